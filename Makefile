@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := $(BIN)/uv
+LOCK := requirements/dev.txt
+
+.PHONY: install demo test lint quick bench lock
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml $(LOCK)
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet "$$(grep '^uv==' $(LOCK))"
+	$(UV) pip install --python .venv --compile-bytecode --requirement $(LOCK) --editable .
+	touch $@
+
+demo: install
+	$(BIN)/noria demo
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: lint
+	$(BIN)/pytest
+
+quick: install
+	$(BIN)/pytest -m "not stack and not wheel"
+
+bench: install
+	$(BIN)/python -m benchmarks.$(NAME) $(DATA)
+
+lock:
+	$(UV) pip compile --quiet --universal --python-version 3.11 --no-annotate \
+		--custom-compile-command "make lock" --all-extras --group dev pyproject.toml --output-file $(LOCK)

@@ -1,0 +1,67 @@
+"""The home folder: where everything in it lies, and which release may open it."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from noria_core.errors import Refusal
+from noria_core.files import write_atomically
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @property
+    def settings_file(self) -> Path:
+        return self.root / "settings.toml"
+
+    @property
+    def secrets_file(self) -> Path:
+        return self.root / "secrets.json"
+
+    @property
+    def database_file(self) -> Path:
+        return self.root / "noria.db"
+
+    @property
+    def logs(self) -> Path:
+        return self.root / "logs"
+
+    @property
+    def run(self) -> Path:
+        """Locks, process ids and generated configuration: nothing here needs a backup."""
+        return self.root / "run"
+
+    def service(self, name: str) -> Path:
+        """The folder that one service keeps its own state in."""
+        return self.root / name
+
+    def workspace(self, name: str) -> Path:
+        return self.root / "workspaces" / name
+
+    def check_format(self) -> None:
+        """Refuse a folder that a newer release wrote, without touching it."""
+        if not self._marker.exists():
+            return
+        found = json.loads(self._marker.read_text(encoding="utf-8"))["format"]
+        if found > FORMAT_VERSION:
+            raise Refusal(
+                f"{self.root} was written by a newer release of Noria (format {found}; this release reads "
+                f"up to {FORMAT_VERSION}). Upgrade Noria, or set NORIA_HOME to another folder."
+            )
+
+    def create(self) -> None:
+        """Make the folder, for its owner alone, unless it is already there."""
+        self.check_format()
+        if not self._marker.exists():
+            self.root.mkdir(parents=True, exist_ok=True)
+            self.root.chmod(0o700)
+            write_atomically(self._marker, json.dumps({"format": FORMAT_VERSION}))
+        self.run.mkdir(exist_ok=True)
+
+    @property
+    def _marker(self) -> Path:
+        return self.root / "noria.json"

@@ -1,0 +1,20 @@
+"""Switches for the usage reports and remote fetches that the stack's tools make by default."""
+
+import os
+
+QUIET_ENVIRONMENT = {
+    "DO_NOT_TRACK": "true",
+    "SCARF_NO_ANALYTICS": "true",
+    "BENTOML_DO_NOT_TRACK": "True",
+    "DVC_NO_ANALYTICS": "true",
+    "ITERATIVE_DO_NOT_TRACK": "1",
+    "GX_ANALYTICS_ENABLED": "false",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+}
+
+
+def switch_off_usage_reports() -> None:
+    """Apply the switches to this process and its children. Tools read them when they are imported."""
+    os.environ.update(QUIET_ENVIRONMENT)
