@@ -1,0 +1,55 @@
+"""Run the gateway in this process.
+
+`bentoml serve` would add a process manager and its memory. Noria's supervisor already restarts what dies.
+"""
+
+import logging
+import os
+import signal
+import sys
+
+import uvicorn
+
+from noria_core.errors import Refusal
+from noria_core.settings import HOST, Service, load_settings
+
+SHUTDOWN_GRACE_S = 5
+# The event loop waits this long for the interpreter each time that a batch's thread holds it.
+SWITCH_INTERVAL_S = 0.0005
+
+
+def main() -> None:
+    # Uvicorn shuts down, then raises the signal again. Being asked to stop is no failure.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    settings = load_settings()
+    settings.paths.create()
+    # BentoML and the numeric libraries read these when they are imported. Idle maths threads spin, which
+    # costs a single row more CPU than the answer does.
+    os.environ["BENTOML_HOME"] = str(settings.paths.service("bentoml"))
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    from noria_serving.service import NoriaGateway
+
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
+    uvicorn.run(
+        NoriaGateway.to_asgi(),
+        host=HOST,
+        port=settings.port_of(Service.GATEWAY),
+        loop="uvloop",
+        http="httptools",
+        ws="none",
+        lifespan="on",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=SHUTDOWN_GRACE_S,
+    )
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except Refusal as refusal:
+        print(refusal, file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,54 @@
+"""The BentoML service. BentoML keeps the life cycle and the health routes; Noria answers the rest."""
+
+import asyncio
+from typing import Any
+
+import bentoml
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from noria_core.secrets import load_secrets
+from noria_core.settings import load_settings
+from noria_serving.catalogue import Catalogue
+from noria_serving.routes import Routes
+
+HEALTH_PATHS = frozenset({"/livez", "/readyz", "/healthz"})
+
+
+class DirectService(bentoml.Service[Any]):
+    """Sends requests past BentoML's middleware, which costs several times what a prediction does.
+
+    That also hides the stock pages, which load outside assets.
+    """
+
+    def to_asgi(self, is_main: bool = True) -> ASGIApp:
+        stock = super().to_asgi(is_main)
+
+        async def app(scope: Scope, receive: Receive, send: Send) -> None:
+            if scope["type"] == "http" and scope["path"] not in HEALTH_PATHS:
+                await bentoml.get_current_service().routes(scope, receive, send)
+            else:
+                await stock(scope, receive, send)
+
+        return app
+
+
+@bentoml.service(
+    name="noria-gateway",
+    service_class=DirectService,
+    metrics={"enabled": False},
+    logging={"access": {"enabled": False}},
+)
+class NoriaGateway:
+    def __init__(self) -> None:
+        home = load_settings().paths
+        self._catalogue = Catalogue(home)
+        self.routes = Routes(self._catalogue, load_secrets(home).gateway_token)
+
+    @bentoml.on_startup
+    async def load_models(self) -> None:
+        await self._catalogue.reload()
+        self._watcher = asyncio.create_task(self._catalogue.watch())
+
+    @bentoml.on_shutdown
+    async def stop_watching(self) -> None:
+        self._watcher.cancel()
