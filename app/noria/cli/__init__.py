@@ -1,0 +1,1 @@
+"""The command line. Modules import only Typer at load time, so that `noria --help` is instant."""

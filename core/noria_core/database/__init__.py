@@ -1,0 +1,1 @@
+"""Noria's own database: tables, connections and migrations."""
