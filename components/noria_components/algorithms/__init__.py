@@ -1,0 +1,1 @@
+"""Learners for tables, registered under the entry point group `noria.algorithms`."""

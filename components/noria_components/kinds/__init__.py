@@ -1,0 +1,1 @@
+"""Types of problem, registered under the entry point group `noria.kinds`."""

@@ -1,0 +1,9 @@
+"""Answers rows from a model folder. It is copied into MLflow models and Bentos, so it stays light."""
+
+from noria_components.runtime.manifest import FORMAT_VERSION, Manifest
+from noria_components.runtime.model import Model, load_model
+from noria_components.runtime.values import InputError
+
+REQUIREMENTS = ("lightgbm", "numpy", "pydantic")
+
+__all__ = ["FORMAT_VERSION", "REQUIREMENTS", "InputError", "Manifest", "Model", "load_model"]

@@ -1,0 +1,78 @@
+"""What `manifest.json` says about a model folder."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from noria_components.tables.schema import Column
+from noria_core.records import Record
+
+FORMAT_VERSION = 1
+MANIFEST_FILE = "manifest.json"
+
+Matrix = NDArray[np.float64]
+FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
+
+
+class NumberStep(Record):
+    step: Literal["number"] = "number"
+    column: str
+
+
+class DateStep(Record):
+    step: Literal["date"] = "date"
+    column: str
+
+
+class CategoryStep(Record):
+    """The first `coded` levels get the codes 1, 2, ...; the others share 0 with missing and unseen values."""
+
+    step: Literal["category"] = "category"
+    column: str
+    levels: tuple[str, ...]
+    coded: int
+    scores: FileName | None = Field(None, description="Row 0 is for no level, row n for the nth level.")
+
+
+class TextStep(Record):
+    step: Literal["text"] = "text"
+    column: str
+    scores: FileName = Field(description="A row per hash bucket: its squared weight, then its linear scores.")
+
+
+Step = Annotated[NumberStep | DateStep | CategoryStep | TextStep, Field(discriminator="step")]
+
+
+class Output(Record):
+    """Turns what the weights compute into logits, or into the target's own unit."""
+
+    offset: tuple[float, ...]
+    scale: float = 1.0
+    link: Literal["identity", "exp"] = "identity"
+
+    def apply(self, raw: Matrix) -> Matrix:
+        scores: Matrix = raw * self.scale + self.offset
+        return np.exp(scores) if self.link == "exp" else scores
+
+
+class Member(Record):
+    algorithm: str
+    weight: float
+    format: Literal["trees", "network"]
+    file: FileName
+    output: Output
+
+
+class Manifest(Record):
+    format_version: int = FORMAT_VERSION
+    kind: str
+    target: str
+    inputs: tuple[Column, ...]
+    classes: tuple[str, ...] = Field((), description="Empty when the model predicts a number.")
+    na: tuple[str, ...] = ()
+    example: dict[str, float | str | None] = Field(description="A made-up row that the model accepts.")
+    preprocessing: tuple[Step, ...]
+    members: tuple[Member, ...] = Field(min_length=1)
+    files: dict[FileName, str] = Field(description="The SHA-256 of every other file in the folder.")

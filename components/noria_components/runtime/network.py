@@ -1,0 +1,43 @@
+"""Multi-layer perceptrons in NumPy. A file holds several of one shape, and their answers are averaged."""
+
+import io
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from noria_components.runtime.manifest import Matrix
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+def expand(features: Matrix, arrays: Arrays) -> NDArray[np.float32]:
+    """The first layer's inputs: clipped ramps over numbers, one-hot codes, and flags for missing numbers."""
+    ramps = features.take(arrays["ramp_source"], axis=1)
+    ramps = np.minimum(np.maximum(ramps, arrays["ramp_low"]), arrays["ramp_high"])
+    ramps = (ramps - arrays["ramp_centre"]) * arrays["ramp_slope"]
+    missing = np.isnan(ramps)
+    ramps[missing] = 0.0
+    codes = features.take(arrays["code_source"], axis=1) == arrays["code_value"]
+    return np.concatenate((ramps, codes, missing.take(arrays["flagged"], axis=1)), axis=1, dtype=np.float32)
+
+
+class Network:
+    def __init__(self, content: bytes) -> None:
+        with np.load(io.BytesIO(content), allow_pickle=False) as file:
+            self._arrays = dict(file)
+        depth = sum(name.startswith("weight") for name in self._arrays)
+        *self._hidden, self._last = [
+            (self._arrays[f"weight{layer}"], self._arrays[f"bias{layer}"]) for layer in range(depth)
+        ]
+
+    def __call__(self, features: Matrix) -> Matrix:
+        # Each row is a matrix of its own: one product over a whole batch would round differently.
+        signal = expand(features, self._arrays)[:, None, None, :]
+        for weight, bias in self._hidden:
+            signal = signal @ weight + bias
+            signal += signal * np.tanh(signal)
+        weight, bias = self._last
+        raw: Matrix = (signal @ weight + bias).sum(axis=(1, 2), dtype=np.float64) / len(weight)
+        return raw

@@ -1,0 +1,89 @@
+"""Reads one cell, however a caller chose to send it. A cell that cannot be read raises `ValueError`."""
+
+import math
+import re
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from numbers import Real
+
+import numpy as np
+
+from noria_core.errors import Refusal
+
+# In a category or a text these can be real values, so there they only count when training never saw them.
+USUAL_NA = frozenset({"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"})
+
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?(?:[ T](\d{1,2})(:.*))?")
+
+
+class InputError(Refusal):
+    """A row lacks a column, or holds a value that its column cannot take."""
+
+
+def _plain(value: object) -> object:
+    """Trimmed text, a Python scalar in the place of NumPy's, and None in the place of NaN and NaT."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, np.datetime64):
+        return value.astype("datetime64[us]").item()
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, Real | Decimal | date) and value != value:
+        return None
+    return value
+
+
+def _is_missing(value: object, na: frozenset[str]) -> bool:
+    if isinstance(value, str):
+        return value in na or value.lower() in USUAL_NA
+    return value is None or (bool(na) and isinstance(value, Real | Decimal) and _spell(value) in na)
+
+
+def _spell(number: object) -> str:
+    return str(int(number)) if isinstance(number, float) and number.is_integer() else str(number)
+
+
+def read_number(value: object, na: frozenset[str]) -> float:
+    """NaN stands for a missing value."""
+    if not na and (type(value) is float or type(value) is int) and -1e300 < value < 1e300:
+        return float(value)
+    value = _plain(value)
+    if _is_missing(value, na):
+        return math.nan
+    try:
+        number = float(value) if isinstance(value, str | Real | Decimal) else math.nan
+    except (ValueError, OverflowError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise ValueError("is not a number")
+    return number
+
+
+def read_text(value: object, na: frozenset[str]) -> str | None:
+    """A number is spelt without a trailing `.0`, and a boolean as in JSON."""
+    value = _plain(value)
+    if value is None:
+        return None
+    if not isinstance(value, str | Real | Decimal | date):
+        raise ValueError("is not text, a number or a boolean")
+    text = str(value).lower() if isinstance(value, bool) else _spell(value)
+    return None if not text or text in na else text
+
+
+def read_moment(value: object, na: frozenset[str]) -> datetime | None:
+    """A time with a zone is moved to UTC. Dates must start with the year, as 03/04/2024 has two readings."""
+    value = _plain(value)
+    if _is_missing(value, na):
+        return None
+    try:
+        moment = value if isinstance(value, datetime) else datetime.fromisoformat(_as_iso(_spell(value)))
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        raise ValueError("is not a date such as 2024-01-31 or 2024-01-31T09:30:00") from None
+
+
+def _as_iso(text: str) -> str:
+    if not (match := _YEAR_FIRST.fullmatch(text)):
+        return text
+    year, month, day, hour, rest = match.groups()
+    return f"{year}-{month:0>2}-{day:0>2}" + (f"T{hour:0>2}{rest}" if hour else "")

@@ -1,0 +1,1 @@
+"""From a table to a model folder: features, search, ensemble and scores."""

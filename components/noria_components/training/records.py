@@ -1,0 +1,73 @@
+"""What a training is asked for and what it reports. This module imports no pandas and no learner."""
+
+from enum import StrEnum
+
+from pydantic import Field
+
+from noria_core.records import Record
+
+Params = dict[str, bool | int | float | str]
+
+
+class TrainingSpec(Record):
+    target: str
+    kind: str
+    inputs: tuple[str, ...]
+    budget_s: float = Field(gt=0, allow_inf_nan=False)
+    na: tuple[str, ...] = ()
+    seed: int = Field(0, ge=0, lt=2**30)
+
+
+class TrialState(StrEnum):
+    COMPLETE = "complete"
+    PRUNED = "pruned"
+    FAILED = "failed"
+
+
+class TrialSummary(Record):
+    """A trial that has ended. Only a complete one has a score, which is its validation loss."""
+
+    number: int
+    algorithm: str
+    params: Params
+    score: float | None
+    state: TrialState
+    seconds: float
+
+
+class Progress(Record):
+    elapsed_s: float
+    budget_s: float
+    metric: str
+    trials: tuple[TrialSummary, ...] = Field(description="In the order in which they ended.")
+    best: float | None
+
+
+class Scores(Record):
+    metric: str = Field(description="The name of the loss among `values`.")
+    values: dict[str, float]
+    rows: int
+
+    @property
+    def loss(self) -> float:
+        return self.values[self.metric]
+
+
+class MemberSummary(Record):
+    algorithm: str
+    weight: float
+    trial: int = 0
+
+
+class TrainingResult(Record):
+    kind: str
+    validation_loss: float
+    test: Scores
+    baseline: Scores = Field(description="The training rows' class shares or mean, on the same test rows.")
+    members: tuple[MemberSummary, ...]
+    trials: tuple[TrialSummary, ...]
+    train_rows: int
+    test_rows: int
+    unlabelled_rows: int
+    seconds: float
+    warnings: tuple[str, ...] = ()
