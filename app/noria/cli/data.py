@@ -1,0 +1,84 @@
+"""`noria data check`."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from noria.cli import options
+
+if TYPE_CHECKING:
+    from noria_components.tables.schema import Goal, TableCheck
+
+_MOST_CLASSES_SHOWN = 20
+
+
+def check(
+    data: options.Data,
+    target: options.Target = None,
+    kind: options.Kind = None,
+    drop: options.Drop = None,
+    encoding: options.Encoding = None,
+    sep: options.Sep = None,
+    na: options.Na = None,
+    types: options.Type = None,
+    header: options.Header = None,
+    decimal: options.Decimal = None,
+    date_order: options.DateOrder = None,
+    sheet: options.Sheet = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show how a table is read and what would get in the way of training. Needs no server."""
+    from noria_components.tables.checking import check_table, require_trainable
+    from noria_components.tables.reading import read_table
+    from noria_components.tables.schema import Goal
+
+    reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
+    goal = Goal(target=target, kind=kind, drop=tuple(drop or ()))
+    table = read_table(data, reading, goal)
+    result = check_table(table, goal)
+    if as_json:
+        typer.echo(result.model_dump_json(indent=2))
+    else:
+        _show(table.name, result, goal)
+    require_trainable(result)
+
+
+def _show(name: str, result: "TableCheck", goal: "Goal") -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    from noria_components.tables.wording import counted, printable
+
+    # Names and values are the user's text, so nothing in them is markup.
+    console = Console(markup=False, emoji=False, highlight=False)
+    facts = [counted(result.rows, "row"), counted(len(result.columns), "column"), result.kind]
+    console.print(f"{name}: {', '.join(filter(None, facts))}\n", style="bold")
+    columns = Table(
+        Column("column", overflow="fold"), "type", Column("missing", justify="right"), "use", box=None
+    )
+    for column in result.columns:
+        use = (
+            "target"
+            if column.name == goal.target
+            else "input"
+            if column.name in result.inputs
+            else "left out"
+        )
+        cells = (printable(column.name), column.type, f"{column.missing:,}", use)
+        columns.add_row(*map(Text, cells), style={"target": "bold", "left out": "dim"}.get(use))
+    console.print(columns, "")
+    if result.classes:
+        classes = Table(Column("class", overflow="fold"), Column("rows", justify="right"), box=None)
+        for label, rows in sorted(result.classes.items(), key=lambda pair: -pair[1])[:_MOST_CLASSES_SHOWN]:
+            classes.add_row(Text(printable(label)), f"{rows:,}")
+        if (hidden := len(result.classes) - _MOST_CLASSES_SHOWN) > 0:
+            classes.add_row(f"and {hidden:,} more", style="dim")
+        console.print(classes, "")
+    # The first error is left to the refusal on stderr.
+    refused = any(problem.severity == "error" for problem in result.problems)
+    for problem in result.problems[int(refused) :]:
+        colour = {"error": "red", "warning": "yellow", "note": "cyan"}[problem.severity]
+        console.print(Text.assemble((f"{problem.severity}: ", colour), problem.message), soft_wrap=True)
+    if not result.problems:
+        console.print("No problems found.", style="green")

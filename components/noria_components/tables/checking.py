@@ -1,0 +1,148 @@
+"""What stands between a table and a model worth having, found before any training."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from noria_components.tables.leaks import find_leaks
+from noria_components.tables.schema import (
+    CLASSIFICATION,
+    REGRESSION,
+    Column,
+    ColumnType,
+    Goal,
+    Problem,
+    Severity,
+    TableCheck,
+)
+from noria_components.tables.table import Table
+from noria_components.tables.wording import (
+    counted,
+    error,
+    flag,
+    listed,
+    note,
+    quoted,
+    require_target,
+    warning,
+)
+from noria_core.errors import Refusal
+
+MIN_LABELLED_ROWS = 10
+MAX_CLASSES = 1_000
+_RARE_CLASS_ROWS = 5
+
+
+def check_table(table: Table, goal: Goal) -> TableCheck:
+    """Describe a table that was read for `goal`. Bad content is reported among the problems, not raised."""
+    frame = table.frame
+    require_target(table.name, list(frame.columns), goal)
+    candidates = [column for column in table.columns if column.name not in (goal.target, *goal.drop)]
+    left_out = {column.name: why for column in candidates if (why := _why_unusable(column, frame))}
+    inputs = [column.name for column in candidates if column.name not in left_out]
+    target = None if goal.target is None else frame[goal.target]
+    kind = None if target is None else goal.kind or _kind_of(target)
+    classes = {} if target is None or kind == REGRESSION else _count_classes(target)
+    problems = list(table.problems)
+    if frame.empty:
+        problems.append(error(f"{table.name} has no rows. Add rows under its header."))
+    else:
+        if target is not None:
+            problems += _target_problems(target, kind, classes)
+            problems += _input_problems(table, inputs, target)
+        problems += [*left_out.values(), *_duplicates(frame)]
+    return TableCheck(
+        rows=len(frame),
+        columns=table.columns,
+        classes=classes,
+        problems=tuple(sorted(problems, key=lambda problem: list(Severity).index(problem.severity))),
+        kind=kind,
+        inputs=tuple(inputs),
+        unlabelled=0 if target is None else int(target.isna().sum()),
+    )
+
+
+def require_trainable(check: TableCheck) -> None:
+    """Refuse with the first error. Later ones mostly follow from it."""
+    for problem in check.problems:
+        if problem.severity is Severity.ERROR:
+            raise Refusal(problem.message)
+
+
+def _kind_of(target: pd.Series) -> str:
+    return REGRESSION if target.dtype.kind == "f" else CLASSIFICATION
+
+
+def _count_classes(target: pd.Series) -> dict[str, int]:
+    return {str(label): int(count) for label, count in target.value_counts().sort_index().items()}
+
+
+def _why_unusable(column: Column, frame: pd.DataFrame) -> Problem | None:
+    name, values = column.name, frame[column.name]
+    if column.type is ColumnType.ID:
+        return note(
+            f"{quoted(name)} is an id, and is left out. To learn from it, give it another type with --type.",
+            name,
+        )
+    if values.isna().all():
+        return note(f"{quoted(name)} is empty, and is left out.", name)
+    if (values == values.iloc[0]).all():
+        return note(f"{quoted(name)} has the same value in every row, and is left out.", name)
+    return None
+
+
+def _target_problems(target: pd.Series, kind: str | None, classes: dict[str, int]) -> Iterator[Problem]:
+    name = str(target.name)
+    subject = f"The target {quoted(name)}"
+    labelled = target.dropna()
+    if labelled.empty:
+        yield error(f"{subject} is empty in every row. Fill it in, or label the rows with --label.", name)
+        return
+    if kind == REGRESSION and target.dtype.kind != "f":
+        yield error(f"{subject} holds cells that are not numbers. Correct them, or pass them to --na.", name)
+    elif labelled.nunique() == 1:
+        only = f"class, {listed(list(classes))}" if classes else f"value, {labelled.iloc[0]:g}"
+        yield error(f"{subject} has only one {only}. A model needs at least two to learn from.", name)
+    elif len(labelled) < MIN_LABELLED_ROWS:
+        message = f"{subject} is filled in only {len(labelled)} rows, too few to train on."
+        yield error(f"{message} At least {MIN_LABELLED_ROWS} are needed.", name)
+    else:
+        yield from _class_problems(name, classes)
+    if unlabelled := len(target) - len(labelled):
+        message = f"{subject} is empty in {counted(unlabelled, 'row')}, which training leaves out."
+        yield warning(f"{message} To have them labelled, use --label.", name)
+
+
+def _class_problems(name: str, classes: dict[str, int]) -> Iterator[Problem]:
+    rows = sum(classes.values())
+    if len(classes) > MAX_CLASSES or len(classes) > 0.9 * rows:
+        yield error(
+            f"The target {quoted(name)} has {len(classes):,} classes in {rows:,} rows, too many to learn "
+            f"(the limit is {MAX_CLASSES:,}, and they must repeat). Name another column with --target or, "
+            f"if it is a quantity, pass {flag('--kind', REGRESSION)}.",
+            name,
+        )
+    elif rare := [label for label, count in classes.items() if count < _RARE_CLASS_ROWS]:
+        yield warning(
+            f"The target {quoted(name)} has rare classes, with fewer than {_RARE_CLASS_ROWS} rows each: "
+            f"{listed(rare)}. They are kept, but a model will seldom predict them.",
+            name,
+        )
+
+
+def _input_problems(table: Table, inputs: list[str], target: pd.Series) -> list[Problem]:
+    if inputs:
+        return find_leaks(table.frame[inputs], target)
+    return [
+        error(
+            f"{table.name} has no usable input columns: all but the target are ids, empty, constant or "
+            "dropped. Add columns, or give an id another type with --type."
+        )
+    ]
+
+
+def _duplicates(frame: pd.DataFrame) -> Iterator[Problem]:
+    if copies := int(frame.duplicated().sum()):
+        yield note(
+            f"Found {counted(copies, 'duplicate row')}. Copies are kept, on the same side of the test split."
+        )

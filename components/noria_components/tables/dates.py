@@ -1,0 +1,56 @@
+"""Dates as people write them. Each spelling is rewritten to year, month, day and parsed from there."""
+
+import pandas as pd
+
+_MONTHS = "january february march april may june july august september october november december"
+_TIME = r"(?:[T ,]+([0-9]{1,2}:[0-9]{2}.*))?$"
+_SHORT_YEAR = r"^([0-9]{1,2}/[0-9]{1,2}/|[0-9]{2}[-.][0-9]{2}[-.]|[0-9]{1,2}-[A-Za-z]{3}-)"
+_YEAR_LAST = r"^([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})" + _TIME
+_YEAR_FIRST = r"^([0-9]{4}) ?[-/.年] ?([0-9]{1,2}) ?[-/.月] ?([0-9]{1,2}) ?日?" + _TIME
+_COMPACT = r"^((?:19|20)[0-9]{2})([01][0-9])([0-3][0-9])" + _TIME
+_CLOCKS = ("ISO8601", "%Y-%m-%d %I:%M %p", "%Y-%m-%d %I:%M:%S %p")
+
+
+def read_dates(texts: pd.Series, native: bool = False) -> dict[str, pd.Series]:
+    """The values under each order of day and month, with NaT where a text is no date. Zones become UTC."""
+    if not texts.str.match(r"[0-9]{4}-[0-9]{2}-[0-9]{2}").all():
+        texts = _year_first(texts)
+    if not texts.str.match(_YEAR_LAST).any():
+        return dict.fromkeys(("dmy", "mdy"), _parse(texts))
+    readings = {
+        order: _parse(texts.str.replace(_YEAR_LAST, rewritten, regex=True))
+        for order, rewritten in (("dmy", r"\3-\2-\1 \4"), ("mdy", r"\3-\1-\2 \4"))
+    }
+    # No country writes the month first with points.
+    if texts.str.match(r"[0-9]{1,2}\.").all() and readings["dmy"].notna().all():
+        del readings["mdy"]
+    return readings
+
+
+def _year_first(texts: pd.Series) -> pd.Series:
+    """Rewrite whatever needs no choice between day and month."""
+    if not texts.str.isascii().all():
+        texts = texts.str.normalize("NFKC")
+    # Spreadsheets take the years 00 to 29 as this century's; the wider POSIX window suits due dates too.
+    for years, century in (("[0-5][0-9]|6[0-8]", "20"), ("[6-9][0-9]", "19")):
+        texts = texts.str.replace(rf"{_SHORT_YEAR}({years})( |$)", rf"\1@{century}\2\3", regex=True)
+    texts = texts.str.replace("@", "", regex=False)
+    if texts.str.contains("[A-Za-z]{3}").any():
+        for number, month in enumerate(_MONTHS.split(), start=1):
+            name, day = rf"(?:{month}|{month[:4]}|{month[:3]})\.?", "([0-9]{1,2})(?:st|nd|rd|th)?"
+            for order in (f"{day}[-. /]+{name}", f"{name}[- ]{day}"):
+                pattern = rf"(?i)^(?:[a-z]+, )?{order}[-, /]+([0-9]{{4}})"
+                texts = texts.str.replace(pattern, rf"\2-{number}-\1", regex=True)
+    for pattern in (_YEAR_FIRST, _COMPACT):
+        texts = texts.str.replace(pattern, r"\1-\2-\3 \4", regex=True)
+    return texts
+
+
+def _parse(texts: pd.Series) -> pd.Series:
+    texts = texts.str.strip().str.replace(r" ?(UTC|GMT)$", "Z", regex=True)
+    texts = texts.where(texts.str.match(r"[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}($|[T ])"))
+    dates = pd.Series(pd.NaT, index=texts.index, dtype="datetime64[us]")
+    for clock in _CLOCKS:
+        parsed = pd.to_datetime(texts[dates.isna()], format=clock, errors="coerce", utc=True)
+        dates = dates.fillna(parsed.dt.tz_localize(None).dt.as_unit("us"))
+    return dates

@@ -1,0 +1,117 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+from noria_components.tables import limits
+from noria_components.tables.formats import Cells
+from noria_components.tables.formats.grid import read_grid
+from noria_components.tables.schema import ReadOptions
+from noria_components.tables.sources import Source
+from noria_components.tables.wording import flag, quoted
+from noria_core.errors import Refusal
+
+# In order of preference: a comma is the likeliest to turn up in every row by chance, as a decimal mark.
+_SEPARATORS = ("\t", ";", "|", "\x01", ",")
+_SAMPLE_LINES = 200
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
+
+# The module's own limit of 128 KB would turn away a long document in a text column.
+csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
+
+
+class Delimited:
+    suffixes: tuple[str, ...] = (".csv", ".tsv", ".psv", ".txt")
+
+    def read(self, source: Source, options: ReadOptions) -> Cells:
+        encoding = options.encoding or "utf-8"
+        _require_few_lines(source)
+        try:
+            with source.open() as file, io.TextIOWrapper(file, encoding) as text:
+                return _read_text(source.name, text, options)
+        except UnicodeError as cause:
+            raise Refusal(_not_text(source.name, encoding)) from cause
+        except LookupError as cause:
+            raise Refusal(
+                f"--encoding {quoted(encoding)} is not a known encoding. "
+                "Common ones are utf-8, gb18030, cp1252 and utf-16."
+            ) from cause
+
+
+def _not_text(name: str, encoding: str) -> str:
+    return (
+        f"{name} is not {encoding.upper()} text. Name its encoding with --encoding: for example gb18030 "
+        "(Chinese Excel), cp1252 (Western Excel) or utf-16. Other tables must end in .xlsx, .parquet "
+        "or .jsonl."
+    )
+
+
+def _require_few_lines(source: Source) -> None:
+    """Until the first quote every line is a row, and counting lines is far quicker than parsing them."""
+    lines = 0
+    with source.open() as file:
+        while (block := file.read(1 << 20)) and b'"' not in block:
+            lines += block.count(b"\n") - block.count(b"\n\n") - block.count(b"\n\r\n")
+            limits.require_shape(source.name, lines - _SAMPLE_LINES, 0)
+
+
+def _read_text(name: str, text: Iterator[str], options: ReadOptions) -> Cells:
+    head = [next(text, "").removeprefix("\ufeff"), *islice(text, _SAMPLE_LINES)]
+    if "\0" in head[0]:
+        raise Refusal(_not_text(name, options.encoding or "utf-8"))
+    if hint := _EXCEL_HINT.fullmatch(head[0]):
+        head[0] = "\n"
+    sep = hint[1] if hint else _separator(name, head, options.sep)
+    cells = read_grid(name, _rows(name, chain(head, text), sep), options, "line")
+    # Semicolons are what spreadsheets write where the comma is the decimal mark.
+    return replace(cells, decimal=None) if sep == ";" else cells
+
+
+def _separator(name: str, head: list[str], given: str | None) -> str:
+    found = max(_SEPARATORS, key=lambda sep: _regular_rows(head, sep))
+    if given is None:
+        return found if _regular_rows(head, found) else ","
+    if len(given) != 1 or given in '"\r\n':
+        raise Refusal(f"--sep takes one character, such as ; or | or the word tab, not {quoted(given)}.")
+    if not _regular_rows(head, given) and _regular_rows(head, found) and found in head[0]:
+        fix = flag("--sep", "tab" if found == "\t" else found)
+        raise Refusal(f"{name} is not separated by {quoted(given)}. Try {fix}.")
+    return given
+
+
+def _regular_rows(head: list[str], sep: str) -> int:
+    """How many rows this separator splits into the commonest width, or 0 if it leaves most rows whole."""
+    try:
+        rows = csv.reader(head, delimiter=sep, skipinitialspace=True)
+        widths = Counter(len(row) for row in rows if "".join(row).strip())
+    except csv.Error:
+        return 0
+    whole = widths.pop(1, 0)
+    return max(widths.values()) if widths and widths.total() >= whole / 3 else 0
+
+
+def _rows(name: str, lines: Iterable[str], sep: str) -> Iterator[tuple[int, list[str]]]:
+    """Parse strictly, because a lenient parser lets one stray quote swallow the rows after it."""
+    latest = ""
+    reader = csv.reader((latest := line for line in lines), delimiter=sep, skipinitialspace=True, strict=True)
+    start = 1
+    while True:
+        try:
+            for row in reader:
+                yield start, row
+                start = reader.line_num + 1
+            return
+        except csv.Error as cause:
+            if reader.line_num != start or "expected after" not in str(cause):
+                raise Refusal(
+                    f"{name}, line {start} cannot be read ({cause}). Look for a quote that is never "
+                    'closed; a quote inside a quoted cell is written twice ("").'
+                ) from cause
+            # Text after a closing quote harms no other row, so take the line as a spreadsheet would.
+            yield start, next(csv.reader([latest], delimiter=sep, skipinitialspace=True))
+            start += 1

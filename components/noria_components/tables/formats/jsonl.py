@@ -1,0 +1,87 @@
+"""JSON Lines: one object on each line, in UTF-8 as the format demands."""
+
+import io
+import json
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from noria_components.tables import limits
+from noria_components.tables.formats import Cells
+from noria_components.tables.schema import ReadOptions
+from noria_components.tables.sources import Source
+from noria_core.errors import Refusal
+
+_BATCH_ROWS = 5_000
+
+
+class _Fraction(str):
+    """A JSON number kept as it was typed, so that a class called 1.0 keeps its name."""
+
+    __slots__ = ()
+
+
+_DECODER = json.JSONDecoder(parse_float=_Fraction, parse_int=str, parse_constant=lambda _: None)
+
+
+class JsonLines:
+    suffixes: tuple[str, ...] = (".jsonl", ".ndjson", ".json")
+
+    def read(self, source: Source, options: ReadOptions) -> Cells:
+        try:
+            with source.open() as file, io.TextIOWrapper(file, "utf-8-sig") as text:
+                return _collect(source.name, _objects(source.name, text))
+        except UnicodeError as cause:
+            raise Refusal(f"{source.name} is not UTF-8 text, as JSON must be. Save it as UTF-8.") from cause
+
+
+def _objects(name: str, text: io.TextIOWrapper) -> Iterator[tuple[int, dict[str, Any]]]:
+    """A file that is one array of objects is read too."""
+    lines = ((number, line) for number, line in enumerate(text, start=1) if not line.isspace())
+    for number, line in lines:
+        is_array = line.lstrip().startswith("[")
+        value = _decode(name, number, line + text.read() if is_array else line)
+        for place, row in enumerate(value, start=number) if is_array else [(number, value)]:
+            if not isinstance(row, dict):
+                raise Refusal(f'{name}, line {number} must hold objects, such as {{"column": "value"}}.')
+            yield place, row
+
+
+def _decode(name: str, number: int, text: str) -> Any:
+    try:
+        return _DECODER.decode(text.rstrip())
+    except json.JSONDecodeError as cause:
+        raise Refusal(
+            f"{name}, line {number + cause.lineno - 1} is not valid JSON ({cause.msg}). "
+            "Write one whole object on each line."
+        ) from cause
+    except RecursionError as cause:
+        raise Refusal(f"{name}, line {number} is nested too deeply. Write flat objects.") from cause
+
+
+def _collect(name: str, objects: Iterable[tuple[int, dict[str, Any]]]) -> Cells:
+    chunks: dict[str, list[pa.Array]] = {}
+    lines: list[int] = []
+    native = set()
+    while batch := list(islice(objects, _BATCH_ROWS)):
+        for key in dict.fromkeys(chain.from_iterable(row for _, row in batch)):
+            if key not in chunks:
+                limits.require_shape(name, len(lines), len(chunks) + 1)
+                chunks[key] = [pa.nulls(len(lines), pa.string())]
+        lines += [line for line, _ in batch]
+        limits.require_shape(name, len(lines), len(chunks))
+        for key, column in chunks.items():
+            values = [row.get(key) for _, row in batch]
+            kinds = set(map(type, values))
+            if _Fraction in kinds:
+                native.add(key)
+            column.append(pa.array(map(_text, values) if kinds & {bool, list, dict} else values, pa.string()))
+    columns = [pa.chunked_array(column) for column in chunks.values()]
+    return Cells(list(chunks), columns, np.array(lines, np.int64), native=frozenset(native))
+
+
+def _text(value: object) -> str | None:
+    return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)

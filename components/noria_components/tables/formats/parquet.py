@@ -1,0 +1,68 @@
+"""Parquet."""
+
+import json
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from noria_components.tables import limits
+from noria_components.tables.formats import Cells
+from noria_components.tables.schema import ReadOptions
+from noria_components.tables.sources import Source
+from noria_core.errors import Refusal
+
+_BATCH_ROWS = 8_192
+
+
+class Parquet:
+    suffixes: tuple[str, ...] = (".parquet", ".pq", ".parq")
+
+    def read(self, source: Source, options: ReadOptions) -> Cells:
+        try:
+            with source.open() as file, pq.ParquetFile(file) as parquet:
+                table = _read_within_limits(source.name, parquet)
+        except (pa.ArrowException, OSError) as cause:
+            raise Refusal(f"{source.name} cannot be read as Parquet ({cause}). Export it again.") from cause
+        # pandas stores the row labels of a filtered frame under this name.
+        table = table.select(
+            [at for at, name in enumerate(table.column_names) if name != "__index_level_0__"]
+        )
+        fractions = (pa.types.is_floating, pa.types.is_decimal)
+        native = frozenset(
+            field.name for field in table.schema if any(test(field.type) for test in fractions)
+        )
+        columns = [_text(column) for column in table.columns]
+        return Cells(table.column_names, columns, np.arange(1, len(table) + 1), "row", native)
+
+
+def _read_within_limits(name: str, parquet: pq.ParquetFile) -> pa.Table:
+    """Repeated values are stored once, so the true size shows only as batches are unpacked."""
+    about = parquet.metadata
+    limits.require_shape(name, about.num_rows, len(parquet.schema_arrow))
+    limits.require_size(name, sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)))
+    batches, size = [], 0
+    for batch in parquet.iter_batches(_BATCH_ROWS):
+        size += batch.nbytes
+        limits.require_size(name, size)
+        batches.append(batch)
+    return pa.Table.from_batches(batches, parquet.schema_arrow)
+
+
+def _text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_timestamp(column.type):
+        column = column.cast(pa.timestamp("us"), safe=False)
+    if pa.types.is_floating(column.type):
+        column = pc.if_else(pc.is_nan(column), None, column)
+    try:
+        return column.cast(pa.string())
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        return pa.chunked_array([[_spell(value) for value in column.to_pylist()]], pa.string())
+
+
+def _spell(value: object) -> str | None:
+    """Lists, structures, UUIDs and bytes have no cast to text."""
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return None if value is None else value.hex() if isinstance(value, bytes) else str(value)

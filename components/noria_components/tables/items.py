@@ -1,0 +1,64 @@
+"""The permanent id and the split of each row. Neither depends on the row's label or its place in the file."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from noria_components.tables.hashing import Hashes, mix, row_hashes
+from noria_components.tables.schema import ColumnType, Goal
+from noria_components.tables.table import Table
+
+TEST_PERCENT = 15
+
+
+def key_columns(table: Table, goal: Goal) -> tuple[str, ...]:
+    """The inputs that decide the split: every column but the target, ids and dropped ones."""
+    return tuple(
+        column.name
+        for column in table.columns
+        if column.name not in (goal.target, *goal.drop) and column.type is not ColumnType.ID
+    )
+
+
+def assign_items(
+    table: Table,
+    target: str | None,
+    key: Sequence[str],
+    previous: tuple[Table, pd.DataFrame] | None = None,
+) -> pd.DataFrame:
+    """The `item`, `group` and `split` of each row. `previous` is the last version and its items."""
+    frame = table.frame
+    content = row_hashes(frame, [name for name in frame.columns if name != target])
+    occurrence = pd.Series(content).groupby(content).cumcount().to_numpy(np.uint64)
+    items = mix(content + occurrence)
+    present = [name for name in key if name in frame.columns and name != target]
+    groups = row_hashes(frame, present) if present else content
+    is_test = groups % np.uint64(100) < TEST_PERCENT
+    if previous is not None:
+        is_test = _keep_earlier_splits(frame, present, is_test, *previous)
+    split = pd.Series(["train", "test"], dtype="str").array.take(is_test.astype(np.intp))
+    return pd.DataFrame({"item": _spell("r", items), "group": _spell("g", groups), "split": split})
+
+
+def _keep_earlier_splits(
+    frame: pd.DataFrame, key: Sequence[str], is_test: NDArray[np.bool_], before: Table, items: pd.DataFrame
+) -> NDArray[np.bool_]:
+    """Match rows on the key columns that both versions have. Where matches disagree, test wins."""
+    shared = [
+        name
+        for name in key
+        if name in before.frame and (frame[name].dtype.kind == "M") == (before.frame[name].dtype.kind == "M")
+    ]
+    if not shared:
+        return is_test
+    now, then = pd.Index(row_hashes(frame, shared)), row_hashes(before.frame, shared)
+    was_test = now.isin(then[(items["split"] == "test").to_numpy()])
+    return np.where(now.isin(then), was_test, is_test)
+
+
+def _spell(prefix: str, hashes: Hashes) -> pd.Series:
+    """The letter in front keeps spreadsheets from taking an id for a number."""
+    digits = hashes.astype(">u8").tobytes().hex()
+    return pd.Series([prefix + digits[at : at + 16] for at in range(0, len(digits), 16)], dtype="str")
