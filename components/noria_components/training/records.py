@@ -20,7 +20,6 @@ class TrainingSpec(Record):
 
 class TrialState(StrEnum):
     COMPLETE = "complete"
-    PRUNED = "pruned"
     FAILED = "failed"
 
 

@@ -1,0 +1,105 @@
+"""What the gradient boosting libraries share: folds grown in step, early stopping and the refit."""
+
+import math
+import re
+import time
+from abc import ABC, abstractmethod
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from optuna import Trial
+
+from noria_components.algorithms.protocol import Data, Fit, Rows, Weights
+from noria_components.runtime.manifest import Matrix, Output
+from noria_components.training.records import Params
+
+# One row through LightGBM's C library, in microseconds: for the call, each tree and each node on the way.
+_CALL_US, _TREE_US, _NODE_US = 8.0, 0.012, 0.007
+_LARGEST_US = 120.0
+_ROUNDS_PER_LOOK = 10
+_FEWEST_ROUNDS = 100
+
+
+class Booster(Protocol):
+    def grow(self) -> None:
+        """Add one round of trees."""
+
+    def raw_scores(self) -> Matrix:
+        """The sum of the trees so far, for the held-out rows."""
+
+    def export(self, rounds: int) -> tuple[str, Matrix]:
+        """The first rounds in LightGBM's text format, and each feature's gain."""
+
+
+class Boosting(ABC):
+    @abstractmethod
+    def _booster(self, params: Params, data: Data, rows: Rows, held_out: Rows) -> Booster: ...
+
+    @abstractmethod
+    def _depth(self, params: Params) -> float:
+        """About how many nodes a row passes in one tree."""
+
+    def fit(self, params: Params, data: Data, deadline: float) -> Fit:
+        # Stopping all folds at one round keeps each from flattering its own held-out rows.
+        started = time.monotonic()
+        output, held_out = output_of(params, data), data.held_out
+        boosters = [self._booster(params, data, data.rest(fold), fold) for fold in data.folds]
+        tree_us = _TREE_US + _NODE_US * self._depth(params)
+        most = max(_FEWEST_ROUNDS, _LARGEST_US / tree_us / len(output.offset))
+        best_loss, best_rounds, rounds = math.inf, 0, 0
+        while True:
+            rounds += _grow(boosters, _ROUNDS_PER_LOOK, deadline)
+            scores = output.apply(np.vstack([booster.raw_scores() for booster in boosters]))
+            loss = data.loss(scores, held_out)
+            if not best_rounds or loss < best_loss - 1e-5 * best_loss:
+                best_loss, best_rounds, best_scores = loss, rounds, scores
+            if rounds >= min(most, 1.15 * best_rounds + 30) or time.monotonic() > deadline:
+                break
+        fold_s = (time.monotonic() - started) / len(boosters) * best_rounds / rounds
+        return Fit(_weights(boosters[0], best_rounds, output), best_scores, best_rounds, 1.3 * fold_s)
+
+    def refit(self, params: Params, data: Data, fit: Fit, deadline: float) -> Weights:
+        booster = self._booster(params, data, np.arange(len(data.target)), data.folds[0][:1])
+        rounds = _grow([booster], round(1.1 * fit.rounds), deadline)
+        # Most of the rounds on every row still beat all of the rounds on one fold's rows.
+        return _weights(booster, rounds, fit.weights.output) if rounds >= 0.8 * fit.rounds else fit.weights
+
+
+def suggest_poisson(trial: Trial, data: Data) -> bool:
+    """Counts and amounts often multiply their causes, which trees learn sooner on a log scale."""
+    if data.classes or data.target.min() < 0 or not data.target.any():
+        return False
+    return bool(trial.suggest_categorical("poisson", [True, False]))
+
+
+def output_of(params: Params, data: Data) -> Output:
+    return Output(offset=(math.log(data.target.mean()),), link="exp") if params["poisson"] else data.output()
+
+
+def labels_and_margins(params: Params, data: Data, rows: Rows) -> tuple[NDArray[Any], Matrix]:
+    """Labels on a common scale, so one range of settings suits every target, and the scores to start from."""
+    target, output = data.target[rows], data.output()
+    if data.classes:
+        return target, np.tile(output.offset, (len(rows), 1))
+    labels = target / output.offset[0] if params["poisson"] else (target - output.offset[0]) / output.scale
+    return labels, np.zeros((len(rows), 1))
+
+
+def _grow(boosters: list[Booster], rounds: int, deadline: float) -> int:
+    for done in range(1, rounds + 1):
+        for booster in boosters:
+            booster.grow()
+        if time.monotonic() > deadline:
+            return done
+    return rounds
+
+
+def _weights(booster: Booster, rounds: int, output: Output) -> Weights:
+    text, gains = booster.export(rounds)
+    cost = _CALL_US
+    for line in re.findall(r"^internal_weight=(.*)$", text, flags=re.MULTILINE):
+        # The share of rows that reach each split adds up to the length of the average path.
+        reached = [float(weight) for weight in line.split()]
+        cost += _TREE_US + (_NODE_US * sum(reached) / max(reached) if any(reached) else 0.0)
+    return Weights("trees", text.encode(), output, cost, gains)

@@ -1,0 +1,118 @@
+"""Plots of a training, as PNG files."""
+
+import functools
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from noria_components.training.evaluation import Answers
+from noria_components.training.records import TrialSummary
+
+_CHINESE_FONTS = ("Noto Sans CJK", "Source Han Sans", "WenQuanYi", "PingFang", "Microsoft YaHei", "SimHei")
+_MOST_NAMES = 20
+_MOST_CLASSES = 12
+_MOST_POINTS = 2000
+_LONGEST_NAME = 24
+
+
+def draw_plots(
+    folder: Path,
+    trials: Sequence[TrialSummary],
+    metric: str,
+    answers: Answers,
+    importance: Mapping[str, float],
+) -> None:
+    # Without `parse_math`, a name such as "$ per $100" would be read as a formula.
+    with (
+        matplotlib.rc_context({"font.family": _fonts(), "text.parse_math": False}),
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings("ignore", message="Glyph .* missing")
+        with _plot(folder / "search_history.png", "Search history") as axes:
+            _history(axes, trials, metric)
+        with _plot(folder / "feature_importance.png", "Feature importance", left=0.36) as axes:
+            _importance(axes, importance)
+        if answers.classes:
+            with _plot(folder / "confusion_matrix.png", "Test rows by class", left=0.36, bottom=0.34) as axes:
+                _confusion(axes, answers)
+        else:
+            with _plot(folder / "residuals.png", "Residuals on the test rows") as axes:
+                _residuals(axes, answers)
+
+
+@contextmanager
+def _plot(file: Path, title: str, left: float = 0.12, bottom: float = 0.1) -> Iterator[Axes]:
+    # Fixed margins: an automatic layout draws everything twice.
+    figure = Figure(figsize=(8, 6), dpi=100)
+    axes = figure.add_axes((left, bottom, 0.96 - left, 0.93 - bottom), title=title)
+    yield axes
+    figure.savefig(file, pil_kwargs={"compress_level": 1})
+
+
+def _history(axes: Axes, trials: Sequence[TrialSummary], metric: str) -> None:
+    scored = sorted(
+        (trial.number, trial.score, trial.algorithm) for trial in trials if trial.score is not None
+    )
+    numbers, losses, algorithms = map(np.array, zip(*scored, strict=True))
+    for name in np.unique(algorithms):
+        axes.plot(numbers[algorithms == name], losses[algorithms == name], "o", label=name)
+    axes.step(numbers, np.minimum.accumulate(losses), where="post", color="grey", label="best so far")
+    axes.set(xlabel="trial", ylabel=f"validation {metric}")
+    axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    axes.legend(loc="upper right")
+
+
+def _importance(axes: Axes, importance: Mapping[str, float]) -> None:
+    ranked = sorted(enumerate(importance.items(), 1), key=lambda entry: entry[1][1])[-_MOST_NAMES:]
+    labels = [_legible(name, f"input {number}") for number, (name, _) in ranked]
+    axes.barh(range(len(ranked)), [share for _, (_, share) in ranked], tick_label=labels)
+    axes.set(xlabel="share of the trees' gain and the networks' input weights")
+
+
+def _confusion(axes: Axes, answers: Answers) -> None:
+    shown = np.sort(np.argsort(-np.bincount(answers.truth, minlength=len(answers.classes)))[:_MOST_CLASSES])
+    labels = [_legible(answers.classes[index], f"class {index + 1}") for index in shown]
+    if len(shown) < len(answers.classes):
+        labels.append("(all others)")
+    place = np.full(len(answers.classes), len(shown))
+    place[shown] = np.arange(len(shown))
+    counts = np.zeros((len(labels), len(labels)), dtype=int)
+    np.add.at(counts, (place[answers.truth], place[answers.predicted.argmax(axis=1)]), 1)
+    axes.imshow(counts, cmap="Blues", vmin=0, aspect="auto", interpolation="nearest")
+    for row, column in zip(*counts.nonzero(), strict=True):
+        colour = "white" if counts[row, column] > counts.max() / 2 else "black"
+        axes.text(column, row, str(counts[row, column]), ha="center", va="center", color=colour)
+    axes.set_xticks(range(len(labels)), labels, rotation=40, ha="right")
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set(xlabel="predicted", ylabel="true")
+
+
+def _residuals(axes: Axes, answers: Answers) -> None:
+    stride = 1 + len(answers.truth) // _MOST_POINTS
+    predicted = answers.predicted[::stride, 0]
+    axes.plot(predicted, answers.truth[::stride] - predicted, ".", alpha=0.4)
+    axes.axhline(0, color="grey")
+    axes.set(xlabel="predicted", ylabel="true minus predicted")
+
+
+@functools.cache
+def _fonts() -> list[str]:
+    installed = sorted({font.name for font in font_manager.fontManager.ttflist})
+    return ["DejaVu Sans", *[name for name in installed if name.startswith(_CHINESE_FONTS)][:1]]
+
+
+def _legible(name: str, stand_in: str) -> str:
+    """The name, shortened, or `stand_in` where no installed font can draw it."""
+    name = " ".join(name.split())
+    longest = _LONGEST_NAME if name.isascii() else _LONGEST_NAME * 2 // 3
+    name = name if len(name) <= longest else name[: longest - 1] + "…"
+    fonts = [font_manager.get_font(font_manager.findfont(font_manager.FontProperties([f]))) for f in _fonts()]
+    drawable = all(any(font.get_char_index(ord(character)) for font in fonts) for character in name)
+    return name if drawable else stand_in

@@ -1,0 +1,159 @@
+"""Spends the budget on trials. They run in threads, so one that overruns can be left behind."""
+
+import logging
+import math
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+
+from noria_components.algorithms.protocol import Algorithm, Data, Weights
+from noria_components.training.journal import Candidate, Journal
+from noria_core.errors import NoriaError
+from noria_core.extensions import load_extension
+
+_MOST_TRIALS = 150
+_MOST_FAILURES = 3
+_TRIAL_SHARE = 0.3
+_FIRST_TRIAL_S = 0.5
+_SHORTEST_TRIAL_S = 0.2
+_IMPORT_S = 3.0
+_GRACE_S = 0.3
+_TICK_S = 0.1
+
+log = logging.getLogger(__name__)
+
+
+class Search:
+    """Call `run`, then `refit`. Both end by `deadline`, except that the first trial always gets to finish."""
+
+    def __init__(
+        self, names: Sequence[str], data: Data, journal: Journal, workers: int, deadline: float
+    ) -> None:
+        self._names, self._data, self._journal = names, data, journal
+        self._workers, self._deadline = workers, deadline
+        self._span_s = max(0.0, deadline - time.monotonic())
+        self._algorithms: dict[str, Algorithm] = {}
+        self._choosing, self._importing = threading.Lock(), threading.Lock()
+        self._busy: Counter[str] = Counter()
+        self._failures: dict[str, list[Exception]] = {name: [] for name in names}
+        self._over = False
+
+    @property
+    def warnings(self) -> list[str]:
+        tried = {candidate.algorithm for candidate in self._journal.candidates}
+        failed = {name: errors[0] for name, errors in self._failures.items() if errors}
+        warnings = [f"A trial of {name} failed: {error}" for name, error in failed.items()]
+        if untried := [name for name in self._names if name not in tried and name not in failed]:
+            warnings.append(f"The budget was too short to try {' and '.join(untried)}.")
+        return warnings
+
+    def run(self, tick: Callable[[], None]) -> None:
+        pool = ThreadPoolExecutor(self._workers)
+        workers = [pool.submit(self._work) for _ in range(self._workers)]
+        try:
+            while wait(workers, _TICK_S).not_done:
+                tick()
+                if self._journal.candidates and self._left_s() < -_GRACE_S:
+                    break
+        finally:
+            self._over = True
+            pool.shutdown(wait=False)
+            self._journal.abandon()
+        for worker in workers:
+            if worker.done():
+                worker.result()
+        if not self._journal.candidates:
+            raise NoriaError(" ".join(["No trial gave a model.", *self.warnings]))
+
+    def refit(self, candidates: Sequence[Candidate], tick: Callable[[], None]) -> list[Weights]:
+        """Fit each on all training rows, in order. One that runs out of time keeps its trial's weights."""
+        pool = ThreadPoolExecutor(self._workers)
+        refits = [pool.submit(self._refit, candidate) for candidate in candidates]
+        while wait(refits, _TICK_S).not_done and time.monotonic() < self._deadline + _GRACE_S:
+            tick()
+        pool.shutdown(wait=False)
+        return [
+            refit.result() if refit.done() else candidate.fit.weights
+            for refit, candidate in zip(refits, candidates, strict=True)
+        ]
+
+    def _refit(self, candidate: Candidate) -> Weights:
+        fit = candidate.fit
+        if not fit.refit_s or time.monotonic() + fit.refit_s / 2 > self._deadline:
+            return fit.weights
+        return self._algorithm(candidate.algorithm).refit(candidate.params, self._data, fit, self._deadline)
+
+    def _work(self) -> None:
+        while name := self._choose():
+            try:
+                self._try(name)
+            except Exception as error:
+                # One algorithm's trouble with this table must not cost the others' results.
+                if not self._over:
+                    log.warning("A trial of %s failed.", name, exc_info=True)
+                    self._failures[name].append(error)
+            finally:
+                with self._choosing:
+                    self._busy[name] -= 1
+
+    def _try(self, name: str) -> None:
+        algorithm = self._algorithm(name)
+        if self._over or (self._journal.candidates and self._left_s() < _SHORTEST_TRIAL_S):
+            return
+        attempt, candidate = self._journal.begin(name, algorithm), None
+        try:
+            params = algorithm.suggest(attempt.trial, self._data)
+            allowed_s = min(self._left_s(), max(1.0, _TRIAL_SHARE * self._span_s))
+            if not self._journal.candidates:
+                allowed_s = max(allowed_s, _FIRST_TRIAL_S)
+            fit = algorithm.fit(params, self._data, time.monotonic() + allowed_s)
+            if not math.isfinite(loss := self._data.loss(fit.scores, self._data.held_out)):
+                raise ArithmeticError("its validation loss is not finite.")
+            candidate = Candidate(attempt.number, name, params, loss, fit)
+        finally:
+            self._journal.end(attempt, candidate)
+
+    def _algorithm(self, name: str) -> Algorithm:
+        if name not in self._algorithms:
+            # The libraries share dependencies, and importing one from two threads can fail.
+            with self._importing:
+                self._algorithms.setdefault(name, load_extension("algorithms", name)())
+        return self._algorithms[name]
+
+    def _choose(self) -> str | None:
+        with self._choosing:
+            names = [name for name in self._names if len(self._failures[name]) < _MOST_FAILURES]
+            if self._journal.candidates or self._busy.total():
+                names = [name for name in names if self._has_time_for(name)]
+            if self._over or not names:
+                return None
+            name = min(names, key=self._turn)
+            self._busy[name] += 1
+            return name
+
+    def _has_time_for(self, name: str) -> bool:
+        if len(self._journal.trials) >= _MOST_TRIALS:
+            return False
+        seconds = [trial.seconds for trial in self._journal.trials if trial.algorithm == name]
+        needed_s = min(seconds, default=0.0) / 2 if name in self._algorithms else _IMPORT_S
+        return self._left_s() > max(_SHORTEST_TRIAL_S, needed_s)
+
+    def _turn(self, name: str) -> tuple[bool, float]:
+        """Each algorithm once, then the one that has had least time, weighed by how well it does."""
+        seconds = [trial.seconds for trial in self._journal.trials if trial.algorithm == name]
+        losses = [candidate.loss for candidate in self._journal.candidates if candidate.algorithm == name]
+        if not losses:
+            return bool(self._busy[name] or self._failures[name]), math.inf if self._busy[name] else 0.0
+        best = min(candidate.loss for candidate in self._journal.candidates)
+        behind = min(losses) / best - 1 if best else 0.0
+        spent_s = sum(seconds) * (1 + self._busy[name] / len(seconds))
+        return True, spent_s * (1 + min(60 * behind, 5))
+
+    def _left_s(self) -> float:
+        """Time for trials: what remains after setting some aside to refit the best of them."""
+        best = sorted(self._journal.candidates, key=lambda candidate: candidate.loss)[:4]
+        refits = [candidate.fit.refit_s for candidate in best]
+        reserve_s = 1.3 * max(sum(refits) / self._workers, *refits, 0.0) + 0.02 * self._span_s
+        return self._deadline - min(reserve_s, _TRIAL_SHARE * self._span_s) - time.monotonic()

@@ -1,0 +1,156 @@
+"""Trains a model on a table within a time budget."""
+
+import hashlib
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from noria_components.algorithms.protocol import Data, Weights
+from noria_components.kinds.tables import TableKind
+from noria_components.runtime import load_model
+from noria_components.tables.table import Table
+from noria_components.training.clock import Clock
+from noria_components.training.ensemble import Ensemble, choose_ensemble
+from noria_components.training.evaluation import Answers, answer
+from noria_components.training.examples import FOLDS, Examples, divide
+from noria_components.training.hardware import has_gpu, thread_count
+from noria_components.training.journal import Journal
+from noria_components.training.packing import write_model
+from noria_components.training.plots import draw_plots
+from noria_components.training.preprocessing import Prepared, prepare
+from noria_components.training.records import MemberSummary, Progress, Scores, TrainingResult, TrainingSpec
+from noria_components.training.search import Search
+from noria_core.extensions import load_extension
+from noria_core.files import staged_folder, write_atomically
+
+# The estimated CPU time of one row, features included. Refitted trees come out about a tenth larger.
+_ROW_US = 190.0
+# How many feature cells, summed over the folds, a second of budget pays for.
+_CELLS_PER_S = 25_000
+# Past this many cells, one trial at a time uses every thread well, and needs less memory than several.
+_LARGE_CELLS = 5_000_000
+
+
+def train(
+    table: Table,
+    items: pd.DataFrame,
+    spec: TrainingSpec,
+    *,
+    outputs: Path,
+    checkpoint: Path,
+    on_progress: Callable[[Progress], None],
+    started: float | None = None,
+) -> TrainingResult:
+    """Write model/, plots/, trained_items.txt and, last, result.json under `outputs`.
+
+    The budget counts from `started`, a reading of `time.monotonic`, or else from this call.
+    """
+    started = time.monotonic() if started is None else started
+    kind: TableKind = load_extension("kinds", spec.kind)
+    examples = divide(table.frame, items, spec, kind)
+    checkpoint = checkpoint / _fingerprint(examples, spec)
+    clock, journal = Clock(spec.budget_s, started, checkpoint), Journal(checkpoint, spec.seed)
+    tick = _Reporter(clock, journal, kind.metric, on_progress)
+    tick()
+
+    columns = {column.name: column for column in table.columns}
+    inputs = [columns[name] for name in spec.inputs]
+    prepared = prepare(examples, inputs, frozenset(token.strip() for token in spec.na), 0.1 * spec.budget_s)
+    data, workers = _data(examples, prepared, spec)
+    features_us = sum(column.cost_us for column in prepared)
+    closing_s = _closing_s(spec.budget_s, len(examples.test), features_us)
+    search = Search(kind.algorithms, data, journal, workers, clock.deadline(closing_s))
+    search.run(tick)
+    ensemble = choose_ensemble(journal.candidates, data, _ROW_US - features_us)
+    fitted = search.refit(ensemble.members, tick)
+
+    write_model(outputs / "model", spec, examples, inputs, prepared, ensemble, fitted)
+    answers = answer(load_model(outputs / "model"), examples.test, spec.target)
+    with staged_folder(outputs / "plots") as folder:
+        draw_plots(folder, journal.trials, kind.metric, answers, _importance(prepared, ensemble, fitted))
+    write_atomically(outputs / "trained_items.txt", "".join(f"{item}\n" for item in examples.items))
+    tick(always=True)
+    result = TrainingResult(
+        kind=spec.kind,
+        validation_loss=ensemble.loss,
+        test=answers.scores(),
+        baseline=_baseline(data, answers),
+        members=tuple(
+            MemberSummary(algorithm=member.algorithm, weight=weight, trial=member.number)
+            for member, weight in zip(ensemble.members, ensemble.weights, strict=True)
+        ),
+        trials=tuple(journal.trials),
+        train_rows=len(examples.train),
+        test_rows=len(examples.test),
+        unlabelled_rows=examples.unlabelled,
+        seconds=clock.elapsed_s,
+        warnings=(*examples.warnings, *search.warnings),
+    )
+    write_atomically(outputs / "result.json", result.model_dump_json(indent=2))
+    return result
+
+
+class _Reporter:
+    """Saves the clock and reports progress: when a trial has ended, and otherwise once a second."""
+
+    def __init__(
+        self, clock: Clock, journal: Journal, metric: str, report: Callable[[Progress], None]
+    ) -> None:
+        self._clock, self._journal, self._metric, self._report = clock, journal, metric, report
+        self._last = (-1, -1)
+
+    def __call__(self, always: bool = False) -> None:
+        trials, elapsed_s = tuple(self._journal.trials), self._clock.elapsed_s
+        if self._last == (len(trials), int(elapsed_s)) and not always:
+            return
+        self._last = (len(trials), int(elapsed_s))
+        self._clock.save()
+        best = min((trial.score for trial in trials if trial.score is not None), default=None)
+        budget_s = self._clock.budget_s
+        self._report(
+            Progress(elapsed_s=elapsed_s, budget_s=budget_s, metric=self._metric, trials=trials, best=best)
+        )
+
+
+def _fingerprint(examples: Examples, spec: TrainingSpec) -> str:
+    """Names the checkpoint, so that another table or spec never resumes from it."""
+    digest = hashlib.sha256(spec.model_dump_json().encode())
+    digest.update(pd.util.hash_pandas_object(examples.train, index=False).to_numpy().tobytes())
+    digest.update(examples.fold.tobytes() + repr(examples.classes).encode())
+    return f"search-{digest.hexdigest()[:12]}"
+
+
+def _data(examples: Examples, prepared: Sequence[Prepared], spec: TrainingSpec) -> tuple[Data, int]:
+    """The data for the algorithms, and how many trials to run at once."""
+    features = np.hstack([column.features for column in prepared])
+    cells = features.size * (len(examples.classes) if len(examples.classes) > 2 else 1)
+    affordable = int(np.clip(_CELLS_PER_S * spec.budget_s / cells, 1, FOLDS))
+    folds = [np.flatnonzero(examples.fold == number) for number in np.unique(examples.fold)[:affordable]]
+    threads, gpu = thread_count(), has_gpu()
+    workers = 1 if gpu or features.size > _LARGE_CELLS else min(threads, 8)
+    codes = tuple(count for column in prepared for count in column.codes)
+    classes = len(examples.classes)
+    data = Data(features, codes, examples.target, classes, tuple(folds), spec.seed, threads // workers, gpu)
+    return data, workers
+
+
+def _closing_s(budget_s: float, test_rows: int, features_us: float) -> float:
+    """Time kept back to write the model, score it and draw the plots, with a margin for a busy machine."""
+    return 1.2 + min(0.03 * budget_s, 5.0) + test_rows * (_ROW_US + features_us) * 1e-6
+
+
+def _baseline(data: Data, answers: Answers) -> Scores:
+    guess = data.shares() if data.classes else data.target.mean(keepdims=True)
+    return Answers(answers.classes, answers.truth, np.tile(guess, (len(answers.truth), 1))).scores()
+
+
+def _importance(
+    prepared: Sequence[Prepared], ensemble: Ensemble, fitted: Sequence[Weights]
+) -> dict[str, float]:
+    shares = [weights.importance / (weights.importance.sum() or 1.0) for weights in fitted]
+    blend = np.average(shares, axis=0, weights=ensemble.weights)
+    parts = np.split(blend, np.cumsum([len(column.codes) for column in prepared])[:-1])
+    return {column.step.column: float(part.sum()) for column, part in zip(prepared, parts, strict=True)}
