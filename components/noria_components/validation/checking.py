@@ -1,0 +1,120 @@
+"""Checks a table against its contract."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from noria_components.tables.schema import Severity
+from noria_components.tables.table import Table
+from noria_components.tables.wording import listed, printable
+from noria_components.validation import suite
+from noria_components.validation.coercion import Cells, coerce_cells, coerce_rule
+from noria_components.validation.engine import Engine, Outcome
+from noria_components.validation.parsing import parse_contract
+from noria_components.validation.records import Finding, HeldRule, Sample, ValidationReport
+from noria_components.validation.sentences import sentence_for, spell
+from noria_components.validation.suite import Rule
+
+_SEVERITIES = {"critical": Severity.ERROR, "warning": Severity.WARNING, "info": Severity.NOTE}
+
+
+def validate(table: Table, contract: str) -> ValidationReport:
+    rules, frame = parse_contract(contract).expectations, table.frame
+    runnable = [rule for rule in rules if all(name in frame for name in rule.columns)]
+    outcomes = _run(coerce_cells(frame, rules), runnable)
+    checked = list(zip(runnable, outcomes, strict=True))
+    broken = [_finding(rule, outcome, frame) for rule, outcome in checked if not outcome.held]
+    return ValidationReport(
+        rows=len(frame),
+        rules=len(rules),
+        findings=(*_missing_columns(rules, frame), *broken),
+        held=tuple(
+            HeldRule(column=_column(rule), rule=sentence_for(rule))
+            for rule, outcome in checked
+            if outcome.held
+        ),
+    )
+
+
+def _missing_columns(rules: Sequence[Rule], frame: pd.DataFrame) -> Iterator[Finding]:
+    """One finding for each, as grave as the gravest rule that needs it.
+
+    Of the inferred rules only the one that says so needs a column: deleting it makes the column optional.
+    """
+    needed: dict[str, set[Severity]] = defaultdict(set)
+    for rule in rules:
+        if rule.type == suite.EXISTS or not rule.inferred:
+            for name in rule.columns:
+                needed[name].add(_SEVERITIES[rule.severity])
+    unclaimed = {name.casefold(): name for name in frame.columns if name not in needed}
+    for name, severities in needed.items():
+        if name not in frame:
+            severity = next(severity for severity in Severity if severity in severities)
+            level: suite.Level = "critical" if severity is Severity.ERROR else "warning"
+            rule = sentence_for(Rule(type=suite.EXISTS, kwargs={"column": name}, severity=level))
+            twin = unclaimed.get(name.casefold())
+            observed = f"It has {listed([twin])} instead." if twin else "It is missing."
+            yield Finding(column=name, rule=rule, severity=severity, observed=observed)
+
+
+def _run(cells: Cells, rules: Sequence[Rule]) -> list[Outcome]:
+    """Each column's rules run on that column alone: the work for one suite grows with rules times columns."""
+    groups: dict[tuple[bool, tuple[str, ...]], list[int]] = defaultdict(list)
+    for number, rule in enumerate(rules):
+        reads = () if "column_index" in rule.kwargs else tuple(dict.fromkeys(rule.columns))
+        groups[rule.type == suite.OF_TYPE, reads].append(number)
+    engine, outcomes = Engine(), {}
+    for (checks_type, names), numbers in groups.items():
+        frame = cells.mixed if checks_type else cells.typed
+        fitted = [_fit(rules[number], frame) for number in numbers]
+        found = engine.run(frame[list(names)] if names else frame, fitted)
+        outcomes.update(zip(numbers, found, strict=True))
+    return [outcomes[number] for number in range(len(rules))]
+
+
+def _fit(rule: Rule, frame: pd.DataFrame) -> Rule:
+    if rule.inferred and rule.type == suite.COLUMN_SET:
+        # This one looks for new columns alone. Whether a column may be absent is up to its own rule.
+        return rule.having(column_set=[name for name in rule.kwargs["column_set"] if name in frame])
+    return coerce_rule(rule, frame[rule.kwargs["column"]]) if "column" in rule.kwargs else rule
+
+
+def _column(rule: Rule) -> str | None:
+    return ", ".join(rule.columns) or None
+
+
+def _finding(rule: Rule, outcome: Outcome, frame: pd.DataFrame) -> Finding:
+    return Finding(
+        column=_column(rule),
+        rule=sentence_for(rule),
+        severity=_SEVERITIES[rule.severity],
+        unexpected_count=outcome.unexpected_count,
+        samples=tuple(_sample(frame, position, rule.columns) for position in outcome.positions),
+        observed=None if outcome.positions else _observed(rule, outcome, frame),
+    )
+
+
+def _sample(frame: pd.DataFrame, position: int, names: Sequence[str]) -> Sample:
+    cells = [frame[name].iloc[position] for name in names]
+    value = ", ".join("" if pd.isna(cell) else spell(cell)[:200] for cell in cells)
+    return Sample(row=position + 1, value=value or None)
+
+
+def _observed(rule: Rule, outcome: Outcome, frame: pd.DataFrame) -> str | None:
+    if outcome.error is not None:
+        cause = printable(outcome.error[:200]).rstrip(".")
+        return f"The rule does not fit these cells, and could not run: {cause}."
+    if rule.type.startswith("expect_table_columns_"):
+        return _column_changes(rule, list(frame.columns))
+    if isinstance(outcome.observed, list):
+        return f"Found {listed([spell(value) for value in outcome.observed], 8)}."
+    return None if outcome.observed is None else f"Found {printable(spell(outcome.observed)[:200])}."
+
+
+def _column_changes(rule: Rule, present: list[str]) -> str:
+    wanted = rule.kwargs.get("column_set") or rule.kwargs.get("column_list", [])
+    new = [name for name in present if name not in wanted]
+    missing = [] if rule.inferred else [name for name in wanted if name not in present]
+    changes = [f"{word}: {listed(names)}." for word, names in (("New", new), ("Missing", missing)) if names]
+    return " ".join(changes) or f"Found {listed(present, 8)}."
