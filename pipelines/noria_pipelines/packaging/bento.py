@@ -1,0 +1,103 @@
+"""A model folder as a Bento, in the home's BentoML store."""
+
+import filecmp
+import hashlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from filelock import FileLock
+
+from noria_components.runtime import load_model
+from noria_core.errors import NoriaError
+from noria_core.files import staged_folder, write_atomically
+from noria_core.home import Home
+from noria_core.privacy import QUIET_ENVIRONMENT
+from noria_core.records import Record
+from noria_pipelines.packaging.shipping import pinned_requirements, ship_runtime
+
+BUILD_TIMEOUT_S = 300
+
+_TAG_NAME = re.compile(r"[a-z0-9]([a-z0-9_.-]{0,61}[a-z0-9])?")
+_MODEL_FOLDER = "src/model"
+
+
+class BuiltBento(Record):
+    tag: str
+    model_folder: Path
+
+
+def build_bento(home: Home, name: str, version: int, model_folder: Path) -> BuiltBento:
+    """Build the Bento unless the store already has it whole. This needs no network.
+
+    The tag ends in a hash of the model, so other weights under the same number never replace it.
+    """
+    manifest = load_model(model_folder).manifest
+    tag_name, tag_version = _tag_name(name), f"{version}-{_digest(manifest.model_dump_json())}"
+    store = home.service("bentoml")
+    bento = store / "bentos" / tag_name / tag_version
+    store.mkdir(parents=True, exist_ok=True)
+    with FileLock(store / "build.lock"):
+        if not _holds(bento / _MODEL_FOLDER, model_folder):
+            # BentoML writes straight into its store, where a build that is killed would stay half done.
+            with tempfile.TemporaryDirectory(dir=store, prefix=".build.") as scratch:
+                context = _write_context(Path(scratch), model_folder, tag_name, name, version)
+                built = _build(context, Path(scratch), tag_version) / tag_name / tag_version
+                write_atomically(bento.with_name("latest"), tag_version)
+                with staged_folder(bento) as draft:
+                    built.replace(draft)
+    return BuiltBento(tag=f"{tag_name}:{tag_version}", model_folder=bento / _MODEL_FOLDER)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:10]
+
+
+def _tag_name(name: str) -> str:
+    """BentoML wants at most 63 characters, with a letter or digit at each end."""
+    if _TAG_NAME.fullmatch(name):
+        return name
+    return f"{re.sub('[^a-z0-9]+', '-', name)[:50]}-{_digest(name)}".lstrip("-")
+
+
+def _holds(stored: Path, model_folder: Path) -> bool:
+    names = [file.name for file in model_folder.iterdir() if file.is_file()]
+    same, _, _ = filecmp.cmpfiles(model_folder, stored, names, shallow=False)
+    return len(same) == len(names)
+
+
+def _write_context(scratch: Path, model_folder: Path, tag_name: str, name: str, version: int) -> Path:
+    context = scratch / "context"
+    shutil.copytree(model_folder, context / Path(_MODEL_FOLDER).name)
+    ship_runtime(context, "bento_service", "service.py")
+    bentofile = {
+        "service": "service:NoriaModel",
+        "name": tag_name,
+        "description": f'Version {version} of {name}. POST {{"rows": [{{"column": value}}]}} to /predict.',
+        "labels": {"noria.model": name, "noria.version": str(version)},
+        # Locking would ask a package index, and the releases are pinned already.
+        "python": {"packages": pinned_requirements(), "lock_packages": False, "pack_git_packages": False},
+        "docker": {"system_packages": ["libgomp1"]},
+    }
+    (context / "bentofile.yaml").write_text(json.dumps(bentofile), encoding="utf-8")
+    return context
+
+
+def _build(context: Path, bentoml_home: Path, version: str) -> Path:
+    """In a process of its own, because a build imports the service and changes the working directory."""
+    build = subprocess.run(
+        [sys.executable, "-m", "bentoml", "build", "--quiet", "--version", version, str(context)],
+        env=os.environ | QUIET_ENVIRONMENT | {"BENTOML_HOME": str(bentoml_home)},
+        cwd=context,
+        capture_output=True,
+        text=True,
+        timeout=BUILD_TIMEOUT_S,
+    )
+    if build.returncode:
+        raise NoriaError(f"BentoML could not build the model: {(build.stdout + build.stderr)[-1000:]}")
+    return bentoml_home / "bentos"

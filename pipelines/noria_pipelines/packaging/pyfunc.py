@@ -1,0 +1,52 @@
+"""A model folder as an MLflow model: code and weights, with no pickle."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import mlflow.pyfunc
+import pandas as pd
+from mlflow.models import ModelSignature
+from mlflow.types.schema import AnyType, ColSpec, Schema
+
+from noria_components.runtime import Manifest, load_model
+from noria_core.files import staged_folder
+from noria_pipelines.packaging.shipping import pinned_requirements, ship_runtime
+
+MODEL_FOLDER = "artifacts/model"
+
+_CODE_FILE = "noria_model.py"
+
+
+def save_pyfunc(model_folder: Path, destination: Path) -> None:
+    """Write an MLflow model directory at `destination`, whole or not at all."""
+    manifest = load_model(model_folder).manifest
+    with tempfile.TemporaryDirectory() as scratch, staged_folder(destination) as draft:
+        runtime = ship_runtime(Path(scratch), "mlflow_model", _CODE_FILE)
+        # MLflow keeps an artifact's own folder name.
+        model = shutil.copytree(model_folder, Path(scratch, Path(MODEL_FOLDER).name))
+        mlflow.pyfunc.save_model(
+            draft,
+            python_model=str(Path(scratch, _CODE_FILE)),
+            code_paths=[str(runtime)],
+            artifacts={"model": str(model)},
+            signature=_signature(manifest),
+            input_example=pd.DataFrame([manifest.example]),
+            pip_requirements=pinned_requirements("mlflow", "pandas"),
+            metadata={
+                "kind": manifest.kind,
+                "target": manifest.target,
+                "input_types": {column.name: column.type.value for column in manifest.inputs},
+            },
+        )
+
+
+def _signature(manifest: Manifest) -> ModelSignature:
+    """Inputs are typed "any", and the runtime checks each cell.
+
+    MLflow refuses int64 for a double and numbers for a string, and pandas picks those by what a file holds.
+    """
+    inputs = [ColSpec(AnyType(), column.name) for column in manifest.inputs]
+    outputs = [ColSpec("string" if manifest.classes else "double", "prediction")]
+    outputs += [ColSpec("double", f"probability:{name}") for name in manifest.classes]
+    return ModelSignature(Schema([*inputs]), Schema([*outputs]))
