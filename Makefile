@@ -34,3 +34,6 @@ bench: install
 lock:
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-annotate \
 		--custom-compile-command "make lock" --all-extras --group dev pyproject.toml --output-file $(LOCK)
+	cd app/noria/services/label_studio_site && "$(CURDIR)/$(UV)" pip compile --quiet --universal \
+		--python-version 3.11 --no-annotate --custom-compile-command "make lock" \
+		requirements.in --output-file requirements.txt

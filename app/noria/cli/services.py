@@ -1,0 +1,119 @@
+"""`noria up`, `down`, `status` and `logs`. Imports are late so that `--help` stays quick."""
+
+import json
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from noria_core.settings import Settings
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+
+_INTERRUPTED = 130
+
+
+def up(as_json: AsJson = False) -> None:
+    """Start every service in the background, and return when all are healthy."""
+    from noria.services import stack
+    from noria_core.settings import load_settings
+
+    settings = load_settings()
+    started = _up(settings)
+    running = stack.as_running(settings)
+    if as_json:
+        typer.echo(json.dumps({"started": started} | stack.status(running).model_dump(mode="json")))
+        return
+    typer.echo("Noria is up." if started else "Noria is already up.")
+    if running.port != settings.port:
+        typer.echo(f"It runs on port {running.port}. To move it to {settings.port}, run `noria down` first.")
+    print_addresses(running)
+
+
+def down(as_json: AsJson = False) -> None:
+    """Stop every service, and any job that is running. Nothing stored is lost."""
+    from noria.services import stack
+    from noria_core.settings import load_settings
+
+    stopped = stack.down(load_settings())
+    if as_json:
+        typer.echo(json.dumps({"stopped": stopped}))
+    else:
+        typer.echo("Noria is down." if stopped else "Noria was not running.")
+
+
+def status(as_json: AsJson = False) -> None:
+    """Show each service's address, whether it is healthy, and what is wrong."""
+    from noria.services import stack
+    from noria_core.settings import load_settings
+
+    found = stack.status(load_settings())
+    if as_json:
+        typer.echo(found.model_dump_json())
+        return
+    for name, service in found.services.items():
+        state = typer.style("healthy", fg="green") if service.healthy else typer.style("down", fg="red")
+        typer.echo(f"{name:<13} {service.url}  {state}")
+    for problem in found.problems:
+        typer.echo(problem)
+    if not found.healthy and not found.problems:
+        typer.echo("Noria is not running. Start it with `noria up`.")
+
+
+def logs(
+    service: Annotated[
+        str | None,
+        typer.Argument(help="portal, airflow, mlflow, label-studio, gateway or supervisor. Default: all."),
+    ] = None,
+    lines: Annotated[int, typer.Option("--lines", "-n", min=0, help="Lines to show from each log.")] = 20,
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing new lines.")] = False,
+) -> None:
+    """Print the end of the services' logs."""
+    from itertools import chain
+
+    from noria.services import logs as service_logs
+    from noria_core.settings import load_settings
+
+    files = service_logs.find_logs(load_settings().paths, service)
+    past = [line for file in files for line in service_logs.last_lines(file, lines)]
+    width = max(len(file.stem) for file in files)
+    try:
+        for line in chain(past, service_logs.follow(files) if follow else ()):
+            typer.echo(f"{line.program:<{width}} | {line.text}" if len(files) > 1 else line.text)
+    except KeyboardInterrupt:
+        raise typer.Exit(_INTERRUPTED) from None
+
+
+def start_services(settings: "Settings") -> "Settings":
+    """Start what does not run yet, with progress on stderr. Returns the settings to reach it with."""
+    from noria.services import stack
+
+    _up(settings)
+    return stack.as_running(settings)
+
+
+def print_addresses(settings: "Settings") -> None:
+    """Where each service is, and how to sign in. The password stays out of terminals and CI logs."""
+    from noria.services import stack
+    from noria_core.secrets import ADMIN_EMAIL, ADMIN_USER
+    from noria_core.settings import Service
+
+    running = stack.as_running(settings)
+    notes = {Service.AIRFLOW: f"sign in as {ADMIN_USER}", Service.LABEL_STUDIO: f"sign in as {ADMIN_EMAIL}"}
+    for service in Service:
+        typer.echo(f"  {service:<13} {running.url_of(service)}  {notes.get(service, '')}".rstrip())
+    typer.echo(f"The password for both is admin_password in {settings.paths.secrets_file}")
+
+
+def _up(settings: "Settings") -> bool:
+    from noria.services import stack
+
+    try:
+        return stack.up(settings, lambda event: typer.echo(event, err=True))
+    except KeyboardInterrupt:
+        typer.echo(
+            "\nInterrupted. The services that were started keep running in the background: "
+            "`noria status` shows them, and `noria down` stops them.",
+            err=True,
+        )
+        raise typer.Exit(_INTERRUPTED) from None

@@ -1,0 +1,110 @@
+"""Airflow's four programs and their configuration. `airflow standalone` would listen on every interface."""
+
+import json
+import sys
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+from urllib.parse import quote
+
+from noria.services.environment import service_environment
+from noria.services.program import Program, Setup
+from noria_core.errors import NoriaError
+from noria_core.files import write_atomically
+from noria_core.secrets import ADMIN_USER, Secrets
+from noria_core.settings import HOST, Service, Settings
+
+_AIRFLOW = [sys.executable, "-P", "-m", "airflow"]
+_COMMANDS = {
+    "airflow-api": [*_AIRFLOW, "api-server"],
+    "airflow-scheduler": [*_AIRFLOW, "scheduler", "--skip-serve-logs"],
+    "airflow-dag-processor": [*_AIRFLOW, "dag-processor"],
+    "airflow-triggerer": [*_AIRFLOW, "triggerer", "--skip-serve-logs"],
+}
+
+_BEHAVIOUR = {
+    "CORE__EXECUTOR": "LocalExecutor",
+    # Every worker is forked at the start. Tasks that wait are deferred, so few are needed.
+    "CORE__PARALLELISM": "4",
+    "CORE__LOAD_EXAMPLES": "False",
+    "CORE__DAGS_ARE_PAUSED_AT_CREATION": "False",
+    # The default asks DNS for the machine's full name.
+    "CORE__HOSTNAME_CALLABLE": "socket.gethostname",
+    # The trigger form lists the inbox as it was when the DAG was last parsed and stored.
+    "CORE__MIN_SERIALIZED_DAG_UPDATE_INTERVAL": "0",
+    "DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "25",
+    "DAG_PROCESSOR__PARSING_PROCESSES": "1",
+    "DAG_PROCESSOR__PRINT_STATS_INTERVAL": "0",
+    # Each step of a run waits for up to this long, twice.
+    "SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": "0.3",
+    # A busy machine is no reason to give up on a request or an import.
+    "WORKERS__EXECUTION_API_TIMEOUT": "30",
+    "CORE__DAGBAG_IMPORT_TIMEOUT": "120",
+    "DAG_PROCESSOR__DAG_FILE_PROCESSOR_TIMEOUT": "150",
+    "API__INSTANCE_NAME": "Noria",
+    # That page loads its scripts from a CDN.
+    "API__ENABLE_SWAGGER_UI": "False",
+    "LOGGING__COLORED_CONSOLE_LOG": "False",
+    "LOGGING__FILE_TASK_HANDLER_NEW_FOLDER_PERMISSIONS": "0o700",
+    "LOGGING__FILE_TASK_HANDLER_NEW_FILE_PERMISSIONS": "0o600",
+}
+
+
+def dags_folder() -> Path:
+    """Found without importing the package, which would import Airflow."""
+    spec = find_spec("noria_dags")
+    if spec is None or spec.origin is None:
+        raise NoriaError("The package noria_dags is missing. Install Noria again.")
+    return Path(spec.origin).parent
+
+
+def prepare(settings: Settings, secrets: Secrets) -> list[Program]:
+    folder = settings.paths.service(Service.AIRFLOW)
+    write_atomically(folder / "passwords.json", json.dumps({ADMIN_USER: secrets.admin_password}))
+    # Where there is no such file, Airflow writes one that freezes this release's defaults.
+    (folder / "airflow.cfg").touch(mode=0o600)
+    options = _BEHAVIOUR | _places(settings, folder) | _sign_in(secrets, folder)
+    environment = (
+        service_environment(settings)
+        | {"AIRFLOW_HOME": str(folder)}
+        | {f"AIRFLOW__{name}": value for name, value in options.items()}
+    )
+    migration = Setup(
+        title="Preparing Airflow's database",
+        commands=[[*_AIRFLOW, "db", "migrate"]],
+        environment=environment,
+        stamp=str(folder / "migrated"),
+        version=version("apache-airflow-core"),
+    )
+    return [
+        Program(name, Service.AIRFLOW, command, environment, str(folder), (migration,))
+        for name, command in _COMMANDS.items()
+    ]
+
+
+def _places(settings: Settings, folder: Path) -> dict[str, str]:
+    url = settings.url_of(Service.AIRFLOW)
+    bundle = {
+        "name": "noria",
+        "classpath": "airflow.dag_processing.bundles.local.LocalDagBundle",
+        "kwargs": {"path": str(dags_folder())},
+    }
+    return {
+        "API__HOST": HOST,
+        "API__PORT": str(settings.port_of(Service.AIRFLOW)),
+        "API__BASE_URL": url,
+        "CORE__EXECUTION_API_SERVER_URL": f"{url}/execution/",
+        "DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{quote(str(folder / 'airflow.db'))}?timeout=30",
+        "DAG_PROCESSOR__DAG_BUNDLE_CONFIG_LIST": json.dumps([bundle]),
+        "DAG_PROCESSOR__DAG_BUNDLE_STORAGE_PATH": str(folder / "bundles"),
+    }
+
+
+def _sign_in(secrets: Secrets, folder: Path) -> dict[str, str]:
+    return {
+        "CORE__SIMPLE_AUTH_MANAGER_USERS": f"{ADMIN_USER}:admin",
+        "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": str(folder / "passwords.json"),
+        "CORE__FERNET_KEY": secrets.airflow_fernet_key,
+        "API__SECRET_KEY": secrets.airflow_secret_key,
+        "API_AUTH__JWT_SECRET": secrets.airflow_jwt_secret,
+    }

@@ -1,0 +1,70 @@
+"""Asks each service whether it can do its work."""
+
+import httpx
+
+from noria.services.airflow import dags_folder
+from noria_core.secrets import ADMIN_USER, Secrets
+from noria_core.settings import Service, Settings
+
+_MAIN_DAG = "data_to_market"
+_AIRFLOW_PARTS = ("metadatabase", "scheduler", "triggerer", "dag_processor")
+_ROUTES = {
+    Service.PORTAL: "/healthz",
+    Service.AIRFLOW: "/api/v2/monitor/health",
+    Service.MLFLOW: "/health",
+    Service.LABEL_STUDIO: "/health",
+    Service.GATEWAY: "/readyz",
+}
+
+
+def loopback_client() -> httpx.Client:
+    # No proxy applies, and plain HTTP has no use for certificates, which are slow to load.
+    return httpx.Client(trust_env=False, verify=False, timeout=10)
+
+
+class Probe:
+    def __init__(self, client: httpx.Client, settings: Settings, secrets: Secrets) -> None:
+        self._client = client
+        self._settings = settings
+        self._secrets = secrets
+
+    def fault(self, service: Service) -> str | None:
+        """What keeps the service from being healthy, if anything."""
+        try:
+            answer = self._get(service, _ROUTES[service]).raise_for_status()
+            return self._airflow_fault(answer) if service is Service.AIRFLOW else None
+        except httpx.HTTPStatusError as error:
+            return f"{error.request.url.path} answers {error.response.status_code}"
+        except httpx.HTTPError:
+            return "it does not answer"
+
+    def gateway_problems(self) -> list[str]:
+        """Why a published version is not being served."""
+        try:
+            answer = self._get(Service.GATEWAY, "/status", self._secrets.gateway_token).raise_for_status()
+        except httpx.HTTPError as error:
+            return [f"The gateway did not give its status: {error}"]
+        return list(answer.json()["problems"])
+
+    def _airflow_fault(self, health: httpx.Response) -> str | None:
+        # The route answers 200 even with a dead scheduler.
+        parts = health.json()
+        if silent := [part for part in _AIRFLOW_PARTS if parts[part]["status"] != "healthy"]:
+            return f"no heartbeat from its {', '.join(silent)}"
+        if not (dags_folder() / f"{_MAIN_DAG}.py").exists():
+            return None
+        dag = self._get(Service.AIRFLOW, f"/api/v2/dags/{_MAIN_DAG}", self._airflow_token())
+        if dag.status_code == httpx.codes.NOT_FOUND or dag.raise_for_status().json()["is_stale"]:
+            return f"the DAG {_MAIN_DAG} is not parsed"
+        return None
+
+    def _airflow_token(self) -> str:
+        answer = self._client.post(
+            f"{self._settings.url_of(Service.AIRFLOW)}/auth/token",
+            json={"username": ADMIN_USER, "password": self._secrets.admin_password},
+        )
+        return str(answer.raise_for_status().json()["access_token"])
+
+    def _get(self, service: Service, route: str, token: str | None = None) -> httpx.Response:
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        return self._client.get(self._settings.url_of(service) + route, headers=headers)

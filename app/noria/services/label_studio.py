@@ -1,0 +1,75 @@
+"""Label Studio, in an environment of its own: its pins cannot be met beside the other tools'."""
+
+import hashlib
+import os
+import sys
+from pathlib import Path
+
+from uv import find_uv_bin
+
+from noria.services.environment import bare_environment
+from noria.services.program import Program, Setup
+from noria_core.secrets import ADMIN_EMAIL, Secrets
+from noria_core.settings import HOST, Service, Settings
+
+_SITE = Path(__file__).with_name("label_studio_site")
+_PINS = _SITE / "requirements.txt"
+
+# Read while Label Studio's own settings are imported, so too early for ours to change.
+_QUIET = {
+    "COLLECT_ANALYTICS": "false",
+    "LATEST_VERSION_CHECK": "false",
+    "SENTRY_DSN": "",
+    "FRONTEND_SENTRY_DSN": "",
+    "FEATURE_FLAGS_OFFLINE": "true",
+}
+
+
+def prepare(settings: Settings, secrets: Secrets) -> list[Program]:
+    folder = settings.paths.service(Service.LABEL_STUDIO)
+    (folder / "data").mkdir(parents=True, exist_ok=True)
+    pins = hashlib.sha256(_PINS.read_bytes()).hexdigest()
+    run = [str(folder / "venv/bin/python"), str(_SITE / "noria_server.py")]
+    environment = bare_environment(settings) | _QUIET | _configuration(folder, secrets)
+    migration = Setup(
+        title="Preparing Label Studio's database",
+        commands=[[*run, "migrate"]],
+        environment=environment,
+        stamp=str(folder / "data/migrated"),
+        version=pins,
+    )
+    command = [*run, "serve", HOST, str(settings.port_of(Service.LABEL_STUDIO))]
+    setups = (_installation(folder, pins), migration)
+    return [Program(Service.LABEL_STUDIO, Service.LABEL_STUDIO, command, environment, str(folder), setups)]
+
+
+def _installation(folder: Path, pins: str) -> Setup:
+    uv = find_uv_bin()
+    return Setup(
+        title="Installing Label Studio",
+        # Python compiles modules as it imports them, which is a small part of what is installed.
+        commands=[
+            [uv, "venv", "--quiet", "--clear", "--no-project", "--python", sys.executable, "venv"],
+            [uv, "pip", "install", "--python", "venv/bin/python", "--no-deps", "--requirement", str(_PINS)],
+        ],
+        # The user's package index, proxy and certificates apply here.
+        environment=dict(os.environ) | {"NO_COLOR": "1", "UV_PYTHON_DOWNLOADS": "never"},
+        stamp=str(folder / "installed"),
+        version=f"{pins} for {Path(sys.executable).resolve()}",
+    )
+
+
+def _configuration(folder: Path, secrets: Secrets) -> dict[str, str]:
+    return {
+        "DJANGO_SETTINGS_MODULE": "noria_settings",
+        "LABEL_STUDIO_BASE_DATA_DIR": str(folder / "data"),
+        "LABEL_STUDIO_USERNAME": ADMIN_EMAIL,
+        "LABEL_STUDIO_PASSWORD": secrets.admin_password,
+        "LABEL_STUDIO_USER_TOKEN": secrets.label_studio_token,
+        "SECRET_KEY": secrets.label_studio_secret_key,
+        "LOG_LEVEL": "WARNING",
+        # Otherwise it makes folders under the user's home.
+        "XDG_CONFIG_HOME": str(folder / "config"),
+        "XDG_CACHE_HOME": str(folder / "cache"),
+        "XDG_DATA_HOME": str(folder / "data"),
+    }

@@ -1,0 +1,55 @@
+"""Migrates or serves Label Studio. Its own command moves to another port when ours is busy."""
+
+import gc
+import os
+import sys
+from pathlib import Path
+
+import label_studio
+from django.core.management import call_command
+from django.core.servers.basehttp import run
+from django.core.wsgi import get_wsgi_application
+from django.db import connection, transaction
+
+
+def migrate() -> None:
+    # Migrations build millions of short-lived objects, and the collector would scan them over and over.
+    gc.set_threshold(200_000, 50, 100)
+    get_wsgi_application()
+    call_command("migrate", "--no-color", "--skip-checks")
+
+
+def serve(host: str, port: int) -> None:
+    application = get_wsgi_application()
+    with transaction.atomic():
+        _ensure_admin()
+    connection.close()
+    run(host, port, application, threading=True)
+
+
+def _ensure_admin() -> None:
+    """The secrets file is the truth, so a password or token that differs from it is put back."""
+    from organizations.models import Organization
+    from rest_framework.authtoken.models import Token
+    from users.models import User
+
+    email, password = os.environ["LABEL_STUDIO_USERNAME"], os.environ["LABEL_STUDIO_PASSWORD"]
+    admin = User.objects.filter(email=email).first() or User.objects.create_superuser(email, password)
+    if not admin.check_password(password):
+        admin.set_password(password)
+    admin.active_organization = Organization.objects.first() or Organization.create_organization(
+        created_by=admin, title="Noria", legacy_api_tokens_enabled=True
+    )
+    admin.allow_newsletters = False
+    admin.save()
+    Token.objects.filter(user=admin).delete()
+    Token.objects.create(user=admin, key=os.environ["LABEL_STUDIO_USER_TOKEN"])
+
+
+if __name__ == "__main__":
+    # Label Studio imports its Django apps as top-level packages.
+    sys.path.insert(0, str(Path(label_studio.__file__).parent))
+    if sys.argv[1] == "migrate":
+        migrate()
+    else:
+        serve(sys.argv[2], int(sys.argv[3]))

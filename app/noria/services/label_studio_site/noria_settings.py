@@ -1,0 +1,23 @@
+"""Label Studio's Django settings, as Noria runs it."""
+
+# The second module reads these settings while it is imported, and needs the first one's names.
+from core.settings.base import *  # noqa: F403
+from core.settings.label_studio import *  # noqa: F403
+from core.settings.label_studio import DATABASES, MIDDLEWARE
+
+# A deferred transaction that turns to writing fails at once when another writer is ahead of it.
+DATABASES["default"]["OPTIONS"] = {
+    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+    "transaction_mode": "IMMEDIATE",
+    "timeout": 30,
+}
+
+ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
+CORS_ALLOW_ALL_ORIGINS = False
+DISABLE_SIGNUP_WITHOUT_LINK = True
+
+# Cookies ignore ports, so any other Django site on this machine would share the default names.
+SESSION_COOKIE_NAME = "noria_label_studio_session"
+CSRF_COOKIE_NAME = "noria_label_studio_csrf"
+
+MIDDLEWARE.insert(0, "noria_middleware.stay_local")

@@ -1,0 +1,39 @@
+"""Whether the services' ports are free."""
+
+import random
+import socket
+
+from noria_core.errors import Conflict
+from noria_core.settings import HOST, Service, Settings
+
+
+def is_free(port: int) -> bool:
+    with socket.socket() as probe:
+        # As the servers do, so that connections which are still closing do not count.
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind((HOST, port))
+        except OSError:
+            return False
+    return True
+
+
+def require_free(settings: Settings) -> None:
+    busy = [
+        f"{settings.port_of(service)} (for {service})"
+        for service in Service
+        if not is_free(settings.port_of(service))
+    ]
+    if busy:
+        raise Conflict(
+            f"Another program is using port {' and port '.join(busy)}. Stop that program, or set NORIA_PORT "
+            f"to the first of {len(Service)} free ports in a row (it is now {settings.port})."
+        )
+
+
+def find_free() -> int:
+    """The first of enough free ports in a row, below the range that outgoing connections draw from."""
+    while True:
+        first = random.SystemRandom().randrange(20000, 32000)
+        if all(is_free(first + offset) for offset in range(len(Service))):
+            return first

@@ -1,0 +1,147 @@
+"""Starts, stops and inspects all the services of one home."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
+from filelock import FileLock
+
+from noria.services import airflow, label_studio, mlflow, ports, processes, supervisor
+from noria.services.environment import service_environment
+from noria.services.health import Probe, loopback_client
+from noria.services.program import Program, load_programs
+from noria.services.startup import Startup
+from noria_core.errors import NoriaError
+from noria_core.home import Home
+from noria_core.records import Record
+from noria_core.secrets import load_secrets
+from noria_core.settings import Service, Settings
+
+_OWN_MODULES = {Service.PORTAL: "noria.portal", Service.GATEWAY: "noria_serving"}
+
+
+class ServiceStatus(Record):
+    url: str
+    healthy: bool
+
+
+class StackStatus(Record):
+    services: dict[Service, ServiceStatus]
+    problems: list[str] = []
+
+    @property
+    def healthy(self) -> bool:
+        return all(service.healthy for service in self.services.values())
+
+
+def as_running(settings: Settings) -> Settings:
+    """`settings`, with the ports that this home's services really listen on, if they run."""
+    port = processes.running_port(settings.paths)
+    return settings if port is None else settings.model_copy(update={"port": port})
+
+
+def up(settings: Settings, on_event: Callable[[str], None]) -> bool:
+    """Start whatever does not run, and return when all is healthy. False if nothing had to be started."""
+    home = settings.paths
+    home.check_format()
+    if not supervisor.states(home):
+        _upgrade(settings)
+    with _lock(home):
+        if states := supervisor.states(home):
+            stopped = [name for name, state in states.items() if state.is_stopped and not state.pid]
+            for name in stopped:
+                supervisor.start_program(home, name)
+            started = bool(stopped)
+        else:
+            _start(settings, on_event)
+            started = True
+    if started or not status(settings).healthy:
+        with loopback_client() as client:
+            Startup(home, Probe(client, as_running(settings), load_secrets(home)), on_event).wait()
+    return started
+
+
+def down(settings: Settings) -> bool:
+    """End every process of this home, jobs included. False if there was none."""
+    home = settings.paths
+    if not processes.of_home(home):
+        return False
+    # The folder may have been deleted under the running services.
+    home.run.mkdir(parents=True, exist_ok=True)
+    with _lock(home):
+        known = processes.of_home(home)
+        # Supervisor goes first, or it would restart what is ended.
+        supervisors = processes.of_program(home, supervisor.NAME)
+        for process in supervisors:
+            with suppress(psutil.Error):
+                process.terminate()
+        processes.wait_for(supervisors, supervisor.STOP_SECONDS + 5)
+        processes.end(lambda: list({*processes.wait_for(known, 0), *processes.of_home(home)}), patience=5)
+        if left := processes.of_home(home):
+            raise NoriaError(f"These processes did not end when killed: {[process.pid for process in left]}.")
+        processes.forget_sessions(home)
+    return True
+
+
+def status(settings: Settings) -> StackStatus:
+    """Only this home's services count: what answers on the same ports may belong to another."""
+    settings.paths.check_format()
+    if processes.running_port(settings.paths) is None:
+        return _status(settings, healthy=set(), problems=[])
+    settings = as_running(settings)
+    home = settings.paths
+    states = supervisor.states(home)
+    problems = [] if states else ["Supervisor is gone, so nothing restarts what dies. Run `noria up`."]
+    dead = {
+        program.service: f"{program.name} is not running"
+        for program in load_programs(home)
+        if states and not states[program.name].pid
+    }
+    with loopback_client() as client:
+        probe = Probe(client, settings, load_secrets(home))
+        faults = {service: dead.get(service) or probe.fault(service) for service in Service}
+        problems += [f"{name}: {fault}. See `noria logs {name}`." for name, fault in faults.items() if fault]
+        if not faults[Service.GATEWAY]:
+            problems += probe.gateway_problems()
+    return _status(settings, {service for service, fault in faults.items() if not fault}, problems)
+
+
+def _status(settings: Settings, healthy: set[Service], problems: list[str]) -> StackStatus:
+    services = {name: ServiceStatus(url=settings.url_of(name), healthy=name in healthy) for name in Service}
+    return StackStatus(services=services, problems=problems)
+
+
+def _upgrade(settings: Settings) -> None:
+    # Late, so that `status` and `down` do not wait for SQLAlchemy.
+    from noria_core.database.migration import upgrade
+
+    upgrade(settings)
+
+
+def _start(settings: Settings, on_event: Callable[[str], None]) -> None:
+    home = settings.paths
+    # Services outlive a supervisor that was killed. Jobs are left alone: the scheduler adopts them.
+    processes.end(lambda: processes.of_services(home), patience=5)
+    ports.require_free(settings)
+    on_event(f"Starting the services in {home.root}")
+    supervisor.start(settings, _prepare(settings))
+
+
+def _prepare(settings: Settings) -> list[Program]:
+    secrets = load_secrets(settings.paths)
+    environment = service_environment(settings)
+    own = [
+        Program(name, name, [sys.executable, "-P", "-m", module], environment, str(settings.paths.root))
+        for name, module in _OWN_MODULES.items()
+    ]
+    return [
+        *label_studio.prepare(settings, secrets),
+        *airflow.prepare(settings, secrets),
+        *mlflow.prepare(settings),
+        *own,
+    ]
+
+
+def _lock(home: Home) -> FileLock:
+    return FileLock(home.run / "services.lock")
