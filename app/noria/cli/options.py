@@ -55,7 +55,8 @@ Header = Annotated[
     str | None, _reading("--header", "A,B,C", "The column names of a file that has no header.")
 ]
 Decimal = Annotated[
-    str | None, _reading("--decimal", "MARK", "The decimal mark (. or ,) where 1,234 could be either.")
+    str | None,
+    _reading("--decimal", "MARK", "The decimal mark, point or comma, where 1,234 could be either."),
 ]
 DateOrder = Annotated[
     str | None, _reading("--date-order", "ORDER", "dmy or mdy, where 03/04/2024 could be either.")
@@ -80,7 +81,7 @@ def read_options(
     from noria_components.tables.schema import ColumnType, ReadOptions
 
     if decimal is not None and decimal not in _DECIMALS:
-        raise Refusal(f'--decimal takes . or , (or point or comma), not "{decimal}".')
+        raise Refusal(f'--decimal takes point or comma, not "{decimal}".')
     if date_order is not None and date_order.lower() not in _DATE_ORDERS:
         raise Refusal(f'--date-order takes dmy or mdy, not "{date_order}".')
     typed = {}

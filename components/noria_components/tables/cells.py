@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from noria_components.tables import limits
-from noria_components.tables.formats import Cells, format_of
+from noria_components.tables.formats import Cells, format_for
 from noria_components.tables.hashing import mix
 from noria_components.tables.schema import Problem, ReadOptions
 from noria_components.tables.sources import Source
@@ -35,6 +35,12 @@ class TextColumn:
     @cached_property
     def counts(self) -> NDArray[np.intp]:
         return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:]
+
+    def respelt(self, texts: pd.Series) -> "TextColumn":
+        """This column with each distinct text replaced, which may make some of them one."""
+        codes, distinct = pd.factorize(texts)
+        merged = np.append(codes, -1).astype(np.int32)[self.codes]
+        return replace(self, values=pd.Series(distinct, dtype="str"), codes=merged)
 
     def spread(self, values: pd.Series) -> pd.Series:
         """Turn one result for each distinct text into one for each row."""
@@ -69,13 +75,11 @@ class TextTable:
 
 
 def read_text(name: str, sources: Sequence[Source], options: ReadOptions) -> TextTable:
-    formats = {source.suffix: source for source in sources}
-    readers = {suffix: format_of(source) for suffix, source in formats.items()}
     parts: list[tuple[Source, Cells]] = []
     chunks: dict[str, list[pa.Array]] = {}
     rows = 0
     for source in sources:
-        cells = readers[source.suffix].read(source, options)
+        cells = format_for(source.suffix).read(source, options)
         named = _named_columns(source, cells)
         if parts and named.keys() != chunks.keys():
             raise Refusal(
@@ -125,4 +129,8 @@ def _encode(name: str, chunks: list[pa.Array], missing: list[str], native: bool)
     text = pc.utf8_trim_whitespace(pa.chunked_array(chunks, pa.string()).combine_chunks())
     encoded = pc.if_else(pc.is_in(text, pa.array(missing)), None, text).dictionary_encode()
     codes = encoded.indices.fill_null(-1).to_numpy()
-    return TextColumn(name, pd.Series(encoded.dictionary, dtype="str"), codes, native)
+    column = TextColumn(name, pd.Series(encoded.dictionary, dtype="str"), codes, native)
+    if column.values.str.isascii().all():
+        return column
+    # macOS writes an accented letter as two characters.
+    return column.respelt(column.values.str.normalize("NFC"))

@@ -23,7 +23,7 @@ from noria_components.tables.wording import (
     listed,
     note,
     quoted,
-    require_target,
+    require_goal,
     warning,
 )
 from noria_core.errors import Refusal
@@ -36,7 +36,7 @@ _RARE_CLASS_ROWS = 5
 def check_table(table: Table, goal: Goal) -> TableCheck:
     """Describe a table that was read for `goal`. Bad content is reported among the problems, not raised."""
     frame = table.frame
-    require_target(table.name, list(frame.columns), goal)
+    require_goal(table.name, list(frame.columns), goal)
     candidates = [column for column in table.columns if column.name not in (goal.target, *goal.drop)]
     left_out = {column.name: why for column in candidates if (why := _why_unusable(column, frame))}
     inputs = [column.name for column in candidates if column.name not in left_out]

@@ -8,6 +8,11 @@ _SHORT_YEAR = r"^([0-9]{1,2}/[0-9]{1,2}/|[0-9]{2}[-.][0-9]{2}[-.]|[0-9]{1,2}-[A-
 _YEAR_LAST = r"^([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})" + _TIME
 _YEAR_FIRST = r"^([0-9]{4}) ?[-/.年] ?([0-9]{1,2}) ?[-/.月] ?([0-9]{1,2}) ?日?" + _TIME
 _COMPACT = r"^((?:19|20)[0-9]{2})([01][0-9])([0-3][0-9])" + _TIME
+_COUNTS = (
+    (r"[1-7][0-9]{4}(\.[0-9]+)?", "1899-12-30", 86_400e6),
+    (r"[0-9]{9,10}(\.[0-9]+)?", "1970-01-01", 1e6),
+    (r"[0-9]{12,13}", "1970-01-01", 1e3),
+)
 _CLOCKS = ("ISO8601", "%Y-%m-%d %I:%M %p", "%Y-%m-%d %I:%M:%S %p")
 
 
@@ -27,13 +32,24 @@ def read_dates(texts: pd.Series, native: bool = False) -> dict[str, pd.Series]:
     return readings
 
 
+def read_counted_dates(texts: pd.Series) -> pd.Series | None:
+    """Dates kept as a spreadsheet's count of days or as Unix time, if every text is of one such kind."""
+    for pattern, origin, microseconds in _COUNTS:
+        if len(texts) and texts.str.fullmatch(pattern).all():
+            # Whole milliseconds, because a fraction of a day is not exact.
+            elapsed = (texts.astype("float64") * (microseconds / 1000)).round().astype("int64") * 1000
+            return pd.to_timedelta(elapsed, unit="us").dt.as_unit("us") + pd.Timestamp(origin).as_unit("us")
+    return None
+
+
 def _year_first(texts: pd.Series) -> pd.Series:
     """Rewrite whatever needs no choice between day and month."""
     if not texts.str.isascii().all():
         texts = texts.str.normalize("NFKC")
-    # Spreadsheets take the years 00 to 29 as this century's; the wider POSIX window suits due dates too.
+    # Two-digit years follow POSIX: 69 is 1969, and 68 is 2068.
     for years, century in (("[0-5][0-9]|6[0-8]", "20"), ("[6-9][0-9]", "19")):
         texts = texts.str.replace(rf"{_SHORT_YEAR}({years})( |$)", rf"\1@{century}\2\3", regex=True)
+    # The mark only kept the century's digits apart from the group number before them.
     texts = texts.str.replace("@", "", regex=False)
     if texts.str.contains("[A-Za-z]{3}").any():
         for number, month in enumerate(_MONTHS.split(), start=1):

@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 
 from noria_components.tables.cells import TextColumn
+from noria_components.tables.dates import read_counted_dates
 from noria_components.tables.notation import Interpreter
 from noria_components.tables.schema import ColumnType
 
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid|key|no\.?|nr\.?)$|^id[\W_]|^(index|idx|row|#|unnamed[_: ]+\d+)$"
-    r"|^(row|record|serial|order|invoice|account|customer|case|ticket)[\W_]?(id|num|number)$)"
+    r"|^(row|record|serial|order|invoice|account|customer|client|user|item|product|case|ticket)[\W_]?(id|num|number)$)"
     r"|[^A-Z]I[Dd]$|编号|序号|单号|账号"
 )
+_DATE_NAME = re.compile(r"(?i)(^|[\W_])(date|timestamp|at|on)($|[\W_])|日期|时间")
 # Leading zeros, or more digits than a float holds: reading these as numbers would change them.
 _CODE = r"0[0-9]+|[0-9]{16,}"
 _HAN = "[\u3040-\u30ff\u4e00-\u9fff]"
@@ -32,12 +34,25 @@ def infer_type(column: TextColumn, interpreter: Interpreter) -> ColumnType:
     codes = codes[codes >= 0]
     distinct_share = len(column.values) / len(codes)
     if holds_codes(column) or not reads_as(column, ColumnType.NUMBER, interpreter):
+        if nearly(column, interpreter):
+            return ColumnType.CATEGORY
         return _type_of_text(column.values, distinct_share, named_as_id)
     numbers = interpreter.readings(column, ColumnType.NUMBER).any.dropna()
-    if (numbers % 1 == 0).all() and distinct_share >= 0.9:
-        if (named_as_id and len(numbers) > 1) or (distinct_share >= 0.99 and _is_counter(numbers)):
-            return ColumnType.ID
-    return ColumnType.NUMBER
+    is_serial = (named_as_id and len(numbers) > 1) or (distinct_share >= 0.99 and _is_counter(numbers))
+    is_id = is_serial and distinct_share >= 0.9 and (numbers % 1 == 0).all()
+    return ColumnType.ID if is_id else ColumnType.NUMBER
+
+
+def nearly(column: TextColumn, interpreter: Interpreter) -> ColumnType | None:
+    """The type that most cells of a column of text have, if that is number or datetime."""
+    if len(column.values) < 4 or holds_codes(column) or _ID_NAME.search(column.name):
+        return None
+    kinds = (ColumnType.NUMBER, ColumnType.DATETIME)
+    return next((kind for kind in kinds if 0.7 <= interpreter.share(column, kind) < 1), None)
+
+
+def may_be_dates(column: TextColumn) -> bool:
+    return _DATE_NAME.search(column.name) is not None and read_counted_dates(column.values) is not None
 
 
 def holds_codes(column: TextColumn) -> bool:

@@ -53,9 +53,20 @@ def _keep_earlier_splits(
     ]
     if not shared:
         return is_test
-    now, then = pd.Index(row_hashes(frame, shared)), row_hashes(before.frame, shared)
+    now = pd.Index(row_hashes(frame, shared))
+    then = row_hashes(_without_vanished_values(before.frame[shared], frame), shared)
     was_test = now.isin(then[(items["split"] == "test").to_numpy()])
     return np.where(now.isin(then), was_test, is_test)
+
+
+def _without_vanished_values(before: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
+    """Blank the values that the new version no longer has: a later --na may have made them missing."""
+    before = before.copy()
+    for name in before.columns:
+        if frame[name].hasnans:
+            remains = pd.Index(row_hashes(before, [name])).isin(row_hashes(frame, [name]))
+            before[name] = before[name].where(remains)
+    return before
 
 
 def _spell(prefix: str, hashes: Hashes) -> pd.Series:

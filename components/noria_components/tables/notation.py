@@ -11,7 +11,7 @@ from noria_components.tables.cells import TextColumn, TextTable
 from noria_components.tables.dates import read_dates
 from noria_components.tables.numbers import read_numbers
 from noria_components.tables.schema import ColumnType, Problem, ReadOptions
-from noria_components.tables.wording import quoted, warning
+from noria_components.tables.wording import note, quoted, warning
 from noria_core.errors import Refusal
 
 # Missing among numbers and dates. Among categories they may be real values: NA is Namibia.
@@ -34,7 +34,7 @@ class _Notation:
 
 
 _NOTATIONS = {
-    ColumnType.NUMBER: _Notation(read_numbers, "--decimal", "--decimal . or --decimal ,"),
+    ColumnType.NUMBER: _Notation(read_numbers, "--decimal", "--decimal point or --decimal comma"),
     ColumnType.DATETIME: _Notation(read_dates, "--date-order", "--date-order dmy or --date-order mdy"),
 }
 
@@ -83,14 +83,18 @@ class Interpreter:
             self.problems.append(warning(f"{message}, and is read the other way.", column.name))
         if not others or first.equals(others[0]):
             return first
-        if convention := given or self._shown_elsewhere(kind):
-            return best[convention]
-        differ = ((first != others[0]) & first.notna()).to_numpy()
-        place, text = self.table.first_of(column, differ)
+        if given:
+            return best[given]
+        place, text = self.table.first_of(column, ((first != others[0]) & first.notna()).to_numpy())
         message = f"{place}: {quoted(text)} in column {quoted(column.name)} can be read in two ways."
-        if kind is ColumnType.NUMBER and self.table.decimal and "," not in text:
-            return best[self.table.decimal]
-        raise Ambiguous(f"{message} Say which with {_NOTATIONS[kind].choices}")
+        usual = self.table.decimal if kind is ColumnType.NUMBER and "," not in text else None
+        convention = self._shown_elsewhere(kind) or usual
+        if convention is None:
+            raise Ambiguous(f"{message} Say which with {_NOTATIONS[kind].choices}.")
+        if convention != ".":
+            fix = f"It follows the other columns; {_NOTATIONS[kind].option} overrules that."
+            self.problems.append(note(f"{message} {fix}", column.name))
+        return best[convention]
 
     def _shown_elsewhere(self, kind: ColumnType) -> str | None:
         fitting = (

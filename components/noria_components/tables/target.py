@@ -29,13 +29,16 @@ def _holds_a_quantity(column: TextColumn, interpreter: Interpreter) -> bool:
         return False
     numbers = interpreter.readings(column, ColumnType.NUMBER).any.dropna()
     distinct = numbers.nunique()
-    return distinct > MOST_NUMERIC_CLASSES or (distinct > 2 and not (numbers % 1 == 0).all())
+    if distinct <= 2:
+        return False
+    repeats = column.counts.sum() > 1.25 * distinct
+    return distinct > MOST_NUMERIC_CLASSES or not repeats or not (numbers % 1 == 0).all()
 
 
 def merge_spellings(column: TextColumn) -> tuple[pd.Series, list[Problem]]:
     """The class of each distinct text. The first spelling wins, so appended rows never rename a class."""
     texts = column.values
-    folded = texts.str.normalize("NFC").str.casefold().str.replace(r"\s+", " ", regex=True)
+    folded = texts.str.casefold().str.replace(r"\s+", " ", regex=True)
     classes = texts.groupby(folded).transform("first").astype("str")
     problems = [
         note(

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Sequence
 
 from noria_components.tables.schema import Goal, Problem, Severity
 from noria_core.errors import Refusal
+from noria_core.extensions import extension_names
 
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a cell cannot steer the terminal."""
-    return "".join(repr(char)[1:-1] if unicodedata.category(char) == "Cc" else char for char in text)
+    return "".join(repr(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cs") else char for char in text)
 
 
 def quoted(text: str) -> str:
@@ -54,7 +55,9 @@ def require_columns(table: str, names: Sequence[str], wanted: Iterable[str], fix
             raise Refusal(f"{table} has no column {quoted(name)}. {offer}. {fix}")
 
 
-def require_target(table: str, names: Sequence[str], goal: Goal) -> None:
+def require_goal(table: str, names: Sequence[str], goal: Goal) -> None:
+    if goal.kind is not None and goal.kind not in (kinds := extension_names("kinds")):
+        raise Refusal(f"{quoted(goal.kind)} is not a kind. Choose from {', '.join(kinds)} with --kind.")
     if goal.target is not None:
         require_columns(table, names, [goal.target], "Name the target with --target.")
         if goal.target in goal.drop:

@@ -1,6 +1,7 @@
 """File formats. Each turns a file into cells of text; what the cells mean is decided once, for all."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Protocol
 
 import numpy as np
@@ -38,9 +39,10 @@ class Format(Protocol):
         """Read within the limits, and ignore the options that do not apply to this format."""
 
 
-def format_of(source: Source) -> Format:
+@cache
+def format_for(suffix: str) -> Format:
     """Part files often have no suffix, so whatever no format claims is delimited text."""
     formats: dict[str, Format] = {
         name: load_extension("formats", name)() for name in extension_names("formats")
     }
-    return next((each for each in formats.values() if source.suffix in each.suffixes), formats["delimited"])
+    return next((each for each in formats.values() if suffix in each.suffixes), formats["delimited"])

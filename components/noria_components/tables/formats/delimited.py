@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
+import numpy as np
+
 from noria_components.tables import limits
 from noria_components.tables.formats import Cells
 from noria_components.tables.formats.grid import read_grid
@@ -30,10 +32,9 @@ class Delimited:
 
     def read(self, source: Source, options: ReadOptions) -> Cells:
         encoding = options.encoding or "utf-8"
-        _require_few_lines(source)
         try:
             with source.open() as file, io.TextIOWrapper(file, encoding) as text:
-                return _read_text(source.name, text, options)
+                return _read_text(source, text, options)
         except UnicodeError as cause:
             raise Refusal(_not_text(source.name, encoding)) from cause
         except LookupError as cause:
@@ -51,22 +52,28 @@ def _not_text(name: str, encoding: str) -> str:
     )
 
 
-def _require_few_lines(source: Source) -> None:
-    """Until the first quote every line is a row, and counting lines is far quicker than parsing them."""
-    lines = 0
+def _require_few_rows(source: Source, columns: int) -> None:
+    """Counting the filled lines that end outside quotes is far quicker than parsing them."""
+    rows, open_quote = -_SAMPLE_LINES, False
     with source.open() as file:
-        while (block := file.read(1 << 20)) and b'"' not in block:
-            lines += block.count(b"\n") - block.count(b"\n\n") - block.count(b"\n\r\n")
-            limits.require_shape(source.name, lines - _SAMPLE_LINES, 0)
+        while block := file.read(1 << 20):
+            data = np.frombuffer(block.replace(b"\r\n", b"\n"), np.uint8)
+            inside = np.logical_xor.accumulate(data == ord('"')) ^ open_quote
+            ends = data == ord("\n")
+            rows += np.count_nonzero(ends[1:] & ~ends[:-1] & ~inside[1:])
+            open_quote = bool(inside[-1])
+            limits.require_shape(source.name, rows, columns)
 
 
-def _read_text(name: str, text: Iterator[str], options: ReadOptions) -> Cells:
+def _read_text(source: Source, text: Iterator[str], options: ReadOptions) -> Cells:
+    name = source.name
     head = [next(text, "").removeprefix("\ufeff"), *islice(text, _SAMPLE_LINES)]
     if "\0" in head[0]:
         raise Refusal(_not_text(name, options.encoding or "utf-8"))
     if hint := _EXCEL_HINT.fullmatch(head[0]):
         head[0] = "\n"
     sep = hint[1] if hint else _separator(name, head, options.sep)
+    _require_few_rows(source, max(_widths(head, sep).most_common(1), default=(0, 0))[0])
     cells = read_grid(name, _rows(name, chain(head, text), sep), options, "line")
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
     return replace(cells, decimal=None) if sep == ";" else cells
@@ -84,13 +91,17 @@ def _separator(name: str, head: list[str], given: str | None) -> str:
     return given
 
 
-def _regular_rows(head: list[str], sep: str) -> int:
-    """How many rows this separator splits into the commonest width, or 0 if it leaves most rows whole."""
+def _widths(head: list[str], sep: str) -> Counter[int]:
     try:
         rows = csv.reader(head, delimiter=sep, skipinitialspace=True)
-        widths = Counter(len(row) for row in rows if "".join(row).strip())
+        return Counter(len(row) for row in rows if "".join(row).strip())
     except csv.Error:
-        return 0
+        return Counter()
+
+
+def _regular_rows(head: list[str], sep: str) -> int:
+    """How many rows this separator splits into the commonest width, or 0 if it leaves most rows whole."""
+    widths = _widths(head, sep)
     whole = widths.pop(1, 0)
     return max(widths.values()) if widths and widths.total() >= whole / 3 else 0
 

@@ -36,7 +36,9 @@ class Excel:
             ) from cause
         native: set[int] = set()
         cells = read_grid(source.name, _rows(sheet, native), options, "row")
-        return replace(cells, native=frozenset(name for at, name in enumerate(cells.names) if at in native))
+        names = frozenset(name for at, name in enumerate(cells.names) if at in native)
+        # A number that a sheet holds as text was typed in some locale, and the file does not say which.
+        return replace(cells, native=names, decimal=None)
 
 
 def _require_small(name: str, file: IO[bytes]) -> None:
@@ -85,11 +87,11 @@ def _choose_sheet(name: str, book: CalamineWorkbook, wanted: str | None) -> Cala
 
 
 def _rows(sheet: CalamineSheet, native: set[int]) -> Iterator[tuple[int, list[str]]]:
-    """Yield the rows as text, and add to `native` each column that holds a real number."""
+    """Yield the rows as text, and add to `native` each column that holds a real number with a fraction."""
     if not sheet.height:
         return
     for number, row in enumerate(sheet.iter_rows(), start=1):
-        native.update(at for at, value in enumerate(row) if isinstance(value, float))
+        native.update(at for at, value in enumerate(row) if isinstance(value, float) and value % 1)
         yield number, [_text(value) for value in row]
 
 

@@ -11,14 +11,14 @@ import pyarrow.compute as pc
 
 from noria_components.tables import limits
 from noria_components.tables.formats import Cells
-from noria_components.tables.formats.header import Row, find_header, is_figure
+from noria_components.tables.formats.header import Row, find_header, holds_units, is_figure
 from noria_components.tables.schema import Problem, ReadOptions
 from noria_components.tables.wording import counted, note, quoted, warning
 from noria_core.errors import Refusal
 
 _HEAD_ROWS = 100
 _BATCH_CELLS = 100_000
-_RULE = re.compile(r"[-=_+\s]*(---|===|___)[-=_+\s]*")
+_RULE = re.compile(r"[-=_+:\s]*(---|===|___)[-=_+:\s]*|```\w*")
 _ROW_COUNT = re.compile(r"\(\d+ rows?( affected)?\)")
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|合计|总计)\s*[:：]?", re.IGNORECASE)
 
@@ -30,10 +30,14 @@ def read_grid(name: str, rows: Iterator[tuple[int, Row]], options: ReadOptions, 
     if not head:
         raise Refusal(f"{name} is empty: it has no header and no rows.")
     limits.require_shape(name, 0, max(sum(map(bool, row)) for _, row in head))
-    names, start = find_header(name, [[cell.strip() for cell in row] for _, row in head], options.header)
+    top = [[cell.strip() for cell in row] for _, row in head]
+    names, start = find_header(name, top, options.header)
     body = _Body(name, names, unit)
     if start > 1:
-        body.problems.append(note(f"{name}: what stands above {unit} {head[start - 1][0]} is a title."))
+        body.problems.append(note(f"{name}: what stands above {unit} {head[start - 1][0]} is left out."))
+    if start and holds_units(top[start:]):
+        body.problems.append(note(f"{name}, {unit} {head[start][0]} holds units, and is left out."))
+        start += 1
     body.extend(chain(head[start:], filled))
     return body.finish()
 

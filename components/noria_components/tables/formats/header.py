@@ -30,6 +30,18 @@ def find_header(name: str, rows: Sequence[Row], given: Sequence[str]) -> tuple[R
     return rows[at], at + 1
 
 
+def holds_units(rows: Sequence[Row]) -> bool:
+    """Whether the first row under the header has words over the figures, and nothing over the rest."""
+    if len(rows) < 4 or any(map(is_figure, rows[0])):
+        return False
+    over_figures = [
+        2 * sum(at < len(row) and is_figure(row[at]) for row in rows) > len(rows)
+        for at in range(len(rows[0]))
+    ]
+    rest = (cell for cell, numeric in zip(rows[0], over_figures, strict=True) if not numeric)
+    return sum(over_figures) >= 2 and all(cell in ("", "-") for cell in rest)
+
+
 def is_figure(cell: str) -> bool:
     return _FIGURE.fullmatch(cell) is not None
 

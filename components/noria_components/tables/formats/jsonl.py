@@ -2,7 +2,8 @@
 
 import io
 import json
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
@@ -16,6 +17,8 @@ from noria_components.tables.sources import Source
 from noria_core.errors import Refusal
 
 _BATCH_ROWS = 5_000
+_GAP = re.compile(r"\s*,?\s*")
+_ARRAY_END = re.compile(r"\]\s*\Z")
 
 
 class _Fraction(str):
@@ -32,37 +35,57 @@ class JsonLines:
 
     def read(self, source: Source, options: ReadOptions) -> Cells:
         try:
+            _require_few_lines(source)
             with source.open() as file, io.TextIOWrapper(file, "utf-8-sig") as text:
                 return _collect(source.name, _objects(source.name, text))
         except UnicodeError as cause:
             raise Refusal(f"{source.name} is not UTF-8 text, as JSON must be. Save it as UTF-8.") from cause
 
 
+def _require_few_lines(source: Source) -> None:
+    """Counting objects that start a line is far quicker than decoding them."""
+    rows = 0
+    with source.open() as file:
+        while block := file.read(1 << 20):
+            rows += block.count(b"\n{")
+            limits.require_shape(source.name, rows, 0)
+
+
 def _objects(name: str, text: io.TextIOWrapper) -> Iterator[tuple[int, dict[str, Any]]]:
-    """A file that is one array of objects is read too."""
-    lines = ((number, line) for number, line in enumerate(text, start=1) if not line.isspace())
-    for number, line in lines:
-        is_array = line.lstrip().startswith("[")
-        value = _decode(name, number, line + text.read() if is_array else line)
-        for place, row in enumerate(value, start=number) if is_array else [(number, value)]:
-            if not isinstance(row, dict):
-                raise Refusal(f'{name}, line {number} must hold objects, such as {{"column": "value"}}.')
-            yield place, row
+    for number, line in enumerate(text, start=1):
+        if line.isspace():
+            continue
+        try:
+            is_array = line.lstrip().startswith("[")
+            rows = (
+                _elements(line + text.read(), number)
+                if is_array
+                else [(number, _DECODER.decode(line.rstrip()))]
+            )
+            for place, row in rows:
+                if not isinstance(row, dict):
+                    raise Refusal(f'{name}, line {place} must hold an object, such as {{"column": "value"}}.')
+                yield place, row
+        except json.JSONDecodeError as cause:
+            raise Refusal(
+                f"{name}, line {number + cause.lineno - 1} is not valid JSON ({cause.msg}). "
+                "Write one whole object on each line."
+            ) from cause
+        except RecursionError as cause:
+            raise Refusal(f"{name}, line {number} is nested too deeply. Write flat objects.") from cause
 
 
-def _decode(name: str, number: int, text: str) -> Any:
-    try:
-        return _DECODER.decode(text.rstrip())
-    except json.JSONDecodeError as cause:
-        raise Refusal(
-            f"{name}, line {number + cause.lineno - 1} is not valid JSON ({cause.msg}). "
-            "Write one whole object on each line."
-        ) from cause
-    except RecursionError as cause:
-        raise Refusal(f"{name}, line {number} is nested too deeply. Write flat objects.") from cause
+def _elements(text: str, line: int) -> Iterator[tuple[int, Any]]:
+    """Decode a file that is one array an element at a time, which keeps line numbers and saves memory."""
+    start, end = 0, text.index("[") + 1
+    while (gap := _GAP.match(text, end)) and not _ARRAY_END.match(text, gap.end()):
+        line += text.count("\n", start, gap.end())
+        start = gap.end()
+        value, end = _DECODER.raw_decode(text, start)
+        yield line, value
 
 
-def _collect(name: str, objects: Iterable[tuple[int, dict[str, Any]]]) -> Cells:
+def _collect(name: str, objects: Iterator[tuple[int, dict[str, Any]]]) -> Cells:
     chunks: dict[str, list[pa.Array]] = {}
     lines: list[int] = []
     native = set()
