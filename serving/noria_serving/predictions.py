@@ -10,7 +10,7 @@ from typing import Any
 
 import orjson
 
-from noria_core.errors import Refusal
+from noria_components.runtime import InputError
 from noria_serving.exchange import HttpError, Request
 from noria_serving.versions import LoadedVersion
 
@@ -77,17 +77,14 @@ def _parse(body: bytearray) -> Rows:
             HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
             f"{len(rows):,} rows are over the limit of {MAX_ROWS:,}. Send them in several requests.",
         )
-    for number, row in enumerate(rows, 1):
-        if not isinstance(row, dict):
-            raise HttpError(HTTPStatus.UNPROCESSABLE_ENTITY, f"Row {number} is not an object. Send {SHAPE}.")
     return rows
 
 
 def _predict(loaded: LoadedVersion, rows: Rows, unseen: Counter[str]) -> bytes:
     try:
         predictions = loaded.model.predict(rows, unseen)
-    except Refusal as refusal:
-        raise HttpError(HTTPStatus.UNPROCESSABLE_ENTITY, str(refusal)) from refusal
+    except InputError as error:
+        raise HttpError(HTTPStatus.UNPROCESSABLE_ENTITY, str(error)) from error
     return orjson.dumps(
         {
             "model": loaded.address.name,

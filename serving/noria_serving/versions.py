@@ -3,12 +3,9 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from noria_components.runtime import Model, load_model
 from noria_core.errors import NoriaError
-
-if TYPE_CHECKING:
-    from noria_components.runtime import Model
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,13 +20,11 @@ class Address:
 @dataclass(frozen=True, slots=True)
 class LoadedVersion:
     address: Address
-    model: "Model"
+    model: Model
 
 
 def load_version(address: Address) -> LoadedVersion:
     """Load the model, then warm and verify it on its own example. This blocks, so call it in a thread."""
-    from noria_components.runtime import load_model
-
     model = load_model(address.folder)
     (answer,) = model.predict([model.manifest.example])
     numbers = answer["probabilities"].values() if "probabilities" in answer else [answer["value"]]

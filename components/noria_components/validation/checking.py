@@ -107,9 +107,17 @@ def _observed(rule: Rule, outcome: Outcome, frame: pd.DataFrame) -> str | None:
         return f"The rule does not fit these cells, and could not run: {cause}."
     if rule.type.startswith("expect_table_columns_"):
         return _column_changes(rule, list(frame.columns))
+    if rule.type == suite.EXISTS:
+        return f"It is at position {list(frame.columns).index(rule.columns[0])}, counted from 0."
+    if "value_set" in rule.kwargs and not isinstance(outcome.observed, list):
+        return _values_found(list(frame[rule.columns[0]].dropna().unique()))
     if isinstance(outcome.observed, list):
-        return f"Found {listed([spell(value) for value in outcome.observed], 8)}."
+        return _values_found(outcome.observed)
     return None if outcome.observed is None else f"Found {printable(spell(outcome.observed)[:200])}."
+
+
+def _values_found(values: Sequence[object]) -> str:
+    return f"Found {listed([spell(value) for value in values], 8) or 'no values'}."
 
 
 def _column_changes(rule: Rule, present: list[str]) -> str:

@@ -25,6 +25,7 @@ BUILD_TIMEOUT_S = 300
 
 _TAG_NAME = re.compile(r"[a-z0-9]([a-z0-9_.-]{0,61}[a-z0-9])?")
 _MODEL_FOLDER = "src/model"
+_BUILD_FILE = "bentofile.yaml"
 
 
 class BuiltBento(Record):
@@ -84,14 +85,16 @@ def _write_context(scratch: Path, model_folder: Path, tag_name: str, name: str, 
         "python": {"packages": pinned_requirements(), "lock_packages": False, "pack_git_packages": False},
         "docker": {"system_packages": ["libgomp1"]},
     }
-    (context / "bentofile.yaml").write_text(json.dumps(bentofile), encoding="utf-8")
+    (context / _BUILD_FILE).write_text(json.dumps(bentofile), encoding="utf-8")
     return context
 
 
 def _build(context: Path, bentoml_home: Path, version: str) -> Path:
     """In a process of its own, because a build imports the service and changes the working directory."""
+    # BentoML does not look for its build file under a hidden folder such as ~/.local, so it is named.
+    options = ["--quiet", "--bentofile", _BUILD_FILE, "--version", version]
     build = subprocess.run(
-        [sys.executable, "-m", "bentoml", "build", "--quiet", "--version", version, str(context)],
+        [sys.executable, "-m", "bentoml", "build", *options],
         env=os.environ | QUIET_ENVIRONMENT | {"BENTOML_HOME": str(bentoml_home)},
         cwd=context,
         capture_output=True,
