@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from optuna import Trial
 
-from noria_components.algorithms.protocol import Data, Fit, Rows, Weights
+from noria_components.algorithms.protocol import Alarm, Data, Fit, Rows, Weights
 from noria_components.runtime.manifest import Matrix, Output
 from noria_components.training.records import Params
 
 # One row through LightGBM's C library, in microseconds: for the call, each tree and each node on the way.
-_CALL_US, _TREE_US, _NODE_US = 8.0, 0.012, 0.007
-_LARGEST_US = 120.0
+_CALL_US, _TREE_US, _NODE_US = 12.0, 0.016, 0.01
+_LARGEST_US = 130.0
 _ROUNDS_PER_LOOK = 10
 _FEWEST_ROUNDS = 100
 
@@ -40,7 +40,7 @@ class Boosting(ABC):
     def _depth(self, params: Params) -> float:
         """About how many nodes a row passes in one tree."""
 
-    def fit(self, params: Params, data: Data, deadline: float) -> Fit:
+    def fit(self, params: Params, data: Data, time_is_up: Alarm) -> Fit:
         # Stopping all folds at one round keeps each from flattering its own held-out rows.
         started = time.monotonic()
         output, held_out = output_of(params, data), data.held_out
@@ -49,19 +49,19 @@ class Boosting(ABC):
         most = max(_FEWEST_ROUNDS, _LARGEST_US / tree_us / len(output.offset))
         best_loss, best_rounds, rounds = math.inf, 0, 0
         while True:
-            rounds += _grow(boosters, _ROUNDS_PER_LOOK, deadline)
+            rounds += _grow(boosters, _ROUNDS_PER_LOOK, time_is_up)
             scores = output.apply(np.vstack([booster.raw_scores() for booster in boosters]))
             loss = data.loss(scores, held_out)
             if not best_rounds or loss < best_loss - 1e-5 * best_loss:
                 best_loss, best_rounds, best_scores = loss, rounds, scores
-            if rounds >= min(most, 1.15 * best_rounds + 30) or time.monotonic() > deadline:
+            if rounds >= min(most, 1.15 * best_rounds + 30) or time_is_up():
                 break
         fold_s = (time.monotonic() - started) / len(boosters) * best_rounds / rounds
         return Fit(_weights(boosters[0], best_rounds, output), best_scores, best_rounds, 1.3 * fold_s)
 
-    def refit(self, params: Params, data: Data, fit: Fit, deadline: float) -> Weights:
+    def refit(self, params: Params, data: Data, fit: Fit, time_is_up: Alarm) -> Weights:
         booster = self._booster(params, data, np.arange(len(data.target)), data.folds[0][:1])
-        rounds = _grow([booster], round(1.1 * fit.rounds), deadline)
+        rounds = _grow([booster], round(1.1 * fit.rounds), time_is_up)
         # Most of the rounds on every row still beat all of the rounds on one fold's rows.
         return _weights(booster, rounds, fit.weights.output) if rounds >= 0.8 * fit.rounds else fit.weights
 
@@ -86,11 +86,11 @@ def labels_and_margins(params: Params, data: Data, rows: Rows) -> tuple[NDArray[
     return labels, np.zeros((len(rows), 1))
 
 
-def _grow(boosters: list[Booster], rounds: int, deadline: float) -> int:
+def _grow(boosters: list[Booster], rounds: int, time_is_up: Alarm) -> int:
     for done in range(1, rounds + 1):
         for booster in boosters:
             booster.grow()
-        if time.monotonic() > deadline:
+        if time_is_up():
             return done
     return rounds
 

@@ -27,7 +27,15 @@ _USUAL: Params = {
 class LightGBM(Boosting):
     starts = (
         _USUAL,
-        _USUAL | {"learning_rate": 0.05, "num_leaves": 48, "feature_fraction": 0.7, "poisson": True},
+        _USUAL
+        | {
+            "learning_rate": 0.05,
+            "num_leaves": 32,
+            "min_data_in_leaf": 5,
+            "feature_fraction": 0.8,
+            "bagging_fraction": 0.8,
+            "poisson": True,
+        },
         _USUAL | {"learning_rate": 0.06, "num_leaves": 6, "min_data_in_leaf": 3, "feature_fraction": 0.3},
         _USUAL | {"learning_rate": 0.05, "min_data_in_leaf": 5, "feature_fraction": 0.8, "extra_trees": True},
     )
@@ -100,7 +108,7 @@ def _settings(params: Params, data: Data, rows: int) -> Params:
         "min_data_in_bin": 1 if rows < 200 else 3,
         "min_data_per_group": max(1, min(50, rows // 40)),
         "cat_smooth": min(10.0, rows / 50),
-        "max_bin": 1023 if rows > 10_000 else 255,
+        "max_bin": 1023 if len(data.target) > 5000 else 255,
         "max_delta_step": 5.0 if data.classes else 0.0,
         "poisson_max_delta_step": 0.1,
         "force_col_wise": True,

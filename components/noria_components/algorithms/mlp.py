@@ -2,7 +2,6 @@
 
 import io
 import math
-import time
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -15,14 +14,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from noria_components.algorithms.mlp_inputs import plan_inputs, sources_of
-from noria_components.algorithms.protocol import Data, Fit, Weights
+from noria_components.algorithms.protocol import Alarm, Data, Fit, Weights
 from noria_components.runtime.manifest import Matrix
 from noria_components.runtime.network import Arrays, expand
 from noria_components.training.records import Params
 
 # One row through the runtime, in microseconds: for the call, and for each weight.
-_CALL_US, _WEIGHT_US = 35.0, 0.00012
-_MOST_WEIGHTS = 600_000
+_CALL_US, _WEIGHT_US = 35.0, 0.00025
+_MOST_WEIGHTS = 250_000
 _MOST_LOOKS, _PATIENCE = 150, 6
 _ROWS_AT_ONCE = 8192
 _USUAL: Params = {"learning_rate": 0.004, "width": 64, "depth": 2, "dropout": 0.1, "decay": 0.05, "bins": 1}
@@ -41,23 +40,23 @@ class MLP:
             "bins": trial.suggest_categorical("bins", [1, 4, 16]),
         }
 
-    def fit(self, params: Params, data: Data, deadline: float) -> Fit:
+    def fit(self, params: Params, data: Data, time_is_up: Alarm) -> Fit:
         torch.set_num_threads(data.threads)
         plan = plan_inputs(data, int(params["bins"]))
         stack = _Stack(params, data, plan)
         output, held_out = data.output(), data.held_out
         best_loss, best_look = math.inf, 0
         for look in range(1, _MOST_LOOKS + 1):
-            stack.learn(deadline)
+            stack.learn(time_is_up)
             scores = output.apply(stack.raw_scores())
             loss = data.loss(scores, held_out)
             if not best_look or loss < best_loss - 1e-4 * best_loss:
                 best_loss, best_look, best_scores, layers = loss, look, scores, stack.layers()
-            if look - best_look >= _PATIENCE or time.monotonic() > deadline:
+            if look - best_look >= _PATIENCE or time_is_up():
                 break
         return Fit(_weights(layers, plan, data), best_scores, best_look)
 
-    def refit(self, params: Params, data: Data, fit: Fit, deadline: float) -> Weights:
+    def refit(self, params: Params, data: Data, fit: Fit, time_is_up: Alarm) -> Weights:
         return fit.weights
 
 
@@ -82,7 +81,7 @@ class _Stack:
         small = len(data.target) * len(sources_of(plan)) < 50_000_000
         self._expanded = expand(data.features, plan) if small else None
 
-    def learn(self, deadline: float) -> None:
+    def learn(self, time_is_up: Alarm) -> None:
         """About one pass over a middling table."""
         steps = int(np.clip(len(self._rest[0]) // self._batch, 16, 200))
         size = steps * self._batch
@@ -94,7 +93,7 @@ class _Stack:
             self._optimiser.step()
             for mean, live in zip(self._mean, self._live, strict=True):
                 mean.lerp_(live.detach(), 1 / steps)
-            if time.monotonic() > deadline:
+            if time_is_up():
                 return
 
     def raw_scores(self) -> Matrix:

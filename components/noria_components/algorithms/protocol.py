@@ -1,6 +1,6 @@
 """What the search hands to an algorithm, and what it expects back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -12,6 +12,7 @@ from noria_components.runtime.manifest import Matrix, Output
 from noria_components.training.records import Params
 
 Rows = NDArray[np.intp]
+Alarm = Callable[[], bool]
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class Fit:
 
 
 class Algorithm(Protocol):
-    """Deadlines are readings of `time.monotonic`. Trials run in several threads at once."""
+    """Trials run in several threads at once. Each asks its alarm often, as nothing else can stop it."""
 
     @property
     def starts(self) -> Sequence[Params]:
@@ -88,8 +89,8 @@ class Algorithm(Protocol):
 
     def suggest(self, trial: Trial, data: Data) -> Params: ...
 
-    def fit(self, params: Params, data: Data, deadline: float) -> Fit:
-        """Learn on the folds. At the deadline, return the best so far."""
+    def fit(self, params: Params, data: Data, time_is_up: Alarm) -> Fit:
+        """Learn on the folds. When time is up, return the best so far."""
 
-    def refit(self, params: Params, data: Data, fit: Fit, deadline: float) -> Weights:
-        """Learn from every row, or return the fit's own weights if the deadline comes first."""
+    def refit(self, params: Params, data: Data, fit: Fit, time_is_up: Alarm) -> Weights:
+        """Learn from every row, or return the fit's own weights if time is up too soon."""

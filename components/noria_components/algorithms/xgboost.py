@@ -25,8 +25,9 @@ _USUAL: Params = {
 class XGBoost(Boosting):
     starts = (
         _USUAL,
-        _USUAL | {"eta": 0.04, "max_depth": 8, "subsample": 0.7, "lambda": 3.0},
+        _USUAL | {"max_depth": 6, "colsample_bynode": 0.8, "subsample": 0.8},
         _USUAL | {"max_depth": 3, "subsample": 0.8, "one_hot": False, "poisson": False},
+        _USUAL | {"eta": 0.05, "max_depth": 8, "subsample": 0.7, "lambda": 3.0},
     )
 
     def suggest(self, trial: Trial, data: Data) -> Params:
@@ -91,7 +92,7 @@ def _settings(params: Params, data: Data) -> Params:
     elif data.classes:
         settings |= {"objective": "multi:softprob", "num_class": data.classes}
     return settings | {
-        "max_bin": 1024 if len(data.target) > 12_500 else 256,
+        "max_bin": 1024 if len(data.target) > 5000 else 256,
         "device": "cuda" if data.gpu else "cpu",
         "nthread": data.threads,
         "seed": data.seed,

@@ -10,9 +10,11 @@ import numpy as np
 
 from noria_core.errors import Refusal
 
-# In a category or a text these can be real values, so there they only count when training never saw them.
-USUAL_NA = frozenset({"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"})
-
+# In a category these can be real values, so there they only count when training never saw them.
+USUAL_NA = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n"})
+# Among numbers and dates, these say "no value" too, as they do in a file.
+_PLACEHOLDER = re.compile(r"n\.a\.|\(null\)|none|nil|[-–—]+|[?.]|#[a-z/0]+[!?]|0000-00-00( 00:00:00)?")
+_NO_TEXT = frozenset({"", "NULL", "\\N"})
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?(?:[ T](\d{1,2})(:.*))?")
 
 
@@ -35,7 +37,7 @@ def _plain(value: object) -> object:
 
 def _is_missing(value: object, na: frozenset[str]) -> bool:
     if isinstance(value, str):
-        return value in na or value.lower() in USUAL_NA
+        return value in na or value.lower() in USUAL_NA or bool(_PLACEHOLDER.fullmatch(value.lower()))
     return value is None or (bool(na) and isinstance(value, Real | Decimal) and _spell(value) in na)
 
 
@@ -67,7 +69,7 @@ def read_text(value: object, na: frozenset[str]) -> str | None:
     if not isinstance(value, str | Real | Decimal | date):
         raise ValueError("is not text, a number or a boolean")
     text = str(value).lower() if isinstance(value, bool) else _spell(value)
-    return None if not text or text in na else text
+    return None if text in na or text in _NO_TEXT else text
 
 
 def read_moment(value: object, na: frozenset[str]) -> datetime | None:
@@ -83,6 +85,9 @@ def read_moment(value: object, na: frozenset[str]) -> datetime | None:
 
 
 def _as_iso(text: str) -> str:
+    # Python takes any character between date and time, and so would read a Unix time as a date.
+    if len(text) > 8 and text[:9].isdecimal():
+        raise ValueError(text)
     if not (match := _YEAR_FIRST.fullmatch(text)):
         return text
     year, month, day, hour, rest = match.groups()

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from noria_components.runtime import Model
 from noria_components.runtime.manifest import Matrix
-from noria_components.runtime.values import read_text
 from noria_components.training.records import Scores
 from noria_core.errors import Refusal
 
@@ -46,7 +45,7 @@ def rows_of(frame: pd.DataFrame) -> list[dict[str, Any]]:
 
 def class_names(target: pd.Series) -> list[str]:
     """The labels of a target with no gaps. One that was read as numbers gives "3", not "3.0"."""
-    return [read_text(label, frozenset()) or "" for label in _cells(target)]
+    return [label if isinstance(label, str) else str(label).removesuffix(".0") for label in target.tolist()]
 
 
 def answer(model: Model, frame: pd.DataFrame, target: str) -> Answers:

@@ -113,6 +113,7 @@ def _legible(name: str, stand_in: str) -> str:
     name = " ".join(name.split())
     longest = _LONGEST_NAME if name.isascii() else _LONGEST_NAME * 2 // 3
     name = name if len(name) <= longest else name[: longest - 1] + "…"
-    fonts = [font_manager.get_font(font_manager.findfont(font_manager.FontProperties([f]))) for f in _fonts()]
+    faces = [font_manager.FontProperties(family=[family]) for family in _fonts()]
+    fonts = [font_manager.get_font(font_manager.findfont(face)) for face in faces]
     drawable = all(any(font.get_char_index(ord(character)) for font in fonts) for character in name)
     return name if drawable else stand_in

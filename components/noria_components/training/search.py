@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 
-from noria_components.algorithms.protocol import Algorithm, Data, Weights
+from noria_components.algorithms.protocol import Alarm, Algorithm, Data, Weights
 from noria_components.training.journal import Candidate, Journal
 from noria_core.errors import NoriaError
 from noria_core.extensions import load_extension
@@ -71,19 +71,23 @@ class Search:
         """Fit each on all training rows, in order. One that runs out of time keeps its trial's weights."""
         pool = ThreadPoolExecutor(self._workers)
         refits = [pool.submit(self._refit, candidate) for candidate in candidates]
-        while wait(refits, _TICK_S).not_done and time.monotonic() < self._deadline + _GRACE_S:
-            tick()
-        pool.shutdown(wait=False)
-        return [
-            refit.result() if refit.done() else candidate.fit.weights
-            for refit, candidate in zip(refits, candidates, strict=True)
-        ]
+        try:
+            while wait(refits, _TICK_S).not_done and time.monotonic() < self._deadline + _GRACE_S:
+                tick()
+            return [
+                refit.result() if refit.done() else candidate.fit.weights
+                for refit, candidate in zip(refits, candidates, strict=True)
+            ]
+        finally:
+            self._deadline = -math.inf
+            pool.shutdown(wait=False)
 
     def _refit(self, candidate: Candidate) -> Weights:
         fit = candidate.fit
         if not fit.refit_s or time.monotonic() + fit.refit_s / 2 > self._deadline:
             return fit.weights
-        return self._algorithm(candidate.algorithm).refit(candidate.params, self._data, fit, self._deadline)
+        algorithm = self._algorithm(candidate.algorithm)
+        return algorithm.refit(candidate.params, self._data, fit, lambda: time.monotonic() > self._deadline)
 
     def _work(self) -> None:
         while name := self._choose():
@@ -105,15 +109,19 @@ class Search:
         attempt, candidate = self._journal.begin(name, algorithm), None
         try:
             params = algorithm.suggest(attempt.trial, self._data)
-            allowed_s = min(self._left_s(), max(1.0, _TRIAL_SHARE * self._span_s))
-            if not self._journal.candidates:
-                allowed_s = max(allowed_s, _FIRST_TRIAL_S)
-            fit = algorithm.fit(params, self._data, time.monotonic() + allowed_s)
+            fit = algorithm.fit(params, self._data, self._alarm())
             if not math.isfinite(loss := self._data.loss(fit.scores, self._data.held_out)):
                 raise ArithmeticError("its validation loss is not finite.")
             candidate = Candidate(attempt.number, name, params, loss, fit)
         finally:
             self._journal.end(attempt, candidate)
+
+    def _alarm(self) -> Alarm:
+        allowed_s = min(self._left_s(), max(1.0, _TRIAL_SHARE * self._span_s))
+        deadline = time.monotonic() + (
+            allowed_s if self._journal.candidates else max(allowed_s, _FIRST_TRIAL_S)
+        )
+        return lambda: self._over or time.monotonic() > deadline
 
     def _algorithm(self, name: str) -> Algorithm:
         if name not in self._algorithms:

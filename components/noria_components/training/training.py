@@ -29,7 +29,7 @@ from noria_core.files import staged_folder, write_atomically
 # The estimated CPU time of one row, features included. Refitted trees come out about a tenth larger.
 _ROW_US = 190.0
 # How many feature cells, summed over the folds, a second of budget pays for.
-_CELLS_PER_S = 25_000
+_CELLS_PER_S = 15_000
 # Past this many cells, one trial at a time uses every thread well, and needs less memory than several.
 _LARGE_CELLS = 5_000_000
 
