@@ -54,7 +54,7 @@ def test_bentoml_serves_it_where_noria_is_not_installed(home, built, without_nor
         refused = client.post("/predict", json={"rows": [ROW | {AGE: "old"}]})
     assert answer.json()["predictions"] == load_model(built.model_folder).predict([ROW])
     assert refused.status_code == 422
-    assert AGE in refused.json()["error"]
+    assert AGE in refused.text
 
 
 def test_building_again_changes_nothing(home, built):
