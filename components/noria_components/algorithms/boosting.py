@@ -16,7 +16,7 @@ from noria_components.training.records import Params
 
 # One row through LightGBM's C library, in microseconds: for the call, each tree and each node on the way.
 _CALL_US, _TREE_US, _NODE_US = 12.0, 0.016, 0.01
-_LARGEST_US = 130.0
+_LARGEST_US = 120.0
 _ROUNDS_PER_LOOK = 10
 _FEWEST_ROUNDS = 100
 

@@ -22,7 +22,7 @@ from noria_components.training.records import Params
 # One row through the runtime, in microseconds: for the call, and for each weight.
 _CALL_US, _WEIGHT_US = 35.0, 0.00025
 _MOST_WEIGHTS = 250_000
-_MOST_LOOKS, _PATIENCE = 150, 6
+_MOST_LOOKS, _PATIENCE = 80, 6
 _ROWS_AT_ONCE = 8192
 _USUAL: Params = {"learning_rate": 0.004, "width": 64, "depth": 2, "dropout": 0.1, "decay": 0.05, "bins": 1}
 

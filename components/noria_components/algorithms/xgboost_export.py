@@ -39,7 +39,7 @@ def _fields(tree: dict[str, Any]) -> dict[str, Any]:
     left, right = np.array(tree["left_children"]), np.array(tree["right_children"])
     split = left >= 0
     # LightGBM numbers splits 0, 1, ... and leaves -1, -2, ...
-    renumbered = np.where(split, np.cumsum(split) - 1, -np.cumsum(~split))
+    renumbered = np.where(split, np.cumsum(split) - 1, -np.cumsum(~split, dtype=np.intp))
     conditions = np.array(tree["split_conditions"], dtype=np.float32)
     categorical = np.array(tree["split_type"]) == 1
     # XGBoost asks float32(x) < c. LightGBM asks x <= t, so t is where rounding starts to give c.

@@ -26,7 +26,9 @@ _MOST_STEPS = 20
 def score_targets(examples: Examples) -> Matrix:
     """Centred columns to predict: the number, or whether a row is of each of the commonest classes."""
     if not examples.classes:
-        return ((examples.target - examples.target.mean()) / (examples.target.std() or 1.0))[:, None]
+        return np.reshape(
+            (examples.target - examples.target.mean()) / (examples.target.std() or 1.0), (-1, 1)
+        )
     commonest = np.argsort(-np.bincount(examples.target), kind="stable")
     scored = commonest[: 1 if len(examples.classes) == 2 else _MOST_SCORES]
     flags = (examples.target[:, None] == scored).astype(np.float64)

@@ -78,7 +78,7 @@ def _folds(groups: pd.Series, target: NDArray[Any], seed: int) -> NDArray[np.int
     targets = np.zeros(len(names))
     targets[group] = target
     order = np.lexsort((np.random.default_rng(seed).random(len(names)), targets))
-    return (np.argsort(order) % FOLDS)[group]
+    return np.take(np.argsort(order) % FOLDS, group)
 
 
 def _warnings(classes: tuple[str, ...], target: NDArray[Any], test_rows: int) -> tuple[str, ...]:

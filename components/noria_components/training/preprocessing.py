@@ -17,7 +17,7 @@ from noria_components.training.examples import Examples
 _MOST_CODES = 64
 _SCORED_FROM = 48
 # One cell through its encoder, in microseconds.
-_CELL_US, _DATE_US, _TEXT_US, _CHARACTER_US = 0.4, 4.0, 10.0, 0.12
+_CELL_US, _DATE_US, _TEXT_US, _CHARACTER_US = 0.4, 4.0, 10.0, 0.16
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,8 @@ def _encode(cells: pd.Series, step: Step, files: dict[str, bytes], na: frozenset
     encode = make_encoder(step, files, na)
     indexes, distinct = cells.factorize()
     # A missing cell has the index -1.
-    return np.array([encode(cell) for cell in (*distinct.tolist(), None)], dtype=np.float64)[indexes]
+    encoded = np.array([encode(cell) for cell in (*distinct.tolist(), None)], dtype=np.float64)
+    return np.take(encoded, indexes, axis=0)
 
 
 def _numbers(cells: pd.Series, step: Step, na: frozenset[str]) -> Matrix:
@@ -80,7 +81,7 @@ def _category(cells: pd.Series, file: str, examples: Examples, na: frozenset[str
     coded = min(_MOST_CODES, int((counts >= 10).sum()))
     step = CategoryStep(column=str(cells.name), levels=levels, coded=coded, scores=file)
     table, unbiased = level_scores(
-        counts.index.get_indexer(cells) + 1, score_targets(examples), examples.fold
+        counts.index.get_indexer(pd.Index(cells)) + 1, score_targets(examples), examples.fold
     )
     files = {file: _npy(table)}
     return Prepared(step, np.hstack((_encode(cells, step, files, na)[:, :1], unbiased)), files=files)

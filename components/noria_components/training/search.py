@@ -161,7 +161,7 @@ class Search:
 
     def _left_s(self) -> float:
         """Time for trials: what remains after setting some aside to refit the best of them."""
-        best = sorted(self._journal.candidates, key=lambda candidate: candidate.loss)[:4]
+        best = sorted(self._journal.candidates, key=lambda candidate: candidate.loss)[:3]
         refits = [candidate.fit.refit_s for candidate in best]
         reserve_s = 1.3 * max(sum(refits) / self._workers, *refits, 0.0) + 0.02 * self._span_s
         return self._deadline - min(reserve_s, _TRIAL_SHARE * self._span_s) - time.monotonic()

@@ -26,8 +26,8 @@ from noria_components.training.search import Search
 from noria_core.extensions import load_extension
 from noria_core.files import staged_folder, write_atomically
 
-# The estimated CPU time of one row, features included. Refitted trees come out about a tenth larger.
-_ROW_US = 190.0
+# The estimated CPU time of one row, features included. Refits and cache misses add up to half as much again.
+_ROW_US = 165.0
 # How many feature cells, summed over the folds, a second of budget pays for.
 _CELLS_PER_S = 15_000
 # Past this many cells, one trial at a time uses every thread well, and needs less memory than several.
@@ -61,10 +61,12 @@ def train(
     prepared = prepare(examples, inputs, frozenset(token.strip() for token in spec.na), 0.1 * spec.budget_s)
     data, workers = _data(examples, prepared, spec)
     features_us = sum(column.cost_us for column in prepared)
-    closing_s = _closing_s(spec.budget_s, len(examples.test), features_us)
+    # With many test rows and little time, the members must be cheap enough to score them all.
+    members_us = min(_ROW_US - features_us, 0.1e6 * spec.budget_s / len(examples.test))
+    closing_s = _closing_s(spec.budget_s, len(examples.test), features_us + max(members_us, 0.0))
     search = Search(kind.algorithms, data, journal, workers, clock.deadline(closing_s))
     search.run(tick)
-    ensemble = choose_ensemble(journal.candidates, data, _ROW_US - features_us)
+    ensemble = choose_ensemble(journal.candidates, data, members_us)
     fitted = search.refit(ensemble.members, tick)
 
     write_model(outputs / "model", spec, examples, inputs, prepared, ensemble, fitted)
@@ -137,9 +139,9 @@ def _data(examples: Examples, prepared: Sequence[Prepared], spec: TrainingSpec) 
     return data, workers
 
 
-def _closing_s(budget_s: float, test_rows: int, features_us: float) -> float:
+def _closing_s(budget_s: float, test_rows: int, row_us: float) -> float:
     """Time kept back to write the model, score it and draw the plots, with a margin for a busy machine."""
-    return 1.2 + min(0.03 * budget_s, 5.0) + test_rows * (_ROW_US + features_us) * 1e-6
+    return 1.2 + min(0.03 * budget_s, 5.0) + 1.5e-6 * row_us * test_rows
 
 
 def _baseline(data: Data, answers: Answers) -> Scores:
