@@ -3,6 +3,8 @@
 import pandas as pd
 
 _MONTHS = "january february march april may june july august september october november december"
+# Eight digits, or three parts. Most columns fail this, and are spared the rewriting.
+_COULD_BE_DATE = "^[0-9０-９]{8}|^[^-+][^-/.年 －／]{0,9}[-/.年 －／].{1,14}[-/.月 －／][0-9０-９]"
 _TIME = r"(?:[T ,]+([0-9]{1,2}:[0-9]{2}.*))?$"
 _SHORT_YEAR = r"^([0-9]{1,2}/[0-9]{1,2}/|[0-9]{2}[-.][0-9]{2}[-.]|[0-9]{1,2}-[A-Za-z]{3}-)"
 _YEAR_LAST = r"^([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})" + _TIME
@@ -18,6 +20,8 @@ _CLOCKS = ("ISO8601", "%Y-%m-%d %I:%M %p", "%Y-%m-%d %I:%M:%S %p")
 
 def read_dates(texts: pd.Series, native: bool = False) -> dict[str, pd.Series]:
     """The values under each order of day and month, with NaT where a text is no date. Zones become UTC."""
+    if not texts.str.contains(_COULD_BE_DATE).any():
+        return dict.fromkeys(("dmy", "mdy"), _no_dates(texts))
     if not texts.str.match(r"[0-9]{4}-[0-9]{2}-[0-9]{2}").all():
         texts = _year_first(texts)
     if not texts.str.match(_YEAR_LAST).any():
@@ -62,11 +66,15 @@ def _year_first(texts: pd.Series) -> pd.Series:
     return texts
 
 
+def _no_dates(texts: pd.Series) -> pd.Series:
+    return pd.Series(pd.NaT, index=texts.index, dtype="datetime64[us]")
+
+
 def _parse(texts: pd.Series) -> pd.Series:
     texts = texts.str.strip().str.replace(r" ?(UTC|GMT)$", "Z", regex=True)
     texts = texts.where(texts.str.match(r"[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}($|[T ])"))
-    dates = pd.Series(pd.NaT, index=texts.index, dtype="datetime64[us]")
+    dates = _no_dates(texts)
     for clock in _CLOCKS:
-        parsed = pd.to_datetime(texts[dates.isna()], format=clock, errors="coerce", utc=True)
+        parsed = pd.to_datetime(texts[dates.isna()].dropna(), format=clock, errors="coerce", utc=True)
         dates = dates.fillna(parsed.dt.tz_localize(None).dt.as_unit("us"))
     return dates

@@ -55,7 +55,7 @@ def _portable_hashes(column: pd.Series) -> Hashes:
     texts = texts.mask(texts.isin(["True", "TRUE"]), "true").mask(texts.isin(["False", "FALSE"]), "false")
     numeric = texts.str.fullmatch(_SHORT_NUMBER).to_numpy(bool)
     hashes = np.zeros(len(texts), np.uint64)
-    hashes[numeric] = _number_hashes(texts[numeric].astype("float64").to_numpy())
+    hashes[numeric] = _number_hashes(np.asarray(texts[numeric].astype("float64"), np.float64))
     hashes[~numeric] = _text_hashes(texts[~numeric].tolist())
     return np.append(hashes, _MISSING)[codes]
 

@@ -33,7 +33,9 @@ def infer_type(column: TextColumn, interpreter: Interpreter) -> ColumnType:
     codes = column.codes[interpreter.table.originals]
     codes = codes[codes >= 0]
     distinct_share = len(column.values) / len(codes)
-    if holds_codes(column) or not reads_as(column, ColumnType.NUMBER, interpreter):
+    # Among ids, a few with a letter in them are no mistake.
+    lettered = named_as_id and interpreter.share(column, ColumnType.NUMBER) < 1
+    if lettered or holds_codes(column) or not reads_as(column, ColumnType.NUMBER, interpreter):
         if nearly(column, interpreter):
             return ColumnType.CATEGORY
         return _type_of_text(column.values, distinct_share, named_as_id)

@@ -31,7 +31,7 @@ def assign_items(
     """The `item`, `group` and `split` of each row. `previous` is the last version and its items."""
     frame = table.frame
     content = row_hashes(frame, [name for name in frame.columns if name != target])
-    occurrence = pd.Series(content).groupby(content).cumcount().to_numpy(np.uint64)
+    occurrence = pd.Series(content).groupby(content).cumcount().to_numpy().astype(np.uint64)
     items = mix(content + occurrence)
     present = [name for name in key if name in frame.columns and name != target]
     groups = row_hashes(frame, present) if present else content

@@ -13,6 +13,8 @@ _UNIT = r" [A-Za-z°µμ][A-Za-z/0-9]{0,7}$|[元岁天个年]$"
 def read_numbers(texts: pd.Series, native: bool = False) -> dict[str, pd.Series]:
     """The values under each decimal mark that is worth trying, with NaN where a text is no number."""
     plain = _floats(texts)
+    if not texts.str.contains("[0-9０-９]").any():
+        return {".": plain, ",": plain}
     if plain.notna().all():
         points = texts[texts.str.contains(".", regex=False)]
         if native or points.empty:

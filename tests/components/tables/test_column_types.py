@@ -128,6 +128,7 @@ def test_many_stray_cells_make_a_category_and_a_warning(read):
         ("x", range(5001, 5061), "id"),
         ("x", SHUFFLED, "id"),
         ("userId", [number * 977 for number in SHUFFLED], "id"),
+        ("invoice_no", [*SHUFFLED, "C17"], "id"),
         ("编号", [3, 9, 27], "id"),
         ("store_id", [1, 2, 3] * 20, "number"),
         ("paid", [number * 977 for number in SHUFFLED], "number"),

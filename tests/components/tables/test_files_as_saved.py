@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import random
 
 import openpyxl
 import pandas as pd
@@ -8,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from noria_components.tables.formats import splitting
 from noria_components.tables.table import load_table, save_table
 from noria_core.errors import Refusal
 
@@ -119,7 +121,15 @@ def test_partition_folders_become_a_column(read, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ["\n".join(LINES), "a|\\N|1.5\nb|7|2.5\nc|8|3.5", "red,big\nred,small\nblue,big", "1,2.5"]
+    "text",
+    [
+        "\n".join(LINES),
+        "a|\\N|1.5\nb|7|2.5\nc|8|3.5",
+        "red,big\nred,small\nblue,big",
+        "1,2.5",
+        "a,?,1.5\nb,7,2\nc,8,3",
+        "1,2,3\n4,5,6",
+    ],
 )
 def test_a_file_without_a_header_is_refused(read, text):
     with pytest.raises(Refusal, match=r"seems to have no header.*--header"):
@@ -139,10 +149,12 @@ def test_header_names_the_columns_of_a_file_with_or_without_one(read):
         ('年龄,"size, [cm]","the ""best""", a b \n1,2,3,4\n', ["年龄", "size, [cm]", 'the "best"', "a b"]),
         ("land,2023,2024\nDE,1,2\nFR,3,4\n", ["land", "2023", "2024"]),
         ("0,1,2\n0.5,1.5,2.5\n", ["0", "1", "2"]),
+        (";x;y\n0;a;b\n", ["unnamed_1", "x", "y"]),
         (",x\n0,5\n1,6\n", ["unnamed_1", "x"]),
         (",,x,y,z\n0,a,5,6,7\n1,b,6,7,8\n", ["unnamed_1", "unnamed_2", "x", "y", "z"]),
         ("Report\nx,y\n", ["x", "y"]),
-        ("review\ngood\nbad\n", ["review"]),
+        ("review\ngood; cheap\nbad\nfine\n", ["review"]),
+        ("shop,2024-01,2024-02\na,5,7\nb,6,2\n", ["shop", "2024-01", "2024-02"]),
     ],
 )
 def test_headers_keep_the_users_names(read, text, names):
@@ -224,6 +236,21 @@ def test_short_rows_are_padded_with_a_warning(read):
 def test_quotes_inside_cells_are_kept(read):
     table = read('a,b\n1,5" disk\n2,"say ""hi""\r\n\r\nagain"\n')
     assert table.frame["b"].tolist() == ['5" disk', 'say "hi"\n\nagain']
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_quick_parser_agrees_with_the_exact_one(read, monkeypatch, seed):
+    plain = ["1.5,x,y", '-2,"a,b","say ""hi"""', ",,z", '3,5" disk,Total']
+    odd = ["", ",,", "---,---,---", "a,b,c", '4, "x, y",z', '5,"two\nlines",z', '6,"x"y,z', "7,short"]
+    lines = random.Random(seed).choices(plain * 15 + odd, k=600)
+    text = "\n".join(["a,b,c", *lines, "Total,1,2"])
+    exact = read(text)
+    monkeypatch.setattr(splitting, "STRETCH_LINES", 3)
+    quick = read(text)
+    pd.testing.assert_frame_equal(quick.frame, exact.frame)
+    assert quick.problems == exact.problems
+    with pytest.raises(Refusal, match=f"line {text.count(chr(10)) + 2} has 4 cells"):
+        read(text + "\n1,2,3,4" * 10)
 
 
 def test_json_keeps_classes_as_typed_and_fills_absent_keys(read):

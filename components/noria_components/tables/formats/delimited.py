@@ -4,15 +4,17 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
+from statistics import mode
 
 import numpy as np
 
 from noria_components.tables import limits
 from noria_components.tables.formats import Cells
 from noria_components.tables.formats.grid import read_grid
+from noria_components.tables.formats.splitting import split_lines
 from noria_components.tables.schema import ReadOptions
 from noria_components.tables.sources import Source
 from noria_components.tables.wording import flag, quoted
@@ -22,9 +24,6 @@ from noria_core.errors import Refusal
 _SEPARATORS = ("\t", ";", "|", "\x01", ",")
 _SAMPLE_LINES = 200
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
-
-# The module's own limit of 128 KB would turn away a long document in a text column.
-csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
 
 
 class Delimited:
@@ -60,7 +59,7 @@ def _require_few_rows(source: Source, columns: int) -> None:
             data = np.frombuffer(block.replace(b"\r\n", b"\n"), np.uint8)
             inside = np.logical_xor.accumulate(data == ord('"')) ^ open_quote
             ends = data == ord("\n")
-            rows += np.count_nonzero(ends[1:] & ~ends[:-1] & ~inside[1:])
+            rows += int(np.count_nonzero(ends[1:] & ~ends[:-1] & ~inside[1:]))
             open_quote = bool(inside[-1])
             limits.require_shape(source.name, rows, columns)
 
@@ -73,8 +72,8 @@ def _read_text(source: Source, text: Iterator[str], options: ReadOptions) -> Cel
     if hint := _EXCEL_HINT.fullmatch(head[0]):
         head[0] = "\n"
     sep = hint[1] if hint else _separator(name, head, options.sep)
-    _require_few_rows(source, max(_widths(head, sep).most_common(1), default=(0, 0))[0])
-    cells = read_grid(name, _rows(name, chain(head, text), sep), options, "line")
+    _require_few_rows(source, mode(_widths(head, sep)))
+    cells = read_grid(name, split_lines(name, chain(head, text), sep), options, "line")
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
     return replace(cells, decimal=None) if sep == ";" else cells
 
@@ -91,38 +90,19 @@ def _separator(name: str, head: list[str], given: str | None) -> str:
     return given
 
 
-def _widths(head: list[str], sep: str) -> Counter[int]:
+def _widths(head: list[str], sep: str) -> list[int]:
     try:
         rows = csv.reader(head, delimiter=sep, skipinitialspace=True)
-        return Counter(len(row) for row in rows if "".join(row).strip())
+        return [len(row) for row in rows if "".join(row).strip()] or [1]
     except csv.Error:
-        return Counter()
+        return [1]
 
 
 def _regular_rows(head: list[str], sep: str) -> int:
     """How many rows this separator splits into the commonest width, or 0 if it leaves most rows whole."""
     widths = _widths(head, sep)
-    whole = widths.pop(1, 0)
-    return max(widths.values()) if widths and widths.total() >= whole / 3 else 0
-
-
-def _rows(name: str, lines: Iterable[str], sep: str) -> Iterator[tuple[int, list[str]]]:
-    """Parse strictly, because a lenient parser lets one stray quote swallow the rows after it."""
-    latest = ""
-    reader = csv.reader((latest := line for line in lines), delimiter=sep, skipinitialspace=True, strict=True)
-    start = 1
-    while True:
-        try:
-            for row in reader:
-                yield start, row
-                start = reader.line_num + 1
-            return
-        except csv.Error as cause:
-            if reader.line_num != start or "expected after" not in str(cause):
-                raise Refusal(
-                    f"{name}, line {start} cannot be read ({cause}). Look for a quote that is never "
-                    'closed; a quote inside a quoted cell is written twice ("").'
-                ) from cause
-            # Text after a closing quote harms no other row, so take the line as a spreadsheet would.
-            yield start, next(csv.reader([latest], delimiter=sep, skipinitialspace=True))
-            start += 1
+    under_title = list(dropwhile(lambda width: width == 1, widths))
+    split = Counter(width for width in widths if width > 1)
+    if 2 * split.total() <= len(under_title) or 4 * split.total() < len(widths):
+        return 0
+    return max(split.values())

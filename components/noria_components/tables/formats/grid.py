@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -23,10 +23,13 @@ _ROW_COUNT = re.compile(r"\(\d+ rows?( affected)?\)")
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|合计|总计)\s*[:：]?", re.IGNORECASE)
 
 
-def read_grid(name: str, rows: Iterator[tuple[int, Row]], options: ReadOptions, unit: str) -> Cells:
-    """`rows` yields each row with its line number."""
-    filled = (pair for pair in rows if not _is_blank(pair[1]))
-    head = list(islice(filled, _HEAD_ROWS))
+def read_grid(
+    name: str, rows: Iterator[tuple[int, Row | pa.Table]], options: ReadOptions, unit: str
+) -> Cells:
+    """`rows` yields each row with its line number. A table stands for filled rows on consecutive lines."""
+    head: list[tuple[int, Row]] = []
+    while len(head) < _HEAD_ROWS and (pair := next(rows, None)):
+        head += _filled_rows(*pair)
     if not head:
         raise Refusal(f"{name} is empty: it has no header and no rows.")
     limits.require_shape(name, 0, max(sum(map(bool, row)) for _, row in head))
@@ -38,16 +41,19 @@ def read_grid(name: str, rows: Iterator[tuple[int, Row]], options: ReadOptions, 
     if start and holds_units(top[start:]):
         body.problems.append(note(f"{name}, {unit} {head[start][0]} holds units, and is left out."))
         start += 1
-    body.extend(chain(head[start:], filled))
+    for line, content in chain(head[start:], rows):
+        body.add(line, content)
     return body.finish()
 
 
+def _filled_rows(line: int, content: Row | pa.Table) -> list[tuple[int, Row]]:
+    if isinstance(content, list):
+        return [] if _is_blank(content) else [(line, content)]
+    return [(line + at, list(row.values())) for at, row in enumerate(content.to_pylist())]
+
+
 def _is_blank(row: Row) -> bool:
-    # The first character clears nearly every row, which spares a million joins.
-    if row and row[0][:1].isalnum():
-        return False
-    text = "".join(row).strip()
-    return not text or all(_RULE.fullmatch(cell) or not cell.strip() for cell in row)
+    return all(not cell.strip() or _RULE.fullmatch(cell) for cell in row)
 
 
 class _Body:
@@ -61,15 +67,28 @@ class _Body:
         self.batch: list[Row] = []
         self.packed: list[list[pa.Array]] = [[] for _ in names]
 
-    def extend(self, rows: Iterator[tuple[int, Row]]) -> None:
-        width, batch_rows = len(self.names), _BATCH_CELLS // len(self.names) + 1
-        for line, row in rows:
-            if row == self.names or (len(row) != width and not self._fit(line, row)):
+    def add(self, first: int, content: Row | pa.Table) -> None:
+        width = len(self.names)
+        if not isinstance(content, list) and self._is_only_data(content):
+            self._pack()
+            for chunks, column in zip(self.packed, content.columns, strict=True):
+                chunks += column.chunks
+            self.lines.extend(range(first, first + len(content)))
+            return
+        for line, row in _filled_rows(first, content):
+            # Parts that were joined end to end repeat the header.
+            if [cell.strip() for cell in row] == self.names or (
+                len(row) != width and not self._fit(line, row)
+            ):
                 continue
-            if len(self.batch) >= batch_rows:
+            if len(self.batch) * width >= _BATCH_CELLS:
                 self._pack()
             self.batch.append(row)
             self.lines.append(line)
+
+    def _is_only_data(self, table: pa.Table) -> bool:
+        firsts = pc.utf8_trim_whitespace(table.column(0))
+        return bool(table.num_columns == len(self.names) and pc.index(firsts, self.names[0]).as_py() < 0)
 
     def finish(self) -> Cells:
         if self._ends_in_total():
@@ -104,13 +123,16 @@ class _Body:
         return True
 
     def _ends_in_total(self) -> bool:
-        if len(self.lines) < 3:
+        if len(self.lines) < 3 or not self.batch:
             return False
         last = [cell.strip() for cell in self.batch[-1]]
         at = next(at for at, cell in enumerate(last) if cell)
         figures = [cell for cell in last[at + 1 :] if cell]
-        is_category = any(row[at].strip() == last[at] for row in self.batch[:-1])
-        return bool(_TOTAL.fullmatch(last[at]) and all(map(is_figure, figures)) and not is_category)
+        if not (_TOTAL.fullmatch(last[at]) and all(map(is_figure, figures))):
+            return False
+        # Where the word is one of the column's values, the row is data.
+        above = pa.chunked_array([*self.packed[at], [row[at] for row in self.batch[:-1]]], pa.string())
+        return bool(pc.index(pc.utf8_trim_whitespace(above), last[at]).as_py() < 0)
 
     def _pack(self) -> None:
         limits.require_shape(self.name, len(self.lines), len(self.names))

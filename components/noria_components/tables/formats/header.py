@@ -11,7 +11,9 @@ from noria_core.errors import Refusal
 Row = list[str]
 
 _FIGURE = re.compile(r"[-+−(]?[$€£¥]?[.,]?\d[\d.,:/ TZ+eE-]*[%)]?")
-_NO_VALUE = ("", "\\N", "NULL")
+_PERIOD = re.compile(r"(19|20)\d\d([-/]\d\d?){0,2}")
+_PLAIN = re.compile(r"[0-9]+(\.[0-9]+)?")
+_NO_VALUE = ("", "\\N", "NULL", "null", "NA", "N/A", "NaN", "nan", "None", "?", "-")
 
 
 def find_header(name: str, rows: Sequence[Row], given: Sequence[str]) -> tuple[Row, int]:
@@ -50,6 +52,11 @@ def _filled(row: Row) -> int:
     return sum(map(bool, row))
 
 
+def _has_index(row: Row) -> bool:
+    """pandas and R leave the name of the first column blank."""
+    return not row[0] and all(row[1:])
+
+
 def _fitting(name: str, rows: Sequence[Row], given: Sequence[str]) -> tuple[Row, int]:
     width = median_high(map(len, rows))
     if len(given) > width or median_high(map(_filled, rows)) > len(given):
@@ -60,12 +67,12 @@ def _fitting(name: str, rows: Sequence[Row], given: Sequence[str]) -> tuple[Row,
 def _header_index(rows: Sequence[Row]) -> int:
     """The first row as full as the table's, unless that is data under a header with unnamed columns."""
     typical = max(median_high(map(_filled, rows)), _filled(rows[-1]) if len(rows) < 10 else 0)
-    full = next(at for at, row in enumerate(rows) if _filled(row) >= typical)
+    full = next(at for at, row in enumerate(rows) if _filled(row) + _has_index(row) >= typical)
     has_figures = any(is_figure(cell) for row in rows[full:] for cell in row)
-    if has_figures and not _is_data(rows[full], rows[full + 1 :]):
+    if has_figures and (_is_a_series(rows[full]) or not any(map(is_figure, rows[full]))):
         return full
     for at, row in enumerate(rows[:full]):
-        mostly_named = 2 * _filled(row) > typical or (_filled(row) == typical - 1 and not row[0])
+        mostly_named = 2 * _filled(row) > typical
         if mostly_named and not any(map(is_figure, row)) and (has_figures or len(row) >= typical):
             return at
     return full
@@ -73,7 +80,7 @@ def _header_index(rows: Sequence[Row]) -> int:
 
 def _is_data(first: Row, below: Sequence[Row]) -> bool:
     """Whether a row is like the rows below it: figures over figures, or values that come again."""
-    if _counts_up([cell for cell in first if is_figure(cell)]):
+    if _is_a_series(first) and 2 * sum(map(_is_a_series, below)) <= len(below):
         return False
     if not below:
         return 2 * sum(map(is_figure, first)) >= len(first)
@@ -88,9 +95,15 @@ def _is_data(first: Row, below: Sequence[Row]) -> bool:
     return first not in below and 2 * sum(cell in column for cell, column in columns) >= len(first)
 
 
-def _counts_up(cells: Sequence[str]) -> bool:
-    """Columns named 0, 1, 2 or 2023, 2024 are a header all the same."""
-    if len(cells) < 2 or not all(cell.isdecimal() and len(cell) <= 4 for cell in cells):
+def _is_a_series(row: Row) -> bool:
+    """Columns named 0, 1, 2 or 2023, 2024, or after months or wavelengths, are a header all the same."""
+    cells = [cell for cell in row if is_figure(cell)]
+    if len(cells) < 2:
         return False
-    steady = all(int(right) - int(left) == 1 for left, right in pairwise(cells))
-    return steady and (len(cells) > 2 or int(cells[0]) > 1900)
+    if all(_PERIOD.fullmatch(cell) for cell in cells):
+        return len(set(cells)) == len(cells)
+    if not all(_PLAIN.fullmatch(cell) for cell in cells):
+        return False
+    steps = {float(right) - float(left) for left, right in pairwise(cells)}
+    counts_up = steps == {1} and len(cells) > 2 and cells[0].isdecimal()
+    return counts_up or (len(cells) >= 8 and (min(steps) > 0 or max(steps) < 0))
