@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from optuna import Trial
 from torch import Tensor
 from torch.nn import functional
+from torch.optim.adamw import adamw
 
 from noria_components.algorithms.mlp_inputs import plan_inputs, sources_of
 from noria_components.algorithms.protocol import Alarm, Data, Fit, Weights
@@ -60,6 +61,23 @@ class MLP:
         return fit.weights
 
 
+class _AdamW:
+    """The state for torch's `adamw` function. Its class imports the compiler, which takes two seconds."""
+
+    def __init__(self, tensors: list[Tensor], learning_rate: float, decay: float) -> None:
+        self._tensors = tensors
+        self._means = [torch.zeros_like(tensor) for tensor in tensors]
+        self._squares = [torch.zeros_like(tensor) for tensor in tensors]
+        self._steps = [tensor.new_zeros(()) for tensor in tensors]
+        usual = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False}
+        self._settings: dict[str, Any] = usual | {"lr": learning_rate, "weight_decay": decay, "fused": True}
+
+    def step(self, loss: Tensor) -> None:
+        gradients = list(torch.autograd.grad(loss, self._tensors))
+        with torch.no_grad():
+            adamw(self._tensors, gradients, self._means, self._squares, [], self._steps, **self._settings)
+
+
 class _Stack:
     """One network per fold. Scores come from a moving average of the weights, which is steadier."""
 
@@ -74,9 +92,7 @@ class _Stack:
         self._offset = self._tensor(np.array(data.output().offset, dtype=np.float32))
         self._live = [self._tensor(array).requires_grad_() for array in self._first_weights(params)]
         self._mean = [tensor.detach().clone() for tensor in self._live]
-        self._optimiser = torch.optim.AdamW(
-            self._live, lr=float(params["learning_rate"]), weight_decay=float(params["decay"]), fused=True
-        )
+        self._optimiser = _AdamW(self._live, float(params["learning_rate"]), float(params["decay"]))
         # Expanded, a large table would not fit in memory, so its batches are expanded as they come.
         small = len(data.target) * len(sources_of(plan)) < 50_000_000
         self._expanded = expand(data.features, plan) if small else None
@@ -88,9 +104,7 @@ class _Stack:
         orders = np.stack([np.resize(self._random.permutation(rows), size) for rows in self._rest])
         for rows in np.split(orders, steps, axis=1):
             raw = self._forward(self._inputs(rows), self._live, self._dropout)
-            self._optimiser.zero_grad()
-            self._loss(raw.flatten(0, 1), self._target[self._tensor(rows.ravel())]).backward()  # type: ignore[no-untyped-call]
-            self._optimiser.step()
+            self._optimiser.step(self._loss(raw.flatten(0, 1), self._target[self._tensor(rows.ravel())]))
             for mean, live in zip(self._mean, self._live, strict=True):
                 mean.lerp_(live.detach(), 1 / steps)
             if time_is_up():

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import sys
 import threading
 import time
 from collections import Counter
@@ -21,6 +22,7 @@ _SHORTEST_TRIAL_S = 0.2
 _IMPORT_S = 3.0
 _GRACE_S = 0.3
 _TICK_S = 0.1
+_SWITCH_S = 0.0002
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +52,10 @@ class Search:
         return warnings
 
     def run(self, tick: Callable[[], None]) -> None:
+        # A trial needs the interpreter after every native call. While another thread imports a library,
+        # it would wait the usual 5 ms each time.
+        usual_switch_s = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_S)
         pool = ThreadPoolExecutor(self._workers)
         workers = [pool.submit(self._work) for _ in range(self._workers)]
         try:
@@ -59,6 +65,7 @@ class Search:
                     break
         finally:
             self._over = True
+            sys.setswitchinterval(usual_switch_s)
             pool.shutdown(wait=False)
             self._journal.abandon()
         for worker in workers:

@@ -38,8 +38,10 @@ def run(tmp_path, monkeypatch):
     """Trains into `tmp_path`. A count of trials ends the search, so that the machine's load cannot matter."""
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
 
-    def run(table, items, spec, trials=1, on_progress=lambda progress: None):
+    def run(table, items, spec, trials=1, plots=False, on_progress=lambda progress: None):
         monkeypatch.setattr(search, "_MOST_TRIALS", trials)
+        if not plots:
+            monkeypatch.setattr("noria_components.training.training.draw_plots", lambda *_: None)
         checkpoint = tmp_path / "checkpoint"
         return train(table, items, spec, outputs=tmp_path, checkpoint=checkpoint, on_progress=on_progress)
 

@@ -18,7 +18,7 @@ def test_a_training_tries_every_algorithm_and_writes_its_outputs(task, run, fram
     frame.loc[:19, "y"] = None
     table, items, spec = task(frame)
     reports = []
-    result = run(table, items, spec, trials=3, on_progress=reports.append)
+    result = run(table, items, spec, trials=3, plots=True, on_progress=reports.append)
 
     assert [trial.algorithm for trial in result.trials] == ["lightgbm", "xgboost", "mlp"]
     assert result.warnings == ()
@@ -50,7 +50,7 @@ def test_test_labels_have_no_say_in_the_model(task, run, frame, tmp_path):
 def test_regression_uses_the_parts_and_the_trend_of_a_date(task, run, tmp_path):
     days = pd.date_range("2023-01-01", periods=500)
     frame = pd.DataFrame({"day": days, "y": np.arange(500) / 10 - 50.0 * (days.day_of_week > 4)})
-    result = run(*task(frame))
+    result = run(*task(frame), plots=True)
     assert result.test.values["r2"] > 0.98 > 0.01 > result.baseline.values["r2"]
     assert load_model(tmp_path / "model").predict([{"day": 20230701}]) == [
         {"value": pytest.approx(-32, abs=4)}
@@ -88,7 +88,7 @@ def test_rare_classes_are_kept_even_when_all_their_rows_are_test_rows(task, run,
     split = task(frame)[1]["split"]
     frame.loc[split.eq("test").idxmax(), "y"] = "None"
     frame.loc[split.eq("train").idxmax(), "y"] = "007"
-    result = run(*task(frame), trials=3)
+    result = run(*task(frame), trials=3, plots=True)
     model = load_model(tmp_path / "model")
     assert model.manifest.classes == ("007", "None", "no", "yes")
     assert model.predict([model.manifest.example])[0]["probabilities"]["None"] > 0
