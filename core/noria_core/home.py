@@ -6,6 +6,7 @@ from pathlib import Path
 
 from noria_core.errors import Refusal
 from noria_core.files import write_atomically
+from noria_core.names import DEFAULT_WORKSPACE
 
 FORMAT_VERSION = 1
 
@@ -41,6 +42,10 @@ class Home:
 
     def workspace(self, name: str) -> Path:
         return self.root / "workspaces" / name
+
+    def workspaces(self) -> list[str]:
+        """Read from the folders, so that parsing a DAG needs no database."""
+        return sorted({DEFAULT_WORKSPACE, *(folder.name for folder in self.root.glob("workspaces/[!.]*"))})
 
     def check_format(self) -> None:
         """Refuse a folder that a newer release wrote, without touching it."""

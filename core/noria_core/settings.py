@@ -12,6 +12,7 @@ from pydantic_settings import SettingsError as UnreadableSetting
 
 from noria_core.errors import Refusal
 from noria_core.home import Home
+from noria_core.names import DEFAULT_WORKSPACE
 from noria_core.records import Record
 
 HOST = "127.0.0.1"
@@ -37,6 +38,7 @@ class Settings(BaseSettings):
 
     home: Path = Field(description="The folder that holds all state.")
     port: int = Field(8600, ge=1024, le=65531, description="The portal's port; four more follow it.")
+    workspace: str = Field(DEFAULT_WORKSPACE, description="The workspace that commands act in.")
     database_url: str | None = Field(None, description="A SQLAlchemy URL for Noria's own database.")
     cpus: int | None = Field(None, gt=0, description="Cores that jobs may use.")
     memory_mb: int | None = Field(None, gt=0, description="Memory that jobs may use.")

@@ -1,0 +1,1 @@
+"""The Airflow plugin, and the scheduler that grants it slots."""

@@ -32,6 +32,11 @@ Drop = Annotated[
     list[str] | None,
     typer.Option("--drop", metavar="COL", help="A column that the model must not use. Repeatable."),
 ]
+Name = Annotated[
+    str | None,
+    typer.Option("--name", metavar="NAME", help="Of the model and its dataset. By default, the file's name."),
+]
+Budget = Annotated[float, typer.Option("--budget", metavar="SECONDS", help="How long the search may run.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON document.")]
 
 

@@ -6,17 +6,22 @@ from noria_core.errors import Refusal
 from noria_core.home import Home
 from noria_core.jobs.node import node_capacity
 from noria_core.jobs.protocol import Shard
-from noria_core.jobs.records import JobRequest, JobState, JobStatus, Slot
+from noria_core.jobs.records import JobRequest, JobState, JobStatus, Needs, Slot
+from noria_core.settings import Settings
 
 
 def shard_of(home: Home, workspace: str, key: str, number: int = 0) -> Shard:
     return Shard(home.workspace(workspace) / "jobs" / key / f"shard-{number}")
 
 
+def require_fit(settings: Settings, needs: Needs) -> None:
+    if short := node_capacity(settings).shortfall(needs):
+        raise Refusal(f"This job can never start on this machine ({short}). Ask for less.")
+
+
 def submit(context: Context, request: JobRequest) -> int:
     """Queue the work and return the job's id. Work that has succeeded is not done again."""
-    if short := node_capacity(context.settings).shortfall(request.needs):
-        raise Refusal(f"This job can never start on this machine ({short}). Ask for less.")
+    require_fit(context.settings, request.needs)
     with context.writing() as session:
         for earlier in session.scalars(context.select(Job).where(Job.key == request.key)):
             if _status(earlier).state is JobState.SUCCEEDED:

@@ -1,0 +1,108 @@
+"""`noria train` and `noria predict`, which need no server."""
+
+import csv
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from noria.cli import options
+from noria_core.errors import NotFound
+
+_INTERRUPTED = 130
+
+
+def train(
+    data: options.Data,
+    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The model folder to write.")],
+    target: options.Target = None,
+    kind: options.Kind = None,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="The name in the result.")
+    ] = None,
+    drop: options.Drop = None,
+    budget: options.Budget = 60,
+    contract: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="A contract to enforce. If it is not there, it is inferred and written."
+        ),
+    ] = None,
+    encoding: options.Encoding = None,
+    sep: options.Sep = None,
+    na: options.Na = None,
+    types: options.Type = None,
+    header: options.Header = None,
+    decimal: options.Decimal = None,
+    date_order: options.DateOrder = None,
+    sheet: options.Sheet = None,
+    as_json: options.Json = False,
+) -> None:
+    """Check a table, search for a model and write it to a folder. Needs no server."""
+    from noria.cli import summary
+    from noria.cli.progress import Display
+    from noria_pipelines.local.training import train_locally
+    from noria_pipelines.runs.records import RunRequest
+
+    reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
+    request = RunRequest.parse(
+        {"target": target, "kind": kind, "drop": drop, "budget": budget, **dict(reading)}
+    )
+    try:
+        with Display() as display:
+            result = train_locally(data, out, request, contract, display.note, display.search)
+    except KeyboardInterrupt:
+        typer.echo("\nStopped; nothing keeps running. The same command resumes the search.", err=True)
+        raise typer.Exit(_INTERRUPTED) from None
+    if as_json:
+        model = {"model": name or out.resolve().name, "out": str(out), "kind": result.kind}
+        typer.echo(json.dumps(model | {"metrics": summary.metrics_of(result)}))
+    else:
+        summary.print_scores(result)
+        typer.echo(f"Wrote {out}. `noria predict` takes it, and its report folder holds the plots.")
+
+
+def predict(
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A model folder, or a published model's name.")
+    ],
+    data: options.Data,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COL", help="A column to carry through, such as an id. Repeatable."),
+    ] = None,
+    encoding: options.Encoding = None,
+    sep: options.Sep = None,
+    na: options.Na = None,
+    types: options.Type = None,
+    header: options.Header = None,
+    decimal: options.Decimal = None,
+    date_order: options.DateOrder = None,
+    sheet: options.Sheet = None,
+) -> None:
+    """Print a model's answers as CSV, a line for each row. Needs no server."""
+    from noria_pipelines.local.prediction import predict_file
+
+    reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
+    lines = predict_file(_model_folder(model), data, reading, keep or [])
+    csv.writer(sys.stdout, lineterminator="\n").writerows(lines)
+
+
+def _model_folder(model: str) -> Path:
+    if Path(model, "manifest.json").exists() or "/" in model:
+        return Path(model)
+    from noria_core.database.migration import upgrade
+    from noria_core.names import unqualified
+    from noria_core.secrets import ADMIN_USER
+    from noria_core.settings import load_settings
+    from noria_pipelines.market.listings import live_folder
+    from noria_pipelines.workspaces import open_workspace
+
+    settings = load_settings()
+    if not settings.paths.secrets_file.exists():
+        raise NotFound(f'"{model}" is neither a model folder nor a published model.')
+    upgrade(settings)
+    workspace, name = unqualified(model) if "." in model else (settings.workspace, model)
+    return live_folder(open_workspace(settings, ADMIN_USER, workspace), name)

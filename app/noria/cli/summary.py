@@ -1,0 +1,42 @@
+"""How `noria run` and `noria train` end: scores beside the baseline, and how to call the model."""
+
+import json
+import shlex
+from typing import Any
+
+import typer
+from rich.console import Console
+from rich.table import Column, Table
+
+from noria_components.training.records import TrainingResult
+
+
+def metrics_of(result: TrainingResult) -> dict[str, float]:
+    return result.test.values | {f"baseline_{name}": value for name, value in result.baseline.values.items()}
+
+
+def print_scores(result: TrainingResult) -> None:
+    scores = Table(
+        f"on {result.test_rows:,} test rows",
+        Column("model", justify="right"),
+        Column("baseline", justify="right"),
+    )
+    scores.box = None
+    for name, value in result.test.values.items():
+        baseline = result.baseline.values.get(name)
+        scores.add_row(name, f"{value:.4f}", "" if baseline is None else f"{baseline:.4f}")
+    Console(highlight=False).print("", scores, "")
+    members = ", ".join(f"{member.algorithm} {member.weight:.0%}" for member in result.members)
+    typer.echo(
+        f"Trained on {result.train_rows:,} rows, in {len(result.trials):,} trials. The model: {members}."
+    )
+    if result.unlabelled_rows:
+        typer.echo(f"Left out {result.unlabelled_rows:,} rows without a target.")
+    for warning in result.warnings:
+        typer.echo(f"warning: {warning}")
+
+
+def curl_line(endpoint: str, api_key: str, example: dict[str, Any]) -> str:
+    body = json.dumps({"rows": [example]}, ensure_ascii=False)
+    headers = ["-H", f"Authorization: Bearer {api_key}", "-H", "Content-Type: application/json"]
+    return shlex.join(["curl", "-s", endpoint, *headers, "-d", body])

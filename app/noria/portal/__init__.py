@@ -1,0 +1,1 @@
+"""The control service: the REST API, with the scheduler loop beside it."""

@@ -1,0 +1,1 @@
+"""Datasets: files on their way in, versions in DVC, and contracts."""

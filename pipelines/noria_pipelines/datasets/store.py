@@ -1,0 +1,84 @@
+"""A workspace's DVC repository. A dataset is one tracked folder, and each version is a tagged commit."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from noria_core.errors import NoriaError
+from noria_core.files import staged_folder
+
+# The user's own git settings, such as hooks and signing, must not apply here.
+_GIT_ENVIRONMENT = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_AUTHOR_NAME": "Noria",
+    "GIT_AUTHOR_EMAIL": "noria@localhost",
+    "GIT_COMMITTER_NAME": "Noria",
+    "GIT_COMMITTER_EMAIL": "noria@localhost",
+}
+_DVC_CONFIG = "[core]\n    analytics = false\n    check_update = false\n"
+
+
+def dataset_codes(workspace: Path) -> list[str]:
+    return sorted(file.stem for file in (workspace / "datasets").glob("?*.dvc"))
+
+
+class DatasetStore:
+    def __init__(self, workspace: Path) -> None:
+        self._root = workspace / "datasets"
+
+    def commit(self, code: str, number: int, content: Path) -> str:
+        """Move `content` in as a version, and return its commit.
+
+        The caller holds a lock, because a second DVC writer fails rather than waits.
+        """
+        from dvc.repo import Repo
+
+        if not self._root.exists():
+            self._create()
+        tracked = self._root / code
+        shutil.rmtree(tracked, ignore_errors=True)
+        shutil.move(content, tracked)
+        with Repo(str(self._root), config=self._config()) as repository:
+            repository.add(str(tracked))
+        _git(self._root, "add", "--", f"{code}.dvc", ".gitignore")
+        _git(self._root, "commit", "--allow-empty", "--message", f"{code} version {number}")
+        # A tag is already there only if an earlier try died before the database recorded it.
+        _git(self._root, "tag", "--force", f"{code}/v{number}")
+        # DVC's cache holds the bytes now; a checkout beside it would double them.
+        shutil.rmtree(tracked)
+        return _git(self._root, "rev-parse", "HEAD")
+
+    def fetch(self, code: str, revision: str, names: Sequence[str], destination: Path) -> None:
+        """Copy files of a version into `destination`."""
+        from dvc.fs import DVCFileSystem
+
+        version = DVCFileSystem(str(self._root), rev=revision, config=self._config())
+        for name in names:
+            version.get_file(f"/{code}/{name}", str(destination / name))
+        version.close()
+
+    def _config(self) -> dict[str, dict[str, str]]:
+        # By default DVC keeps its indexes in /var/tmp, outside the home folder.
+        return {"core": {"site_cache_dir": str(self._root / ".dvc" / "tmp" / "site")}}
+
+    def _create(self) -> None:
+        with staged_folder(self._root) as draft:
+            _git(draft, "init", "--initial-branch", "main")
+            (draft / ".dvc").mkdir()
+            (draft / ".dvc" / "config").write_text(_DVC_CONFIG)
+            (draft / ".dvc" / ".gitignore").write_text("/config.local\n/tmp\n/cache\n")
+            _git(draft, "add", ".dvc")
+            _git(draft, "commit", "--message", "Start the repository")
+
+
+def _git(repository: Path, *arguments: str) -> str:
+    environment = {"PATH": os.environ.get("PATH", os.defpath), **_GIT_ENVIRONMENT}
+    done = subprocess.run(
+        ["git", *arguments], cwd=repository, env=environment, capture_output=True, text=True
+    )
+    if done.returncode:
+        raise NoriaError(f"git {arguments[0]} failed in {repository}: {done.stderr.strip()}")
+    return done.stdout.strip()

@@ -1,0 +1,1 @@
+"""Labelling rounds in Label Studio."""

@@ -1,0 +1,1 @@
+"""Training and prediction with no server, on the code that the DAG runs."""

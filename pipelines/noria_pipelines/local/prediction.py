@@ -1,0 +1,54 @@
+"""`noria predict`: a model's answers for a file, as lines of a table."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from noria_components.runtime import Model, load_model
+from noria_components.tables.reading import read_table
+from noria_components.tables.schema import Column, ColumnType, ReadOptions
+from noria_components.tables.table import Table
+from noria_components.tables.wording import require_columns
+from noria_components.training.evaluation import rows_of
+
+_ROWS_AT_ONCE = 10_000
+
+
+def predict_file(
+    folder: Path, data: Path, options: ReadOptions, keep: Sequence[str]
+) -> Iterator[list[object]]:
+    """The header, then a line for each row. A bad row is refused before any line is given."""
+    model = load_model(folder)
+    inputs, classes = model.manifest.inputs, model.manifest.classes
+    options = options.model_copy(update={"na": (*model.manifest.na, *options.na)})
+    typed = {column.name: column.type for column in inputs}
+    # With explicit types, a cell that does not fit is refused with its line.
+    strict = options.model_copy(update={"types": typed | options.types})
+    table = read_table(data, strict, known=[*inputs, *_as_typed(keep, typed)])
+    require_columns(table.name, list(table.frame), list(typed), "The model needs it.")
+    require_columns(table.name, list(table.frame), keep, "Correct the name given to --keep.")
+    kept = table if not typed.keys() & set(keep) else _kept_as_typed(data, options, inputs, keep)
+    answers = list(_answers(model, table))
+    yield [*keep, "prediction", *(f"probability:{label}" for label in classes)]
+    for cells, answer in zip(kept.frame[list(keep)].fillna("").to_numpy().tolist(), answers, strict=True):
+        yield [*cells, *answer]
+
+
+def _as_typed(names: Sequence[str], but: dict[str, ColumnType]) -> list[Column]:
+    """An id column keeps its cells as they were typed: no zero is lost, and no digit rounded."""
+    return [Column(name=name, type=ColumnType.ID) for name in names if name not in but]
+
+
+def _kept_as_typed(data: Path, options: ReadOptions, inputs: Sequence[Column], keep: Sequence[str]) -> Table:
+    others = [column for column in inputs if column.name not in keep]
+    return read_table(data, options, known=[*others, *_as_typed(keep, {})])
+
+
+def _answers(model: Model, table: Table) -> Iterator[list[object]]:
+    frame = table.frame[[column.name for column in model.manifest.inputs]]
+    for start in range(0, len(frame), _ROWS_AT_ONCE):
+        for answer in model.predict(rows_of(frame.iloc[start : start + _ROWS_AT_ONCE])):
+            yield (
+                [answer["label"], *answer["probabilities"].values()]
+                if "label" in answer
+                else [answer["value"]]
+            )

@@ -1,0 +1,120 @@
+"""`noria train`: the DAG's checks and its training job, with a folder in place of the services."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from noria_components.runtime.manifest import MANIFEST_FILE
+from noria_components.tables.checking import check_table, require_trainable
+from noria_components.tables.items import assign_items, key_columns
+from noria_components.tables.reading import read_table
+from noria_components.tables.schema import Goal, Problem, Severity
+from noria_components.tables.table import Table
+from noria_components.training.records import Progress, TrainingResult, TrainingSpec
+from noria_core.errors import Conflict, NoriaError, Refusal
+from noria_core.files import staged_folder, write_atomically
+from noria_core.jobs.protocol import SHARD_VARIABLE, Shard
+from noria_pipelines.datasets.content import Content
+from noria_pipelines.runs.admission import require_target
+from noria_pipelines.runs.records import TRAINING_MODULE, RunRequest
+
+_REPORT_FOLDER = "report"
+
+
+def train_locally(
+    data: Path,
+    out: Path,
+    request: RunRequest,
+    contract: Path | None,
+    on_note: Callable[[Problem], None],
+    on_progress: Callable[[Progress], None],
+) -> TrainingResult:
+    """Write a model folder to `out`, whole or not at all. After an interruption, the same call resumes."""
+    out = out.resolve()
+    _require_replaceable(out)
+    goal = request.goal()
+    table = read_table(data, request.read_options(), goal)
+    target = require_target(table, goal)
+    check = check_table(table, goal)
+    require_trainable(check)
+    for problem in (*check.problems, *(_enforce(contract, table, goal) if contract else ())):
+        on_note(problem)
+    spec = TrainingSpec(
+        target=target, kind=str(check.kind), inputs=check.inputs, budget_s=request.budget, na=request.na
+    )
+    work = hashlib.sha256((table.digest() + spec.model_dump_json()).encode()).hexdigest()[:12]
+    shard = Shard(out.with_name(f".{out.name}.training-{work}"))
+    try:
+        with FileLock(shard.folder / "lock", blocking=False):
+            shard.create(spec.model_dump(mode="json"))
+            Content(table, assign_items(table, target, key_columns(table, goal))).save(shard.inputs)
+            _run_job(shard, on_progress)
+            return _deliver(shard, out)
+    except Timeout:
+        raise Conflict(
+            f"Another `noria train` is writing {out}. Wait for it, or choose another --out."
+        ) from None
+    except OSError as error:
+        raise Refusal(f"{out} cannot be written: {error.strerror}. Choose another --out.") from error
+
+
+def _require_replaceable(out: Path) -> None:
+    if out.exists() and not (out.is_dir() and ((out / MANIFEST_FILE).exists() or not any(out.iterdir()))):
+        raise Conflict(f"{out} is there already, and is not a model folder. Choose another --out.")
+    if Path.cwd().is_relative_to(out):
+        raise Conflict("The model folder is replaced as a whole, so --out cannot be the current folder.")
+
+
+def _enforce(contract: Path, table: Table, goal: Goal) -> list[Problem]:
+    from noria_components.validation.checking import validate
+    from noria_components.validation.contract import infer_contract
+
+    if not contract.exists():
+        write_atomically(contract, infer_contract(table, goal))
+    try:
+        report = validate(table, contract.read_text(encoding="utf-8-sig"))
+    except (OSError, UnicodeDecodeError) as error:
+        raise Refusal(f"The contract {contract} cannot be read as UTF-8 text: {error}") from error
+    if not report.passed:
+        raise Refusal(f"{report.summary()}\nCorrect the file, or the rules in {contract}.")
+    return [Problem(severity=Severity.WARNING, message=report.summary())] if report.warnings else []
+
+
+def _run_job(shard: Shard, on_progress: Callable[[Progress], None]) -> None:
+    environment = os.environ | {SHARD_VARIABLE: str(shard.folder)}
+    with shard.log.open("ab") as log:
+        job = subprocess.Popen(
+            [sys.executable, "-m", TRAINING_MODULE], cwd=shard.folder, env=environment, stdout=log, stderr=log
+        )
+    try:
+        while job.returncode is None:
+            with suppress(subprocess.TimeoutExpired):
+                job.wait(0.5)
+            if progress := shard.progress():
+                on_progress(Progress(**progress))
+    finally:
+        job.kill()
+        job.wait()
+    if refusal := shard.refusal():
+        shutil.rmtree(shard.folder)
+        raise Refusal(refusal)
+    if job.returncode:
+        raise NoriaError(
+            f"Training stopped with status {job.returncode}; see {shard.log}. Run it again to resume."
+        )
+
+
+def _deliver(shard: Shard, out: Path) -> TrainingResult:
+    result = TrainingResult.model_validate_json((shard.outputs / "result.json").read_bytes())
+    with staged_folder(out) as draft:
+        shutil.copytree(shard.outputs / "model", draft, dirs_exist_ok=True)
+        shutil.copytree(shard.outputs, draft / _REPORT_FOLDER, ignore=shutil.ignore_patterns("model"))
+    shutil.rmtree(shard.folder)
+    return result

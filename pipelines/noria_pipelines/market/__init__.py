@@ -1,0 +1,1 @@
+"""The market: listings, their keys, and the gateway that serves them."""

@@ -1,0 +1,62 @@
+"""Reaching a workspace's part of MLflow."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import mlflow
+from mlflow import MlflowClient
+from mlflow.entities.model_registry import ModelVersion
+from mlflow.exceptions import MlflowException
+from mlflow.utils.workspace_context import ServerWorkspaceContext
+
+from noria_core.context import Context
+from noria_core.errors import NotFound
+from noria_core.names import DEFAULT_WORKSPACE
+from noria_core.settings import Service
+
+CHAMPION = "champion"
+MODEL_ARTIFACT = "model"
+
+
+@contextmanager
+def connect(context: Context) -> Iterator[MlflowClient]:
+    url = context.settings.url_of(Service.MLFLOW)
+    # Artifact addresses are resolved against the process's tracking URI, not the client's.
+    mlflow.set_tracking_uri(url)
+    # Unlike `mlflow.set_workspace`, this holds for one thread only, and the portal has many.
+    with ServerWorkspaceContext(context.workspace):
+        client = MlflowClient(url, url)
+        if context.workspace != DEFAULT_WORKSPACE:
+            _ensure_workspace(client, context.workspace)
+        yield client
+
+
+def _ensure_workspace(client: MlflowClient, workspace: str) -> None:
+    try:
+        client.create_workspace(workspace)
+    except MlflowException as error:
+        if error.error_code != "RESOURCE_ALREADY_EXISTS":
+            raise
+
+
+def get_version(client: MlflowClient, code: str, number: int) -> ModelVersion:
+    try:
+        return client.get_model_version(code, str(number))
+    except MlflowException as error:
+        if error.error_code == "RESOURCE_DOES_NOT_EXIST":
+            raise NotFound(f'The model "{code}" has no version {number}.') from error
+        raise
+
+
+def champion_number(client: MlflowClient, code: str) -> int | None:
+    number = client.get_registered_model(code).aliases.get(CHAMPION)
+    return int(number) if number else None
+
+
+@contextmanager
+def downloaded(client: MlflowClient, version: ModelVersion, artifact: str) -> Iterator[Path]:
+    """A file or folder of the run behind `version`, for as long as the block lasts."""
+    with tempfile.TemporaryDirectory() as scratch:
+        yield Path(client.download_artifacts(str(version.run_id), artifact, scratch))

@@ -1,0 +1,87 @@
+"""The register step: the training becomes an MLflow run and a model version."""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from mlflow import MlflowClient
+from mlflow.entities import RunTag
+
+from noria_components.training.records import TrainingResult, TrainingSpec
+from noria_core.context import Context
+from noria_core.database.tables import Training
+from noria_core.jobs.protocol import Shard
+from noria_core.jobs.queue import shard_of
+from noria_pipelines.packaging.pyfunc import save_pyfunc
+from noria_pipelines.registry import client as registry
+from noria_pipelines.registry import entries
+from noria_pipelines.runs import ledger
+
+_TRAINING_TAG = "noria.training"
+
+
+def register(context: Context, job_key: str) -> int:
+    """Register what a job trained, and return the id of its training."""
+    training = ledger.training_of(context, job_key)
+    if training.model_version:
+        return training.id
+    code = ledger.scene_of(training).code
+    shard = shard_of(context.settings.paths, context.workspace, job_key)
+    with context.lock(f"scene.{code}"), registry.connect(context) as client:
+        run_id = _run_for(client, code, training)
+        _log(client, run_id, training, shard)
+        number = _version_for(client, code, run_id, training)
+        client.update_run(run_id, name=f"{code} v{number}")
+        client.set_terminated(run_id)
+    context.update(training, mlflow_run_id=run_id, model_version=number)
+    # DVC has the data, and MLflow the model.
+    shutil.rmtree(shard.inputs, ignore_errors=True)
+    print(f"Registered {code}, version {number}")
+    return training.id
+
+
+def _run_for(client: MlflowClient, code: str, training: Training) -> str:
+    """The run of an earlier try, or a new one."""
+    experiment = client.get_experiment_by_name(code)
+    experiment_id = experiment.experiment_id if experiment else client.create_experiment(code)
+    if earlier := client.search_runs([experiment_id], f"tags.`{_TRAINING_TAG}` = '{training.id}'"):
+        return str(earlier[0].info.run_id)
+    tags = {
+        _TRAINING_TAG: training.id,
+        "noria.dag_run": training.dag_run_id,
+        "mlflow.user": training.created_by,
+        "mlflow.source.name": "data_to_market",
+        "mlflow.source.type": "JOB",
+    }
+    started = int(training.created_at.timestamp() * 1000)
+    return str(client.create_run(experiment_id, start_time=started, tags=tags).info.run_id)
+
+
+def _log(client: MlflowClient, run_id: str, training: Training, shard: Shard) -> None:
+    result = TrainingResult.model_validate_json((shard.outputs / "result.json").read_bytes())
+    version = ledger.data_of(training)
+    # Metrics go last: once they are there, an earlier try got all the way.
+    if client.get_run(run_id).data.metrics:
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        shutil.copytree(shard.outputs, folder, ignore=shutil.ignore_patterns("model"), dirs_exist_ok=True)
+        entries.write_trials(result, folder / "trials.json")
+        save_pyfunc(shard.outputs / "model", folder / registry.MODEL_ARTIFACT)
+        client.log_artifacts(run_id, scratch)
+    client.log_inputs(run_id, [entries.dataset_input(version)])
+    tables = RunTag("mlflow.loggedArtifacts", json.dumps([{"path": "trials.json", "type": "table"}]))
+    params = entries.params_of(result, TrainingSpec(**shard.spec()), version)
+    client.log_batch(run_id, entries.metrics_of(result), params, [tables])
+
+
+def _version_for(client: MlflowClient, code: str, run_id: str, training: Training) -> int:
+    if not client.search_registered_models(f"name = '{code}'"):
+        client.create_registered_model(code, description=ledger.scene_of(training).name)
+    if earlier := client.search_model_versions(f"name = '{code}' and run_id = '{run_id}'"):
+        return int(earlier[0].version)
+    data = ledger.data_of(training)
+    source = f"{client.get_run(run_id).info.artifact_uri}/{registry.MODEL_ARTIFACT}"
+    tags = {"dataset": f"{data.dataset.code}/v{data.number}"}
+    return int(client.create_model_version(code, source, run_id, tags=tags).version)

@@ -1,0 +1,1 @@
+"""The Airflow-facing half of the plugin: operators and triggers."""

@@ -1,0 +1,104 @@
+"""Waiting, in Airflow's triggerer, for a job or for people. A waiting task holds no worker."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+from airflow.triggers.base import BaseTrigger, TriggerEvent
+
+from noria_core.settings import load_settings
+
+if TYPE_CHECKING:
+    from noria_core.context import Context
+
+
+@dataclass(eq=False)
+class _PollingTrigger(BaseTrigger):
+    actor: str
+    workspace: str
+
+    interval_s = 0.5
+
+    def __post_init__(self) -> None:
+        super().__init__()
+        self._said = ""
+
+    def serialize(self) -> tuple[str, dict[str, Any]]:
+        return f"{type(self).__module__}.{type(self).__qualname__}", asdict(self)
+
+    async def run(self) -> AsyncIterator[TriggerEvent]:
+        while True:
+            try:
+                if await asyncio.to_thread(self.finished):
+                    break
+            except Exception as error:
+                # A service that is restarting must not fail a wait that may have lasted days.
+                self.say(f"Cannot check just now, and will try again: {error}")
+            await asyncio.sleep(self.interval_s)
+        yield TriggerEvent(asdict(self))
+
+    def finished(self) -> bool:
+        raise NotImplementedError
+
+    def say(self, message: str) -> None:
+        if message != self._said:
+            self.log.info("%s", message)
+            self._said = message
+
+    def context(self) -> "Context":
+        from noria_core.context import Context
+
+        return Context(load_settings(), self.actor, self.workspace)
+
+
+@dataclass(eq=False)
+class JobTrigger(_PollingTrigger):
+    """Fires when a job has ended, and copies its output into the task's log on the way."""
+
+    job_id: int
+    key: str
+    log_offset: int
+
+    def finished(self) -> bool:
+        from noria_core.jobs import queue
+
+        context = self.context()
+        job = queue.status(context, self.job_id)
+        if job.slot:
+            gpus = ", ".join(map(str, job.slot.gpus)) or "none"
+            self.say(f"Slot granted: {job.slot.cpus} cores, {job.slot.memory_mb} MB, GPUs: {gpus}")
+        elif job.reason:
+            self.say(f"Waiting for a slot: {job.reason}")
+        shard = queue.shard_of(context.settings.paths, self.workspace, self.key)
+        if shard.log.exists():
+            with shard.log.open("rb") as log:
+                log.seek(self.log_offset)
+                for line in log:
+                    if line.endswith(b"\n") or job.state.ended:
+                        self.log.info("%s", line.decode(errors="replace").rstrip())
+                        self.log_offset += len(line)
+        return job.state.ended
+
+    async def on_kill(self) -> None:
+        from noria_core.jobs import queue
+
+        await asyncio.to_thread(queue.cancel, self.context(), self.job_id)
+
+
+@dataclass(eq=False)
+class RoundTrigger(_PollingTrigger):
+    """Fires when every item of a round has its votes, or someone has closed the round."""
+
+    round_id: int
+
+    interval_s = 3.0
+
+    def finished(self) -> bool:
+        from noria_pipelines.labelling import rounds
+
+        status = rounds.refresh(self.context(), self.round_id)
+        self.say(
+            f"{status.items_done} of {status.items} items have {status.votes_per_item} votes: {status.url}"
+        )
+        return status.over

@@ -1,0 +1,1 @@
+"""Granting slots to jobs. Nothing here imports Airflow."""
