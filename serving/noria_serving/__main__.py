@@ -32,7 +32,7 @@ def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     sys.setswitchinterval(SWITCH_INTERVAL_S)
     uvicorn.run(
-        NoriaGateway.to_asgi(),
+        NoriaGateway.to_asgi(),  # type: ignore[attr-defined]
         host=HOST,
         port=settings.port_of(Service.GATEWAY),
         loop="uvloop",

@@ -14,7 +14,7 @@ from noria_serving.routes import Routes
 HEALTH_PATHS = frozenset({"/livez", "/readyz", "/healthz"})
 
 
-class DirectService(bentoml.Service[Any]):
+class DirectService(bentoml.Service[Any]):  # type: ignore[misc]
     """Sends requests past BentoML's middleware, which costs several times what a prediction does.
 
     That also hides the stock pages, which load outside assets.
@@ -44,11 +44,11 @@ class NoriaGateway:
         self._catalogue = Catalogue(home)
         self.routes = Routes(self._catalogue, load_secrets(home).gateway_token)
 
-    @bentoml.on_startup
+    @bentoml.on_startup  # type: ignore[untyped-decorator]
     async def load_models(self) -> None:
         await self._catalogue.reload()
         self._watcher = asyncio.create_task(self._catalogue.watch())
 
-    @bentoml.on_shutdown
+    @bentoml.on_shutdown  # type: ignore[untyped-decorator]
     async def stop_watching(self) -> None:
         self._watcher.cancel()

@@ -10,11 +10,13 @@ from noria_components.tables.table import Table
 from noria_components.tables.wording import listed, printable
 from noria_components.validation import suite
 from noria_components.validation.coercion import Cells, coerce_cells, coerce_rule
-from noria_components.validation.engine import Engine, Outcome
+from noria_components.validation.engine import Outcome, run_rules
 from noria_components.validation.parsing import parse_contract
 from noria_components.validation.records import Finding, HeldRule, Sample, ValidationReport
 from noria_components.validation.sentences import sentence_for, spell
 from noria_components.validation.suite import Rule
+
+SAMPLE_ROWS = 5
 
 _SEVERITIES = {"critical": Severity.ERROR, "warning": Severity.WARNING, "info": Severity.NOTE}
 
@@ -52,25 +54,17 @@ def _missing_columns(rules: Sequence[Rule], frame: pd.DataFrame) -> Iterator[Fin
         if name not in frame:
             severity = next(severity for severity in Severity if severity in severities)
             level: suite.Level = "critical" if severity is Severity.ERROR else "warning"
-            rule = sentence_for(Rule(type=suite.EXISTS, kwargs={"column": name}, severity=level))
+            sentence = sentence_for(Rule(type=suite.EXISTS, kwargs={"column": name}, severity=level))
             twin = unclaimed.get(name.casefold())
             observed = f"It has {listed([twin])} instead." if twin else "It is missing."
-            yield Finding(column=name, rule=rule, severity=severity, observed=observed)
+            yield Finding(column=name, rule=sentence, severity=severity, observed=observed)
 
 
 def _run(cells: Cells, rules: Sequence[Rule]) -> list[Outcome]:
-    """Each column's rules run on that column alone: the work for one suite grows with rules times columns."""
-    groups: dict[tuple[bool, tuple[str, ...]], list[int]] = defaultdict(list)
-    for number, rule in enumerate(rules):
-        reads = () if "column_index" in rule.kwargs else tuple(dict.fromkeys(rule.columns))
-        groups[rule.type == suite.OF_TYPE, reads].append(number)
-    engine, outcomes = Engine(), {}
-    for (checks_type, names), numbers in groups.items():
-        frame = cells.mixed if checks_type else cells.typed
-        fitted = [_fit(rules[number], frame) for number in numbers]
-        found = engine.run(frame[list(names)] if names else frame, fitted)
-        outcomes.update(zip(numbers, found, strict=True))
-    return [outcomes[number] for number in range(len(rules))]
+    by_type = iter(run_rules(cells.mixed, [rule for rule in rules if rule.type == suite.OF_TYPE]))
+    others = [_fit(rule, cells.typed) for rule in rules if rule.type != suite.OF_TYPE]
+    by_value = iter(run_rules(cells.typed, others))
+    return [next(by_type if rule.type == suite.OF_TYPE else by_value) for rule in rules]
 
 
 def _fit(rule: Rule, frame: pd.DataFrame) -> Rule:
@@ -90,9 +84,16 @@ def _finding(rule: Rule, outcome: Outcome, frame: pd.DataFrame) -> Finding:
         rule=sentence_for(rule),
         severity=_SEVERITIES[rule.severity],
         unexpected_count=outcome.unexpected_count,
-        samples=tuple(_sample(frame, position, rule.columns) for position in outcome.positions),
+        samples=_varied([_sample(frame, position, rule.columns) for position in outcome.positions]),
         observed=None if outcome.positions else _observed(rule, outcome, frame),
     )
+
+
+def _varied(samples: Sequence[Sample]) -> tuple[Sample, ...]:
+    """Different values come first, so that one common fault does not hide the others."""
+    firsts = {sample.value: sample.row for sample in reversed(samples)}
+    ranked = sorted(samples, key=lambda sample: firsts[sample.value] != sample.row)
+    return tuple(ranked[:SAMPLE_ROWS])
 
 
 def _sample(frame: pd.DataFrame, position: int, names: Sequence[str]) -> Sample:

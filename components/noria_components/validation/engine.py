@@ -13,13 +13,14 @@ from great_expectations.data_context.types.base import (
     InMemoryStoreBackendDefaults,
     ProgressBarsConfig,
 )
-from great_expectations.exceptions import GreatExpectationsError
+from great_expectations.datasource.fluent.interfaces import Batch
+from great_expectations.exceptions.exceptions import GreatExpectationsError
 from great_expectations.expectations.expectation import Expectation
 from great_expectations.expectations.registry import get_expectation_impl
 
 from noria_components.validation.suite import Rule
 
-SAMPLE_ROWS = 10
+_MOST_POSITIONS = 200
 
 # It logs a traceback for each rule that cannot run. The report names those rules instead.
 logging.getLogger("great_expectations").setLevel(logging.CRITICAL)
@@ -50,28 +51,28 @@ def argument_fault(rule: Rule) -> str | None:
     return None
 
 
-class Engine:
-    """A context in memory, with no analytics, progress bars or Data Docs."""
-
-    def __init__(self) -> None:
-        config = DataContextConfig(
-            store_backend_defaults=InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
-            analytics_enabled=False,
-            progress_bars=ProgressBarsConfig(globally=False),
+def run_rules(frame: pd.DataFrame, rules: Sequence[Rule]) -> list[Outcome]:
+    """One outcome for each rule, in order."""
+    batch = _batch(frame.set_axis(_aliases(frame.columns), axis="columns").reset_index(drop=True))
+    suite = gx.ExpectationSuite("contract", [_expectation(*numbered) for numbered in enumerate(rules)])
+    with warnings.catch_warnings(action="ignore"):
+        validation = batch.validate(
+            suite, result_format={"result_format": "SUMMARY", "partial_unexpected_count": _MOST_POSITIONS}
         )
-        source = gx.get_context(project_config=config, mode="ephemeral").data_sources.add_pandas("table")
-        self._definition = source.add_dataframe_asset("table").add_batch_definition_whole_dataframe("table")
+    # Results come back in another order.
+    return [_outcome(result) for result in sorted(validation.results, key=_number)]
 
-    def run(self, frame: pd.DataFrame, rules: Sequence[Rule]) -> list[Outcome]:
-        """One outcome for each rule, in order."""
-        frame = frame.set_axis(_aliases(frame.columns), axis="columns").reset_index(drop=True)
-        suite = gx.ExpectationSuite("contract", [_expectation(*numbered) for numbered in enumerate(rules)])
-        with warnings.catch_warnings(action="ignore"):
-            validation = self._definition.get_batch({"dataframe": frame}).validate(
-                suite, result_format={"result_format": "SUMMARY", "partial_unexpected_count": SAMPLE_ROWS}
-            )
-        # Results come back in another order.
-        return [_outcome(result) for result in sorted(validation.results, key=_number)]
+
+def _batch(frame: pd.DataFrame) -> Batch:
+    """In a context in memory, with no analytics, progress bars or Data Docs."""
+    config = DataContextConfig(
+        store_backend_defaults=InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
+        analytics_enabled=False,
+        progress_bars=ProgressBarsConfig(globally=False),
+    )
+    source = gx.get_context(project_config=config, mode="ephemeral").data_sources.add_pandas("table")
+    definition = source.add_dataframe_asset("table").add_batch_definition_whole_dataframe("table")
+    return definition.get_batch({"dataframe": frame})
 
 
 def _aliases(names: Iterable[str]) -> list[str]:

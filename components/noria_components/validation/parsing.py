@@ -2,15 +2,17 @@
 
 import difflib
 import json
+import math
 import re
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from noria_components.tables.wording import listed, printable, quoted
 from noria_components.validation.sentences import SENTENCES
 from noria_components.validation.suite import OF_TYPE, TYPE_NAMES, Contract, Rule
 from noria_core.errors import Refusal, TooLarge
+from noria_core.records import Record
 
 MAX_CHARACTERS = 10_000_000
 MAX_RULES = 10_000
@@ -18,6 +20,21 @@ MAX_RULES = 10_000
 # Great Expectations takes these among the arguments too, where they would override the rule or the run.
 _BESIDE_KWARGS = ("severity", "description", "notes", "meta", "id")
 _SET_BY_NORIA = ("result_format", "catch_exceptions", "batch_id", "windows", "rendered_content")
+
+
+class _QuantileRanges(Record):
+    quantiles: list[float]
+    value_ranges: list[list[float | None]]
+
+
+# Great Expectations lets other shapes of these through, and then fails on them in the middle of a run.
+_SHAPES: dict[str, tuple[TypeAdapter[Any], str]] = {
+    **dict.fromkeys(("column", "column_A", "column_B"), (TypeAdapter(str), "a name in quotes")),
+    **dict.fromkeys(("column_list", "column_set"), (TypeAdapter(list[str]), "a list of names in quotes")),
+    "value_set": (TypeAdapter(list[Any]), "a list, in square brackets"),
+    "mostly": (TypeAdapter(float), "a number from 0 to 1"),
+    "quantile_ranges": (TypeAdapter(_QuantileRanges), 'like {"quantiles": [0.5], "value_ranges": [[1, 9]]}'),
+}
 
 
 def parse_contract(text: str) -> Contract:
@@ -40,7 +57,9 @@ def _read_json(text: str) -> Any:
     if len(text) > MAX_CHARACTERS:
         raise TooLarge(f"The contract is longer than {MAX_CHARACTERS:,} characters, which is the limit.")
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats, parse_constant=_refuse_constant)
+        return json.loads(
+            text, object_pairs_hook=_without_repeats, parse_float=_finite, parse_constant=_finite
+        )
     except json.JSONDecodeError as error:
         raise Refusal(
             f"The contract is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}. "
@@ -62,8 +81,12 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def _refuse_constant(name: str) -> None:
-    raise Refusal(f"The contract holds {name}, which is not JSON. Write null for no limit.")
+def _finite(number: str) -> float:
+    if not math.isfinite(float(number)):
+        raise Refusal(
+            f"The contract holds {number[:20]}, which is no finite number. Write null for no limit."
+        )
+    return float(number)
 
 
 def _misshapen(error: ValidationError) -> str:
@@ -103,21 +126,22 @@ def _invalid(rule: Rule) -> str | None:
     # Importing Great Expectations takes seconds, and inferring a contract does not need it.
     from noria_components.validation.engine import argument_fault
 
-    for key in ("column", "column_A", "column_B"):
-        if not isinstance(rule.kwargs.get(key, ""), str):
-            return f'"{key}" must be a name in quotes.'
-    for key in ("column_list", "column_set"):
-        names = rule.kwargs.get(key, [])
-        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-            return f'"{key}" must be a list of names in quotes.'
-    if not isinstance(rule.kwargs.get("value_set", []), list):
-        return '"value_set" must be a list, in square brackets.'
+    for key, value in rule.kwargs.items():
+        if key in _SHAPES:
+            shape, wording = _SHAPES[key]
+            try:
+                shape.validate_json(json.dumps(value), strict=True)
+            except ValidationError:
+                return f'"{key}" must be {wording}.'
     return argument_fault(rule)
 
 
 def _impossible(rule: Rule) -> str | None:
-    """Faults that Great Expectations would only meet when it runs the rule."""
+    """Faults that Great Expectations lets pass, or meets only when it runs the rule."""
     kwargs = rule.kwargs
+    # It would give a pattern that is left out a default that every cell matches.
+    if rule.type.endswith("_regex") and "regex" not in kwargs:
+        return '"regex" is missing.'
     if rule.type == OF_TYPE and str(kwargs["type_"]) not in TYPE_NAMES:
         return f'"type_" must be one of {listed(list(TYPE_NAMES))}. Whole numbers are "float64" too.'
     low, high = kwargs.get("min_value"), kwargs.get("max_value")

@@ -44,7 +44,6 @@ SENTENCES = {
     "expect_column_stdev_to_be_between": "The standard deviation of {column} must be {range}",
     "expect_column_sum_to_be_between": "The sum of {column} must be {range}",
     "expect_column_quantile_values_to_be_between": "The quantiles of {column} must lie in their ranges",
-    "expect_column_kl_divergence_to_be_less_than": "The KL divergence of {column} must be under {threshold}",
     "expect_column_unique_value_count_to_be_between": "The count of values in {column} must be {range}",
     "expect_column_proportion_of_unique_values_to_be_between": "The unique share of {column} must be {range}",
     "expect_column_pair_values_to_be_equal": "{column_A} must equal {column_B}",

@@ -46,7 +46,8 @@ def _signature(manifest: Manifest) -> ModelSignature:
 
     MLflow refuses int64 for a double and numbers for a string, and pandas picks those by what a file holds.
     """
-    inputs = [ColSpec(AnyType(), column.name) for column in manifest.inputs]
+    anything = AnyType()  # type: ignore[no-untyped-call]
+    inputs = [ColSpec(anything, column.name) for column in manifest.inputs]
     outputs = [ColSpec("string" if manifest.classes else "double", "prediction")]
     outputs += [ColSpec("double", f"probability:{name}") for name in manifest.classes]
     return ModelSignature(Schema([*inputs]), Schema([*outputs]))

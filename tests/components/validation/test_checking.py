@@ -1,3 +1,4 @@
+import contextlib
 import dataclasses
 import json
 
@@ -5,8 +6,10 @@ import pytest
 
 from noria_components.tables.schema import Goal, Severity
 from noria_components.validation.checking import validate
-from noria_components.validation.contract import infer_contract, known_columns
+from noria_components.validation.contract import infer_contract, known_columns, parse_contract
 from noria_components.validation.sentences import SENTENCES
+from noria_components.validation.suite import Contract
+from noria_core.errors import Refusal
 
 GOOD = "30,pro,2024-02-01,2,x,yes"
 
@@ -51,6 +54,12 @@ def test_new_ranges_categories_classes_and_columns_only_warn(later, contract):
         "plan": [(1, "gold")],
         "churn": [(1, "maybe")],
     }
+
+
+def test_a_common_new_value_does_not_hide_a_rare_one(later, contract):
+    rows = [GOOD.replace("pro", "gold")] * 30 + [GOOD.replace("pro", "free")]
+    (finding,) = validate(later(*rows), contract).findings
+    assert (finding.unexpected_count, samples(finding)[:3]) == (31, [(1, "gold"), (31, "free"), (2, "gold")])
 
 
 def test_a_missing_column_is_one_failure_and_a_dropped_one_is_none(later, contract):
@@ -165,8 +174,6 @@ BROKEN = {
     "column_sum_to_be_between": AGE | HIGH,
     "column_quantile_values_to_be_between": AGE
     | {"quantile_ranges": {"quantiles": [0.5], "value_ranges": [[0, 1]]}},
-    "column_kl_divergence_to_be_less_than": PLAN
-    | {"partition_object": {"values": ["basic", "pro"], "weights": [0.1, 0.9]}, "threshold": 0.1},
     "column_unique_value_count_to_be_between": AGE | HIGH,
     "column_proportion_of_unique_values_to_be_between": AGE | {"min_value": 0.9},
     "column_pair_values_to_be_equal": {"column_A": "age", "column_B": "bonus"},
@@ -186,3 +193,14 @@ def test_every_allowed_type_of_rule_runs_and_can_fail(first):
     assert report.held == ()
     assert [each.describe() for each in report.failures if "could not run" in each.describe()] == []
     assert [each.rule for each in report.failures if not (each.samples or each.observed)] == []
+
+
+def test_a_rule_short_of_an_argument_is_refused_or_runs(first, only):
+    accepted = []
+    for name, kwargs in BROKEN.items():
+        for absent in kwargs:
+            contract = only(f"expect_{name}", **{key: kwargs[key] for key in kwargs if key != absent})
+            with contextlib.suppress(Refusal):
+                accepted += parse_contract(contract).expectations
+    report = validate(first, Contract(expectations=accepted).to_text())
+    assert len(report.findings) + len(report.held) == len(accepted) > 0

@@ -4,6 +4,7 @@ import great_expectations as gx
 import pytest
 
 from noria_components.validation.contract import parse_contract
+from noria_components.validation.sentences import SENTENCES
 from noria_core.errors import Refusal
 
 BETWEEN = "expect_column_values_to_be_between"
@@ -62,6 +63,8 @@ def test_a_misshapen_contract_is_refused(text, named):
         (BETWEEN, {}, "min_value"),
         (BETWEEN, {"min_value": 1, "mostly": 95}, '"mostly" is wrong'),
         (BETWEEN, {"min_value": 1, "result_format": "BASIC"}, "set by Noria"),
+        (BETWEEN, {"min_value": 1, "mostly": ""}, "a number from 0 to 1"),
+        ("expect_column_quantile_values_to_be_between", {"quantile_ranges": {"a": 1}}, '"value_ranges"'),
         (IN_SET, {"value_set": "a, b"}, "must be a list"),
         (REGEX, {"regex": "(a"}, "not a regular expression"),
         ("expect_column_values_to_be_of_type", {"type_": "int64"}, '"float64" too'),
@@ -86,3 +89,8 @@ def test_a_broken_rule_is_named(only, expectation, kwargs, named):
 )
 def test_a_rule_that_would_run_something_is_refused(only, expectation, kwargs, named):
     assert named in refusal(only(expectation, column="age", **kwargs))
+
+
+def test_the_manual_lists_every_type_of_rule(request):
+    manual = (request.config.rootpath / "docs/validation.md").read_text(encoding="utf-8")
+    assert [name for name in SENTENCES if f"`{name.removeprefix('expect_')}`" not in manual] == []

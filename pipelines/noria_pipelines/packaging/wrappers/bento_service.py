@@ -14,7 +14,7 @@ class NoriaModel:
     def __init__(self) -> None:
         self._model = load_model(Path(__file__).parent / "model")
 
-    @bentoml.api
+    @bentoml.api  # type: ignore[untyped-decorator]
     def predict(self, rows: list[dict[str, Any]]) -> dict[str, Any]:
         """One prediction for each row, in order."""
         try:
