@@ -1,4 +1,8 @@
-"""Switches for the usage reports and remote fetches that the stack's tools make by default."""
+"""Switches for the usage reports and remote fetches that the stack's tools make by default.
+
+Airflow and uv send no reports. Label Studio's switches are set where it is started, because their names,
+such as SENTRY_DSN, mean something to other programs too.
+"""
 
 import os
 
@@ -10,7 +14,10 @@ QUIET_ENVIRONMENT = {
     "ITERATIVE_DO_NOT_TRACK": "1",
     "GX_ANALYTICS_ENABLED": "false",
     "HF_HUB_DISABLE_TELEMETRY": "1",
+    "MLFLOW_DISABLE_AGENT_HINT": "true",
+    # The server passes this one on to its pages.
     "MLFLOW_DISABLE_TELEMETRY": "true",
+    # Otherwise the server fetches a list of models from GitHub.
     "MLFLOW_MODEL_CATALOG_URI": "",
 }
 

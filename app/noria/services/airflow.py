@@ -1,6 +1,7 @@
 """Airflow's four programs and their configuration. `airflow standalone` would listen on every interface."""
 
 import json
+import shutil
 import sys
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -8,19 +9,23 @@ from pathlib import Path
 from urllib.parse import quote
 
 from noria.services.environment import service_environment
-from noria.services.program import Program, Setup
+from noria.services.program import STOP_SECONDS, Program, Setup
 from noria_core.errors import NoriaError
 from noria_core.files import write_atomically
 from noria_core.secrets import ADMIN_USER, Secrets
 from noria_core.settings import HOST, Service, Settings
 
+_PARSING_LOGS = "parsing-logs"
 _AIRFLOW = [sys.executable, "-P", "-m", "airflow"]
+_PRELOADED_AIRFLOW = [sys.executable, "-P", "-m", "noria.services.preloading"]
 _COMMANDS = {
     "airflow-api": [*_AIRFLOW, "api-server"],
-    "airflow-scheduler": [*_AIRFLOW, "scheduler", "--skip-serve-logs"],
+    "airflow-scheduler": [*_PRELOADED_AIRFLOW, "scheduler", "--skip-serve-logs"],
     "airflow-dag-processor": [*_AIRFLOW, "dag-processor"],
     "airflow-triggerer": [*_AIRFLOW, "triggerer", "--skip-serve-logs"],
 }
+# The triggerer always lingers for ten seconds, and its triggers are safe in the database.
+_STOP_SECONDS = {"airflow-triggerer": 2}
 
 _BEHAVIOUR = {
     "CORE__EXECUTOR": "LocalExecutor",
@@ -35,8 +40,10 @@ _BEHAVIOUR = {
     "DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "25",
     "DAG_PROCESSOR__PARSING_PROCESSES": "1",
     "DAG_PROCESSOR__PRINT_STATS_INTERVAL": "0",
-    # Each step of a run waits for up to this long, twice.
-    "SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": "0.3",
+    # Each step of a run waits up to this long. A shorter sleep costs CPU all day.
+    "SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": "0.5",
+    # A task that was killed with the scheduler is retried after this long.
+    "SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT": "90",
     # A busy machine is no reason to give up on a request or an import.
     "WORKERS__EXECUTION_API_TIMEOUT": "30",
     "CORE__DAGBAG_IMPORT_TIMEOUT": "120",
@@ -63,10 +70,12 @@ def prepare(settings: Settings, secrets: Secrets) -> list[Program]:
     write_atomically(folder / "passwords.json", json.dumps({ADMIN_USER: secrets.admin_password}))
     # Where there is no such file, Airflow writes one that freezes this release's defaults.
     (folder / "airflow.cfg").touch(mode=0o600)
+    # Airflow adds a folder a day here and never removes one.
+    shutil.rmtree(folder / _PARSING_LOGS, ignore_errors=True)
     options = _BEHAVIOUR | _places(settings, folder) | _sign_in(secrets, folder)
     environment = (
         service_environment(settings)
-        | {"AIRFLOW_HOME": str(folder)}
+        | {"AIRFLOW_HOME": str(folder), "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false"}
         | {f"AIRFLOW__{name}": value for name, value in options.items()}
     )
     migration = Setup(
@@ -77,7 +86,15 @@ def prepare(settings: Settings, secrets: Secrets) -> list[Program]:
         version=version("apache-airflow-core"),
     )
     return [
-        Program(name, Service.AIRFLOW, command, environment, str(folder), (migration,))
+        Program(
+            name,
+            Service.AIRFLOW,
+            command,
+            environment,
+            str(folder),
+            (migration,),
+            _STOP_SECONDS.get(name, STOP_SECONDS),
+        )
         for name, command in _COMMANDS.items()
     ]
 
@@ -97,6 +114,11 @@ def _places(settings: Settings, folder: Path) -> dict[str, str]:
         "DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{quote(str(folder / 'airflow.db'))}?timeout=30",
         "DAG_PROCESSOR__DAG_BUNDLE_CONFIG_LIST": json.dumps([bundle]),
         "DAG_PROCESSOR__DAG_BUNDLE_STORAGE_PATH": str(folder / "bundles"),
+        # The defaults name the same places, but break on a % in the path.
+        "CORE__DAGS_FOLDER": str(folder / "dags"),
+        "CORE__PLUGINS_FOLDER": str(folder / "plugins"),
+        "LOGGING__BASE_LOG_FOLDER": str(folder / "logs"),
+        "LOGGING__DAG_PROCESSOR_CHILD_PROCESS_LOG_DIRECTORY": str(folder / _PARSING_LOGS),
     }
 
 

@@ -1,5 +1,8 @@
 """Asks each service whether it can do its work."""
 
+from datetime import datetime
+from functools import cached_property
+
 import httpx
 
 from noria.services.airflow import dags_folder
@@ -46,6 +49,20 @@ class Probe:
             return [f"The gateway did not give its status: {error}"]
         return list(answer.json()["problems"])
 
+    def dag_error(self, since: float) -> str | None:
+        """The traceback, if Airflow has failed to import the main DAG since that time."""
+        try:
+            answer = self._get(
+                Service.AIRFLOW, "/api/v2/importErrors", self._airflow_token
+            ).raise_for_status()
+        except httpx.HTTPError:
+            return None
+        for error in answer.json()["import_errors"]:
+            is_recent = datetime.fromisoformat(error["timestamp"]).timestamp() >= since
+            if is_recent and error["filename"].endswith(f"{_MAIN_DAG}.py"):
+                return str(error["stack_trace"]).strip()
+        return None
+
     def _airflow_fault(self, health: httpx.Response) -> str | None:
         # The route answers 200 even with a dead scheduler.
         parts = health.json()
@@ -53,11 +70,12 @@ class Probe:
             return f"no heartbeat from its {', '.join(silent)}"
         if not (dags_folder() / f"{_MAIN_DAG}.py").exists():
             return None
-        dag = self._get(Service.AIRFLOW, f"/api/v2/dags/{_MAIN_DAG}", self._airflow_token())
+        dag = self._get(Service.AIRFLOW, f"/api/v2/dags/{_MAIN_DAG}", self._airflow_token)
         if dag.status_code == httpx.codes.NOT_FOUND or dag.raise_for_status().json()["is_stale"]:
             return f"the DAG {_MAIN_DAG} is not parsed"
         return None
 
+    @cached_property
     def _airflow_token(self) -> str:
         answer = self._client.post(
             f"{self._settings.url_of(Service.AIRFLOW)}/auth/token",

@@ -28,6 +28,8 @@ _QUIET = {
 def prepare(settings: Settings, secrets: Secrets) -> list[Program]:
     folder = settings.paths.service(Service.LABEL_STUDIO)
     (folder / "data").mkdir(parents=True, exist_ok=True)
+    if not (folder / "venv/bin/python").exists():
+        (folder / "installed").unlink(missing_ok=True)
     pins = hashlib.sha256(_PINS.read_bytes()).hexdigest()
     run = [str(folder / "venv/bin/python"), str(_SITE / "noria_server.py")]
     environment = bare_environment(settings) | _QUIET | _configuration(folder, secrets)

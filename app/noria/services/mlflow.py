@@ -3,12 +3,16 @@
 import sqlite3
 import sys
 from contextlib import closing
+from importlib.metadata import version
 
 from noria.services.environment import service_environment
-from noria.services.program import Program
+from noria.services.program import Program, Setup
 from noria_core.settings import HOST, Service, Settings
 
+_MLFLOW = [sys.executable, "-P", "-m", "mlflow"]
+# Paths are relative to the folder, so that no character in the home's name is read as part of a URL.
 _DATABASE = "mlflow.db"
+_DATABASE_URL = f"sqlite:///{_DATABASE}"
 
 
 def prepare(settings: Settings) -> list[Program]:
@@ -16,13 +20,19 @@ def prepare(settings: Settings) -> list[Program]:
     folder.mkdir(exist_ok=True)
     with closing(sqlite3.connect(folder / _DATABASE)) as database:
         database.execute("PRAGMA journal_mode=WAL")
-    # Paths are relative to the folder, so that no character in the home's name is read as part of a URL.
     command = [
-        *(sys.executable, "-P", "-m", "mlflow", "server"),
+        *(*_MLFLOW, "server"),
         *("--host", HOST, "--port", str(settings.port_of(Service.MLFLOW)), "--workers", "1"),
-        *("--backend-store-uri", f"sqlite:///{_DATABASE}", "--artifacts-destination", "artifacts"),
+        *("--backend-store-uri", _DATABASE_URL, "--artifacts-destination", "artifacts"),
         "--enable-workspaces",
     ]
     # The job runner serves only the GenAI features, and takes a dozen processes.
     environment = service_environment(settings) | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    return [Program(Service.MLFLOW, Service.MLFLOW, command, environment, str(folder))]
+    migration = Setup(
+        title="Preparing MLflow's database",
+        commands=[[*_MLFLOW, "db", "upgrade", _DATABASE_URL]],
+        environment=environment,
+        stamp=str(folder / "migrated"),
+        version=version("mlflow"),
+    )
+    return [Program(Service.MLFLOW, Service.MLFLOW, command, environment, str(folder), (migration,))]

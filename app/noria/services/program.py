@@ -7,6 +7,8 @@ from pathlib import Path
 from noria_core.files import write_atomically
 from noria_core.home import Home
 
+STOP_SECONDS = 10
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -34,6 +36,8 @@ class Program:
     environment: dict[str, str]
     folder: str
     setups: tuple[Setup, ...] = ()
+    stop_seconds: int = STOP_SECONDS
+    """How long it may take to stop before it is killed."""
 
     def pending_setup(self) -> Setup | None:
         return next((setup for setup in self.setups if not setup.is_done()), None)

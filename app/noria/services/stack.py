@@ -10,7 +10,7 @@ from filelock import FileLock
 from noria.services import airflow, label_studio, mlflow, ports, processes, supervisor
 from noria.services.environment import service_environment
 from noria.services.health import Probe, loopback_client
-from noria.services.program import Program, load_programs
+from noria.services.program import STOP_SECONDS, Program, load_programs
 from noria.services.startup import Startup
 from noria_core.errors import NoriaError
 from noria_core.home import Home
@@ -28,7 +28,7 @@ class ServiceStatus(Record):
 
 class StackStatus(Record):
     services: dict[Service, ServiceStatus]
-    problems: list[str] = []
+    problems: list[str]
 
     @property
     def healthy(self) -> bool:
@@ -76,7 +76,7 @@ def down(settings: Settings) -> bool:
         for process in supervisors:
             with suppress(psutil.Error):
                 process.terminate()
-        processes.wait_for(supervisors, supervisor.STOP_SECONDS + 5)
+        processes.wait_for(supervisors, STOP_SECONDS + 5)
         processes.end(lambda: list({*processes.wait_for(known, 0), *processes.of_home(home)}), patience=5)
         if left := processes.of_home(home):
             raise NoriaError(f"These processes did not end when killed: {[process.pid for process in left]}.")

@@ -22,7 +22,6 @@ from noria_core.home import Home
 from noria_core.settings import Settings
 
 NAME = "supervisor"
-STOP_SECONDS = 10
 
 # Supervisord runs in the home's run folder and no path here names the home, which could hold any
 # character. A socket's path is limited to 108 bytes, so both ends reach it through /proc.
@@ -69,7 +68,6 @@ class ProgramState:
     """Zero while it does not run."""
     is_stopped: bool
     """Supervisor will not start it again by itself."""
-    started_at: int
     ended_at: int
 
 
@@ -99,9 +97,7 @@ def states(home: Home) -> dict[str, ProgramState]:
         return {}
     with _calling(home) as supervisor:
         return {
-            info["name"]: ProgramState(
-                info["pid"], info["statename"] in ("STOPPED", "FATAL"), info["start"], info["stop"]
-            )
+            info["name"]: ProgramState(info["pid"], info["statename"] in ("STOPPED", "FATAL"), info["stop"])
             for info in supervisor.getAllProcessInfo()
         }
     return {}
@@ -120,7 +116,8 @@ def stop_program(home: Home, name: str) -> None:
 def _configuration(programs: list[Program]) -> str:
     python = shlex.quote(sys.executable).replace("%", "%%")
     return _HEAD.format(names=",".join(program.name for program in programs)) + "".join(
-        _PROGRAM.format(name=program.name, python=python, stop_seconds=STOP_SECONDS) for program in programs
+        _PROGRAM.format(name=program.name, python=python, stop_seconds=program.stop_seconds)
+        for program in programs
     )
 
 

@@ -13,8 +13,6 @@ from django.db import connection, transaction
 
 
 def migrate() -> None:
-    # Migrations build millions of short-lived objects, and the collector would scan them over and over.
-    gc.set_threshold(200_000, 50, 100)
     get_wsgi_application()
     call_command("migrate", "--no-color", "--skip-checks")
 
@@ -47,6 +45,8 @@ def _ensure_admin() -> None:
 
 
 if __name__ == "__main__":
+    # Imports and migrations build millions of objects, which the collector would scan over and over.
+    gc.set_threshold(50_000)
     # Label Studio imports its Django apps as top-level packages.
     sys.path.insert(0, str(Path(label_studio.__file__).parent))
     if sys.argv[1] == "migrate":

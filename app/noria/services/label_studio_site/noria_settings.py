@@ -3,7 +3,7 @@
 # The second module reads these settings while it is imported, and needs the first one's names.
 from core.settings.base import *  # noqa: F403
 from core.settings.label_studio import *  # noqa: F403
-from core.settings.label_studio import DATABASES, MIDDLEWARE
+from core.settings.label_studio import DATABASES, LOGGING, MIDDLEWARE
 
 # A deferred transaction that turns to writing fails at once when another writer is ahead of it.
 DATABASES["default"]["OPTIONS"] = {
@@ -19,5 +19,8 @@ DISABLE_SIGNUP_WITHOUT_LINK = True
 # Cookies ignore ports, so any other Django site on this machine would share the default names.
 SESSION_COOKIE_NAME = "noria_label_studio_session"
 CSRF_COOKIE_NAME = "noria_label_studio_csrf"
+
+# Otherwise each line is logged twice.
+LOGGING["loggers"]["django"]["propagate"] = False
 
 MIDDLEWARE.insert(0, "noria_middleware.stay_local")

@@ -1,0 +1,131 @@
+import json
+import sqlite3
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+
+import httpx
+import psutil
+import pytest
+
+from noria.services import ports, processes, supervisor
+from noria.services import stack as services
+from noria_core.secrets import ADMIN_EMAIL, load_secrets
+from noria_core.settings import Service
+
+pytestmark = pytest.mark.stack
+
+
+@pytest.fixture
+def studio(stack):
+    with httpx.Client(base_url=stack.url_of(Service.LABEL_STUDIO), trust_env=False, timeout=60) as client:
+        yield client
+
+
+def submit(client, route, **fields):
+    client.get(route)
+    token = client.cookies["noria_label_studio_csrf"]
+    return client.post(route, data=fields | {"csrfmiddlewaretoken": token})
+
+
+def ask_each_process(stack, question):
+    answers = []
+    for process in processes.of_home(stack.paths):
+        with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
+            answers += question(process)
+    return answers
+
+
+def test_status_gives_the_real_addresses_whatever_the_port_setting(stack, noria):
+    found = json.loads(noria("status", "--json", env={"NORIA_PORT": ports.find_free()}).stdout)
+    assert found["services"] == {name: {"url": stack.url_of(name), "healthy": True} for name in Service}
+
+
+def test_another_home_on_the_same_ports_is_not_up(stack, tmp_path):
+    other = stack.model_copy(update={"home": tmp_path})
+    assert not any(service.healthy for service in services.status(other).services.values())
+
+
+def test_only_the_five_loopback_ports_listen(stack):
+    sockets = ask_each_process(stack, lambda process: process.net_connections())
+    listening = {tuple(socket.laddr) for socket in sockets if socket.status == psutil.CONN_LISTEN}
+    assert listening == {("127.0.0.1", stack.port_of(service)) for service in Service}
+    assert {socket.raddr.ip for socket in sockets if socket.raddr} <= {"127.0.0.1"}
+
+
+def test_secrets_are_only_in_owner_only_files_and_on_no_command_line(stack):
+    secrets = load_secrets(stack.paths).model_dump().values()
+    root = stack.paths.root
+    files = [file for pattern in ("*", "*/*", "*/data/*") for file in root.glob(pattern) if file.is_file()]
+    holders = [file for file in files if any(secret.encode() in file.read_bytes() for secret in secrets)]
+    assert stack.paths.secrets_file in holders
+    assert [file for file in [root, *holders] if file.stat().st_mode & 0o077] == []
+    assert [file for file in holders if file.parent == stack.paths.logs] == []
+    commands = " ".join(ask_each_process(stack, psutil.Process.cmdline))
+    assert not any(secret in commands for secret in secrets)
+
+
+def test_more_ups_even_at_once_change_nothing(stack, noria):
+    before = supervisor.states(stack.paths)
+    with ThreadPoolExecutor() as pool:
+        results = list(pool.map(lambda port: noria("up", env={"NORIA_PORT": port}), [stack.port, 9100]))
+    for result in results:
+        assert result.returncode == 0
+        assert "already up" in result.stdout
+        assert stack.url_of(Service.AIRFLOW) in result.stdout
+    assert supervisor.states(stack.paths) == before
+
+
+def test_a_killed_service_comes_back_although_its_orphan_held_the_port(stack):
+    before = processes.of_program(stack.paths, Service.MLFLOW)
+    assert len(before) > 1
+    psutil.Process(supervisor.states(stack.paths)[Service.MLFLOW].pid).kill()
+    assert processes.wait_for(before, 60) == []
+    deadline = time.monotonic() + 180
+    while not services.status(stack).healthy:
+        assert time.monotonic() < deadline
+        time.sleep(1)
+
+
+def test_every_database_writes_ahead(stack):
+    for name in ("airflow/airflow.db", "mlflow/mlflow.db", "label-studio/data/label_studio.sqlite3"):
+        with closing(sqlite3.connect(stack.paths.root / name)) as database:
+            assert database.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+
+
+def test_mlflow_has_workspaces_and_its_pages_report_nothing(stack):
+    with httpx.Client(base_url=stack.url_of(Service.MLFLOW), trust_env=False, timeout=60) as client:
+        workspaces = client.get("/api/3.0/mlflow/workspaces").json()["workspaces"]
+        assert "default" in [workspace["name"] for workspace in workspaces]
+        assert client.get("/ajax-api/3.0/mlflow/ui-telemetry").json()["disable_ui_telemetry"] is True
+
+
+def test_the_admin_reaches_label_studio_by_token_and_by_password(stack, studio):
+    from label_studio_sdk import LabelStudio
+
+    secrets = load_secrets(stack.paths)
+    sdk = LabelStudio(base_url=stack.url_of(Service.LABEL_STUDIO), api_key=secrets.label_studio_token)
+    assert sdk.users.whoami().email == ADMIN_EMAIL
+    assert submit(studio, "/user/login/", email=ADMIN_EMAIL, password=secrets.admin_password).is_redirect
+    assert set(studio.cookies) == {"noria_label_studio_csrf", "noria_label_studio_session"}
+
+
+def test_label_studio_signs_up_only_people_who_were_invited(stack, studio):
+    person = {"email": "invited@noria.localhost", "password": "a-long-enough-password"}
+    assert submit(studio, "/user/signup/", **person).status_code == 403
+    admin = {"Authorization": f"Token {load_secrets(stack.paths).label_studio_token}"}
+    link = studio.get("/api/invite", headers=admin).json()["invite_url"]
+    assert submit(studio, link, **person).is_redirect
+    token = studio.get("/api/current-user/token").json()["token"]
+    studio.cookies.clear()
+    answer = studio.get("/api/current-user/whoami", headers={"Authorization": f"Token {token}"})
+    assert answer.json()["email"] == person["email"]
+
+
+def test_label_studio_and_its_pages_reach_no_other_host(studio):
+    page = studio.get("/user/login/")
+    assert page.headers["Content-Security-Policy"].startswith("default-src 'self' data: blob: ")
+    assert "googletagmanager" not in page.text
+    assert "sentry-cdn" not in page.text
+    tips = studio.get("/heidi-tips/")
+    assert (tips.status_code, tips.json()) == (200, {})
