@@ -72,7 +72,8 @@ def load_settings() -> Settings:
     file = Home(home).settings_file
     try:
         stored = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
-        return Settings(**stored | {"home": home}).model_copy(update={"home": home})
+        stored["home"] = home
+        return Settings(**stored).model_copy(update={"home": home})
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise Refusal(f"{file} is not valid TOML: {error}.") from error
     except UnreadableSetting as error:

@@ -16,8 +16,9 @@ from noria_pipelines.runs.status import RunStatus
 
 class Api:
     def __init__(self, settings: Settings) -> None:
+        workspace = quote(settings.workspace, safe="")
         self._http = httpx.Client(
-            base_url=f"{settings.url_of(Service.PORTAL)}/api/v1/workspaces/{quote(settings.workspace, safe='')}",
+            base_url=f"{settings.url_of(Service.PORTAL)}/api/v1/workspaces/{workspace}",
             headers={
                 "Authorization": f"Bearer {load_secrets(settings.paths).api_token}",
                 "Connection": "close",

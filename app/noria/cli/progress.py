@@ -111,7 +111,7 @@ def _outcome(status: RunStatus, step: str, state: str) -> str:
     outcomes = {
         "ingest": data and f"{data.dataset}, version {data.version}: {data.rows:,} rows",
         "validate": "the data keeps its contract",
-        "label": f"{settled.items_settled:,} of {settled.items:,} rows settled"
+        "label": f"{settled.items_settled or 0:,} of {settled.items:,} rows settled"
         if settled
         else "no round needed",
         "train": result and f"{len(result.trials):,} trials in {result.seconds:.0f} s",

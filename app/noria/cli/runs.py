@@ -104,7 +104,8 @@ def _invite(status: "RunStatus", display: "Display") -> None:
 
     if status.round:
         display.once(
-            f"  {status.round.items:,} rows wait for {status.round.votes_per_item} votes each: {status.round.url}\n"
+            f"  {status.round.items:,} rows wait for {status.round.votes_per_item} votes each: "
+            f"{status.round.url}\n"
             f"  Annotators make their accounts at {invite_link(running_settings())}\n"
             f"  To go on with the votes so far: noria runs close-labelling {status.dag_run_id}"
         )

@@ -37,6 +37,6 @@ def print_scores(result: TrainingResult) -> None:
 
 
 def curl_line(endpoint: str, api_key: str, example: dict[str, Any]) -> str:
-    body = json.dumps({"rows": [example]}, ensure_ascii=False)
+    body = json.dumps(example, ensure_ascii=False)
     headers = ["-H", f"Authorization: Bearer {api_key}", "-H", "Content-Type: application/json"]
     return shlex.join(["curl", "-s", endpoint, *headers, "-d", body])

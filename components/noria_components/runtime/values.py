@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from numbers import Real
@@ -23,9 +24,9 @@ class InputError(Refusal):
 
 
 def _plain(value: object) -> object:
-    """Trimmed text, a Python scalar in the place of NumPy's, and None in the place of NaN and NaT."""
+    """Text as a file's cells have it, a Python scalar for NumPy's, and None for NaN and NaT."""
     if isinstance(value, str):
-        return value.strip()
+        return unicodedata.normalize("NFC", value.strip())
     if isinstance(value, np.datetime64):
         return value.astype("datetime64[us]").item()
     if isinstance(value, np.generic):

@@ -40,6 +40,7 @@ class Shard:
     def create(self, spec: dict[str, Any]) -> None:
         for folder in (self.inputs, self.outputs, self.checkpoint):
             folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / "refusal.txt").unlink(missing_ok=True)
         write_atomically(self.folder / "spec.json", json.dumps(spec))
 
     def spec(self) -> Any:

@@ -23,7 +23,8 @@ def goal_for(dataset: Dataset | None, given: Goal) -> Goal:
     for what, old, new in (("target", known.target, given.target), ("kind", known.kind, given.kind)):
         if dataset and new and new != old:
             raise Conflict(
-                f'"{dataset.code}" has the {what} "{old}", not "{new}". For another {what}, choose a new --name.'
+                f'"{dataset.code}" has the {what} "{old}", not "{new}". '
+                f"For another {what}, choose a new --name."
             )
     return known.model_copy(update={"drop": tuple(filter(None, given.drop or known.drop))})
 
@@ -57,7 +58,7 @@ def ingest_table(
             )
         )
         before = load_content(context, latest) if latest else None
-        previous = before and (before.table, before.items)
+        previous = (before.table, before.items) if before else None
         items = assign_items(table, goal.target, dataset.key_columns, previous)
         items["origin"] = table.frame[goal.target].notna().map({True: "file"}).astype("str")
         version = add_version(context, dataset, Content(table, items), _digest(source, table), source)

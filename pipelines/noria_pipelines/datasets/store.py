@@ -53,7 +53,7 @@ class DatasetStore:
 
     def fetch(self, code: str, revision: str, names: Sequence[str], destination: Path) -> None:
         """Copy files of a version into `destination`."""
-        from dvc.fs import DVCFileSystem
+        from dvc.api import DVCFileSystem
 
         version = DVCFileSystem(str(self._root), rev=revision, config=self._config())
         for name in names:

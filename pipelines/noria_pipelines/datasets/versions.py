@@ -21,7 +21,7 @@ def load_content(context: Context, version: DatasetVersion) -> Content:
 def add_version(
     context: Context, dataset: Dataset, content: Content, digest: str, source: Path | str
 ) -> DatasetVersion:
-    """Store a version, unless one with this digest is there. `source` is the user's file, or a description."""
+    """Store a version, unless one has this digest. `source` is the user's file, or a description."""
     with context.lock("datasets"):
         same = context.select(DatasetVersion).filter_by(dataset_id=dataset.id, digest=digest)
         if existing := context.first(same):

@@ -26,7 +26,7 @@ def fill_project(context: Context, round_id: int, target: str, rows: Mapping[str
         project_id = row.project_id or _project_for(context, client, row)
         context.update(row, project_id=project_id)
         there = {task.data["item"] for task in studio.tasks_of(client, project_id)}
-        tasks = [
+        tasks: list[Any] = [
             {"data": screen.task_data(item, cells, target, row.classes)}
             for item, cells in rows.items()
             if item not in there
@@ -93,16 +93,13 @@ def _project_for(context: Context, client: LabelStudio, row: Round) -> int:
     version = context.get(DatasetVersion, row.dataset_version_id)
     # Label Studio allows a title 50 characters.
     title = f"{version.dataset.code[:32]} round {row.id}"
-    found = [project for project in client.projects.list(title=title).items or [] if project.title == title]
-    project = found[0] if found else None
-    return int(
-        project.id
-        if project
-        else client.projects.create(
-            title=title,
-            description=f"Rows without a label in {version.dataset.code}, version {version.number}.",
-            label_config=screen.screen_config(row.classes),
-            maximum_annotations=row.votes_per_item,
-            show_skip_button=True,
-        ).id
+    earlier: list[Any] = client.projects.list(title=title).items or []
+    project: Any = next((project for project in earlier if project.title == title), None)
+    project = project or client.projects.create(
+        title=title,
+        description=f"Rows without a label in {version.dataset.code}, version {version.number}.",
+        label_config=screen.screen_config(row.classes),
+        maximum_annotations=row.votes_per_item,
+        show_skip_button=True,
     )
+    return int(project.id)

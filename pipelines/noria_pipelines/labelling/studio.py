@@ -37,15 +37,13 @@ def tasks_of(studio: LabelStudio, project_id: int) -> Iterator[Any]:
     """Every task, with its annotations. The SDK's own paging ends in an error past the last page."""
     for page in count(1):
         try:
-            tasks = (
-                studio.tasks.list(project=project_id, fields="all", page=page, page_size=_PAGE).items or []
-            )
+            found: Any = studio.tasks.list(project=project_id, fields="all", page=page, page_size=_PAGE)
         except ApiError as error:
             if error.status_code == httpx.codes.NOT_FOUND and page > 1:
                 return
             raise
-        yield from tasks
-        if len(tasks) < _PAGE:
+        yield from found.items or []
+        if len(found.items or []) < _PAGE:
             return
 
 

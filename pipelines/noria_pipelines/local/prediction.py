@@ -24,8 +24,9 @@ def predict_file(
     # With explicit types, a cell that does not fit is refused with its line.
     strict = options.model_copy(update={"types": typed | options.types})
     table = read_table(data, strict, known=[*inputs, *_as_typed(keep, typed)])
-    require_columns(table.name, list(table.frame), list(typed), "The model needs it.")
-    require_columns(table.name, list(table.frame), keep, "Correct the name given to --keep.")
+    names = [column.name for column in table.columns]
+    require_columns(table.name, names, list(typed), "The model needs it.")
+    require_columns(table.name, names, keep, "Correct the name given to --keep.")
     kept = table if not typed.keys() & set(keep) else _kept_as_typed(data, options, inputs, keep)
     answers = list(_answers(model, table))
     yield [*keep, "prediction", *(f"probability:{label}" for label in classes)]

@@ -15,7 +15,7 @@ from noria_components.runtime.manifest import MANIFEST_FILE
 from noria_components.tables.checking import check_table, require_trainable
 from noria_components.tables.items import assign_items, key_columns
 from noria_components.tables.reading import read_table
-from noria_components.tables.schema import Goal, Problem, Severity
+from noria_components.tables.schema import Column, Goal, Problem, Severity
 from noria_components.tables.table import Table
 from noria_components.training.records import Progress, TrainingResult, TrainingSpec
 from noria_core.errors import Conflict, NoriaError, Refusal
@@ -40,11 +40,12 @@ def train_locally(
     out = out.resolve()
     _require_replaceable(out)
     goal = request.goal()
-    table = read_table(data, request.read_options(), goal)
+    rules = _read_contract(contract) if contract and contract.exists() else None
+    table = read_table(data, request.read_options(), goal, _columns_in(rules) if rules else ())
     target = require_target(table, goal)
     check = check_table(table, goal)
     require_trainable(check)
-    for problem in (*check.problems, *(_enforce(contract, table, goal) if contract else ())):
+    for problem in (*check.problems, *(_enforce(contract, rules, table, goal) if contract else ())):
         on_note(problem)
     spec = TrainingSpec(
         target=target, kind=str(check.kind), inputs=check.inputs, budget_s=request.budget, na=request.na
@@ -72,16 +73,28 @@ def _require_replaceable(out: Path) -> None:
         raise Conflict("The model folder is replaced as a whole, so --out cannot be the current folder.")
 
 
-def _enforce(contract: Path, table: Table, goal: Goal) -> list[Problem]:
+def _read_contract(contract: Path) -> str:
+    try:
+        return contract.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeDecodeError) as error:
+        raise Refusal(f"The contract {contract} cannot be read as UTF-8 text: {error}") from error
+
+
+def _columns_in(rules: str) -> tuple[Column, ...]:
+    """With no dataset to remember the columns' types, the contract does."""
+    from noria_components.validation.contract import known_columns
+
+    return known_columns(rules)
+
+
+def _enforce(contract: Path, rules: str | None, table: Table, goal: Goal) -> list[Problem]:
     from noria_components.validation.checking import validate
     from noria_components.validation.contract import infer_contract
 
-    if not contract.exists():
-        write_atomically(contract, infer_contract(table, goal))
-    try:
-        report = validate(table, contract.read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeDecodeError) as error:
-        raise Refusal(f"The contract {contract} cannot be read as UTF-8 text: {error}") from error
+    if rules is None:
+        rules = infer_contract(table, goal)
+        write_atomically(contract, rules)
+    report = validate(table, rules)
     if not report.passed:
         raise Refusal(f"{report.summary()}\nCorrect the file, or the rules in {contract}.")
     return [Problem(severity=Severity.WARNING, message=report.summary())] if report.warnings else []

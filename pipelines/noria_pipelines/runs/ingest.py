@@ -44,9 +44,8 @@ def _ingest(context: Context, training: Training, request: RunRequest) -> None:
     goal = goal_for(version.dataset, request.goal())
     scene = _scene(context, name, str(goal.kind))
     context.update(training, ingested_id=version.id, scene_id=scene.id, goal=goal.model_dump(mode="json"))
-    print(
-        f"{version.dataset.code}, version {version.number}: {version.rows:,} rows, {version.labelled:,} labelled"
-    )
+    counts = f"{version.rows:,} rows, {version.labelled:,} labelled"
+    print(f"{version.dataset.code}, version {version.number}: {counts}")
 
 
 def _source(context: Context, request: RunRequest) -> Path:

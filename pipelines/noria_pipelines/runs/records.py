@@ -78,7 +78,7 @@ class RunRequest(Record):
 
 
 class Verdict(Record):
-    """The gate's comparison, on the same test rows. `rival` is the champion's number, or None for the baseline."""
+    """The gate's comparison on the same test rows. `rival` is the champion, or None for the baseline."""
 
     promoted: bool
     rival: int | None

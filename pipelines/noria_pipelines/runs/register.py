@@ -48,7 +48,7 @@ def _run_for(client: MlflowClient, code: str, training: Training) -> str:
     if earlier := client.search_runs([experiment_id], f"tags.`{_TRAINING_TAG}` = '{training.id}'"):
         return str(earlier[0].info.run_id)
     tags = {
-        _TRAINING_TAG: training.id,
+        _TRAINING_TAG: str(training.id),
         "noria.dag_run": training.dag_run_id,
         "mlflow.user": training.created_by,
         "mlflow.source.name": "data_to_market",
