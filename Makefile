@@ -23,6 +23,7 @@ lint: install
 	$(BIN)/lint-imports --no-logo
 
 test: lint
+	.ci/programs
 	$(BIN)/pytest
 
 quick: install

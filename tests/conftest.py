@@ -1,6 +1,7 @@
 """What all tests share: isolation from the user's own folders, the real CLI, and one running stack."""
 
 import os
+import secrets
 import subprocess
 import sys
 import tempfile
@@ -13,8 +14,15 @@ from hypothesis import settings as hypothesis_settings
 
 from noria.services import ports, processes
 from noria.services import stack as services
+from noria_core.context import Context
+from noria_core.database.migration import upgrade
+from noria_core.database.tables import Job
+from noria_core.jobs import queue
 from noria_core.privacy import switch_off_usage_reports
+from noria_core.secrets import ADMIN_USER
 from noria_core.settings import load_settings
+from noria_pipelines.workspaces import create_workspace
+from tests.teams import Team
 
 hypothesis_settings.register_profile(
     "quick",
@@ -90,6 +98,24 @@ def stack(tmp_path_factory):
             services.down(settings)
         assert processes.wait_for(running, 0) == []
         assert _working_in(settings.paths.root) == []
+
+
+@pytest.fixture
+def context():
+    """The administrator, in the default workspace of a new home whose services do not run."""
+    settings = load_settings()
+    upgrade(settings)
+    return Context(settings, ADMIN_USER)
+
+
+@pytest.fixture
+def team(stack, noria):
+    """A workspace of the test's own, on the shared stack."""
+    context = create_workspace(stack, ADMIN_USER, f"team-{secrets.token_hex(3)}")
+    yield Team(context, noria)
+    # A job that a failed test left behind would keep the next one waiting for its slot.
+    for job in context.all(context.select(Job)):
+        queue.cancel(context, job.id)
 
 
 def _up_in_a_cluttered_shell(settings):

@@ -80,7 +80,7 @@ def prepare(settings: Settings, secrets: Secrets) -> list[Program]:
     )
     migration = Setup(
         title="Preparing Airflow's database",
-        commands=[[*_AIRFLOW, "db", "migrate"]],
+        commands=[[*_AIRFLOW, "db", "migrate"], [sys.executable, "-P", "-m", "noria.services.trigger_ids"]],
         environment=environment,
         stamp=str(folder / "migrated"),
         version=version("apache-airflow-core"),

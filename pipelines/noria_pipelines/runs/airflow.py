@@ -1,5 +1,7 @@
 """Airflow's REST API, as far as runs need it."""
 
+import time
+from contextlib import suppress
 from functools import cache
 from typing import Any
 from urllib.parse import quote
@@ -9,6 +11,9 @@ import httpx
 from noria_core.errors import NoriaError, NotFound
 from noria_core.secrets import ADMIN_USER, load_secrets
 from noria_core.settings import Service, Settings
+from noria_pipelines.runs.records import DAG_ID
+
+_PARSING_PATIENCE_S = 90
 
 
 class DagRun:
@@ -19,7 +24,7 @@ class DagRun:
         self.page = f"{self._url}{self._dag}/runs/{quote(run_id, safe='')}"
 
     def trigger(self, conf: dict[str, Any]) -> None:
-        if self._call("GET", self._dag)["is_paused"]:
+        if self._parsed_dag()["is_paused"]:
             raise NoriaError(f"The DAG is paused. Switch it on at {self._url}{self._dag}.")
         self._call(
             "POST", f"{self._dag}/dagRuns", {"dag_run_id": self._run_id, "conf": conf, "logical_date": None}
@@ -34,6 +39,21 @@ class DagRun:
 
     def fail(self) -> None:
         self._call("PATCH", self._run, {"state": "failed"})
+
+    def _parsed_dag(self) -> Any:
+        """A new workspace's copy of the DAG is there once Airflow has parsed the file again."""
+        with suppress(NotFound):
+            return self._call("GET", self._dag)
+        file = self._call("GET", f"/dags/{DAG_ID}")["file_token"]
+        # Airflow refuses a second request while the first is pending.
+        with suppress(NoriaError):
+            self._call("PUT", f"/parseDagFile/{file}")
+        deadline = time.monotonic() + _PARSING_PATIENCE_S
+        while time.monotonic() < deadline:
+            time.sleep(0.5)
+            with suppress(NotFound):
+                return self._call("GET", self._dag)
+        raise NoriaError("Airflow has not loaded this workspace's DAG. See `noria logs airflow`.")
 
     def _call(self, method: str, path: str, body: object = None) -> Any:
         try:

@@ -21,7 +21,7 @@ class _PollingTrigger(BaseTrigger):
     interval_s = 0.5
 
     def __post_init__(self) -> None:
-        super().__init__()
+        BaseTrigger.__init__(self)
         self._said = ""
 
     def serialize(self) -> tuple[str, dict[str, Any]]:

@@ -1,6 +1,5 @@
 import json
 import sqlite3
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
@@ -12,6 +11,7 @@ from noria.services import ports, processes, supervisor
 from noria.services import stack as services
 from noria_core.secrets import ADMIN_EMAIL, load_secrets
 from noria_core.settings import Service
+from tests.waiting import eventually
 
 pytestmark = pytest.mark.stack
 
@@ -81,16 +81,19 @@ def test_a_killed_service_comes_back_although_its_orphan_held_the_port(stack):
     assert len(before) > 1
     psutil.Process(supervisor.states(stack.paths)[Service.MLFLOW].pid).kill()
     assert processes.wait_for(before, 60) == []
-    deadline = time.monotonic() + 180
-    while not services.status(stack).healthy:
-        assert time.monotonic() < deadline
-        time.sleep(1)
+    assert eventually(lambda: services.status(stack).healthy)
 
 
 def test_every_database_writes_ahead(stack):
     for name in ("airflow/airflow.db", "mlflow/mlflow.db", "label-studio/data/label_studio.sqlite3"):
         with closing(sqlite3.connect(stack.paths.root / name)) as database:
             assert database.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+
+
+def test_airflow_never_reuses_the_id_of_a_trigger(stack):
+    with closing(sqlite3.connect(stack.paths.root / "airflow/airflow.db")) as database:
+        (schema,) = database.execute("SELECT sql FROM sqlite_master WHERE name = 'trigger'").fetchone()
+    assert "AUTOINCREMENT" in schema
 
 
 def test_mlflow_has_workspaces_and_its_pages_report_nothing(stack):

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from noria.services.startup import Startup
 from noria_core.errors import NoriaError
 from noria_core.secrets import load_secrets
 from noria_core.settings import Service, load_settings
+from tests.waiting import eventually
 
 SLEEP = [sys.executable, "-c", "import time; time.sleep(600)"]
 
@@ -72,13 +72,6 @@ def started(settings):
 
 def is_alive(process):
     return bool(processes.wait_for([process], 0))
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
 
 
 def test_a_killed_program_comes_back_without_its_orphans_and_its_job_survives(settings):

@@ -1,0 +1,3 @@
+data: data/wine.csv
+target: cultivar
+budget: 20

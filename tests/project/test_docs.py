@@ -1,0 +1,51 @@
+"""The reference pages, checked against the product."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from noria.cli.main import app
+from noria_core.settings import Settings
+from noria_pipelines.runs.records import RunRequest
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def commands(command, name="noria"):
+    if not hasattr(command, "commands"):
+        yield name, command
+    for part, child in getattr(command, "commands", {}).items():
+        yield from commands(child, f"{name} {part}")
+
+
+def test_every_command_and_option_is_in_the_reference():
+    found = dict(commands(get_command(app)))
+    flags = {flag for command in found.values() for param in command.params for flag in param.opts[:1]}
+    words = [*found, *(flag for flag in flags if flag.startswith("--"))]
+    assert [word for word in words if not re.search(rf"{word}(?![\w-])", page("cli.md"))] == []
+
+
+@pytest.mark.parametrize(("record", "name"), [(Settings, "settings.md"), (RunRequest, "runs.md")])
+def test_every_setting_and_parameter_is_in_the_reference(record, name):
+    assert [field for field in record.model_fields if f"`{field}`" not in page(name)] == []
+
+
+@pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)
+def test_links_lead_somewhere(file):
+    links = re.findall(r"\]\((?!http|#)([^)#]+)", file.read_text(encoding="utf-8"))
+    assert [link for link in links if not (file.parent / link).exists()] == []
+
+
+def test_help_imports_no_heavy_library():
+    script = "import sys, noria.cli.main; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"numpy", "pandas", "sqlalchemy", "pydantic", "httpx"} & set(loaded)
