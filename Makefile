@@ -3,7 +3,7 @@ BIN := .venv/bin
 UV := $(BIN)/uv
 LOCK := requirements/dev.txt
 
-.PHONY: install demo test lint quick bench lock
+.PHONY: install demo test lint quick bench lock assets translations
 
 install: .venv/installed
 
@@ -38,3 +38,9 @@ lock:
 	cd app/noria/services/label_studio_site && "$(CURDIR)/$(UV)" pip compile --quiet --universal \
 		--python-version 3.11 --no-annotate --custom-compile-command "make lock" \
 		requirements.in --output-file requirements.txt
+
+assets:
+	app/noria/portal/static/vendor/refresh.sh
+
+translations: install
+	$(BIN)/python -m noria.portal.extraction

@@ -11,6 +11,7 @@ import psutil
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+from noria_pipelines.workspaces import create_workspace
 
 from noria.services import ports, processes
 from noria.services import stack as services
@@ -21,7 +22,6 @@ from noria_core.jobs import queue
 from noria_core.privacy import switch_off_usage_reports
 from noria_core.secrets import ADMIN_USER
 from noria_core.settings import load_settings
-from noria_pipelines.workspaces import create_workspace
 from tests.teams import Team
 
 hypothesis_settings.register_profile(

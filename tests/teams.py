@@ -3,8 +3,8 @@
 import json
 
 import httpx
-
 from noria.api.client import Api
+
 from noria_pipelines.runs.records import RunRequest
 from tests.waiting import eventually
 

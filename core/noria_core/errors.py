@@ -19,3 +19,28 @@ class Conflict(Refusal):
 
 class TooLarge(Refusal):
     """The input is past a stated limit."""
+
+
+class Unauthenticated(Refusal):
+    """The caller has given no credentials, or ones that do not hold."""
+
+
+class Forbidden(Refusal):
+    """The caller is known, and may not do this."""
+
+
+class Throttled(Refusal):
+    """The caller has tried too often, and must wait."""
+
+
+# The HTTP status of each, the most particular first.
+STATUSES: dict[type[NoriaError], int] = {
+    Unauthenticated: 401,
+    Forbidden: 403,
+    NotFound: 404,
+    Conflict: 409,
+    TooLarge: 413,
+    Throttled: 429,
+    Refusal: 422,
+    NoriaError: 503,
+}

@@ -24,6 +24,18 @@ def code_of(name: str) -> str:
     return f"{code[: _MAX_CODE - 7].rstrip('-_') or 'model'}-{digest}"
 
 
+def require_code(code: str) -> str:
+    """A code that a user has typed is taken as it is, or refused."""
+    if not re.fullmatch(rf"[a-z0-9]([a-z0-9_-]{{0,{_MAX_CODE - 2}}}[a-z0-9])?", code) or code != code_of(
+        code
+    ):
+        raise Refusal(
+            f"A code has up to {_MAX_CODE} lower-case letters, digits, underscores and single hyphens, "
+            "and begins and ends with a letter or a digit."
+        )
+    return code
+
+
 def qualified(workspace: str, code: str) -> str:
     """The installation-wide name of a workspace's model or DAG."""
     return code if workspace == DEFAULT_WORKSPACE else f"{workspace}.{code}"

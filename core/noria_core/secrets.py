@@ -12,8 +12,8 @@ from noria_core.home import Home
 from noria_core.records import Record
 
 ADMIN_USER = "admin"
-# Label Studio signs people in by e-mail address. Nothing is ever sent to it.
-ADMIN_EMAIL = "admin@noria.localhost"
+# Noria's own name in the tools. No account can take it.
+SERVICE_USER = "noria"
 
 
 def _token() -> str:
@@ -32,12 +32,18 @@ def _fernet_key() -> str:
 class Secrets(Record):
     admin_password: str = Field(default_factory=lambda: secrets.token_hex(10), repr=False)
     api_token: str = Field(default_factory=_token, repr=False)
+    service_token: str = Field(default_factory=_token, repr=False)
+    portal_secret_key: str = Field(default_factory=_long_key, repr=False)
     gateway_token: str = Field(default_factory=_token, repr=False)
     label_studio_token: str = Field(default_factory=_token, repr=False)
     label_studio_secret_key: str = Field(default_factory=_long_key, repr=False)
     airflow_jwt_secret: str = Field(default_factory=_long_key, repr=False)
     airflow_secret_key: str = Field(default_factory=_long_key, repr=False)
     airflow_fernet_key: str = Field(default_factory=_fernet_key, repr=False)
+
+    def token_for(self, actor: str) -> str:
+        """What Noria itself signs in to Airflow and MLflow with, when it acts for someone."""
+        return f"{self.service_token}:{actor}"
 
 
 def load_secrets(home: Home) -> Secrets:

@@ -3,16 +3,16 @@
 import os
 import tomllib
 from enum import StrEnum
+from ipaddress import IPv4Address
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import Field, ValidationError
+from pydantic import Field, HttpUrl, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 from pydantic_settings import SettingsError as UnreadableSetting
 
 from noria_core.errors import Refusal
 from noria_core.home import Home
-from noria_core.names import DEFAULT_WORKSPACE
 from noria_core.records import Record
 
 HOST = "127.0.0.1"
@@ -38,11 +38,40 @@ class Settings(BaseSettings):
 
     home: Path = Field(description="The folder that holds all state.")
     port: int = Field(8600, ge=1024, le=65531, description="The portal's port; four more follow it.")
-    workspace: str = Field(DEFAULT_WORKSPACE, description="The workspace that commands act in.")
+    workspace: str | None = Field(None, description="The workspace that commands act in.")
     database_url: str | None = Field(None, description="A SQLAlchemy URL for Noria's own database.")
     cpus: int | None = Field(None, gt=0, description="Cores that jobs may use.")
     memory_mb: int | None = Field(None, gt=0, description="Memory that jobs may use.")
     gpus: list[DeclaredGpu] | None = Field(None, description="GPUs, instead of those that NVML finds.")
+    max_upload_gb: float = Field(20, gt=0, description="The most that one upload holds, unpacked.")
+    public_url: HttpUrl | None = Field(None, description="Where people on other machines reach the portal.")
+    listen: IPv4Address = Field(IPv4Address(HOST), description="The address of the portal and the gateway.")
+    oidc_issuer: HttpUrl | None = Field(None, description="An OpenID Connect provider to sign in with.")
+    oidc_client_id: str | None = Field(None, validate_default=True, description="Noria's id there.")
+    oidc_client_secret: str | None = Field(None, repr=False, description="Noria's secret there.")
+    url: HttpUrl | None = Field(None, description="A remote installation for commands to drive.")
+    token: str | None = Field(None, repr=False, description="The token that commands act with.")
+
+    @field_validator("public_url", "url")
+    @classmethod
+    def _bare(cls, url: HttpUrl | None) -> HttpUrl | None:
+        if url and (url.path != "/" or url.query or url.fragment or url.username):
+            raise ValueError("give a scheme, a host and a port, with no path")
+        return url
+
+    @field_validator("listen")
+    @classmethod
+    def _announced(cls, address: IPv4Address, known: ValidationInfo) -> IPv4Address:
+        if not address.is_loopback and not known.data.get("public_url"):
+            raise ValueError("set public_url too, so that links lead to this machine")
+        return address
+
+    @field_validator("oidc_client_id")
+    @classmethod
+    def _with_issuer(cls, client: str | None, known: ValidationInfo) -> str | None:
+        if bool(client) != bool(known.data.get("oidc_issuer")):
+            raise ValueError("oidc_issuer and oidc_client_id go together")
+        return client
 
     @classmethod
     def settings_customise_sources(
@@ -60,11 +89,40 @@ class Settings(BaseSettings):
     def paths(self) -> Home:
         return Home(self.home.expanduser().resolve())
 
+    @property
+    def session_cookie(self) -> str:
+        """Cookies ignore ports. So the tools see the portal's, and its name keeps installations apart."""
+        return f"noria_{self.port}"
+
+    @property
+    def uses_tls(self) -> bool:
+        return self.public_url is not None and self.public_url.scheme == "https"
+
     def port_of(self, service: Service) -> int:
         return self.port + list(Service).index(service)
 
+    def host_of(self, service: Service) -> str:
+        """The address that a service listens on. From outside, the tools are reached through the portal."""
+        return str(self.listen) if service in (Service.PORTAL, Service.GATEWAY) else HOST
+
     def url_of(self, service: Service) -> str:
-        return f"http://{HOST}:{self.port_of(service)}"
+        """Where a process on this machine reaches a service."""
+        host = HOST if self.listen.is_unspecified else self.host_of(service)
+        # Airflow wants its public prefix in every request.
+        prefix = f"/{service}" if self.public_url and service is Service.AIRFLOW else ""
+        return f"http://{host}:{self.port_of(service)}{prefix}"
+
+    def link_to(self, service: Service) -> str:
+        """Where people reach a service."""
+        if self.public_url is None:
+            return self.url_of(service)
+        origin = str(self.public_url).rstrip("/")
+        if service is Service.GATEWAY and (self.public_url.scheme, self.public_url.port) == (
+            "http",
+            self.port,
+        ):
+            return f"http://{self.public_url.host}:{self.port_of(service)}"
+        return origin if service in (Service.PORTAL, Service.GATEWAY) else f"{origin}/{service}"
 
 
 def load_settings() -> Settings:
@@ -81,6 +139,5 @@ def load_settings() -> Settings:
     except ValidationError as error:
         fault = error.errors()[0]
         name = str(fault["loc"][0])
-        raise Refusal(
-            f'The setting "{name}" (NORIA_{name.upper()}, or {file}) is wrong: {fault["msg"]}.'
-        ) from error
+        cause = fault["msg"].removeprefix("Value error, ")
+        raise Refusal(f'The setting "{name}" (NORIA_{name.upper()}, or {file}) is wrong: {cause}.') from error

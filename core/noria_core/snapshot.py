@@ -12,6 +12,8 @@ from noria_core.records import Record
 
 class Route(Record):
     name: str = Field(description="A scene's code, or `workspace.code` outside the default workspace.")
+    aliases: tuple[str, ...] = Field((), description="The names that it had before.")
+    scene_id: int = Field(0, description="What its calls are counted under.")
     live_version: int
     versions: dict[int, str] = Field(description="Each version's model folder, relative to the home.")
 
@@ -57,3 +59,8 @@ def read_snapshot(home: Home) -> Snapshot:
 
 def write_snapshot(home: Home, snapshot: Snapshot) -> None:
     write_atomically(snapshot_file(home), snapshot.model_dump_json(indent=2))
+
+
+def usage_folder(home: Home) -> Path:
+    """Holds a `{day}_{start}.json` for each day and each start of the gateway: calls so far, by scene id."""
+    return home.service("gateway") / "usage"

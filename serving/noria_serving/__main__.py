@@ -11,7 +11,7 @@ import sys
 import uvicorn
 
 from noria_core.errors import Refusal
-from noria_core.settings import HOST, Service, load_settings
+from noria_core.settings import Service, load_settings
 
 SHUTDOWN_GRACE_S = 5
 # The event loop waits this long for the interpreter each time that a batch's thread holds it.
@@ -33,7 +33,7 @@ def main() -> None:
     sys.setswitchinterval(SWITCH_INTERVAL_S)
     uvicorn.run(
         NoriaGateway.to_asgi(),  # type: ignore[attr-defined]
-        host=HOST,
+        host=settings.host_of(Service.GATEWAY),
         port=settings.port_of(Service.GATEWAY),
         loop="uvloop",
         http="httptools",

@@ -21,6 +21,9 @@ class Catalogue:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._routes: dict[str, Route] = {}
+        self._aliases: dict[str, str] = {}
+        # Never pruned: a model may be closed or renamed before its last calls are written down.
+        self.scene_ids: dict[str, int] = {}
         self._grants: dict[str, set[str]] = {}
         self._live: dict[str, LoadedVersion] = {}
         self._cache = VersionCache()
@@ -28,12 +31,18 @@ class Catalogue:
         self._stamp: tuple[int, int] | None = None
         self._unreadable: str | None = None
 
-    def authorise(self, key: str, name: str) -> None:
-        """The answer is the same whether or not the model exists."""
+    def current_name(self, name: str) -> str:
+        return self._aliases.get(name, name)
+
+    def models_of(self, key: str) -> set[str]:
         granted = self._grants.get(key_digest(key))
         if granted is None:
             raise HttpError.unauthorised("This key is not known. It may be mistyped or revoked.")
-        if name not in granted:
+        return granted
+
+    def authorise(self, key: str, name: str) -> None:
+        """The answer is the same whether or not the model exists."""
+        if name not in self.models_of(key):
             raise HttpError(HTTPStatus.FORBIDDEN, f'This key does not open a model named "{name}".')
 
     async def find(self, name: str, version: int | None) -> LoadedVersion:
@@ -99,6 +108,8 @@ class Catalogue:
 
     def _adopt(self, snapshot: Snapshot) -> None:
         self._routes = {route.name: route for route in snapshot.routes}
+        self._aliases = {alias: route.name for route in snapshot.routes for alias in route.aliases}
+        self.scene_ids.update((route.name, route.scene_id) for route in snapshot.routes)
         self._live = {name: live for name, live in self._live.items() if name in self._routes}
         self._grants = {}
         for grant in snapshot.keys:

@@ -32,10 +32,10 @@ logger = logging.getLogger(__name__)
 
 
 class Routes:
-    def __init__(self, catalogue: Catalogue, operator_token: str) -> None:
+    def __init__(self, catalogue: Catalogue, predictor: Predictor, operator_token: str) -> None:
         self._catalogue = catalogue
         self._operator_token = operator_token.encode()
-        self._predictor = Predictor()
+        self._predictor = predictor
         table: list[tuple[str, str, Handler]] = [
             ("POST", f"{MODEL}/predict", self._predict),
             ("GET", MODEL, self._describe),
@@ -94,15 +94,22 @@ class Routes:
         await self._catalogue.reload()
         return self._current_status()
 
-    async def _index(self, _request: Request, _: re.Match[str]) -> bytes:
+    async def _index(self, request: Request, _: re.Match[str]) -> bytes:
+        if not self._is_operator(key := request.bearer()):
+            self._catalogue.models_of(key)
         return orjson.dumps(INDEX, option=orjson.OPT_INDENT_2)
 
     def _open(self, request: Request, path: re.Match[str]) -> Awaitable[LoadedVersion]:
-        self._catalogue.authorise(request.bearer(), path["name"])
-        return self._catalogue.find(path["name"], int(path["version"]) if path["version"] else None)
+        key, name = request.bearer(), self._catalogue.current_name(path["name"])
+        if not self._is_operator(key):
+            self._catalogue.authorise(key, name)
+        return self._catalogue.find(name, int(path["version"]) if path["version"] else None)
+
+    def _is_operator(self, key: str) -> bool:
+        return hmac.compare_digest(key.encode(), self._operator_token)
 
     def _require_operator(self, request: Request) -> None:
-        if not hmac.compare_digest(request.bearer().encode(), self._operator_token):
+        if not self._is_operator(request.bearer()):
             raise HttpError.unauthorised('This route takes the "gateway_token" of secrets.json, not a key.')
 
     def _current_status(self) -> bytes:

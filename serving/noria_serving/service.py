@@ -9,6 +9,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from noria_core.secrets import load_secrets
 from noria_core.settings import load_settings
 from noria_serving.catalogue import Catalogue
+from noria_serving.meter import Meter
+from noria_serving.predictions import Predictor
 from noria_serving.routes import Routes
 
 HEALTH_PATHS = frozenset({"/livez", "/readyz", "/healthz"})
@@ -42,13 +44,17 @@ class NoriaGateway:
     def __init__(self) -> None:
         home = load_settings().paths
         self._catalogue = Catalogue(home)
-        self.routes = Routes(self._catalogue, load_secrets(home).gateway_token)
+        predictor = Predictor()
+        self._meter = Meter(home, predictor.requests, self._catalogue.scene_ids)
+        self.routes = Routes(self._catalogue, predictor, load_secrets(home).gateway_token)
 
     @bentoml.on_startup  # type: ignore[untyped-decorator]
     async def load_models(self) -> None:
         await self._catalogue.reload()
-        self._watcher = asyncio.create_task(self._catalogue.watch())
+        self._tasks = [asyncio.create_task(work) for work in (self._catalogue.watch(), self._meter.run())]
 
     @bentoml.on_shutdown  # type: ignore[untyped-decorator]
     async def stop_watching(self) -> None:
-        self._watcher.cancel()
+        for task in self._tasks:
+            task.cancel()
+        await self._meter.write()

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from noria_pipelines.workspaces import create_workspace
 
 from noria.services import ports
 from noria_core.database.base import Base, now
@@ -20,7 +21,6 @@ from noria_core.errors import NoriaError, NotFound, Refusal
 from noria_core.jobs import queue
 from noria_core.jobs.records import JobRequest, JobState
 from noria_core.settings import load_settings
-from noria_pipelines.workspaces import create_workspace
 from noria_plugins.scheduler.loop import Scheduler
 from tests.waiting import eventually
 

@@ -3,21 +3,14 @@
 from collections.abc import Mapping
 from http import HTTPStatus
 
-from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from noria_core.errors import Conflict, NoriaError, NotFound, Refusal, TooLarge
+from noria_core.errors import STATUSES, NoriaError
 from noria_core.records import Record
 
-STATUSES: dict[type[NoriaError], int] = {
-    NotFound: 404,
-    Conflict: 409,
-    TooLarge: 413,
-    Refusal: 422,
-    NoriaError: 503,
-}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "900"}}
 
 
 class ProblemDetails(Record):
@@ -27,27 +20,23 @@ class ProblemDetails(Record):
     detail: str
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
-    # A lone surrogate can arrive in JSON, and could not be sent back.
-    detail = detail.encode(errors="replace").decode()
-    body = ProblemDetails(title=HTTPStatus(status).phrase, status=status, detail=detail)
-    return JSONResponse(body.model_dump(), status, headers, media_type="application/problem+json")
-
-
-def answer_with_problems(app: FastAPI) -> None:
-    @app.exception_handler(NoriaError)
-    def named(request: Request, error: NoriaError) -> JSONResponse:
-        return problem(next(code for kind, code in STATUSES.items() if isinstance(error, kind)), str(error))
-
-    @app.exception_handler(HTTPException)
-    def http(request: Request, error: HTTPException) -> JSONResponse:
-        return problem(error.status_code, error.detail, error.headers)
-
-    @app.exception_handler(RequestValidationError)
-    def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+def explain(error: Exception) -> tuple[int, str]:
+    """The status and the message. The cause of an unexpected error stays in the log."""
+    if isinstance(error, NoriaError):
+        status, detail = next(code for kind, code in STATUSES.items() if isinstance(error, kind)), str(error)
+    elif isinstance(error, HTTPException):
+        status, detail = error.status_code, error.detail
+    elif isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-        return problem(422, "; ".join(faults))
+        status, detail = 422, "; ".join(faults)
+    else:
+        status, detail = 500, "Noria failed unexpectedly. `noria logs portal` shows why."
+    # A lone surrogate can arrive in JSON, and could not be sent back.
+    return status, detail.encode(errors="replace").decode()
 
-    @app.exception_handler(Exception)
-    def unexpected(request: Request, error: Exception) -> JSONResponse:
-        return problem(500, "Noria failed unexpectedly. `noria logs portal` shows why.")
+
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    body = ProblemDetails(title=HTTPStatus(status).phrase, status=status, detail=detail)
+    return JSONResponse(
+        body.model_dump(), status, headers or _HEADERS.get(status), "application/problem+json"
+    )

@@ -1,20 +1,14 @@
-"""How a command reaches the running services."""
+"""How a command reaches Noria: the services on this machine, or the installation that NORIA_URL names."""
 
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from noria.api.client import Api
-    from noria_core.settings import Settings
+    from noria.client import Client
 
 
-def running_settings() -> "Settings":
-    from noria.services.stack import as_running
-    from noria_core.settings import load_settings
+def connect() -> "Client":
+    import sys
 
-    return as_running(load_settings())
+    from noria.client import Client
 
-
-def connect() -> "Api":
-    from noria.api.client import Api
-
-    return Api(running_settings())
+    return Client(progress=sys.stderr.isatty())

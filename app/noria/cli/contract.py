@@ -10,19 +10,16 @@ from typing import Annotated
 import typer
 
 from noria.cli.connection import connect
+from noria.cli.options import Dataset, DatasetVersion
 from noria_core.errors import Refusal
 
 group = typer.Typer(help="Read and change a dataset's contract.", no_args_is_help=True)
-Dataset = Annotated[str, typer.Argument(metavar="NAME", help="The dataset's name.")]
-Version = Annotated[
-    int | None, typer.Option(metavar="N", help="The dataset version. By default, the latest.")
-]
 
 
 @group.command()
 def show(name: Dataset) -> None:
     """Print the contract: a Great Expectations suite, as JSON."""
-    typer.echo(_suite(name).rstrip())
+    typer.echo(connect().datasets.contract(name).rstrip())
 
 
 @group.command()
@@ -33,10 +30,10 @@ def edit(
     ] = None,
 ) -> None:
     """Change the contract. Runs enforce it from now on."""
-    edited = file or _edit(_suite(name))
+    edited = file or _edit(connect().datasets.contract(name))
     try:
         suite = edited.read_text(encoding="utf-8-sig")
-        connect().call("PUT", "datasets", name, "contract", json={"suite": suite})
+        connect().datasets.set_contract(name, suite)
     except (OSError, UnicodeDecodeError) as error:
         raise Refusal(f"{edited} cannot be read as UTF-8 text: {error}") from error
     except Refusal as error:
@@ -47,37 +44,33 @@ def edit(
 
 
 @group.command()
-def accept(name: Dataset, version: Version = None) -> None:
+def accept(name: Dataset, version: DatasetVersion = None) -> None:
     """Accept a version's new ranges and categories, so that they no longer warn."""
     from noria_components.validation.records import ValidationReport
 
-    answer = connect().call("POST", "datasets", name, "contract", "accept", params=_query(version))
-    typer.echo(ValidationReport(**answer.json()).summary())
+    typer.echo(ValidationReport(**connect().datasets.accept(name, version)).summary())
 
 
 @group.command()
 def report(
     name: Dataset,
-    version: Version = None,
+    version: DatasetVersion = None,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to save it.")] = Path(
         "validation-report.html"
     ),
 ) -> None:
     """Save a version's validation report as a web page."""
-    page = connect().call("GET", "datasets", name, "report", params=_query(version)).content
+    from noria_components.validation.records import ValidationReport
+    from noria_components.validation.report import render_report
+
+    datasets = connect().datasets
+    version = version or datasets.get(name)["latest"]["number"]
+    page = render_report(ValidationReport(**datasets.validation(name, version)), f"{name}, version {version}")
     try:
-        out.write_bytes(page)
+        out.write_text(page, encoding="utf-8")
     except OSError as error:
         raise Refusal(f"{out} cannot be written: {error.strerror}.") from error
     typer.echo(out.resolve().as_uri())
-
-
-def _suite(name: str) -> str:
-    return str(connect().call("GET", "datasets", name, "contract").json()["suite"])
-
-
-def _query(version: int | None) -> dict[str, int]:
-    return {} if version is None else {"version": version}
 
 
 def _edit(suite: str) -> Path:

@@ -4,12 +4,15 @@ import csv
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from noria.cli import options
 from noria_core.errors import NotFound
+
+if TYPE_CHECKING:
+    from noria_core.settings import Settings
 
 _INTERRUPTED = 130
 
@@ -83,26 +86,33 @@ def predict(
     sheet: options.Sheet = None,
 ) -> None:
     """Print a model's answers as CSV, a line for each row. Needs no server."""
+    from noria_core.names import unqualified
+    from noria_core.settings import load_settings
     from noria_pipelines.local.prediction import predict_file
 
     reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
-    lines = predict_file(_model_folder(model), data, reading, keep or [])
+    if Path(model, "manifest.json").exists() or "/" in model:
+        lines = predict_file(Path(model), data, reading, keep or [])
+    else:
+        settings = load_settings()
+        workspace, name = unqualified(model) if "." in model else (settings.workspace, model)
+        if settings.url:
+            from noria.client import Client, answer_lines
+
+            lines = answer_lines(Client(workspace=workspace, progress=False), name, data, reading, keep or [])
+        else:
+            lines = predict_file(_live_folder(settings, workspace, name), data, reading, keep or [])
     csv.writer(sys.stdout, lineterminator="\n").writerows(lines)
 
 
-def _model_folder(model: str) -> Path:
-    if Path(model, "manifest.json").exists() or "/" in model:
-        return Path(model)
+def _live_folder(settings: "Settings", workspace: str | None, name: str) -> Path:
+    from noria_core.accounts.identity import owner
     from noria_core.database.migration import upgrade
-    from noria_core.names import unqualified
-    from noria_core.secrets import ADMIN_USER
-    from noria_core.settings import load_settings
-    from noria_pipelines.market.listings import live_folder
-    from noria_pipelines.workspaces import open_workspace
+    from noria_core.names import DEFAULT_WORKSPACE
+    from noria_pipelines.market.listings import get_published, live_folder
 
-    settings = load_settings()
     if not settings.paths.secrets_file.exists():
-        raise NotFound(f'"{model}" is neither a model folder nor a published model.')
+        raise NotFound(f'"{name}" is neither a model folder nor a published model.')
     upgrade(settings)
-    workspace, name = unqualified(model) if "." in model else (settings.workspace, model)
-    return live_folder(open_workspace(settings, ADMIN_USER, workspace), name)
+    context = owner(settings).enter(workspace or DEFAULT_WORKSPACE)
+    return live_folder(context, get_published(context, name))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from noria.cli import contract, data, demo, local, models, runs, services
+from noria.cli import contract, data, datasets, demo, local, models, people, scenes, services, trainings
 from noria_core.errors import NoriaError, Refusal
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -15,8 +15,24 @@ _data.command()(data.check)
 for _panel, _commands, _groups in (
     (
         "From data to an endpoint",
-        (demo.demo, runs.run),
-        {"runs": runs.group, "contract": contract.group, "models": models.group},
+        (demo.demo, trainings.run),
+        {
+            "scenes": scenes.group,
+            "datasets": datasets.group,
+            "contract": contract.group,
+            "trainings": trainings.group,
+            "models": models.group,
+        },
+    ),
+    (
+        "People",
+        (),
+        {
+            "workspaces": people.workspaces,
+            "members": people.members,
+            "accounts": people.accounts,
+            "tokens": people.tokens,
+        },
     ),
     ("With no server", (local.train, local.predict), {"data": _data}),
     ("Services", (services.up, services.down, services.status, services.logs), {}),

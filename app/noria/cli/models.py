@@ -1,47 +1,138 @@
-"""`noria models`: the market's listings and their keys."""
+"""`noria models`: versions, the market's listings and their keys."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
-from noria.cli import options
 from noria.cli.connection import connect
+from noria.cli.options import Json, Out
+from noria.cli.output import Search, Yes, confirm, show
+from noria_core.errors import NoriaError
 
-group = typer.Typer(help="List and publish models, and manage their keys.", no_args_is_help=True)
-Model = Annotated[str, typer.Argument(metavar="NAME", help="The model's name.")]
+group = typer.Typer(help="Compare, publish and verify models, and manage their keys.", no_args_is_help=True)
+
+Model = Annotated[str, typer.Argument(metavar="NAME", help="The model's name, which is its scene's code.")]
+Version = Annotated[int, typer.Argument(metavar="VERSION")]
 
 
 @group.command("list")
-def list_models(as_json: options.Json = False) -> None:
-    """Show the models on the market."""
-    answer = connect().call("GET", "listings")
-    lines = [f"{one['model']}  version {one['version']}  {one['endpoint']}" for one in answer.json()]
-    typer.echo(answer.text if as_json else "\n".join(lines) or "No model is published yet.")
+def list_models(search: Search = None, as_json: Json = False) -> None:
+    """Show the models, published or not."""
+    show(
+        connect().models.list(search),
+        as_json,
+        "code",
+        "name",
+        "kind",
+        "latest_version",
+        "state",
+        "live_version",
+    )
+
+
+@group.command()
+def market(search: Search = None, as_json: Json = False) -> None:
+    """Show the published models, and where to call them."""
+    show(connect().models.listings(search), as_json, "model", "version", "type", "endpoint")
+
+
+@group.command()
+def versions(name: Model, as_json: Json = False) -> None:
+    """Show a model's versions."""
+    fields = (
+        "version",
+        "verdict.metric",
+        "verdict.loss",
+        "verdict.promoted",
+        "live",
+        "data.dataset",
+        "created_at",
+    )
+    show(connect().models.versions(name), as_json, *fields)
+
+
+@group.command("show")
+def show_version(name: Model, version: Version, as_json: Json = False) -> None:
+    """Show a version's scores, beside the baseline's and the previous version's."""
+    fields = (
+        "result.test.values",
+        "result.baseline.values",
+        "comparison",
+        "diagnostics.importance",
+        "mlflow_url",
+    )
+    show(connect().models.version(name, version), as_json, "verdict.reason", *fields)
 
 
 @group.command()
 def publish(
     name: Model,
     version: Annotated[int | None, typer.Option(metavar="N", help="By default, the champion.")] = None,
-    as_json: options.Json = False,
+    kind: Annotated[
+        str | None, typer.Option("--as", metavar="TYPE", help="api or sdk. By default as before.")
+    ] = None,
+    as_json: Json = False,
 ) -> None:
-    """Have the gateway answer with a version, whatever the gate said of it. An earlier one rolls back."""
-    answer = connect().call("PUT", "listings", name, json={"version": version})
-    listing = answer.json()
-    typer.echo(answer.text if as_json else f"Version {listing['version']} answers at {listing['endpoint']}")
+    """Publish a version, whatever the gate said of it."""
+    _show_listing(connect().models.publish(name, version, type=kind), as_json)
+
+
+@group.command()
+def verify(name: Model, as_json: Json = False) -> None:
+    """Make a real call to a published model."""
+    verification = connect().models.verify(name)
+    show(verification, as_json, "passed", "version", "milliseconds", "answer")
+    if not verification["passed"]:
+        raise NoriaError(verification["problem"])
+
+
+@group.command("roll-back")
+def roll_back(name: Model, as_json: Json = False) -> None:
+    """Go back to the version that was live before."""
+    _show_listing(connect().models.roll_back(name), as_json)
+
+
+@group.command()
+def close(name: Model, as_json: Json = False) -> None:
+    """Take a model off the market. Its keys work again when it is published again."""
+    _show_listing(connect().models.close(name), as_json)
+
+
+@group.command()
+def download(name: Model, out: Out = Path()) -> None:
+    """Save the live version as a zipped MLflow model."""
+    typer.echo(connect().models.download(name, out))
+
+
+@group.command()
+def delete(name: Model, version: Version, yes: Yes = False) -> None:
+    """Delete a version that is not live."""
+    confirm(f"Delete version {version} of {name}?", yes)
+    connect().models.delete(name, version)
+    typer.echo(f"Deleted version {version} of {name}.")
+
+
+@group.command()
+def keys(name: Model, as_json: Json = False) -> None:
+    """Show a model's API keys."""
+    show(connect().models.keys(name), as_json, "id", "hint", "created_by", "created_at")
 
 
 @group.command("new-key")
-def new_key(name: Model, as_json: options.Json = False) -> None:
+def new_key(name: Model, as_json: Json = False) -> None:
     """Make an API key for a model. It is shown this once."""
-    answer = connect().call("POST", "listings", name, "keys")
-    typer.echo(answer.text if as_json else "Key {id}: {api_key}".format(**answer.json()))
+    show(connect().models.new_key(name), as_json)
 
 
 @group.command("revoke-key")
 def revoke_key(
-    name: Model, number: Annotated[int, typer.Argument(metavar="KEY", help="The key's number.")]
+    name: Model, number: Annotated[int, typer.Argument(metavar="KEY", help="The key's id.")]
 ) -> None:
     """Stop an API key from working."""
-    connect().call("DELETE", "listings", name, "keys", str(number))
+    connect().models.revoke_key(name, number)
     typer.echo(f"Revoked key {number}.")
+
+
+def _show_listing(listing: dict[str, Any], as_json: bool) -> None:
+    show(listing, as_json, "model", "state", "version", "type", "endpoint")

@@ -1,4 +1,4 @@
-"""The options that every command which reads a table shares."""
+"""The options that several commands share."""
 
 import csv
 from pathlib import Path
@@ -16,7 +16,7 @@ _PANEL = "Reading the table"
 Data = Annotated[
     Path,
     typer.Argument(
-        metavar="DATA", help="A CSV, Excel, Parquet or JSON Lines file, or a folder of part files."
+        metavar="DATA", help="A CSV, Excel, Parquet or JSON Lines file, or a folder or zip of part files."
     ),
 ]
 Target = Annotated[str | None, typer.Option("--target", metavar="COL", help="The column to predict.")]
@@ -37,6 +37,13 @@ Name = Annotated[
     typer.Option("--name", metavar="NAME", help="Of the model and its dataset. By default, the file's name."),
 ]
 Budget = Annotated[float, typer.Option("--budget", metavar="SECONDS", help="How long the search may run.")]
+Dataset = Annotated[str, typer.Argument(metavar="NAME", help="The dataset's name.")]
+DatasetVersion = Annotated[
+    int | None, typer.Option("--version", metavar="N", help="The dataset version. By default, the latest.")
+]
+NewName = Annotated[str | None, typer.Option("--name", metavar="NAME", help="The name that people see.")]
+Description = Annotated[str | None, typer.Option("--description", metavar="TEXT", help="What it is for.")]
+Out = Annotated[Path, typer.Option("--out", metavar="PATH", help="A file, or a folder to save into.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON document.")]
 
 

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from noria_components.tables.schema import Problem
 from noria_components.training.records import Progress
-from noria_pipelines.runs.status import RunStatus
+from noria_pipelines.runs.status import TrainingStatus
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _ENDINGS = {"success": ("✓", "green"), "failed": ("✗", "red"), "skipped": ("-", "dim")}
@@ -44,8 +44,8 @@ class Display:
         self._trials(progress)
         self._live.update(self._bar(progress))
 
-    def run(self, status: RunStatus) -> None:
-        for step, state in _shown_steps(status).items():
+    def run(self, status: TrainingStatus) -> None:
+        for step, state in status.shown_steps().items():
             if step == "train":
                 for problem in status.notes:
                     self.note(problem)
@@ -57,7 +57,7 @@ class Display:
             elif state not in _NOT_BEGUN:
                 self._active(status, step, state)
 
-    def _active(self, status: RunStatus, step: str, state: str | None) -> None:
+    def _active(self, status: TrainingStatus, step: str, state: str | None) -> None:
         doing = _doing(status, step, state)
         if doing and not self.console.is_terminal:
             self.once(f"  {step}: {doing}")
@@ -86,15 +86,7 @@ class Display:
         return line
 
 
-def _shown_steps(status: RunStatus) -> dict[str, str | None]:
-    """Preparing the job counts as part of training."""
-    steps = dict(status.steps)
-    if (preparing := steps.pop("training_job")) != "success":
-        steps["train"] = preparing
-    return steps
-
-
-def _doing(status: RunStatus, step: str, state: str | None) -> str:
+def _doing(status: TrainingStatus, step: str, state: str | None) -> str:
     if state == "up_for_retry":
         return "failed, and will be tried again"
     if step == "label" and status.round:
@@ -104,12 +96,12 @@ def _doing(status: RunStatus, step: str, state: str | None) -> str:
     return ""
 
 
-def _outcome(status: RunStatus, step: str, state: str) -> str:
+def _outcome(status: TrainingStatus, step: str, state: str) -> str:
     if state != "success":
         return state
-    data, settled, result = status.ingested, status.round, status.result
+    data, settled, result = status.data, status.round, status.result
     outcomes = {
-        "ingest": data and f"{data.dataset}, version {data.version}: {data.rows:,} rows",
+        "ingest": data and f"{data.dataset}: {data.rows:,} rows",
         "validate": "the data keeps its contract",
         "label": f"{settled.items_settled or 0:,} of {settled.items:,} rows settled"
         if settled

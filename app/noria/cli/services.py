@@ -95,14 +95,17 @@ def start_services(settings: "Settings") -> "Settings":
 def print_addresses(settings: "Settings") -> None:
     """Where each service is, and how to sign in. The password stays out of terminals and CI logs."""
     from noria.services import stack
-    from noria_core.secrets import ADMIN_EMAIL, ADMIN_USER
+    from noria_core.secrets import ADMIN_USER
     from noria_core.settings import Service
 
     running = stack.as_running(settings)
-    notes = {Service.AIRFLOW: f"sign in as {ADMIN_USER}", Service.LABEL_STUDIO: f"sign in as {ADMIN_EMAIL}"}
     for service in Service:
-        typer.echo(f"  {service:<13} {running.url_of(service)}  {notes.get(service, '')}".rstrip())
-    typer.echo(f"The password for both is admin_password in {settings.paths.secrets_file}")
+        typer.echo(f"  {service:<13} {running.link_to(service)}")
+    typer.echo(
+        f"Sign in at the portal as {ADMIN_USER}. That opens the tools too.\n"
+        f"The first password is admin_password in {settings.paths.secrets_file}\n"
+        f"`noria accounts reset-link {ADMIN_USER}` gives a link that sets another."
+    )
 
 
 def _up(settings: "Settings") -> bool:

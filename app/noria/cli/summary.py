@@ -1,8 +1,4 @@
-"""How `noria run` and `noria train` end: scores beside the baseline, and how to call the model."""
-
-import json
-import shlex
-from typing import Any
+"""How `noria run` and `noria train` end: scores beside the baseline."""
 
 import typer
 from rich.console import Console
@@ -34,9 +30,3 @@ def print_scores(result: TrainingResult) -> None:
         typer.echo(f"Left out {result.unlabelled_rows:,} rows without a target.")
     for warning in result.warnings:
         typer.echo(f"warning: {warning}")
-
-
-def curl_line(endpoint: str, api_key: str, example: dict[str, Any]) -> str:
-    body = json.dumps(example, ensure_ascii=False)
-    headers = ["-H", f"Authorization: Bearer {api_key}", "-H", "Content-Type: application/json"]
-    return shlex.join(["curl", "-s", endpoint, *headers, "-d", body])

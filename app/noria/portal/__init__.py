@@ -1,1 +1,1 @@
-"""The control service: the REST API, with the scheduler loop beside it."""
+"""The control service: the pages and the REST API, with the scheduler loop beside them."""

@@ -3,58 +3,91 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
-from threading import Event, Thread
+from typing import Any
 
-from fastapi import APIRouter, FastAPI, HTTPException
+from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException as RoutingError
+from starlette.middleware.sessions import SessionMiddleware
+from starlette.requests import ClientDisconnect
+from starlette.staticfiles import StaticFiles
 
-from noria.api import datasets, market, runs, uploads
-from noria.api.problems import ProblemDetails, answer_with_problems
+from noria.api import routes as api
+from noria.api.access import Who
+from noria.api.problems import explain, problem
+from noria.portal import pages
+from noria.portal.background import Background
+from noria.portal.hardening import Hardening
+from noria.portal.pages.failures import failure_page
+from noria.portal.proxy import Proxy
+from noria_core.errors import NoriaError
 from noria_core.secrets import load_secrets
-from noria_core.settings import Service, Settings
-from noria_pipelines.market.gateway import rebuild_snapshot
-from noria_plugins.scheduler.loop import Scheduler
+from noria_core.settings import Settings
+from noria_pipelines.accounts.users import ensure_admin
+from noria_pipelines.labelling.access import StudioAccess, studio_access
+
+_FOR_PROGRAMS = ("/api/", "/internal/", "/healthz")
 
 
 def create_app(settings: Settings) -> FastAPI:
-    stop = Event()
-    scheduler = Thread(target=Scheduler(settings).run, args=(stop,), name="scheduler", daemon=True)
+    background = Background(settings)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        for workspace in settings.paths.workspaces():
-            (settings.paths.workspace(workspace) / "inbox").mkdir(parents=True, exist_ok=True)
-        rebuild_snapshot(settings)
-        scheduler.start()
-        yield
-        stop.set()
-        scheduler.join(timeout=5)
+        with background.running():
+            yield
 
+    ensure_admin(settings)
     # FastAPI's own documentation pages load scripts from outside hosts.
     app = FastAPI(
         title="Noria",
         version=version("noria"),
         lifespan=lifespan,
-        openapi_url="/api/v1/openapi.json",
-        docs_url=None,
-        redoc_url=None,
+        openapi_url=None,
+        generate_unique_id_function=lambda route: route.name,
     )
-    app.state.settings, app.state.token = settings, load_secrets(settings.paths).api_token
-    answer_with_problems(app)
-    api = APIRouter(prefix="/api/v1/workspaces/{workspace}", responses={"4XX": {"model": ProblemDetails}})
-    for routes in (uploads, runs, datasets, market):
-        api.include_router(routes.router)
-    app.include_router(api)
+    app.state.settings = settings
+    for kind in (NoriaError, RoutingError, RequestValidationError, ClientDisconnect, Exception):
+        app.add_exception_handler(kind, _answer_failure)
+    app.include_router(api.router)
+    app.include_router(pages.router, include_in_schema=False)
+    app.mount("/static", StaticFiles(packages=[("noria.portal", "static")]))
+    _add_middleware(app, settings)
 
-    @app.get("/", include_in_schema=False)
-    def addresses() -> dict[str, str]:
-        return {"openapi": f"{settings.url_of(Service.PORTAL)}{app.openapi_url}"} | {
-            service: settings.url_of(service) for service in Service if service is not Service.PORTAL
-        }
+    @app.get("/api/v1/openapi.json", include_in_schema=False)
+    def document(identity: Who) -> dict[str, Any]:
+        return app.openapi()
+
+    @app.get("/internal/label-studio", include_in_schema=False)
+    def for_label_studio(identity: Who) -> StudioAccess:
+        return studio_access(identity)
 
     @app.get("/healthz", include_in_schema=False)
     def health() -> dict[str, bool]:
-        if not scheduler.is_alive():
+        if not background.is_alive():
             raise HTTPException(503, "The scheduler loop has stopped.")
         return {"healthy": True}
 
     return app
+
+
+def _add_middleware(app: FastAPI, settings: Settings) -> None:
+    """The last is the outermost."""
+    # This cookie holds only the language, a message for the next page and OpenID Connect's state.
+    app.add_middleware(
+        SessionMiddleware,
+        secret_key=load_secrets(settings.paths).portal_secret_key,
+        session_cookie=f"{settings.session_cookie}_state",
+        max_age=365 * 24 * 3600,
+        https_only=settings.uses_tls,
+    )
+    app.add_middleware(Hardening)
+    if settings.public_url:
+        app.add_middleware(Proxy, settings=settings)
+
+
+def _answer_failure(request: Request, error: Exception) -> Response:
+    status, detail = (400, "The connection broke.") if isinstance(error, ClientDisconnect) else explain(error)
+    if request.scope["path"].startswith(_FOR_PROGRAMS):
+        return problem(status, detail, getattr(error, "headers", None))
+    return failure_page(request, status, detail)

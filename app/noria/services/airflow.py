@@ -11,8 +11,7 @@ from urllib.parse import quote
 from noria.services.environment import service_environment
 from noria.services.program import STOP_SECONDS, Program, Setup
 from noria_core.errors import NoriaError
-from noria_core.files import write_atomically
-from noria_core.secrets import ADMIN_USER, Secrets
+from noria_core.secrets import Secrets
 from noria_core.settings import HOST, Service, Settings
 
 _PARSING_LOGS = "parsing-logs"
@@ -67,12 +66,12 @@ def dags_folder() -> Path:
 
 def prepare(settings: Settings, secrets: Secrets) -> list[Program]:
     folder = settings.paths.service(Service.AIRFLOW)
-    write_atomically(folder / "passwords.json", json.dumps({ADMIN_USER: secrets.admin_password}))
+    folder.mkdir(exist_ok=True)
     # Where there is no such file, Airflow writes one that freezes this release's defaults.
     (folder / "airflow.cfg").touch(mode=0o600)
     # Airflow adds a folder a day here and never removes one.
     shutil.rmtree(folder / _PARSING_LOGS, ignore_errors=True)
-    options = _BEHAVIOUR | _places(settings, folder) | _sign_in(secrets, folder)
+    options = _BEHAVIOUR | _places(settings, folder) | _sign_in(secrets)
     environment = (
         service_environment(settings)
         | {"AIRFLOW_HOME": str(folder), "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false"}
@@ -109,7 +108,7 @@ def _places(settings: Settings, folder: Path) -> dict[str, str]:
     return {
         "API__HOST": HOST,
         "API__PORT": str(settings.port_of(Service.AIRFLOW)),
-        "API__BASE_URL": url,
+        "API__BASE_URL": settings.link_to(Service.AIRFLOW),
         "CORE__EXECUTION_API_SERVER_URL": f"{url}/execution/",
         "DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{quote(str(folder / 'airflow.db'))}?timeout=30",
         "DAG_PROCESSOR__DAG_BUNDLE_CONFIG_LIST": json.dumps([bundle]),
@@ -122,10 +121,9 @@ def _places(settings: Settings, folder: Path) -> dict[str, str]:
     }
 
 
-def _sign_in(secrets: Secrets, folder: Path) -> dict[str, str]:
+def _sign_in(secrets: Secrets) -> dict[str, str]:
     return {
-        "CORE__SIMPLE_AUTH_MANAGER_USERS": f"{ADMIN_USER}:admin",
-        "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": str(folder / "passwords.json"),
+        "CORE__AUTH_MANAGER": "noria_plugins.airflow.sign_in.NoriaAuthManager",
         "CORE__FERNET_KEY": secrets.airflow_fernet_key,
         "API__SECRET_KEY": secrets.airflow_secret_key,
         "API_AUTH__JWT_SECRET": secrets.airflow_jwt_secret,

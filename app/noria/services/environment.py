@@ -23,7 +23,16 @@ _FOREIGN_PREFIXES = (
     "SENTRY_",
     "UVICORN_",
 )
-_FOREIGN_NAMES = {"DEV_MODE", "GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "WEB_CONCURRENCY", SHARD_VARIABLE}
+_FOREIGN_NAMES = {
+    "NORIA_TOKEN",
+    "NORIA_URL",
+    "DEV_MODE",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_WORK_TREE",
+    "WEB_CONCURRENCY",
+    SHARD_VARIABLE,
+}
 _BASIC_NAMES = ("HOME", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "PATH", "TMPDIR", "TZ")
 _OUTPUT = {"PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1", "NO_COLOR": "1"}
 
@@ -52,7 +61,9 @@ def _bypass_proxies() -> dict[str, str]:
 
 
 def _settings_as_variables(settings: Settings) -> dict[str, str]:
-    values = settings.model_dump(mode="json", exclude_none=True) | {"home": str(settings.paths.root)}
+    values = settings.model_dump(mode="json", exclude_none=True, exclude={"url", "token"}) | {
+        "home": str(settings.paths.root)
+    }
     return {
         f"NORIA_{name.upper()}": value if isinstance(value, str) else json.dumps(value)
         for name, value in values.items()

@@ -1,12 +1,11 @@
 """Asks each service whether it can do its work."""
 
 from datetime import datetime
-from functools import cached_property
 
 import httpx
 
 from noria.services.airflow import dags_folder
-from noria_core.secrets import ADMIN_USER, Secrets
+from noria_core.secrets import SERVICE_USER, Secrets
 from noria_core.settings import Service, Settings
 
 _MAIN_DAG = "data_to_market"
@@ -30,6 +29,7 @@ class Probe:
         self._client = client
         self._settings = settings
         self._secrets = secrets
+        self._airflow_token = secrets.token_for(SERVICE_USER)
 
     def fault(self, service: Service) -> str | None:
         """What keeps the service from being healthy, if anything."""
@@ -74,14 +74,6 @@ class Probe:
         if dag.status_code == httpx.codes.NOT_FOUND or dag.raise_for_status().json()["is_stale"]:
             return f"the DAG {_MAIN_DAG} is not parsed"
         return None
-
-    @cached_property
-    def _airflow_token(self) -> str:
-        answer = self._client.post(
-            f"{self._settings.url_of(Service.AIRFLOW)}/auth/token",
-            json={"username": ADMIN_USER, "password": self._secrets.admin_password},
-        )
-        return str(answer.raise_for_status().json()["access_token"])
 
     def _get(self, service: Service, route: str, token: str | None = None) -> httpx.Response:
         headers = {"Authorization": f"Bearer {token}"} if token else {}

@@ -9,7 +9,7 @@ from uv import find_uv_bin
 
 from noria.services.environment import bare_environment
 from noria.services.program import Program, Setup
-from noria_core.secrets import ADMIN_EMAIL, Secrets
+from noria_core.secrets import SERVICE_USER, Secrets
 from noria_core.settings import HOST, Service, Settings
 
 _SITE = Path(__file__).with_name("label_studio_site")
@@ -32,7 +32,7 @@ def prepare(settings: Settings, secrets: Secrets) -> list[Program]:
         (folder / "installed").unlink(missing_ok=True)
     pins = hashlib.sha256(_PINS.read_bytes()).hexdigest()
     run = [str(folder / "venv/bin/python"), str(_SITE / "noria_server.py")]
-    environment = bare_environment(settings) | _QUIET | _configuration(folder, secrets)
+    environment = bare_environment(settings) | _QUIET | _configuration(folder, secrets) | _addresses(settings)
     migration = Setup(
         title="Preparing Label Studio's database",
         commands=[[*run, "migrate"]],
@@ -65,8 +65,8 @@ def _configuration(folder: Path, secrets: Secrets) -> dict[str, str]:
     return {
         "DJANGO_SETTINGS_MODULE": "noria_settings",
         "LABEL_STUDIO_BASE_DATA_DIR": str(folder / "data"),
-        "LABEL_STUDIO_USERNAME": ADMIN_EMAIL,
-        "LABEL_STUDIO_PASSWORD": secrets.admin_password,
+        "LABEL_STUDIO_USERNAME": f"{SERVICE_USER}@noria.localhost",
+        "INACTIVITY_SESSION_TIMEOUT_ENABLED": "0",
         "LABEL_STUDIO_USER_TOKEN": secrets.label_studio_token,
         "SECRET_KEY": secrets.label_studio_secret_key,
         "LOG_LEVEL": "WARNING",
@@ -74,4 +74,15 @@ def _configuration(folder: Path, secrets: Secrets) -> dict[str, str]:
         "XDG_CONFIG_HOME": str(folder / "config"),
         "XDG_CACHE_HOME": str(folder / "cache"),
         "XDG_DATA_HOME": str(folder / "data"),
+    }
+
+
+def _addresses(settings: Settings) -> dict[str, str]:
+    link = settings.link_to(Service.LABEL_STUDIO)
+    return {
+        "NORIA_PORTAL_URL": settings.url_of(Service.PORTAL),
+        "NORIA_PORTAL_LINK": settings.link_to(Service.PORTAL),
+        "NORIA_OWN_LINK": link,
+        "NORIA_SESSION_COOKIE": settings.session_cookie,
+        "LABEL_STUDIO_HOST": link if settings.public_url else "",
     }

@@ -24,10 +24,14 @@ def prepare(settings: Settings) -> list[Program]:
         *(*_MLFLOW, "server"),
         *("--host", HOST, "--port", str(settings.port_of(Service.MLFLOW)), "--workers", "1"),
         *("--backend-store-uri", _DATABASE_URL, "--artifacts-destination", "artifacts"),
-        "--enable-workspaces",
+        *("--enable-workspaces", "--app-name", "noria"),
     ]
-    # The job runner serves only the GenAI features, and takes a dozen processes.
-    environment = service_environment(settings) | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    environment = service_environment(settings) | {
+        # The job runner serves only the GenAI features, and takes a dozen processes.
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+        # It would let pages on any local port read with the user's cookie. Noria's guard takes its place.
+        "MLFLOW_SERVER_DISABLE_SECURITY_MIDDLEWARE": "true",
+    }
     migration = Setup(
         title="Preparing MLflow's database",
         commands=[[*_MLFLOW, "db", "upgrade", _DATABASE_URL]],

@@ -3,26 +3,28 @@
 import random
 import socket
 
-from noria_core.errors import Conflict
+from noria_core.errors import Conflict, Refusal
 from noria_core.settings import HOST, Service, Settings
 
 
-def is_free(port: int) -> bool:
+def is_free(port: int, host: str = HOST) -> bool:
     with socket.socket() as probe:
         # As the servers do, so that connections which are still closing do not count.
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
-            probe.bind((HOST, port))
+            probe.bind((host, port))
         except OSError:
             return False
     return True
 
 
 def require_free(settings: Settings) -> None:
+    if not is_free(0, str(settings.listen)):
+        raise Refusal(f"The setting listen is {settings.listen}, which is not an address of this machine.")
     busy = [
         f"{settings.port_of(service)} (for {service})"
         for service in Service
-        if not is_free(settings.port_of(service))
+        if not is_free(settings.port_of(service), settings.host_of(service))
     ]
     if busy:
         raise Conflict(

@@ -3,9 +3,11 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from ipaddress import IPv4Address
 
 import psutil
 from filelock import FileLock
+from pydantic import HttpUrl
 
 from noria.services import airflow, label_studio, mlflow, ports, processes, supervisor
 from noria.services.environment import service_environment
@@ -16,7 +18,7 @@ from noria_core.errors import NoriaError
 from noria_core.home import Home
 from noria_core.records import Record
 from noria_core.secrets import load_secrets
-from noria_core.settings import Service, Settings
+from noria_core.settings import HOST, Service, Settings
 
 _OWN_MODULES = {Service.PORTAL: "noria.portal", Service.GATEWAY: "noria_serving"}
 
@@ -36,9 +38,15 @@ class StackStatus(Record):
 
 
 def as_running(settings: Settings) -> Settings:
-    """`settings`, with the ports that this home's services really listen on, if they run."""
-    port = processes.running_port(settings.paths)
-    return settings if port is None else settings.model_copy(update={"port": port})
+    """`settings`, with the addresses that this home's services really have, if they run."""
+    if (port := processes.running_port(settings.paths)) is None:
+        return settings
+    started_with = load_programs(settings.paths)[-1].environment
+    public_url = started_with.get("NORIA_PUBLIC_URL")
+    listen = IPv4Address(started_with.get("NORIA_LISTEN", HOST))
+    return settings.model_copy(
+        update={"port": port, "listen": listen, "public_url": public_url and HttpUrl(public_url)}
+    )
 
 
 def up(settings: Settings, on_event: Callable[[str], None]) -> bool:
@@ -108,7 +116,7 @@ def status(settings: Settings) -> StackStatus:
 
 
 def _status(settings: Settings, healthy: set[Service], problems: list[str]) -> StackStatus:
-    services = {name: ServiceStatus(url=settings.url_of(name), healthy=name in healthy) for name in Service}
+    services = {name: ServiceStatus(url=settings.link_to(name), healthy=name in healthy) for name in Service}
     return StackStatus(services=services, problems=problems)
 
 

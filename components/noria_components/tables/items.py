@@ -22,6 +22,13 @@ def key_columns(table: Table, goal: Goal) -> tuple[str, ...]:
     )
 
 
+def row_ids(frame: pd.DataFrame, names: Sequence[str]) -> Hashes:
+    """A hash of these cells of each row, and of how many copies came before it."""
+    content = row_hashes(frame, names)
+    occurrence = pd.Series(content).groupby(content).cumcount().to_numpy().astype(np.uint64)
+    return mix(content + occurrence)
+
+
 def assign_items(
     table: Table,
     target: str | None,
@@ -30,11 +37,10 @@ def assign_items(
 ) -> pd.DataFrame:
     """The `item`, `group` and `split` of each row. `previous` is the last version and its items."""
     frame = table.frame
-    content = row_hashes(frame, [name for name in frame.columns if name != target])
-    occurrence = pd.Series(content).groupby(content).cumcount().to_numpy().astype(np.uint64)
-    items = mix(content + occurrence)
+    inputs = [name for name in frame.columns if name != target]
+    items = row_ids(frame, inputs)
     present = [name for name in key if name in frame.columns and name != target]
-    groups = row_hashes(frame, present) if present else content
+    groups = row_hashes(frame, present or inputs)
     is_test = groups % np.uint64(100) < TEST_PERCENT
     if previous is not None:
         is_test = _keep_earlier_splits(frame, present, is_test, *previous)

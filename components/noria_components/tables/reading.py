@@ -1,10 +1,13 @@
 """From a file, or a folder of part files, to a typed table."""
 
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
+from noria_components.archives import is_archive, unpack
+from noria_components.tables import limits
 from noria_components.tables.cells import TextTable, read_text
 from noria_components.tables.conversion import Converter
 from noria_components.tables.schema import Column, Goal, ReadOptions
@@ -29,7 +32,7 @@ def read_table(
     A known column keeps its type. If its cells no longer fit, it comes back as text with a warning, and
     the caller decides what follows.
     """
-    text = _read_text(Path(path), options)
+    text = read_cells(Path(path), options)
     names = [column.name for column in text.columns]
     require_goal(text.name, names, goal)
     known_types = {column.name: column.type for column in known}
@@ -47,9 +50,14 @@ def read_table(
     return Table(frame, columns, (*text.problems, *converter.problems), text.name)
 
 
-def _read_text(path: Path, options: ReadOptions) -> TextTable:
+def read_cells(path: Path, options: ReadOptions) -> TextTable:
+    """The table as text. An archive is read as the folder that it holds."""
     name = printable(path.absolute().name)
     try:
-        return read_text(name, find_sources(path, name), options)
+        if not is_archive(path):
+            return read_text(name, find_sources(path, name), options)
+        with tempfile.TemporaryDirectory() as folder:
+            unpack(path, Path(folder), limits.MAX_BYTES)
+            return read_text(name, find_sources(Path(folder), name), options)
     except OSError as cause:
         raise Refusal(f"{name} cannot be read: {cause.strerror or cause}.") from cause

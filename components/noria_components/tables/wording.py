@@ -19,6 +19,13 @@ def quoted(text: str) -> str:
     return f'"{printable(text if len(text) <= 60 else text[:57] + "...")}"'
 
 
+def spell(value: object) -> str:
+    """A cell or a bound as a person would write it."""
+    if isinstance(value, float):
+        return repr(float(value)).removesuffix(".0")
+    return str(value) if isinstance(value, str) else str(value).removesuffix(" 00:00:00")
+
+
 def listed(texts: Sequence[str], most: int = 5) -> str:
     more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(map(quoted, texts[:most])) + more

@@ -48,7 +48,7 @@ def write_model(
         inputs=tuple(inputs),
         classes=examples.classes,
         na=spec.na,
-        example=_example(examples.train, inputs),
+        example=_example(examples.train, inputs) | {c.name: None for c in inputs if c.name in spec.sensitive},
         preprocessing=tuple(column.step for column in prepared),
         members=tuple(members),
         files={name: hashlib.sha256(content).hexdigest() for name, content in files.items()},

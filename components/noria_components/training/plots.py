@@ -12,23 +12,14 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from noria_components.training.evaluation import Answers
-from noria_components.training.records import TrialSummary
+from noria_components.training.records import Confusion, Diagnostics, TrialSummary
 
 _CHINESE_FONTS = ("Noto Sans CJK", "Source Han Sans", "WenQuanYi", "PingFang", "Microsoft YaHei", "SimHei")
 _MOST_NAMES = 20
-_MOST_CLASSES = 12
-_MOST_POINTS = 2000
 _LONGEST_NAME = 24
 
 
-def draw_plots(
-    folder: Path,
-    trials: Sequence[TrialSummary],
-    metric: str,
-    answers: Answers,
-    importance: Mapping[str, float],
-) -> None:
+def draw_plots(folder: Path, trials: Sequence[TrialSummary], metric: str, found: Diagnostics) -> None:
     # Without `parse_math`, a name such as "$ per $100" would be read as a formula.
     with (
         matplotlib.rc_context({"font.family": _fonts(), "text.parse_math": False}),
@@ -38,13 +29,13 @@ def draw_plots(
         with _plot(folder / "search_history.png", "Search history") as axes:
             _history(axes, trials, metric)
         with _plot(folder / "feature_importance.png", "Feature importance", left=0.36) as axes:
-            _importance(axes, importance)
-        if answers.classes:
+            _importance(axes, found.importance)
+        if found.confusion:
             with _plot(folder / "confusion_matrix.png", "Test rows by class", left=0.36, bottom=0.34) as axes:
-                _confusion(axes, answers)
+                _confusion(axes, found.confusion)
         else:
             with _plot(folder / "residuals.png", "Residuals on the test rows") as axes:
-                _residuals(axes, answers)
+                _residuals(axes, found.residuals)
 
 
 @contextmanager
@@ -76,15 +67,9 @@ def _importance(axes: Axes, importance: Mapping[str, float]) -> None:
     axes.set(xlabel="share of the trees' gain and the networks' input weights")
 
 
-def _confusion(axes: Axes, answers: Answers) -> None:
-    shown = np.sort(np.argsort(-np.bincount(answers.truth, minlength=len(answers.classes)))[:_MOST_CLASSES])
-    labels = [_legible(answers.classes[index], f"class {index + 1}") for index in shown]
-    if len(shown) < len(answers.classes):
-        labels.append("(all others)")
-    place = np.full(len(answers.classes), len(shown))
-    place[shown] = np.arange(len(shown))
-    counts = np.zeros((len(labels), len(labels)), dtype=int)
-    np.add.at(counts, (place[answers.truth], place[answers.predicted.argmax(axis=1)]), 1)
+def _confusion(axes: Axes, confusion: Confusion) -> None:
+    labels = [_legible(name, f"class {number}") for number, name in enumerate(confusion.classes, 1)]
+    counts = np.array(confusion.counts)
     axes.imshow(counts, cmap="Blues", vmin=0, aspect="auto", interpolation="nearest")
     for row, column in zip(*counts.nonzero(), strict=True):
         colour = "white" if counts[row, column] > counts.max() / 2 else "black"
@@ -94,10 +79,8 @@ def _confusion(axes: Axes, answers: Answers) -> None:
     axes.set(xlabel="predicted", ylabel="true")
 
 
-def _residuals(axes: Axes, answers: Answers) -> None:
-    stride = 1 + len(answers.truth) // _MOST_POINTS
-    predicted = answers.predicted[::stride, 0]
-    axes.plot(predicted, answers.truth[::stride] - predicted, ".", alpha=0.4)
+def _residuals(axes: Axes, points: Sequence[tuple[float, float]]) -> None:
+    axes.plot(*zip(*points, strict=True), ".", alpha=0.4)
     axes.axhline(0, color="grey")
     axes.set(xlabel="predicted", ylabel="true minus predicted")
 

@@ -15,6 +15,7 @@ class TrainingSpec(Record):
     inputs: tuple[str, ...]
     budget_s: float = Field(gt=0, allow_inf_nan=False)
     na: tuple[str, ...] = ()
+    sensitive: tuple[str, ...] = Field((), description="Inputs that the published example leaves empty.")
     seed: int = Field(0, ge=0, lt=2**30)
 
 
@@ -70,3 +71,14 @@ class TrainingResult(Record):
     unlabelled_rows: int
     seconds: float
     warnings: tuple[str, ...] = ()
+
+
+class Confusion(Record):
+    classes: tuple[str, ...]
+    counts: list[list[int]] = Field(description="A row for each true class, a column for each predicted one.")
+
+
+class Diagnostics(Record):
+    importance: dict[str, float] = Field(description="Each input's share, the largest first.")
+    confusion: Confusion | None = None
+    residuals: tuple[tuple[float, float], ...] = Field((), description="Predicted, and true minus predicted.")

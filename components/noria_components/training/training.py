@@ -13,6 +13,7 @@ from noria_components.kinds.tables import TableKind
 from noria_components.runtime import load_model
 from noria_components.tables.table import Table
 from noria_components.training.clock import Clock
+from noria_components.training.diagnostics import diagnose
 from noria_components.training.ensemble import Ensemble, choose_ensemble
 from noria_components.training.evaluation import Answers, answer
 from noria_components.training.examples import FOLDS, Examples, divide
@@ -44,7 +45,7 @@ def train(
     on_progress: Callable[[Progress], None],
     started: float | None = None,
 ) -> TrainingResult:
-    """Write model/, plots/, trained_items.txt and, last, result.json under `outputs`.
+    """Write model/, plots/, diagnostics.json, trained_items.txt and, last, result.json under `outputs`.
 
     The budget counts from `started`, a reading of `time.monotonic`, or else from this call.
     """
@@ -71,8 +72,10 @@ def train(
 
     write_model(outputs / "model", spec, examples, inputs, prepared, ensemble, fitted)
     answers = answer(load_model(outputs / "model"), examples.test, spec.target)
+    diagnostics = diagnose(answers, _importance(prepared, ensemble, fitted))
+    write_atomically(outputs / "diagnostics.json", diagnostics.model_dump_json())
     with staged_folder(outputs / "plots") as folder:
-        draw_plots(folder, journal.trials, kind.metric, answers, _importance(prepared, ensemble, fitted))
+        draw_plots(folder, journal.trials, kind.metric, diagnostics)
     write_atomically(outputs / "trained_items.txt", "".join(f"{item}\n" for item in examples.items))
     tick(always=True)
     result = TrainingResult(

@@ -7,13 +7,13 @@ import pandas as pd
 
 from noria_components.tables.schema import Severity
 from noria_components.tables.table import Table
-from noria_components.tables.wording import listed, printable
+from noria_components.tables.wording import listed, printable, spell
 from noria_components.validation import suite
 from noria_components.validation.coercion import Cells, coerce_cells, coerce_rule
 from noria_components.validation.engine import Outcome, run_rules
 from noria_components.validation.parsing import parse_contract
 from noria_components.validation.records import Finding, HeldRule, Sample, ValidationReport
-from noria_components.validation.sentences import sentence_for, spell
+from noria_components.validation.sentences import sentence_for
 from noria_components.validation.suite import Rule
 
 SAMPLE_ROWS = 5

@@ -11,7 +11,7 @@ from pandas.api.types import is_datetime64_dtype, is_float_dtype, is_string_dtyp
 from noria_components.tables.cells import TextColumn, TextTable
 from noria_components.tables.notation import Interpreter
 from noria_components.tables.schema import ColumnType, ReadOptions
-from noria_components.validation.sentences import spell
+from noria_components.tables.wording import spell
 from noria_components.validation.suite import BETWEEN, OF_TYPE, TYPE_NAMES, Rule
 
 _BOUNDS_ARE_CELLS = (BETWEEN, "expect_column_min_to_be_between", "expect_column_max_to_be_between")

@@ -1,6 +1,6 @@
 """Infers a contract from a table, and widens it to accept a later one."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import pandas as pd
@@ -8,13 +8,13 @@ from pandas.api.types import is_string_dtype
 
 from noria_components.tables.schema import Column, ColumnType, Goal
 from noria_components.tables.table import Table
+from noria_components.tables.wording import spell
 from noria_components.validation import suite
 from noria_components.validation.coercion import coerce_cells, coerce_rule, declared_types
 from noria_components.validation.parsing import parse_contract
-from noria_components.validation.sentences import spell
 from noria_components.validation.suite import Contract, Level, Rule
 
-__all__ = ["accept_warnings", "infer_contract", "known_columns", "parse_contract"]
+__all__ = ["accept_warnings", "infer_contract", "known_columns", "parse_contract", "without_values"]
 
 # A column with more values than this is an open list, such as towns, where a new one is no news.
 MAX_CATEGORIES = 100
@@ -51,6 +51,21 @@ def accept_warnings(contract: str, table: Table) -> str:
     if rules == parsed.expectations:
         return contract
     return parsed.model_copy(update={"expectations": rules}).to_text()
+
+
+def without_values(contract: str, sensitive: Collection[str]) -> str:
+    """Drop the inferred rules that quote the cells of these columns. Otherwise the text stays as typed."""
+    parsed = parse_contract(contract)
+    rules = tuple(
+        rule
+        for rule in parsed.expectations
+        if not (rule.inferred and rule.type in (suite.IN_SET, suite.BETWEEN) and rule.columns[0] in sensitive)
+    )
+    return (
+        contract
+        if rules == parsed.expectations
+        else parsed.model_copy(update={"expectations": rules}).to_text()
+    )
 
 
 def known_columns(contract: str) -> tuple[Column, ...]:

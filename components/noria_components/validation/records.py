@@ -1,7 +1,11 @@
 """What a validation found. This module imports neither Great Expectations nor pandas."""
 
+from collections.abc import Collection
+from typing import Self
+
 from pydantic import Field
 
+from noria_components.tables.masking import MASK
 from noria_components.tables.schema import Severity
 from noria_components.tables.wording import counted, quoted
 from noria_core.records import Record
@@ -44,6 +48,11 @@ class HeldRule(Record):
     rule: str
 
 
+def _is_about(column: str | None, sensitive: Collection[str]) -> bool:
+    """A rule on several columns names them all, with commas between."""
+    return any(f", {name}, " in f", {column}, " for name in sensitive)
+
+
 class ValidationReport(Record):
     rows: int
     rules: int = Field(description="Rules in the contract. Those on a missing column make one finding.")
@@ -61,6 +70,22 @@ class ValidationReport(Record):
     @property
     def passed(self) -> bool:
         return not self.failures
+
+    def masked(self, sensitive: Collection[str]) -> Self:
+        findings = tuple(
+            finding.model_copy(
+                update={
+                    "observed": None,
+                    "samples": tuple(
+                        Sample(row=one.row, value=one.value and MASK) for one in finding.samples
+                    ),
+                }
+            )
+            if _is_about(finding.column, sensitive)
+            else finding
+            for finding in self.findings
+        )
+        return self.model_copy(update={"findings": findings})
 
     def summary(self) -> str:
         """The verdict, then a line for each failure or, if there is none, for each warning."""

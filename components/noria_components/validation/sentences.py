@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from noria_components.tables.schema import ColumnType
-from noria_components.tables.wording import listed, printable, quoted
+from noria_components.tables.wording import listed, printable, quoted, spell
 from noria_components.validation import suite
 from noria_components.validation.suite import Rule
 
@@ -67,13 +67,6 @@ def sentence_for(rule: Rule) -> str:
     if (share := float(rule.kwargs.get("mostly", 1))) < 1:
         sentence += f" in at least {share * 100:g}% of rows"
     return f"{sentence} ({printable(rule.description).rstrip('.')})." if rule.description else f"{sentence}."
-
-
-def spell(value: object) -> str:
-    """A cell or a bound as a person would write it."""
-    if isinstance(value, float):
-        return repr(float(value)).removesuffix(".0")
-    return str(value) if isinstance(value, str) else str(value).removesuffix(" 00:00:00")
 
 
 def _template(rule: Rule) -> str:

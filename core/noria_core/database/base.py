@@ -1,9 +1,10 @@
 """What every table shares."""
 
 from datetime import UTC, datetime
+from enum import StrEnum
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, DateTime, Dialect, ForeignKey, MetaData, Text, TypeDecorator
+from sqlalchemy import JSON, DateTime, Dialect, Enum, ForeignKey, MetaData, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 
@@ -36,6 +37,9 @@ class Base(DeclarativeBase):
     )
     type_annotation_map: ClassVar[dict[Any, Any]] = {
         str: Text,
+        StrEnum: Enum(
+            StrEnum, native_enum=False, length=20, values_callable=lambda kind: list(map(str, kind))
+        ),
         datetime: UtcDateTime,
         dict[str, Any]: JSON(none_as_null=True),
         list[Any]: JSON(none_as_null=True),
@@ -46,17 +50,25 @@ class Workspace(Base):
     __tablename__ = "workspaces"
 
     code: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
-class Owned(Base):
-    """A row that belongs to a workspace. Ids are never reused, since folders and other tools hold them."""
+class Numbered(Base):
+    """Ids are never reused, since folders and other tools hold them."""
 
     __abstract__ = True
 
     id: Mapped[int] = mapped_column(primary_key=True, sort_order=-3)
-    workspace: Mapped[str] = mapped_column(ForeignKey("workspaces.code"), index=True, sort_order=-2)
     created_at: Mapped[datetime] = mapped_column(default=now, sort_order=-1)
+
+
+class Owned(Numbered):
+    """A row that belongs to a workspace."""
+
+    __abstract__ = True
+
+    workspace: Mapped[str] = mapped_column(ForeignKey("workspaces.code"), index=True, sort_order=-2)
 
 
 def table_args(*constraints: object) -> tuple[object, ...]:

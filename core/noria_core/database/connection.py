@@ -21,10 +21,11 @@ def engine_for(settings: Settings, *, writing: bool = True) -> Engine:
 
 @cache
 def _engine(address: str | URL, writing: bool, pid: int) -> Engine:
+    """The pool has no bound, because a use case that holds a connection may call another."""
     try:
         url = make_url(address)
         if url.get_backend_name() != "sqlite":
-            return create_engine(url, pool_pre_ping=True)
+            return create_engine(url, pool_pre_ping=True, max_overflow=-1)
     except ArgumentError as error:
         raise Refusal(
             "The setting database_url is not a URL such as postgresql://user@host/noria."
@@ -33,11 +34,15 @@ def _engine(address: str | URL, writing: bool, pid: int) -> Engine:
         raise Refusal(
             f'database_url needs {error.name}. Install Noria with its "postgresql" extra.'
         ) from error
-    engine = create_engine(url, connect_args={"timeout": _LOCK_WAIT_S, "isolation_level": None})
+    engine = create_engine(
+        url, max_overflow=-1, connect_args={"timeout": _LOCK_WAIT_S, "isolation_level": None}
+    )
 
     @event.listens_for(engine, "connect")
     def prepare(connection: Any, record: Any) -> None:
         connection.execute("PRAGMA foreign_keys = ON")
+        # SQLite's own knows only ASCII, so a search for "é" would miss "É".
+        connection.create_function("lower", 1, lambda text: text and text.lower(), deterministic=True)
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:

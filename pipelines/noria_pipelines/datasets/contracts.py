@@ -7,70 +7,110 @@ from pathlib import Path
 
 from noria_components.tables.schema import Goal
 from noria_components.validation.records import ValidationReport
-from noria_core.context import Context
+from noria_components.validation.report import render_report
+from noria_core.accounts.permissions import Permission
+from noria_core.context import Context, needs
 from noria_core.database.tables import DatasetVersion
 from noria_core.errors import NotFound
 from noria_core.files import write_atomically
-from noria_pipelines.datasets.lookup import get_version
+from noria_pipelines.apart import apart
+from noria_pipelines.datasets.goals import require_table
+from noria_pipelines.datasets.lookup import at_home, get_own_version, get_version, notes_folder
+from noria_pipelines.datasets.versions import load_content
 
 
 def check_version(context: Context, version: DatasetVersion) -> ValidationReport:
     """Check a version against the contract, which the first version to get here defines."""
     from noria_components.validation.checking import validate
-    from noria_components.validation.contract import infer_contract
-    from noria_components.validation.report import render_report
-    from noria_pipelines.datasets.versions import load_content
+    from noria_components.validation.contract import infer_contract, without_values
 
     dataset, table = version.dataset, load_content(context, version).table
     file = _contract_file(context, version)
-    with context.lock(f"contract.{dataset.code}"):
+    with at_home(context, dataset).lock(f"contract.{dataset.code}"):
         if not file.exists():
-            write_atomically(file, infer_contract(table, Goal(**dataset.goal)))
+            write_atomically(
+                file, without_values(infer_contract(table, Goal(**dataset.goal)), dataset.sensitive)
+            )
     report = validate(table, file.read_text(encoding="utf-8-sig"))
-    page = render_report(report, f"{dataset.code}, version {version.number}")
-    write_atomically(_report_file(context, version), page)
-    return report
+    write_atomically(_report_file(context, version), report.model_dump_json())
+    return report.masked(dataset.sensitive)
 
 
+@needs(Permission.READ)
 def read_contract(context: Context, name: str) -> str:
-    return _read(_contract_file(context, get_version(context, name)), name)
-
-
-def replace_contract(context: Context, name: str, contract: str) -> None:
-    from noria_components.validation.contract import parse_contract
-
     version = get_version(context, name)
-    parse_contract(contract)
-    with context.lock(f"contract.{version.dataset.code}"):
-        write_atomically(_contract_file(context, version), contract)
-
-
-def accept_version(context: Context, name: str, number: int | None = None) -> ValidationReport:
-    """Widen the rules that only warn until they cover a version, and check that version again."""
-    from noria_components.validation.contract import accept_warnings
-    from noria_pipelines.datasets.versions import load_content
-
-    version = get_version(context, name, number)
-    table = load_content(context, version).table
-    with context.lock(f"contract.{version.dataset.code}"):
-        file = _contract_file(context, version)
-        write_atomically(file, accept_warnings(_read(file, name), table))
-    return check_version(context, version)
-
-
-def read_report(context: Context, name: str, number: int | None = None) -> str:
-    return _read(_report_file(context, get_version(context, name, number)), name)
-
-
-def _read(file: Path, name: str) -> str:
-    if not file.exists():
-        raise NotFound(f'This version of "{name}" has not been validated. A run validates it after ingest.')
+    require_table(version.dataset)
+    if not (file := _contract_file(context, version)).exists():
+        raise NotFound(f'"{name}" has not been validated yet, so it has no contract.')
     return file.read_text(encoding="utf-8-sig")
 
 
+@needs(Permission.EDIT)
+@apart
+def replace_contract(context: Context, name: str, contract: str) -> None:
+    version = get_own_version(context, name)
+    require_table(version.dataset)
+
+    from noria_components.validation.contract import without_values
+
+    _change_contract(context, version, without_values(contract, version.dataset.sensitive))
+    context.audit("contract.changed", version.dataset.code)
+
+
+@needs(Permission.EDIT)
+@apart
+def accept_version(context: Context, name: str, number: int | None = None) -> ValidationReport:
+    """Widen the rules that only warn until they cover a version, and check that version again."""
+    version = get_own_version(context, name, number)
+
+    from noria_components.validation.contract import accept_warnings
+
+    contract = read_contract(context, name)
+    _change_contract(context, version, accept_warnings(contract, load_content(context, version).table))
+    context.audit("contract.accepted", version.dataset.code, version=version.number)
+    return check_version(context, version)
+
+
+@apart
+def forget_values(context: Context, code: str, sensitive: list[str]) -> None:
+    from noria_components.validation.contract import without_values
+
+    version = get_own_version(context, code)
+    if _contract_file(context, version).exists():
+        _change_contract(context, version, without_values(read_contract(context, code), sensitive))
+
+
+@needs(Permission.READ)
+def read_validation(context: Context, name: str, number: int | None = None) -> ValidationReport:
+    """How a version stands against the contract as it is now."""
+    version = get_version(context, name, number)
+    require_table(version.dataset)
+    if (file := _report_file(context, version)).exists():
+        return ValidationReport.model_validate_json(file.read_bytes()).masked(version.dataset.sensitive)
+    return _check(context, name, version.number)
+
+
+def read_report(context: Context, name: str, number: int | None = None) -> str:
+    report, version = read_validation(context, name, number), get_version(context, name, number)
+    return render_report(report, f"{version.dataset.code}, version {version.number}")
+
+
+@apart
+def _check(context: Context, name: str, number: int) -> ValidationReport:
+    return check_version(context, get_version(context, name, number))
+
+
+def _change_contract(context: Context, version: DatasetVersion, contract: str) -> None:
+    """Reports quote the old rules, so they are worked out again when they are next read."""
+    with context.lock(f"contract.{version.dataset.code}"):
+        write_atomically(file := _contract_file(context, version), contract)
+        for report in file.parent.glob("report-v*.json"):
+            report.unlink()
+
+
 def _contract_file(context: Context, version: DatasetVersion) -> Path:
-    return context.folder / "contracts" / version.dataset.code / "contract.json"
+    return notes_folder(context, version.dataset) / "contract.json"
 
 
 def _report_file(context: Context, version: DatasetVersion) -> Path:
-    return _contract_file(context, version).with_name(f"report-v{version.number}.html")
+    return notes_folder(context, version.dataset) / f"report-v{version.number}.json"

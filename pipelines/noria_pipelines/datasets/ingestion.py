@@ -1,69 +1,110 @@
-"""From a file to a dataset version, read the way that the dataset remembers."""
+"""From a file to a version of a table, read the way that the dataset remembers."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
+from noria_components.tables.appending import append_rows
 from noria_components.tables.items import assign_items, key_columns
-from noria_components.tables.reading import read_table
+from noria_components.tables.masking import redact
+from noria_components.tables.reading import read_cells, read_table
 from noria_components.tables.schema import Column, Goal, ReadOptions
 from noria_components.tables.sources import find_sources
 from noria_components.tables.table import Table
+from noria_components.tables.wording import require_columns
 from noria_core.context import Context
 from noria_core.database.tables import Dataset, DatasetVersion
-from noria_core.errors import Conflict
+from noria_core.errors import Refusal
 from noria_pipelines.datasets.content import Content
-from noria_pipelines.datasets.lookup import find_dataset, latest_version
-from noria_pipelines.datasets.versions import add_version, load_content
+from noria_pipelines.datasets.goals import goal_for, require_maskable, require_table
+from noria_pipelines.datasets.lookup import find_dataset, get_own_version, latest_version
+from noria_pipelines.datasets.versions import add_dataset, add_version, appending_digest, load_content
 
-
-def goal_for(dataset: Dataset | None, given: Goal) -> Goal:
-    """`given`, with the dataset's memory filling its gaps. To drop nothing again, drop an empty name."""
-    known = Goal(**dataset.goal) if dataset else given
-    for what, old, new in (("target", known.target, given.target), ("kind", known.kind, given.kind)):
-        if dataset and new and new != old:
-            raise Conflict(
-                f'"{dataset.code}" has the {what} "{old}", not "{new}". '
-                f"For another {what}, choose a new --name."
-            )
-    return known.model_copy(update={"drop": tuple(filter(None, given.drop or known.drop))})
+Admission = Callable[[Table, Goal], Goal]
 
 
 def ingest_table(
-    context: Context,
-    code: str,
-    source: Path,
-    options: ReadOptions,
-    goal: Goal,
-    admit: Callable[[Table, Goal], Goal],
+    context: Context, draft: Dataset, source: Path, options: ReadOptions, goal: Goal, admit: Admission
 ) -> DatasetVersion:
-    """Read `source` and store it as a version of the dataset `code`.
+    """Store `source` as a whole version of the dataset that has the code of `draft`, or else of `draft`.
 
     Before anything is written, `admit` refuses the table, or returns the goal to remember.
     """
-    with context.lock(f"dataset.{code}"):
-        dataset = find_dataset(context, code)
-        latest = dataset and latest_version(context, dataset)
-        known = [Column(**column) for column in dataset.columns] if dataset else []
-        options = options.over(ReadOptions(**dataset.read_options)) if dataset else options
+    with context.lock(f"dataset.{draft.code}"):
+        dataset = find_dataset(context, draft.code)
+        sensitive = (dataset or draft).sensitive or []
+        options, known = _remembered(dataset, options)
         goal = goal_for(dataset, goal)
-        table = read_table(source, options, goal, known)
-        goal = admit(table, goal)
-        dataset = dataset or context.add(
-            Dataset(
-                code=code,
-                created_by=context.actor,
-                key_columns=list(key_columns(table, goal)),
-                **_memory(table, options, goal, known),
-            )
+        require_maskable(goal, sensitive)
+        with _discreetly(sensitive):
+            table = read_table(source, options, goal, known)
+            goal = admit(table, goal)
+        memory = _memory(table, options, goal, known)
+        # Ids and splits never depend on the label, so a table that only now gets its target starts afresh.
+        latest = (
+            latest_version(context, dataset) if dataset and dataset.goal["target"] == goal.target else None
         )
-        before = load_content(context, latest) if latest else None
-        previous = (before.table, before.items) if before else None
-        items = assign_items(table, goal.target, dataset.key_columns, previous)
-        items["origin"] = table.frame[goal.target].notna().map({True: "file"}).astype("str")
-        version = add_version(context, dataset, Content(table, items), _digest(source, table), source)
-        context.update(dataset, **_memory(table, options, goal, known))
+        key = latest.dataset.key_columns if latest else list(key_columns(table, goal))
+        if dataset is None:
+            require_columns(
+                table.name, list(table.frame.columns), sensitive, "Correct the sensitive columns."
+            )
+            dataset = add_dataset(context, draft, key_columns=key, **memory)
+        content = _itemised(table, goal, key, load_content(context, latest) if latest else None, sensitive)
+        version = add_version(context, dataset, content, _digest(source, table, goal), source)
+        context.update(dataset, key_columns=key, **memory)
         return context.get(DatasetVersion, version.id)
+
+
+def append_table(context: Context, code: str, source: Path, options: ReadOptions) -> DatasetVersion:
+    """Store a version that has the rows of the latest, and then those of `source`."""
+    with context.lock(f"dataset.{code}"):
+        latest = get_own_version(context, code)
+        dataset, before = latest.dataset, load_content(context, latest)
+        goal, (options, _) = Goal(**dataset.goal), _remembered(dataset, options)
+        with _discreetly(dataset.sensitive):
+            more = _read_more(source, options, goal, before.table)
+            table = append_rows(before.table, more, goal.target)
+        content = _itemised(table, goal, dataset.key_columns, before, dataset.sensitive)
+        content.items.loc[before.items.index, "origin"] = before.items["origin"]
+        digest = appending_digest(context, latest, _digest(source, more, goal))
+        return add_version(context, dataset, content, digest, source, extends=latest.number)
+
+
+def _read_more(source: Path, options: ReadOptions, goal: Goal, table: Table) -> Table:
+    """Rows that are still to be labelled may come without the target's column."""
+    options = options.model_copy(update={"types": {}})
+    has_target = any(column.name == goal.target for column in read_cells(source, options).columns)
+    return read_table(source, options, goal if has_target else Goal(drop=goal.drop), table.columns)
+
+
+def _remembered(dataset: Dataset | None, options: ReadOptions) -> tuple[ReadOptions, list[Column]]:
+    if dataset is None:
+        return options, []
+    require_table(dataset)
+    return options.over(ReadOptions(**dataset.read_options)), [Column(**column) for column in dataset.columns]
+
+
+@contextmanager
+def _discreetly(sensitive: Collection[str]) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as error:
+        raise type(error)(redact(str(error), sensitive)) from None
+
+
+def _itemised(
+    table: Table, goal: Goal, key: list[str], before: Content | None, sensitive: Collection[str]
+) -> Content:
+    items = assign_items(table, goal.target, key, (before.table, before.items) if before else None)
+    labelled = table.frame[goal.target].notna() if goal.target else pd.Series(False, items.index)
+    items["origin"] = labelled.map({True: "file"}).astype("str")
+    problems = (one.model_copy(update={"message": redact(one.message, sensitive)}) for one in table.problems)
+    return Content(replace(table, problems=tuple(problems)), items)
 
 
 def _memory(table: Table, options: ReadOptions, goal: Goal, known: list[Column]) -> dict[str, object]:
@@ -77,9 +118,9 @@ def _memory(table: Table, options: ReadOptions, goal: Goal, known: list[Column])
     }
 
 
-def _digest(source: Path, table: Table) -> str:
+def _digest(source: Path, table: Table, goal: Goal) -> str:
     """Covers the bytes and how they were read: with another --type, the same file is another table."""
-    digest = hashlib.sha256(table.digest().encode())
+    digest = hashlib.sha256(f"{table.digest()} {goal.target}".encode())
     for part in find_sources(source, source.name):
         with part.path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())

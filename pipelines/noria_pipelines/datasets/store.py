@@ -52,13 +52,30 @@ class DatasetStore:
         return _git(self._root, "rev-parse", "HEAD")
 
     def fetch(self, code: str, revision: str, names: Sequence[str], destination: Path) -> None:
-        """Copy files of a version into `destination`."""
+        """Copy files or folders of a version into `destination`."""
         from dvc.api import DVCFileSystem
 
         version = DVCFileSystem(str(self._root), rev=revision, config=self._config())
         for name in names:
-            version.get_file(f"/{code}/{name}", str(destination / name))
+            # `get` would read brackets and stars in a file's name as a pattern.
+            for path in version.find(f"/{code}/{name}"):
+                file = destination / path.removeprefix(f"/{code}/")
+                file.parent.mkdir(parents=True, exist_ok=True)
+                version.get_file(path, str(file))
         version.close()
+
+    def remove(self, code: str) -> None:
+        """Drop a dataset's versions, and free the bytes that no other needs. The caller holds the lock."""
+        from dvc.repo import Repo
+
+        if not self._root.exists():
+            return
+        if tags := _git(self._root, "tag", "--list", f"{code}/v*").split():
+            _git(self._root, "tag", "--delete", *tags)
+        _git(self._root, "rm", "--ignore-unmatch", "--", f"{code}.dvc")
+        _git(self._root, "commit", "--allow-empty", "--message", f"Delete {code}")
+        with Repo(str(self._root), config=self._config()) as repository:
+            repository.gc(workspace=True, all_tags=True, force=True)
 
     def _config(self) -> dict[str, dict[str, str]]:
         # By default DVC keeps its indexes in /var/tmp, outside the home folder.

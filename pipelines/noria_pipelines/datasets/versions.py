@@ -1,52 +1,114 @@
 """Storing and loading dataset versions."""
 
+import hashlib
 import shutil
 import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from noria_core.context import Context
 from noria_core.database.tables import Dataset, DatasetVersion
-from noria_pipelines.datasets.content import FILES, Content
-from noria_pipelines.datasets.lookup import latest_version
+from noria_core.files import write_atomically
+from noria_pipelines.datasets.lookup import at_home, get_version, latest_version, notes_folder
 from noria_pipelines.datasets.store import DatasetStore
 
+if TYPE_CHECKING:
+    from noria_pipelines.datasets.content import Content
 
-def load_content(context: Context, version: DatasetVersion) -> Content:
-    with tempfile.TemporaryDirectory(dir=context.folder, prefix=".fetch.") as scratch:
-        folder = Path(scratch)
-        DatasetStore(context.folder).fetch(version.dataset.code, version.revision, FILES, folder)
+SOURCE = "source"
+
+
+@contextmanager
+def scratch(context: Context) -> Iterator[Path]:
+    """On the workspace's own disk, so that moving out of it copies nothing."""
+    context.folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=context.folder, prefix=".scratch.") as folder:
+        yield Path(folder)
+
+
+def fetch(context: Context, version: DatasetVersion, names: Sequence[str], folder: Path) -> None:
+    store = DatasetStore(at_home(context, version.dataset).folder)
+    store.fetch(version.dataset.code, version.revision, names, folder)
+
+
+def load_content(context: Context, version: DatasetVersion) -> "Content":
+    # Late, so that storing plain files never loads pandas.
+    from noria_pipelines.datasets.content import FILES, Content
+
+    with scratch(context) as folder:
+        fetch(context, version, FILES, folder)
         return Content.load(folder)
 
 
+def preview_file(context: Context, version: DatasetVersion) -> Path:
+    return notes_folder(context, version.dataset) / f"preview-v{version.number}.json"
+
+
+def appending_digest(context: Context, latest: DatasetVersion, addition: str) -> str:
+    """Counts from the last whole version, so that sending the same addition again adds nothing."""
+    while latest.extends:
+        latest = get_version(context, latest.dataset.code, latest.extends)
+    return hashlib.sha256(f"{latest.digest} and {addition}".encode()).hexdigest()
+
+
+def with_digest(context: Context, dataset: Dataset, digest: str) -> DatasetVersion | None:
+    return context.first(context.select(DatasetVersion).filter_by(dataset_id=dataset.id, digest=digest))
+
+
+def add_dataset(context: Context, draft: Dataset, **memory: object) -> Dataset:
+    for name, value in (memory | {"created_by": context.actor}).items():
+        setattr(draft, name, value)
+    dataset = context.add(draft)
+    context.audit("dataset.created", dataset.code)
+    return dataset
+
+
 def add_version(
-    context: Context, dataset: Dataset, content: Content, digest: str, source: Path | str
+    context: Context,
+    dataset: Dataset,
+    content: "Content",
+    digest: str,
+    source: Path | str,
+    extends: int | None = None,
 ) -> DatasetVersion:
-    """Store a version, unless one has this digest. `source` is the user's file, or a description."""
+    """Store a table, unless a version has this digest. `source` is the user's file, or a description."""
+    from noria_components.tables.profiling import preview_of
+
+    if existing := with_digest(context, dataset, digest):
+        return existing
+    with scratch(context) as parent:
+        content.save(folder := parent / "content")
+        if isinstance(source, Path):
+            _copy(source, folder / SOURCE / source.name)
+        row = DatasetVersion(
+            digest=digest,
+            extends=extends,
+            source=source.name if isinstance(source, Path) else source,
+            rows=len(content.items),
+            labelled=int(content.items["origin"].notna().sum()),
+        )
+        version = commit(context, dataset, row, folder)
+    write_atomically(preview_file(context, version), preview_of(content.table).model_dump_json())
+    return version
+
+
+def commit(context: Context, dataset: Dataset, row: DatasetVersion, folder: Path) -> DatasetVersion:
+    """Move `folder` into DVC as the dataset's next version."""
     with context.lock("datasets"):
-        same = context.select(DatasetVersion).filter_by(dataset_id=dataset.id, digest=digest)
-        if existing := context.first(same):
+        if existing := with_digest(context, dataset, row.digest):
             return existing
         latest = latest_version(context, dataset)
-        number = latest.number + 1 if latest else 1
-        context.folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=context.folder, prefix=".version.") as scratch:
-            folder = Path(scratch, "content")
-            content.save(folder)
-            if isinstance(source, Path):
-                _copy(source, folder / "source" / source.name)
-            revision = DatasetStore(context.folder).commit(dataset.code, number, folder)
-        return context.add(
-            DatasetVersion(
-                dataset_id=dataset.id,
-                number=number,
-                digest=digest,
-                revision=revision,
-                source=source.name if isinstance(source, Path) else source,
-                rows=len(content.items),
-                labelled=int(content.items["origin"].notna().sum()),
-                created_by=context.actor,
-            )
+        row.dataset_id, row.created_by, row.number = (
+            dataset.id,
+            context.actor,
+            latest.number + 1 if latest else 1,
         )
+        row.revision = DatasetStore(context.folder).commit(dataset.code, row.number, folder)
+        version = context.add(row)
+    context.audit("dataset.version-added", dataset.code, version=version.number, items=version.rows)
+    return version
 
 
 def _copy(source: Path, destination: Path) -> None:

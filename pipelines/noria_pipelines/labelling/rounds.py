@@ -12,7 +12,7 @@ from noria_core.context import Context
 from noria_core.database.base import now
 from noria_core.database.tables import DatasetVersion, Label, Round, Vote
 from noria_pipelines.labelling import screen, studio
-from noria_pipelines.labelling.records import RoundStatus
+from noria_pipelines.labelling.records import RoundStatus, username_of
 
 _IMPORT_BATCH = 1_000
 # By item, then by annotator.
@@ -77,14 +77,14 @@ def settle(context: Context, round_id: int) -> None:
 
 def _collect(client: LabelStudio, project_id: int, classes: Sequence[str]) -> Votes:
     """One vote a person, their last. A skip is no vote."""
-    emails = {user.id: user.email for user in client.users.list()}
+    names = {user.id: username_of(user.email or "") for user in client.users.list()}
     votes: Votes = defaultdict(dict)
     for task in studio.tasks_of(client, project_id):
         for annotation in sorted(task.annotations or [], key=lambda annotation: annotation["updated_at"]):
             answer = screen.answer_in(annotation["result"], classes)
             if answer is not None and not annotation["was_cancelled"] and "item" in task.data:
                 person = annotation["completed_by"]
-                votes[task.data["item"]][emails.get(person) or f"user {person}"] = answer
+                votes[task.data["item"]][names.get(person) or f"user {person}"] = answer
     return votes
 
 

@@ -1,6 +1,5 @@
 """Talking to Label Studio."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -19,7 +18,7 @@ _PAGE = 500
 
 @contextmanager
 def connect(settings: Settings, token: str | None = None) -> Iterator[LabelStudio]:
-    """A client that acts as the administrator, or as the owner of `token`."""
+    """A client that acts as Noria itself, or as the account that holds the API token `token`."""
     try:
         with httpx.Client(timeout=120, trust_env=False, follow_redirects=True) as http:
             yield LabelStudio(
@@ -45,22 +44,3 @@ def tasks_of(studio: LabelStudio, project_id: int) -> Iterator[Any]:
         yield from found.items or []
         if len(found.items or []) < _PAGE:
             return
-
-
-def invite_link(settings: Settings) -> str:
-    """The address at which an annotator makes an account."""
-    url, token = settings.url_of(Service.LABEL_STUDIO), load_secrets(settings.paths).label_studio_token
-    answer = httpx.get(f"{url}/api/invite", headers={"Authorization": f"Token {token}"}, trust_env=False)
-    return f"{url}/user/signup/?token={answer.raise_for_status().json()['token']}"
-
-
-def account_token(settings: Settings, email: str, password: str) -> str:
-    """Sign in, signing up first if need be. Accounts made through the API cannot sign in."""
-    url = settings.url_of(Service.LABEL_STUDIO)
-    with httpx.Client(base_url=url, timeout=60, trust_env=False) as browser:
-        for page in ("/user/login/", invite_link(settings)):
-            csrf = re.findall(r'name="csrfmiddlewaretoken" value="([^"]+)"', browser.get(page).text)
-            form = {"email": email, "password": password, "csrfmiddlewaretoken": csrf[0]}
-            if browser.post(page, data=form).is_redirect:
-                return str(browser.get("/api/current-user/token").raise_for_status().json()["token"])
-    raise NoriaError(f"Label Studio would neither sign {email} in nor up.")

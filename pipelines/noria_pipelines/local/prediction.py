@@ -1,25 +1,36 @@
 """`noria predict`: a model's answers for a file, as lines of a table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
-from noria_components.runtime import Model, load_model
+import pandas as pd
+
+from noria_components.runtime import Manifest, load_model
 from noria_components.tables.reading import read_table
 from noria_components.tables.schema import Column, ColumnType, ReadOptions
 from noria_components.tables.table import Table
 from noria_components.tables.wording import require_columns
 from noria_components.training.evaluation import rows_of
+from noria_pipelines.market.records import Interface
 
 _ROWS_AT_ONCE = 10_000
+Predict = Callable[[list[dict[str, Any]]], list[dict[str, Any]]]
 
 
 def predict_file(
     folder: Path, data: Path, options: ReadOptions, keep: Sequence[str]
 ) -> Iterator[list[object]]:
-    """The header, then a line for each row. A bad row is refused before any line is given."""
     model = load_model(folder)
-    inputs, classes = model.manifest.inputs, model.manifest.classes
-    options = options.model_copy(update={"na": (*model.manifest.na, *options.na)})
+    return predict_lines(model.manifest, model.predict, data, options, keep)
+
+
+def predict_lines(
+    interface: Interface | Manifest, predict: Predict, data: Path, options: ReadOptions, keep: Sequence[str]
+) -> Iterator[list[object]]:
+    """The header, then a line for each row. A bad row is refused before any line is given."""
+    inputs, classes = interface.inputs, interface.classes
+    options = options.model_copy(update={"na": (*interface.na, *options.na)})
     typed = {column.name: column.type for column in inputs}
     # With explicit types, a cell that does not fit is refused with its line.
     strict = options.model_copy(update={"types": typed | options.types})
@@ -28,7 +39,7 @@ def predict_file(
     require_columns(table.name, names, list(typed), "The model needs it.")
     require_columns(table.name, names, keep, "Correct the name given to --keep.")
     kept = table if not typed.keys() & set(keep) else _kept_as_typed(data, options, inputs, keep)
-    answers = list(_answers(model, table))
+    answers = list(_answers(predict, table.frame[list(typed)]))
     yield [*keep, "prediction", *(f"probability:{label}" for label in classes)]
     for cells, answer in zip(kept.frame[list(keep)].fillna("").to_numpy().tolist(), answers, strict=True):
         yield [*cells, *answer]
@@ -44,10 +55,9 @@ def _kept_as_typed(data: Path, options: ReadOptions, inputs: Sequence[Column], k
     return read_table(data, options, known=[*others, *_as_typed(keep, {})])
 
 
-def _answers(model: Model, table: Table) -> Iterator[list[object]]:
-    frame = table.frame[[column.name for column in model.manifest.inputs]]
+def _answers(predict: Predict, frame: pd.DataFrame) -> Iterator[list[object]]:
     for start in range(0, len(frame), _ROWS_AT_ONCE):
-        for answer in model.predict(rows_of(frame.iloc[start : start + _ROWS_AT_ONCE])):
+        for answer in predict(rows_of(frame.iloc[start : start + _ROWS_AT_ONCE])):
             yield (
                 [answer["label"], *answer["probabilities"].values()]
                 if "label" in answer

@@ -1,16 +1,22 @@
-"""Telling the gateway what to serve."""
+"""Telling the gateway what to serve, and calling it."""
+
+from collections import defaultdict
+from contextlib import suppress
 
 import httpx
 from filelock import FileLock
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
+from noria_core.accounts.identity import Identity, known_secrets
+from noria_core.accounts.permissions import Permission
 from noria_core.context import transaction
-from noria_core.database.tables import ApiKey, Listing
+from noria_core.database.tables import ApiKey, Listing, SceneAlias, User
 from noria_core.errors import NoriaError
 from noria_core.names import qualified
-from noria_core.secrets import load_secrets
 from noria_core.settings import Service, Settings
 from noria_core.snapshot import GatewayStatus, KeyGrant, Route, Snapshot, write_snapshot
+from noria_core.states import ListingState, ListingType
 
 
 def model_name(listing: Listing) -> str:
@@ -18,30 +24,63 @@ def model_name(listing: Listing) -> str:
 
 
 def rebuild_snapshot(settings: Settings) -> None:
-    """Write the snapshot afresh from the database."""
+    """Write the snapshot afresh from the database. The gateway reads it within a second."""
     with FileLock(settings.paths.run / "snapshot.lock"), transaction(settings, writing=False) as session:
-        routes = tuple(
-            Route(
-                name=model_name(listing),
-                live_version=listing.live_version,
-                versions={listed.version: listed.folder for listed in listing.versions},
-            )
-            for listing in session.scalars(select(Listing))
-        )
-        keys = tuple(
-            KeyGrant(digest=key.digest, model=model_name(key.listing))
-            for key in session.scalars(select(ApiKey))
-        )
-        write_snapshot(settings.paths, Snapshot(routes=routes, keys=keys))
+        write_snapshot(settings.paths, Snapshot(routes=_routes(session), keys=_grants(session, settings)))
 
 
 def update_gateway(settings: Settings) -> GatewayStatus:
     """Rebuild the snapshot, and return once the gateway has applied it."""
     rebuild_snapshot(settings)
-    headers = {"Authorization": f"Bearer {load_secrets(settings.paths).gateway_token}"}
-    url = f"{settings.url_of(Service.GATEWAY)}/reload"
+    answer = call_gateway(settings, "POST", "/reload")
+    if not answer.is_success:
+        raise NoriaError(f"The gateway answered {answer.status_code}. See `noria logs gateway`.")
+    return GatewayStatus.model_validate_json(answer.content)
+
+
+def refresh_gateway(settings: Settings) -> None:
+    """For a change that holds even if the gateway is down: it reads the snapshot when it starts."""
+    with suppress(NoriaError):
+        update_gateway(settings)
+
+
+def call_gateway(settings: Settings, method: str, path: str, body: bytes | None = None) -> httpx.Response:
+    headers = {"Authorization": f"Bearer {known_secrets(settings.paths).gateway_token}"}
+    url = settings.url_of(Service.GATEWAY) + path
     try:
-        answer = httpx.post(url, headers=headers, timeout=120, trust_env=False).raise_for_status()
+        # Plain HTTP has no use for certificates, which are slow to load.
+        return httpx.request(
+            method, url, content=body, headers=headers, timeout=120, trust_env=False, verify=False
+        )
     except httpx.HTTPError as error:
         raise NoriaError(f"The gateway does not answer ({error}). See `noria logs gateway`.") from error
-    return GatewayStatus.model_validate_json(answer.content)
+
+
+def _routes(session: Session) -> tuple[Route, ...]:
+    aliases = defaultdict(list)
+    for alias in session.scalars(select(SceneAlias)):
+        aliases[alias.scene_id].append(qualified(alias.workspace, alias.code))
+    return tuple(
+        Route(
+            name=model_name(listing),
+            aliases=tuple(aliases[listing.scene_id]),
+            scene_id=listing.scene_id,
+            live_version=listing.live_version,
+            versions={listed.version: listed.folder for listed in listing.versions},
+        )
+        for listing in session.scalars(
+            select(Listing).filter_by(state=ListingState.PUBLISHED, type=ListingType.API)
+        )
+    )
+
+
+def _grants(session: Session, settings: Settings) -> tuple[KeyGrant, ...]:
+    """A key works for as long as the account that made it may call the model."""
+    keys = session.execute(
+        select(ApiKey, User).join(User, User.username == ApiKey.created_by).where(User.active)
+    )
+    return tuple(
+        KeyGrant(digest=key.digest, model=model_name(key.listing))
+        for key, user in keys
+        if Permission.CALL in Identity.of(settings, user).permissions_in(key.workspace)
+    )

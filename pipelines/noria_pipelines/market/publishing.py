@@ -1,54 +1,150 @@
-"""Putting a model version on the market."""
+"""Putting a model version on the market, rolling back, and taking it off."""
 
-from noria_core.context import Context
-from noria_core.database.tables import ListedVersion, Listing, Scene
-from noria_core.errors import NoriaError, NotFound
-from noria_core.names import code_of, qualified
-from noria_pipelines.market.gateway import update_gateway
-from noria_pipelines.market.listings import get_listing, view_of
-from noria_pipelines.market.records import ListingView
-from noria_pipelines.packaging.bento import build_bento
-from noria_pipelines.packaging.pyfunc import MODEL_FOLDER
-from noria_pipelines.registry import client as registry
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from sqlalchemy import delete
+
+from noria_core.accounts.permissions import Permission
+from noria_core.context import Context, needs
+from noria_core.database.base import now
+from noria_core.database.tables import ApiKey, ListedVersion, Listing, Scene, Training
+from noria_core.errors import Conflict, NoriaError, NotFound
+from noria_core.states import ListingState, ListingType, Move
+from noria_pipelines.market import packages
+from noria_pipelines.market.gateway import model_name, refresh_gateway, update_gateway
+from noria_pipelines.market.listings import describe_listing, get_listing, listing_of
+from noria_pipelines.market.records import ListingView, Publication
+from noria_pipelines.moves import require_move
+from noria_pipelines.scenes.lookup import get_scene, scene_lock
+
+_REMEMBERED = 50
 
 
-def publish_version(context: Context, name: str, number: int | None = None) -> ListingView:
-    """Build a version's Bento, list it, and return once the gateway answers with it.
+@needs(Permission.PUBLISH)
+def publish_version(context: Context, name: str, publication: Publication) -> ListingView:
+    """Package a version, list it, and return once it can be called.
 
     Without a number it is the champion at this moment, so two runs that end together cannot undo each other.
     """
-    scene = context.first(context.select(Scene).where(Scene.code == code_of(name)))
-    if scene is None:
-        raise NotFound(f'There is no model "{name}" in this workspace.')
-    model, home = qualified(context.workspace, scene.code), context.settings.paths
-    with context.lock(f"scene.{scene.code}"), registry.connect(context) as client:
-        number = registry.champion_number(client, scene.code) if number is None else number
-        if number is None:
-            raise NotFound(f'No version of "{name}" has passed the gate. Name one with --version.')
-        version = registry.get_version(client, scene.code, number)
-        with registry.downloaded(client, version, f"{registry.MODEL_ARTIFACT}/{MODEL_FOLDER}") as folder:
-            bento = build_bento(home, model, number, folder)
-        _list(context, scene, number, bento.tag, str(bento.model_folder.relative_to(home.root)))
-        gateway = update_gateway(context.settings)
-    if gateway.serving.get(model) != number:
-        why = gateway.failed.get(model, {}).get(number, "see `noria logs gateway`")
-        raise NoriaError(f'The gateway could not load version {number} of "{model}": {why}')
-    return view_of(context, get_listing(context, scene.code))
+    scene_id, number = get_scene(context, name).id, publication.version
+    with scene_lock(context, scene_id):
+        scene, listing = context.get(Scene, scene_id), listing_of(context, scene_id)
+        versions = context.select(Training).filter_by(scene_id=scene_id).where(Training.model_version > 0)
+        if context.first(versions.filter_by(model_version=number) if number else versions) is None:
+            raise NotFound(f'The model "{scene.code}" has no such version.')
+        built = packages.build(context, scene.code, number)
+        listing = _list(context, scene, built)
+        history = [*listing.earlier, listing.live_version][-_REMEMBERED:]
+        _go_live(
+            context,
+            listing,
+            live_version=built.version,
+            type=publication.type or listing.type,
+            earlier=listing.earlier if listing.live_version == built.version else history,
+        )
+    view = describe_listing(context, scene.code)
+    context.audit("model.published", scene.code, version=view.version, type=view.type, address=view.endpoint)
+    return view
 
 
-def _list(context: Context, scene: Scene, number: int, bento: str, folder: str) -> None:
+@needs(Permission.PUBLISH)
+def roll_back(context: Context, name: str) -> ListingView:
+    """Go back to the version that was live before this one."""
+    with scene_lock(context, get_listing(context, name).scene_id):
+        listing = get_listing(context, name)
+        require_move(listing.state, Move.ROLL_BACK)
+        if not listing.earlier:
+            raise Conflict(f'No other version of "{name}" was live before this one.')
+        _go_live(context, listing, live_version=listing.earlier[-1], earlier=listing.earlier[:-1])
+    context.audit("model.rolled-back", listing.scene.code, version=listing.earlier[-1])
+    return describe_listing(context, name)
+
+
+@needs(Permission.PUBLISH)
+def close_service(context: Context, name: str) -> ListingView:
+    """Its keys stay, and work again when a version is published."""
+    with scene_lock(context, get_listing(context, name).scene_id):
+        listing = get_listing(context, name)
+        require_move(listing.state, Move.CLOSE)
+        context.update(listing, state=ListingState.UNPUBLISHED, closed_at=now(), verification=None)
+        refresh_gateway(context.settings)
+    context.audit("model.closed", listing.scene.code)
+    return describe_listing(context, name)
+
+
+def unlist_version(context: Context, scene: Scene, number: int) -> None:
+    """For a version that is being deleted. The caller holds the scene's lock."""
+    listing = listing_of(context, scene.id)
+    gone = [listed for listed in listing.versions if listed.version == number] if listing else []
+    if not (listing and gone):
+        return None
+    if len(listing.versions) == 1:
+        return remove_listing(context, scene)
+    live = listing.live_version
+    if live == number:
+        live = max(listed.version for listed in listing.versions if listed.version != number)
+    earlier = [version for version in listing.earlier if version != number]
+    while earlier and earlier[-1] == live:
+        earlier.pop()
+    context.update(listing, live_version=live, earlier=earlier)
     with context.writing() as session:
-        listing = session.scalar(context.select(Listing).where(Listing.scene_id == scene.id))
-        listing = listing or Listing(workspace=context.workspace, scene_id=scene.id, versions=[])
-        listing.live_version = number
-        if all(listed.version != number for listed in listing.versions):
+        session.execute(delete(ListedVersion).filter_by(id=gone[0].id))
+    return _drop_files(context, scene, gone)
+
+
+def remove_listing(context: Context, scene: Scene) -> None:
+    if listing := listing_of(context, scene.id):
+        with context.writing() as session:
+            for table in (ApiKey, ListedVersion):
+                session.execute(delete(table).filter_by(listing_id=listing.id))
+            session.execute(delete(Listing).filter_by(id=listing.id))
+        _drop_files(context, scene, listing.versions)
+
+
+def _drop_files(context: Context, scene: Scene, gone: Sequence[ListedVersion]) -> None:
+    refresh_gateway(context.settings)
+    for listed in gone:
+        packages.package_file(context, scene.id, listed.version).unlink(missing_ok=True)
+        # The model lies at src/model in its Bento.
+        shutil.rmtree(context.settings.paths.root / Path(listed.folder).parents[1], ignore_errors=True)
+
+
+def _list(context: Context, scene: Scene, built: packages.Built) -> Listing:
+    with context.writing() as session:
+        listing = session.scalar(context.select(Listing).filter_by(scene_id=scene.id)) or Listing(
+            workspace=context.workspace,
+            scene_id=scene.id,
+            state=ListingState.UNPUBLISHED,
+            type=ListingType.API,
+            live_version=built.version,
+            published_at=now(),
+            versions=[],
+        )
+        if all(listed.version != built.version for listed in listing.versions):
             listing.versions.append(
-                ListedVersion(
-                    workspace=context.workspace,
-                    version=number,
-                    bento=bento,
-                    folder=folder,
-                    created_by=context.actor,
-                )
+                ListedVersion(workspace=context.workspace, created_by=context.actor, **dict(built))
             )
         session.add(listing)
+    return context.get(Listing, listing.id)
+
+
+def _go_live(context: Context, listing: Listing, **values: object) -> None:
+    """If the gateway cannot answer with the version, the listing goes back to how it was."""
+    values |= {"state": ListingState.PUBLISHED, "verification": None}
+    if listing.state is not ListingState.PUBLISHED:
+        values |= {"published_at": now(), "closed_at": None}
+    live, model = context.update(listing, **values), model_name(listing)
+    if live.type is ListingType.SDK:
+        return refresh_gateway(context.settings)
+    try:
+        gateway = update_gateway(context.settings)
+        if gateway.serving.get(model) != live.live_version:
+            why = gateway.failed.get(model, {}).get(live.live_version, "see `noria logs gateway`")
+            raise NoriaError(f'The gateway could not load version {live.live_version} of "{model}": {why}')
+    except NoriaError:
+        context.update(listing, **{name: getattr(listing, name) for name in values})
+        refresh_gateway(context.settings)
+        raise
+    return None

@@ -1,5 +1,6 @@
 """Reaching a workspace's part of MLflow."""
 
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,10 +10,11 @@ import mlflow
 from mlflow import MlflowClient
 from mlflow.entities.model_registry import ModelVersion
 from mlflow.exceptions import MlflowException
-from mlflow.utils.workspace_context import ServerWorkspaceContext
+from mlflow.utils.workspace_context import WorkspaceContext
 
+from noria_core.accounts.identity import service_token
 from noria_core.context import Context
-from noria_core.errors import NotFound
+from noria_core.errors import NoriaError, NotFound
 from noria_core.names import DEFAULT_WORKSPACE
 from noria_core.settings import Service
 
@@ -25,12 +27,19 @@ def connect(context: Context) -> Iterator[MlflowClient]:
     url = context.settings.url_of(Service.MLFLOW)
     # Artifact addresses are resolved against the process's tracking URI, not the client's.
     mlflow.set_tracking_uri(url)
-    # Unlike `mlflow.set_workspace`, this holds for one thread only, and the portal has many.
-    with ServerWorkspaceContext(context.workspace):
-        client = MlflowClient(url, url)
-        if context.workspace != DEFAULT_WORKSPACE:
-            _ensure_workspace(client, context.workspace)
-        yield client
+    # The client takes its token from nowhere else. Its own retries would wait four minutes for a dead server.
+    os.environ.update(
+        MLFLOW_TRACKING_TOKEN=service_token(context.settings), MLFLOW_HTTP_REQUEST_MAX_RETRIES="3"
+    )
+    try:
+        # This holds for the whole process, as it must: MLflow downloads in threads of its own.
+        with WorkspaceContext(context.workspace):
+            client = MlflowClient(url, url)
+            if context.workspace != DEFAULT_WORKSPACE:
+                _ensure_workspace(client, context.workspace)
+            yield client
+    except MlflowException as error:
+        raise NoriaError(f"MLflow failed ({error.message[:300]}). See `noria logs mlflow`.") from error
 
 
 def _ensure_workspace(client: MlflowClient, workspace: str) -> None:

@@ -22,3 +22,11 @@ def admit_table(table: Table, goal: Goal, *, label: bool) -> Goal:
         check = check.model_copy(update={"problems": tuple(kept)})
     require_trainable(check)
     return goal.model_copy(update={"kind": check.kind})
+
+
+def admit_to_storage(table: Table, goal: Goal) -> Goal:
+    """A dataset needs only rows. Whether a model can come of them is asked when one is trained."""
+    check = check_table(table, goal)
+    if table.frame.empty:
+        require_trainable(check)
+    return goal.model_copy(update={"kind": check.kind})

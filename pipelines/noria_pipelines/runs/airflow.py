@@ -8,27 +8,41 @@ from urllib.parse import quote
 
 import httpx
 
+from noria_core.accounts.identity import service_token
+from noria_core.context import Context
 from noria_core.errors import NoriaError, NotFound
-from noria_core.secrets import ADMIN_USER, load_secrets
-from noria_core.settings import Service, Settings
+from noria_core.names import qualified
+from noria_core.settings import Service
 from noria_pipelines.runs.records import DAG_ID
 
 _PARSING_PATIENCE_S = 90
 
 
-class DagRun:
-    def __init__(self, settings: Settings, dag_id: str, run_id: str) -> None:
-        self._settings, self._url, self._run_id = settings, settings.url_of(Service.AIRFLOW), run_id
-        self._dag = f"/dags/{dag_id}"
-        self._run = f"{self._dag}/dagRuns/{quote(run_id, safe='')}"
-        self.page = f"{self._url}{self._dag}/runs/{quote(run_id, safe='')}"
+def dag_page(context: Context) -> str:
+    return f"{context.settings.link_to(Service.AIRFLOW)}/dags/{qualified(context.workspace, DAG_ID)}"
 
-    def trigger(self, conf: dict[str, Any]) -> None:
+
+class DagRun:
+    def __init__(self, context: Context, run_id: str) -> None:
+        self._context, self._run_id = context, run_id
+        self._dag = f"/dags/{qualified(context.workspace, DAG_ID)}"
+        self._run = f"{self._dag}/dagRuns/{quote(run_id, safe='')}"
+        self.page = f"{dag_page(context)}/runs/{quote(run_id, safe='')}"
+
+    def start(self, conf: dict[str, Any]) -> None:
+        """Trigger the run or, if it has run before, clear it. A step that was done finds its work done."""
         if self._parsed_dag()["is_paused"]:
-            raise NoriaError(f"The DAG is paused. Switch it on at {self._url}{self._dag}.")
-        self._call(
-            "POST", f"{self._dag}/dagRuns", {"dag_run_id": self._run_id, "conf": conf, "logical_date": None}
-        )
+            raise NoriaError(
+                f"The DAG is paused. A platform admin can switch it on at {dag_page(self._context)}."
+            )
+        try:
+            self._call("POST", f"{self._run}/clear", {"dry_run": False, "run_on_latest_version": True})
+        except NotFound:
+            self._call(
+                "POST",
+                f"{self._dag}/dagRuns",
+                {"dag_run_id": self._run_id, "conf": conf, "logical_date": None},
+            )
 
     def state(self) -> str:
         return str(self._call("GET", self._run)["state"])
@@ -39,6 +53,10 @@ class DagRun:
 
     def fail(self) -> None:
         self._call("PATCH", self._run, {"state": "failed"})
+
+    def delete(self) -> None:
+        with suppress(NotFound):
+            self._call("DELETE", self._run)
 
     def _parsed_dag(self) -> Any:
         """A new workspace's copy of the DAG is there once Airflow has parsed the file again."""
@@ -56,32 +74,33 @@ class DagRun:
         raise NoriaError("Airflow has not loaded this workspace's DAG. See `noria logs airflow`.")
 
     def _call(self, method: str, path: str, body: object = None) -> Any:
-        try:
-            answer = self._send(method, path, body)
-            if answer.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
-                _token.cache_clear()
-                answer = self._send(method, path, body)
-        except httpx.HTTPError as error:
-            raise NoriaError(f"Airflow does not answer ({error}). See `noria logs airflow`.") from error
-        if answer.status_code == httpx.codes.NOT_FOUND:
-            raise NotFound(f"Airflow does not know this: {answer.json()['detail']}")
-        if answer.is_error:
-            raise NoriaError(f"Airflow answered {answer.status_code}: {answer.text}")
-        return answer.json()
+        return _call(self._context, method, path, body)
 
-    def _send(self, method: str, path: str, body: object) -> httpx.Response:
-        token = _token(self._url, load_secrets(self._settings.paths).admin_password)
-        headers = {"Authorization": f"Bearer {token}"}
-        return _http(self._url).request(method, f"/api/v2{path}", json=body, headers=headers)
+
+def unfinished_runs(context: Context) -> set[tuple[str, str]]:
+    """The DAG and run ids of the first hundred, in all workspaces."""
+    runs = _call(context, "GET", "/dags/~/dagRuns?state=queued&state=running&limit=100")["dag_runs"]
+    return {(run["dag_id"], run["dag_run_id"]) for run in runs}
+
+
+def _call(context: Context, method: str, path: str, body: object = None) -> Any:
+    headers = {"Authorization": f"Bearer {service_token(context.settings, context.actor)}"}
+    try:
+        answer = _http(context.settings.url_of(Service.AIRFLOW)).request(
+            method, path, json=body, headers=headers
+        )
+    except httpx.HTTPError as error:
+        raise NoriaError(f"Airflow does not answer ({error}). See `noria logs airflow`.") from error
+    if answer.status_code == httpx.codes.NOT_FOUND:
+        raise NotFound(f"Airflow does not know this: {answer.text}")
+    if answer.is_error:
+        raise NoriaError(f"Airflow answered {answer.status_code}: {answer.text}")
+    return answer.json() if answer.content else None
 
 
 @cache
 def _http(url: str) -> httpx.Client:
     # Without keep-alive, no request can meet a connection that Airflow is just closing.
-    return httpx.Client(base_url=url, timeout=60, trust_env=False, headers={"Connection": "close"})
-
-
-@cache
-def _token(url: str, password: str) -> str:
-    answer = _http(url).post("/auth/token", json={"username": ADMIN_USER, "password": password})
-    return str(answer.raise_for_status().json()["access_token"])
+    return httpx.Client(
+        base_url=f"{url}/api/v2", timeout=60, trust_env=False, headers={"Connection": "close"}
+    )

@@ -1,89 +1,115 @@
-"""Starting, watching and stopping a run of `data_to_market`."""
+"""Making, starting and stopping trainings. Each is one run of `data_to_market`."""
 
 import secrets
 
-from noria_components.training.records import TrainingResult
-from noria_core.context import Context
+from pydantic import Field
+
+from noria_core.accounts.permissions import Permission
+from noria_core.context import Context, needs
 from noria_core.database.base import now
 from noria_core.database.tables import Training
-from noria_core.errors import Conflict, NoriaError, Refusal
-from noria_core.extensions import extension_names
+from noria_core.errors import Conflict, NoriaError
 from noria_core.jobs import queue
-from noria_core.jobs.records import JobState, Needs
-from noria_core.names import qualified
-from noria_pipelines.datasets import inbox
-from noria_pipelines.datasets.lookup import get_version
-from noria_pipelines.labelling.records import RoundStatus
-from noria_pipelines.market.listings import find_listing, view_of
-from noria_pipelines.runs import ledger
+from noria_core.jobs.records import Needs
+from noria_core.records import Input
+from noria_core.states import Move
+from noria_pipelines.datasets import uploads
+from noria_pipelines.datasets.lookup import address_of, get_version
+from noria_pipelines.moves import require_move
+from noria_pipelines.runs import ledger, watching
 from noria_pipelines.runs.airflow import DagRun
-from noria_pipelines.runs.records import DAG_ID, Failure, RunRequest
-from noria_pipelines.runs.status import STEPS, DataView, RunStatus
+from noria_pipelines.runs.ingest import stored_source
+from noria_pipelines.runs.records import MAX_BUDGET_S, RunRequest
+from noria_pipelines.runs.status import TrainingStatus
+from noria_pipelines.scenes.editing import require_kind
+
+_CARRIED_OVER = {"budget", "publish", "cpus", "gpus", "memory_mb"}
 
 
-def start_run(context: Context, request: RunRequest) -> RunStatus:
+class Again(Input):
+    dataset: str | None = Field(None, description="By default the same one, in its latest version.")
+    budget: float | None = Field(None, ge=1, le=MAX_BUDGET_S, description="By default, the same.")
+
+
+@needs(Permission.TRAIN)
+def create_training(context: Context, request: RunRequest, start: bool = True) -> TrainingStatus:
     request.require_one_source()
     _refuse_early(context, request)
     request = _by_id(context, request)
-    dag_run_id = f"run_{now():%Y%m%d_%H%M%S}_{secrets.token_hex(2)}"
-    training = ledger.begin(context, dag_run_id, request)
-    try:
-        _dag_run(context, dag_run_id).trigger(request.model_dump(mode="json", exclude_defaults=True))
-    except NoriaError as error:
-        ledger.record_failure(context, training.dag_run_id, error)
-        raise
-    return run_status(context, dag_run_id)
+    known = stored_source(context, request) if request.dataset_version else {}
+    training = ledger.add(context, f"run_{now():%Y%m%d_%H%M%S}_{secrets.token_hex(2)}", request, **known)
+    return (start_training if start else watching.training_status)(context, str(training.id))
 
 
-def run_status(context: Context, dag_run_id: str) -> RunStatus:
-    run = _dag_run(context, dag_run_id)
-    # The run's state is read first, so that once it says "ended", everything else is final.
-    state, tasks = run.state(), run.task_states()
-    training = ledger.find(context, dag_run_id)
-    facts = _facts(context, training) if training else {}
-    if state == "failed":
-        unexplained = Failure(
-            message=f"The run failed or was stopped. Its logs are at {run.page}", refused=False
-        )
-        facts["failure"] = (training and training.failure) or unexplained
-    steps = {step: tasks.get(step) for step in STEPS}
-    return RunStatus.model_validate(
-        {"dag_run_id": dag_run_id, "url": run.page, "state": state, "steps": steps, **facts}
+@needs(Permission.TRAIN)
+def train_again(context: Context, reference: str, again: Again) -> TrainingStatus:
+    """A new training for the same scene, whose version takes the next number."""
+    training = ledger.get(context, reference)
+    require_move(training.state, Move.TRAIN_AGAIN)
+    kept = {name: value for name, value in training.request.items() if name in _CARRIED_OVER}
+    if again.dataset is None:
+        kept["dataset"] = address_of(context, ledger.data_of(training).dataset)
+        kept["drop"] = (training.goal or {}).get("drop") or [""]
+    given = again.model_dump(exclude_none=True)
+    return create_training(context, RunRequest(**kept | given, name=ledger.scene_of(training).code))
+
+
+@needs(Permission.TRAIN)
+def start_training(context: Context, reference: str) -> TrainingStatus:
+    """One that was stopped, or that failed, goes on from where its search was."""
+    with context.lock(f"training.{ledger.get(context, reference).id}"):
+        training = ledger.get(context, reference)
+        require_move(training.state, Move.START)
+        conf = RunRequest(**training.request).model_dump(mode="json", exclude_defaults=True)
+        context.update(training, failure=None)
+        try:
+            DagRun(context, training.dag_run_id).start(conf)
+        except NoriaError as error:
+            ledger.record_failure(context, training.dag_run_id, error)
+            raise
+        ledger.mark_running(context, training, stopped=False)
+    _audit(context, "training.started", training)
+    return watching.training_status(context, reference)
+
+
+@needs(Permission.TRAIN)
+def stop_training(context: Context, reference: str) -> TrainingStatus:
+    """Back to pending, with its slot freed. A round stays open, and the next run on that data takes it up."""
+    with context.lock(f"training.{ledger.get(context, reference).id}"):
+        status = watching.training_status(context, reference)
+        require_move(status.state, Move.STOP)
+        training = context.update(ledger.get(context, reference), stopped=True)
+        DagRun(context, training.dag_run_id).fail()
+        if job := queue.latest_status(context, ledger.job_key(training)):
+            queue.cancel(context, job.id)
+    _audit(context, "training.stopped", training)
+    return watching.training_status(context, reference)
+
+
+@needs(Permission.TRAIN)
+def close_labelling(context: Context, reference: str) -> TrainingStatus:
+    """End the training's round with the votes that it has. The run goes on to train."""
+    training = ledger.get(context, reference)
+    if not (training.round and training.round.closed_at is None):
+        raise Conflict(f"Training {training.id} is not waiting for labels.")
+    context.update(training.round, closed_at=now())
+    _audit(context, "round.closed", training)
+    return watching.training_status(context, reference)
+
+
+def _audit(context: Context, action: str, training: Training) -> None:
+    context.audit(
+        action, training.scene.code if training.scene else training.dag_run_id, training=training.id
     )
 
 
-def stop_run(context: Context, dag_run_id: str) -> RunStatus:
-    """Fail the run and end its job. A round stays open, and the next run on that data takes it up."""
-    status = run_status(context, dag_run_id)
-    if status.ended:
-        raise Conflict(f"{dag_run_id} has ended already.")
-    ledger.record_failure(context, dag_run_id, NoriaError(f"{context.actor} stopped the run."))
-    _dag_run(context, dag_run_id).fail()
-    if status.job:
-        queue.cancel(context, status.job.id)
-    return run_status(context, dag_run_id)
-
-
-def close_labelling(context: Context, dag_run_id: str) -> RunStatus:
-    """End the run's round with the votes that it has. The run goes on to train."""
-    training = ledger.find(context, dag_run_id)
-    if not (training and training.round and training.round.closed_at is None):
-        raise Conflict(f"{dag_run_id} is not waiting for labels.")
-    context.update(training.round, closed_at=now())
-    return run_status(context, dag_run_id)
-
-
-def _dag_run(context: Context, dag_run_id: str) -> DagRun:
-    return DagRun(context.settings, qualified(context.workspace, DAG_ID), dag_run_id)
-
-
 def _refuse_early(context: Context, request: RunRequest) -> None:
-    if request.kind and request.kind not in extension_names("kinds"):
-        raise Refusal(f'"{request.kind}" is not a kind. Choose from: {", ".join(extension_names("kinds"))}.')
+    if request.kind:
+        require_kind(request.kind)
     asked = Needs(**request.model_dump(include=set(Needs.model_fields), exclude_none=True))
     queue.require_fit(context.settings, asked)
     if request.upload:
-        inbox.upload_entry(context.folder, request.upload)
+        uploads.entry_of(context, request.upload)
 
 
 def _by_id(context: Context, request: RunRequest) -> RunRequest:
@@ -92,34 +118,5 @@ def _by_id(context: Context, request: RunRequest) -> RunRequest:
         version = get_version(context, request.dataset)
         return request.model_copy(update={"dataset": None, "dataset_version": version.id})
     if request.file:
-        upload = inbox.upload_from_inbox(context.folder, request.file)
-        return request.model_copy(update={"file": None, "upload": upload})
+        return request.model_copy(update={"file": None, "upload": uploads.from_inbox(context, request.file)})
     return request
-
-
-def _facts(context: Context, training: Training) -> dict[str, object]:
-    if training.scene is None:
-        return {}
-    data, key = training.ingested or ledger.data_of(training), ledger.job_key(training)
-    shard, job = (
-        queue.shard_of(context.settings.paths, context.workspace, key),
-        queue.latest_status(context, key),
-    )
-    trained = job is not None and job.state is JobState.SUCCEEDED
-    listing = find_listing(context, training.scene.code)
-    return {
-        "model": qualified(context.workspace, training.scene.code),
-        "notes": training.notes,
-        "ingested": DataView(
-            dataset=data.dataset.code, version=data.number, rows=data.rows, labelled=data.labelled
-        ),
-        "round": training.round and RoundStatus.of(training.round, context.settings),
-        "job": job,
-        "progress": shard.progress(),
-        "result": TrainingResult.model_validate_json((shard.outputs / "result.json").read_bytes())
-        if trained
-        else None,
-        "version": training.model_version,
-        "verdict": training.verdict,
-        "listing": listing and view_of(context, listing),
-    }

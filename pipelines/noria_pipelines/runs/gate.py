@@ -1,32 +1,34 @@
 """The gate step: a version becomes the champion only by beating it on the same test rows."""
 
-from mlflow import MlflowClient
-
 from noria_components.runtime import load_model
+from noria_components.tables.masking import redact
 from noria_components.tables.schema import Goal
 from noria_components.training.evaluation import evaluate
 from noria_components.training.records import TrainingResult
 from noria_core.context import Context
 from noria_core.database.tables import Training
 from noria_core.errors import Refusal
-from noria_core.jobs.queue import shard_of
+from noria_pipelines.datasets.content import Content
 from noria_pipelines.datasets.versions import load_content
-from noria_pipelines.packaging.pyfunc import MODEL_FOLDER
+from noria_pipelines.models.versions import versions_of
 from noria_pipelines.registry import client as registry
 from noria_pipelines.runs import ledger
-from noria_pipelines.runs.records import Verdict
+from noria_pipelines.runs.records import Comparison, Verdict
+from noria_pipelines.scenes.lookup import scene_lock
 
 
 def gate(context: Context, training_id: int) -> Verdict:
-    training = context.get(Training, training_id)
-    code, number = ledger.scene_of(training).code, str(training.model_version)
-    with context.lock(f"scene.{code}"), registry.connect(context) as client:
+    with (
+        scene_lock(context, context.get(Training, training_id).scene_id),
+        registry.connect(context) as client,
+    ):
+        training = context.get(Training, training_id)
+        code, number = ledger.scene_of(training).code, str(training.model_version)
         champion = registry.champion_number(client, code)
-        verdict = (
-            Verdict(**training.verdict) if training.verdict else _judge(context, client, training, champion)
-        )
         # The verdict is stored first, so a second try never has a version compete with itself.
-        context.update(training, verdict=verdict.model_dump())
+        if training.verdict is None:
+            training = context.update(training, **_judge(context, training, champion))
+        verdict = Verdict.model_validate(training.verdict)
         if verdict.promoted and champion == verdict.rival:
             client.set_registered_model_alias(code, registry.CHAMPION, number)
         client.set_model_version_tag(code, number, "gate", "passed" if verdict.promoted else "not passed")
@@ -35,45 +37,63 @@ def gate(context: Context, training_id: int) -> Verdict:
     return verdict
 
 
-def _judge(context: Context, client: MlflowClient, training: Training, champion: int | None) -> Verdict:
-    outputs = shard_of(context.settings.paths, context.workspace, ledger.job_key(training)).outputs
+def _judge(context: Context, training: Training, champion: int | None) -> dict[str, object]:
+    """The verdict, and the comparison with the previous version, which is mostly the champion too."""
+    versions = versions_of(context, training.scene_id)
+    previous = context.first(versions.where(Training.model_version < training.model_version))
+    rivals = {
+        one.model_version: one
+        for one in (previous, *context.all(versions.filter_by(model_version=champion)))
+        if one
+    }
+    content = load_content(context, ledger.data_of(training)) if rivals else None
+    compared = {
+        number: _compare(context, training, one, content) for number, one in rivals.items() if content
+    }
+    outputs = ledger.job_shard(context, training).outputs
     result = TrainingResult.model_validate_json((outputs / "result.json").read_bytes())
-    metric = result.test.metric
-    if champion is None:
-        return _verdict(None, metric, result.test.loss, result.baseline.loss, result.test.rows)
-    content = load_content(context, ledger.data_of(training))
-    rival = registry.get_version(client, ledger.scene_of(training).code, champion)
-    with registry.downloaded(client, rival, "trained_items.txt") as file:
-        seen = file.read_text(encoding="utf-8").split()
-    # The champion can have met a test row only in another dataset, and must not be scored on it.
+    return {
+        "verdict": _verdict(result, compared.get(champion)).model_dump(),
+        "comparison": previous and compared[previous.model_version].model_dump(),
+    }
+
+
+def _compare(context: Context, training: Training, rival: Training, content: Content) -> Comparison:
+    ours, theirs = (ledger.job_shard(context, one).outputs for one in (training, rival))
+    seen = (theirs / "trained_items.txt").read_text(encoding="utf-8").split()
+    # The rival can have met a test row only in another dataset, and must not be scored on it.
     rows = content.table.frame[(content.items["split"] == "test") & ~content.items["item"].isin(seen)]
-    target = str(Goal.model_validate(training.goal).target)
+    target, number = str(Goal.model_validate(training.goal).target), int(rival.model_version or 0)
     try:
-        with registry.downloaded(client, rival, f"{registry.MODEL_ARTIFACT}/{MODEL_FOLDER}") as folder:
-            theirs = evaluate(load_model(folder), rows, target)
+        scores = [evaluate(load_model(outputs / "model"), rows, target) for outputs in (ours, theirs)]
     except Refusal as error:
-        reason = (
-            f"The champion, version {champion}, cannot be scored on these test rows, so it stays. {error}"
+        return Comparison(
+            version=number, problem=redact(str(error), ledger.data_of(training).dataset.sensitive)
         )
-        return Verdict(
-            promoted=False,
-            rival=champion,
-            metric=metric,
-            loss=result.test.loss,
-            rival_loss=None,
-            reason=reason,
-        )
-    ours = evaluate(load_model(outputs / "model"), rows, target)
-    return _verdict(champion, metric, ours.loss, theirs.loss, ours.rows)
+    return Comparison(version=number, ours=scores[0], theirs=scores[1])
 
 
-def _verdict(rival: int | None, metric: str, loss: float, rival_loss: float, rows: int) -> Verdict:
-    promoted = loss < rival_loss
-    who = "the trivial baseline" if rival is None else f"the champion, version {rival},"
-    reason = (
-        f"It {'beats' if promoted else 'does not beat'} {who} on {rows:,} test rows: "
-        f"{metric} {loss:.4g} against {rival_loss:.4g}."
+def _verdict(result: TrainingResult, against: Comparison | None) -> Verdict:
+    ours, theirs = (
+        (against.ours or result.test, against.theirs) if against else (result.test, result.baseline)
     )
+    promoted = theirs is not None and ours.loss < theirs.loss
+    if against and theirs is None:
+        reason = f"The champion, version {against.version}, cannot be scored on these test rows, so it stays."
+        reason += f"\n{against.problem}"
+    else:
+        rival = f"the champion, version {against.version}," if against else "the trivial baseline"
+        losses = f"{ours.metric} {ours.loss:.4g} against {theirs.loss if theirs else 0:.4g}"
+        reason = (
+            f"It beats {rival} on {ours.rows:,} test rows: {losses}."
+            if promoted
+            else f"It does not beat {rival} on {ours.rows:,} test rows: {losses}."
+        )
     return Verdict(
-        promoted=promoted, rival=rival, metric=metric, loss=loss, rival_loss=rival_loss, reason=reason
+        promoted=promoted,
+        rival=against.version if against else None,
+        metric=ours.metric,
+        loss=ours.loss,
+        rival_loss=theirs.loss if theirs else None,
+        reason=reason,
     )

@@ -5,68 +5,73 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from noria_components.tables.schema import Goal
+from noria_components.tables.wording import require_columns
 from noria_core.context import Context
-from noria_core.database.tables import DatasetVersion, Scene, Training
-from noria_core.errors import Conflict, Refusal
+from noria_core.database.tables import Dataset, DatasetVersion
+from noria_core.errors import Refusal
 from noria_core.names import code_of
-from noria_pipelines.datasets import inbox
-from noria_pipelines.datasets.ingestion import goal_for, ingest_table
-from noria_pipelines.datasets.lookup import get_version
+from noria_pipelines.datasets import inbox, uploads
+from noria_pipelines.datasets.goals import goal_for, require_trainable_dataset
+from noria_pipelines.datasets.lookup import get_version, require_own, version_by_id
 from noria_pipelines.runs import ledger
-from noria_pipelines.runs.admission import admit_table
 from noria_pipelines.runs.records import RunRequest
+from noria_pipelines.scenes.editing import scene_for
 
 
 def ingest(context: Context, dag_run_id: str, params: Mapping[str, Any]) -> int:
     """Return the id of the run's training."""
-    request = RunRequest.parse(dict(params))
-    training = ledger.begin(context, dag_run_id, request)
-    try:
-        if training.ingested is None:
-            request.require_one_source()
-            _ingest(context, training, request)
-    except Refusal:
-        inbox.discard_upload(context.folder, request.upload or "")
-        raise
-    inbox.discard_upload(context.folder, request.upload or "")
+    training = ledger.find(context, dag_run_id)
+    if training is None:
+        training = ledger.add(context, dag_run_id, RunRequest.parse(dict(params)))
+        ledger.mark_running(context, training)
+        context.audit("training.started", dag_run_id, training=training.id)
+    request = RunRequest(**training.request)
+    if training.ingested_id is None:
+        request.require_one_source()
+        source = _file_source if request.upload or request.file else stored_source
+        training = context.update(training, **source(context, request))
+    uploads.discard(context, request.upload)
+    # Another workspace may have stopped sharing it since the training was made.
+    version = version_by_id(context, int(training.ingested_id or 0))
+    print(f"{version.dataset.code}, version {version.number}: {version.rows:,} rows")
     return training.id
 
 
-def _ingest(context: Context, training: Training, request: RunRequest) -> None:
-    if request.upload or request.file:
-        source = _source(context, request)
-        name = request.name or source.name.lower().removesuffix(".gz").rsplit(".", 1)[0]
-        admit = partial(admit_table, label=request.label)
-        version = ingest_table(context, code_of(name), source, request.read_options(), request.goal(), admit)
-    else:
-        version = _stored_version(context, request)
-        name = request.name or version.dataset.code
-    goal = goal_for(version.dataset, request.goal())
-    scene = _scene(context, name, str(goal.kind))
-    context.update(training, ingested_id=version.id, scene_id=scene.id, goal=goal.model_dump(mode="json"))
-    counts = f"{version.rows:,} rows, {version.labelled:,} labelled"
-    print(f"{version.dataset.code}, version {version.number}: {counts}")
+def stored_source(context: Context, request: RunRequest) -> dict[str, object]:
+    """What a training notes about a dataset that is there already."""
+    if any(value for _, value in request.read_options()):
+        raise Refusal("A stored dataset has been read already. To read it another way, give the file again.")
+    by_id = request.dataset_version
+    version = version_by_id(context, by_id) if by_id else get_version(context, str(request.dataset))
+    dataset = version.dataset
+    require_trainable_dataset(dataset)
+    if request.label:
+        require_own(context, dataset)
+    goal = goal_for(dataset, request.goal())
+    inputs = [column["name"] for column in dataset.columns if column["name"] != goal.target]
+    require_columns(dataset.name, inputs, goal.drop, "Correct the columns to leave out.")
+    return _noted(context, version, request.name or dataset.code, goal)
 
 
-def _source(context: Context, request: RunRequest) -> Path:
+def _file_source(context: Context, request: RunRequest) -> dict[str, object]:
+    # Late, so that the portal can make a training without loading pandas.
+    from noria_pipelines.datasets.ingestion import ingest_table
+    from noria_pipelines.runs.admission import admit_table
+
+    source = _path(context, request)
+    name = request.name or source.name.lower().removesuffix(".gz").removesuffix(".tar").rsplit(".", 1)[0]
+    draft, admit = Dataset(code=code_of(name), name=name), partial(admit_table, label=request.label)
+    version = ingest_table(context, draft, source, request.read_options(), request.goal(), admit)
+    return _noted(context, version, name, goal_for(version.dataset, request.goal()))
+
+
+def _path(context: Context, request: RunRequest) -> Path:
     if request.upload:
-        return inbox.upload_entry(context.folder, request.upload)
+        return uploads.entry_of(context, request.upload)
     return inbox.inbox_entry(context.folder, str(request.file))
 
 
-def _stored_version(context: Context, request: RunRequest) -> DatasetVersion:
-    if any(value for _, value in request.read_options()):
-        raise Refusal("A stored dataset has been read already. To read it another way, give the file again.")
-    if request.dataset_version:
-        return context.get(DatasetVersion, request.dataset_version)
-    return get_version(context, str(request.dataset))
-
-
-def _scene(context: Context, name: str, kind: str) -> Scene:
-    code = code_of(name)
-    with context.lock(f"scene.{code}"):
-        scene = context.first(context.select(Scene).where(Scene.code == code))
-        scene = scene or context.add(Scene(code=code, name=name, kind=kind, created_by=context.actor))
-    if scene.kind != kind:
-        raise Conflict(f'The model "{code}" is of the kind {scene.kind}, not {kind}. Choose a new --name.')
-    return scene
+def _noted(context: Context, version: DatasetVersion, name: str, goal: Goal) -> dict[str, object]:
+    scene = scene_for(context, name, str(goal.kind))
+    return {"ingested_id": version.id, "scene_id": scene.id, "goal": goal.model_dump(mode="json")}

@@ -6,6 +6,7 @@ Most runs label nothing, so pandas and Label Studio's SDK are imported only wher
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from noria_components.tables.masking import MASK
 from noria_components.tables.schema import REGRESSION, Goal, Problem, Severity
 from noria_core.context import Context
 from noria_core.database.tables import DatasetVersion, Label, Round, Training
@@ -46,6 +47,7 @@ def open_round(context: Context, training_id: int) -> int | None:
     )
     context.update(training, round_id=row.id)
     shown = content.table.frame[asked].drop(columns=[goal.target, *goal.drop], errors="ignore")
+    shown = shown.assign(**{name: MASK for name in version.dataset.sensitive if name in shown})
     rows = dict(zip(content.items["item"][asked], rows_of(shown), strict=True))
     with context.lock(f"round.{row.id}"):
         rounds.fill_project(context, row.id, str(goal.target), rows)
@@ -69,7 +71,8 @@ def apply_labels(context: Context, training_id: int) -> None:
     if added:
         digest, source = content.table.digest(), f"version {version.number} and settled labels"
         context.update(
-            training, labelled_id=add_version(context, version.dataset, content, digest, source).id
+            training,
+            labelled_id=add_version(context, version.dataset, content, digest, source, version.number).id,
         )
     message = f"Votes labelled {added:,} of the {version.rows - version.labelled:,} rows without a target."
     ledger.add_notes(context, training, [Problem(severity=Severity.NOTE, message=message)])

@@ -1,12 +1,16 @@
 """The training row behind each DAG run. Steps pass its id to each other, and note on it what they made."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
+from noria_components.tables.masking import redact
 from noria_components.tables.schema import Problem
 from noria_core.context import Context
+from noria_core.database.base import now
 from noria_core.database.tables import DatasetVersion, Scene, Training
-from noria_core.errors import NoriaError, Refusal
+from noria_core.errors import NoriaError, NotFound, Refusal
+from noria_core.jobs.protocol import Shard
+from noria_core.jobs.queue import shard_of
+from noria_core.states import TrainingState
 from noria_pipelines.runs.records import Failure, RunRequest
 
 
@@ -14,16 +18,32 @@ def find(context: Context, dag_run_id: str) -> Training | None:
     return context.first(context.select(Training).where(Training.dag_run_id == dag_run_id))
 
 
-def begin(context: Context, dag_run_id: str, request: RunRequest) -> Training:
-    return find(context, dag_run_id) or context.add(
-        Training(dag_run_id=dag_run_id, created_by=context.actor, request=request.model_dump(mode="json"))
+def get(context: Context, reference: str) -> Training:
+    """By its id, or by the id of its run in Airflow."""
+    if reference.isascii() and reference.isdigit() and len(reference) < 20:
+        return context.get(Training, int(reference))
+    if training := find(context, reference):
+        return training
+    raise NotFound(f'There is no training "{reference}" in this workspace.')
+
+
+def add(context: Context, dag_run_id: str, request: RunRequest, **known: object) -> Training:
+    return context.add(
+        Training(
+            dag_run_id=dag_run_id, created_by=context.actor, request=request.model_dump(mode="json"), **known
+        )
     )
 
 
-def as_starter(context: Context, dag_run_id: str) -> Context:
-    """Airflow knows a run from the API only by the API's own account; the ledger knows who asked."""
-    training = find(context, dag_run_id)
-    return replace(context, actor=training.created_by) if training else context
+def mark_running(context: Context, training: Training, **more: object) -> None:
+    started_at = training.started_at or now()
+    context.update(training, state=TrainingState.TRAINING, started_at=started_at, ended_at=None, **more)
+
+
+def note_step(context: Context, dag_run_id: str) -> None:
+    """A step has begun, perhaps because someone cleared it in Airflow."""
+    if (training := find(context, dag_run_id)) and training.state is not TrainingState.TRAINING:
+        mark_running(context, training)
 
 
 def record_failure(context: Context, dag_run_id: str, error: Exception) -> None:
@@ -36,7 +56,8 @@ def record_failure(context: Context, dag_run_id: str, error: Exception) -> None:
 def add_notes(context: Context, training: Training, problems: Iterable[Problem]) -> None:
     """Keep remarks for the run's summary, each once, and put them in the task's log."""
     notes = list(context.get(Training, training.id).notes)
-    for problem in problems:
+    sensitive = data_of(training).dataset.sensitive
+    for problem in (one.model_copy(update={"message": redact(one.message, sensitive)}) for one in problems):
         print(f"{problem.severity}: {problem.message}")
         if (note := problem.model_dump(mode="json")) not in notes:
             notes.append(note)
@@ -58,6 +79,10 @@ def scene_of(training: Training) -> Scene:
 
 def job_key(training: Training) -> str:
     return f"training-{training.id}"
+
+
+def job_shard(context: Context, training: Training) -> Shard:
+    return shard_of(context.settings.paths, training.workspace, job_key(training))
 
 
 def training_of(context: Context, key: str) -> Training:

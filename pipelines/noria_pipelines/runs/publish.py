@@ -2,6 +2,8 @@
 
 from noria_core.context import Context
 from noria_core.database.tables import Training
+from noria_pipelines.market.publishing import publish_version
+from noria_pipelines.market.records import Publication
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.records import RunRequest, Verdict
 
@@ -11,9 +13,6 @@ def publish(context: Context, training_id: int) -> bool:
     training = context.get(Training, training_id)
     if not (Verdict.model_validate(training.verdict).promoted and RunRequest(**training.request).publish):
         return False
-    # Imported late: a run that publishes nothing should not wait for MLflow and BentoML to load.
-    from noria_pipelines.market.publishing import publish_version
-
-    listing = publish_version(context, ledger.scene_of(training).code)
+    listing = publish_version(context, ledger.scene_of(training).code, Publication())
     print(f"Version {listing.version} answers at {listing.endpoint}")
     return True

@@ -12,11 +12,11 @@ from noria_components.training.records import TrainingResult, TrainingSpec
 from noria_core.context import Context
 from noria_core.database.tables import Training
 from noria_core.jobs.protocol import Shard
-from noria_core.jobs.queue import shard_of
 from noria_pipelines.packaging.pyfunc import save_pyfunc
 from noria_pipelines.registry import client as registry
 from noria_pipelines.registry import entries
 from noria_pipelines.runs import ledger
+from noria_pipelines.scenes.lookup import scene_lock
 
 _TRAINING_TAG = "noria.training"
 
@@ -26,15 +26,22 @@ def register(context: Context, job_key: str) -> int:
     training = ledger.training_of(context, job_key)
     if training.model_version:
         return training.id
-    code = ledger.scene_of(training).code
-    shard = shard_of(context.settings.paths, context.workspace, job_key)
-    with context.lock(f"scene.{code}"), registry.connect(context) as client:
+    shard = ledger.job_shard(context, training)
+    result = TrainingResult.model_validate_json((shard.outputs / "result.json").read_bytes())
+    with scene_lock(context, training.scene_id), registry.connect(context) as client:
+        code = ledger.scene_of(context.get(Training, training.id)).code
         run_id = _run_for(client, code, training)
-        _log(client, run_id, training, shard)
+        _log(client, run_id, training, shard, result)
         number = _version_for(client, code, run_id, training)
         client.update_run(run_id, name=f"{code} v{number}")
         client.set_terminated(run_id)
-    context.update(training, mlflow_run_id=run_id, model_version=number)
+        context.update(
+            training,
+            mlflow_experiment_id=client.get_run(run_id).info.experiment_id,
+            mlflow_run_id=run_id,
+            model_version=number,
+            scores=result.test.model_dump(),
+        )
     # DVC has the data, and MLflow the model.
     shutil.rmtree(shard.inputs, ignore_errors=True)
     print(f"Registered {code}, version {number}")
@@ -58,8 +65,7 @@ def _run_for(client: MlflowClient, code: str, training: Training) -> str:
     return str(client.create_run(experiment_id, start_time=started, tags=tags).info.run_id)
 
 
-def _log(client: MlflowClient, run_id: str, training: Training, shard: Shard) -> None:
-    result = TrainingResult.model_validate_json((shard.outputs / "result.json").read_bytes())
+def _log(client: MlflowClient, run_id: str, training: Training, shard: Shard, result: TrainingResult) -> None:
     version = ledger.data_of(training)
     # Metrics go last: once they are there, an earlier try got all the way.
     if client.get_run(run_id).data.metrics:

@@ -1,17 +1,20 @@
-"""Where a run stands, as the API and the CLI show it."""
+"""Where a training stands, as the pages, the API and the CLI show it."""
 
-from typing import Literal
+from datetime import datetime
+from typing import ClassVar
+
+from pydantic import Field
 
 from noria_components.tables.schema import Problem
-from noria_components.training.records import Progress, TrainingResult
+from noria_components.training.records import Progress, Scores, TrainingResult
 from noria_core.jobs.records import JobStatus
 from noria_core.records import Record
+from noria_core.states import Move, TrainingState
 from noria_pipelines.labelling.records import RoundStatus
 from noria_pipelines.market.records import ListingView
 from noria_pipelines.runs.records import Failure, Verdict
 
 STEPS = ("ingest", "validate", "label", "training_job", "train", "register", "gate", "publish")
-RunState = Literal["queued", "running", "success", "failed"]
 
 
 class DataView(Record):
@@ -21,25 +24,56 @@ class DataView(Record):
     labelled: int
 
 
-class RunStatus(Record):
+class TrainingView(Record):
     """Each part is null until the step that makes it has run."""
 
+    FROM_ROW: ClassVar = (
+        "id",
+        "dag_run_id",
+        "state",
+        "created_by",
+        "created_at",
+        "ended_at",
+        "scores",
+        "verdict",
+    )
+
+    id: int
     dag_run_id: str
-    url: str
-    state: RunState
-    steps: dict[str, str | None]
-    notes: tuple[Problem, ...] = ()
-    model: str | None = None
-    ingested: DataView | None = None
-    round: RoundStatus | None = None
-    job: JobStatus | None = None
-    progress: Progress | None = None
-    result: TrainingResult | None = None
-    version: int | None = None
-    verdict: Verdict | None = None
-    listing: ListingView | None = None
-    failure: Failure | None = None
+    state: TrainingState
+    moves: tuple[Move, ...] = Field(description="What you may do with it now.")
+    created_by: str
+    created_at: datetime
+    ended_at: datetime | None
+    scene: str | None
+    scene_name: str | None
+    model: str | None = Field(description="The scene's name at the gateway.")
+    data: DataView | None
+    searched: float | None = Field(description="The share of the budget spent, while it runs.")
+    version: int | None
+    live: bool = Field(description="Whether its version is the published one.")
+    scores: Scores | None
+    verdict: Verdict | None
+    failure: Failure | None
+
+
+class TrainingStatus(TrainingView):
+    url: str | None = Field(description="Its run in Airflow.")
+    steps: dict[str, str | None] = Field(description="Each step's state in Airflow.")
+    notes: tuple[Problem, ...]
+    round: RoundStatus | None
+    job: JobStatus | None
+    progress: Progress | None
+    result: TrainingResult | None
+    listing: ListingView | None
 
     @property
     def ended(self) -> bool:
-        return self.state in ("success", "failed")
+        return self.state is not TrainingState.TRAINING
+
+    def shown_steps(self) -> dict[str, str | None]:
+        """Preparing the job counts as part of training."""
+        steps = dict(self.steps)
+        if (preparing := steps.pop("training_job")) != "success":
+            steps["train"] = preparing
+        return steps

@@ -9,7 +9,6 @@ from noria_components.training.records import TrainingSpec
 from noria_core.context import Context
 from noria_core.database.tables import Training
 from noria_core.jobs.node import node_capacity
-from noria_core.jobs.queue import shard_of
 from noria_core.jobs.records import JobRequest, Needs, Slot
 from noria_pipelines.datasets.versions import load_content
 from noria_pipelines.runs import ledger
@@ -34,11 +33,13 @@ def training_job(context: Context, training_id: int) -> JobRequest:
         kind=str(goal.kind),
         inputs=check.inputs,
         budget_s=request.budget,
+        sensitive=tuple(version.dataset.sensitive),
         na=ReadOptions(**version.dataset.read_options).na,
     )
-    shard = shard_of(context.settings.paths, context.workspace, ledger.job_key(training))
+    shard = ledger.job_shard(context, training)
     shard.create(spec.model_dump(mode="json"))
-    content.save(shard.inputs)
+    if training.model_version is None:
+        content.save(shard.inputs)
     return JobRequest(
         key=ledger.job_key(training),
         command=(sys.executable, "-m", TRAINING_MODULE),

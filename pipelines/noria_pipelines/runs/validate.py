@@ -15,12 +15,13 @@ def validate(context: Context, training_id: int) -> None:
     which = f"{version.dataset.code} --version {version.number}"
     if not report.passed:
         raise Refusal(
-            f"{report.summary()}\nCorrect the file, or the rules with `noria contract edit "
-            f"{version.dataset.code}`. `noria contract report {which}` saves the whole report."
+            f"{report.summary()}\nCorrect the file, or the rules: on the dataset's page, or with "
+            f"`noria contract edit {version.dataset.code}`."
         )
     if report.warnings:
         message = (
-            f"{report.summary()}\nIf the data is right, `noria contract accept {which}` widens the rules."
+            f"{report.summary()}\nIf the data is right, accept it: on the dataset's page, or with "
+            f"`noria contract accept {which}`."
         )
         ledger.add_notes(context, training, [Problem(severity=Severity.WARNING, message=message)])
     else:

@@ -9,6 +9,7 @@ from noria_core.settings import load_settings
 from noria_pipelines.datasets import inbox, store
 from noria_pipelines.runs.records import RunRequest
 
+_FIRST = ("file", "dataset", "target", "name", "kind", "drop", "budget", "publish")
 _SECTIONS = {
     "Labelling": ("label", "votes", "classes"),
     "Reading the file": ("encoding", "sep", "na", "types", "header", "decimal", "date_order", "sheet"),
@@ -25,9 +26,9 @@ def run_params(workspace: str) -> dict[str, Param]:
         "kind": extension_names("kinds"),
     }
     sections = {name: section for section, names in _SECTIONS.items() for name in names}
-    params = {}
-    for name, schema in RunRequest.model_json_schema()["properties"].items():
-        field = _flatten(schema)
+    params, schemas = {}, RunRequest.model_json_schema()["properties"]
+    for name in dict.fromkeys([*_FIRST, *sections, *schemas]):
+        field = _flatten(schemas[name])
         if name in choices:
             field["enum"] = choices[name]
         if "enum" in field:

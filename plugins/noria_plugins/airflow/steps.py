@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def step() -> Iterator["Context"]:
-    """Act as whoever started this DAG run, in the DAG's workspace.
+    """Act as whoever started this DAG run, in the DAG's workspace. The auth manager let them start it.
 
     An error is kept for the CLI and the API to show. A refusal fails the task without a retry.
     """
@@ -28,7 +28,7 @@ def step() -> Iterator["Context"]:
     run = get_current_context()["dag_run"]
     workspace, _ = unqualified(run.dag_id)
     context = Context(load_settings(), run.triggering_user_name or "airflow", workspace)
-    context = ledger.as_starter(context, run.run_id)
+    ledger.note_step(context, run.run_id)
     try:
         yield context
     except Exception as error:

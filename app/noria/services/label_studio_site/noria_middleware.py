@@ -1,8 +1,8 @@
-"""Keeps Label Studio, and its pages, from reaching other hosts."""
+"""Keeps Label Studio's pages from reaching other hosts."""
 
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 
 _POLICY_HEADER = "Content-Security-Policy"
 # The labelling screen needs inline and evaluated scripts. The policy is about hosts alone.
@@ -13,9 +13,6 @@ Handler = Callable[[HttpRequest], HttpResponse]
 
 def stay_local(get_response: Handler) -> Handler:
     def respond(request: HttpRequest) -> HttpResponse:
-        # That view fetches from GitHub, and has no switch.
-        if request.path.startswith("/heidi-tips"):
-            return JsonResponse({})
         response = get_response(request)
         # Uploaded files come with a sandbox policy, which must stay. A comma joins two policies.
         response[_POLICY_HEADER] = ", ".join(filter(None, [response.get(_POLICY_HEADER), _POLICY]))

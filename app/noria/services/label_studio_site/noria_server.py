@@ -26,15 +26,13 @@ def serve(host: str, port: int) -> None:
 
 
 def _ensure_admin() -> None:
-    """The secrets file is the truth, so a password or token that differs from it is put back."""
+    """Noria's own account. It has a token, which the secrets file decides, and no password."""
     from organizations.models import Organization
     from rest_framework.authtoken.models import Token
     from users.models import User
 
-    email, password = os.environ["LABEL_STUDIO_USERNAME"], os.environ["LABEL_STUDIO_PASSWORD"]
-    admin = User.objects.filter(email=email).first() or User.objects.create_superuser(email, password)
-    if not admin.check_password(password):
-        admin.set_password(password)
+    email = os.environ["LABEL_STUDIO_USERNAME"]
+    admin = User.objects.filter(email=email).first() or User.objects.create_superuser(email, None)
     admin.active_organization = Organization.objects.first() or Organization.create_organization(
         created_by=admin, title="Noria", legacy_api_tokens_enabled=True
     )

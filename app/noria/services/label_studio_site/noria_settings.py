@@ -12,7 +12,8 @@ DATABASES["default"]["OPTIONS"] = {
     "timeout": 30,
 }
 
-ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
+# Requests come through the portal under its public name, and none is answered without credentials.
+ALLOWED_HOSTS = ["*"]
 CORS_ALLOW_ALL_ORIGINS = False
 DISABLE_SIGNUP_WITHOUT_LINK = True
 
@@ -23,4 +24,10 @@ CSRF_COOKIE_NAME = "noria_label_studio_csrf"
 # Otherwise each line is logged twice.
 LOGGING["loggers"]["django"]["propagate"] = False
 
-MIDDLEWARE.insert(0, "noria_middleware.stay_local")
+MIDDLEWARE[:0] = ["noria_middleware.stay_local", "noria_cells.overwrite_cells"]
+MIDDLEWARE.insert(
+    MIDDLEWARE.index("django.contrib.auth.middleware.AuthenticationMiddleware") + 1,
+    "noria_accounts.NoriaAccounts",
+)
+# Label Studio's other ways to sign in would let a request past Noria's.
+MIDDLEWARE.remove("jwt_auth.middleware.JWTAuthenticationMiddleware")

@@ -11,17 +11,46 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "sign_in_attempts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("username", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_sign_in_attempts"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "workspaces",
         sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("code", name="pk_workspaces"),
     )
+    op.create_table(
+        "audit_log",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=True),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("details", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_audit_log_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_audit_log"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_audit_log_workspace", "audit_log", ["workspace"], unique=False)
     op.create_table(
         "datasets",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("holds", sa.Text(), nullable=False),
+        sa.Column("sensitive", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("shared_with_all", sa.Boolean(), nullable=False),
         sa.Column("created_by", sa.Text(), nullable=False),
         sa.Column("read_options", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("goal", sa.JSON(none_as_null=True), nullable=False),
@@ -57,6 +86,7 @@ def upgrade() -> None:
         sa.Column("code", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
         sa.Column("created_by", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_scenes_workspace"),
         sa.PrimaryKeyConstraint("id", name="pk_scenes"),
@@ -65,12 +95,48 @@ def upgrade() -> None:
     )
     op.create_index("ix_scenes_workspace", "scenes", ["workspace"], unique=False)
     op.create_table(
+        "users",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=True),
+        sa.Column("username", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=True),
+        sa.Column("password_hash", sa.Text(), nullable=True),
+        sa.Column("oidc_subject", sa.Text(), nullable=True),
+        sa.Column("service", sa.Boolean(), nullable=False),
+        sa.Column("platform_admin", sa.Boolean(), nullable=False),
+        sa.Column("active", sa.Boolean(), nullable=False),
+        sa.Column("signed_in_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_users_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_users"),
+        sa.UniqueConstraint("oidc_subject", name="uq_users_oidc_subject"),
+        sa.UniqueConstraint("username", name="uq_users_username"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "dataset_shares",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("reader", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name="fk_dataset_shares_dataset_id"),
+        sa.ForeignKeyConstraint(["reader"], ["workspaces.code"], name="fk_dataset_shares_reader"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_dataset_shares_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_dataset_shares"),
+        sa.UniqueConstraint("reader", "dataset_id", name="uq_dataset_shares_reader_dataset_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_dataset_shares_workspace", "dataset_shares", ["workspace"], unique=False)
+    op.create_table(
         "dataset_versions",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("dataset_id", sa.Integer(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("extends", sa.Integer(), nullable=True),
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("revision", sa.Text(), nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
@@ -92,20 +158,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("job_id", sa.Integer(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column(
-            "state",
-            sa.Enum(
-                "WAITING",
-                "RUNNING",
-                "SUCCEEDED",
-                "FAILED",
-                "CANCELLED",
-                name="jobstate",
-                native_enum=False,
-                length=20,
-            ),
-            nullable=False,
-        ),
+        sa.Column("state", sa.String(length=20), nullable=False),
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("slot", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("started_at", sa.DateTime(), nullable=True),
@@ -124,7 +177,13 @@ def upgrade() -> None:
         sa.Column("workspace", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("scene_id", sa.Integer(), nullable=False),
+        sa.Column("state", sa.String(length=20), nullable=False),
+        sa.Column("type", sa.String(length=20), nullable=False),
         sa.Column("live_version", sa.Integer(), nullable=False),
+        sa.Column("earlier", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("published_at", sa.DateTime(), nullable=False),
+        sa.Column("closed_at", sa.DateTime(), nullable=True),
+        sa.Column("verification", sa.JSON(none_as_null=True), nullable=True),
         sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_listings_scene_id"),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_listings_workspace"),
         sa.PrimaryKeyConstraint("id", name="pk_listings"),
@@ -133,12 +192,83 @@ def upgrade() -> None:
     )
     op.create_index("ix_listings_workspace", "listings", ["workspace"], unique=False)
     op.create_table(
+        "memberships",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("role", sa.String(length=20), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="fk_memberships_user_id"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_memberships_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_memberships"),
+        sa.UniqueConstraint("user_id", "workspace", name="uq_memberships_user_id_workspace"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_memberships_workspace", "memberships", ["workspace"], unique=False)
+    op.create_table(
+        "scene_aliases",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("scene_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_scene_aliases_scene_id"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_scene_aliases_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_scene_aliases"),
+        sa.UniqueConstraint("workspace", "code", name="uq_scene_aliases_workspace_code"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_scene_aliases_scene_id", "scene_aliases", ["scene_id"], unique=False)
+    op.create_index("ix_scene_aliases_workspace", "scene_aliases", ["workspace"], unique=False)
+    op.create_table(
+        "tokens",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("purpose", sa.String(length=20), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=True),
+        sa.Column("workspace", sa.Text(), nullable=True),
+        sa.Column("role", sa.String(length=20), nullable=True),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="fk_tokens_user_id"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_tokens_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_tokens"),
+        sa.UniqueConstraint("digest", name="uq_tokens_digest"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_tokens_user_id", "tokens", ["user_id"], unique=False)
+    op.create_table(
+        "usage",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("scene_id", sa.Integer(), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("calls", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_usage_scene_id"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_usage_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_usage"),
+        sa.UniqueConstraint("scene_id", "day", "source", name="uq_usage_scene_id_day_source"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_usage_workspace", "usage", ["workspace"], unique=False)
+    op.create_index(
+        "ix_usage_workspace_day_scene_id_calls",
+        "usage",
+        ["workspace", "day", "scene_id", "calls"],
+        unique=False,
+    )
+    op.create_table(
         "api_keys",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("listing_id", sa.Integer(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("hint", sa.Text(), nullable=False),
         sa.Column("created_by", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["listing_id"], ["listings.id"], name="fk_api_keys_listing_id"),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_api_keys_workspace"),
@@ -211,6 +341,11 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("dag_run_id", sa.Text(), nullable=False),
         sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("state", sa.String(length=20), nullable=False),
+        sa.Column("stopped", sa.Boolean(), nullable=False),
+        sa.Column("started_at", sa.DateTime(), nullable=True),
+        sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.Column("steps", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("request", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("goal", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("notes", sa.JSON(none_as_null=True), nullable=False),
@@ -218,8 +353,11 @@ def upgrade() -> None:
         sa.Column("ingested_id", sa.Integer(), nullable=True),
         sa.Column("labelled_id", sa.Integer(), nullable=True),
         sa.Column("round_id", sa.Integer(), nullable=True),
+        sa.Column("mlflow_experiment_id", sa.Text(), nullable=True),
         sa.Column("mlflow_run_id", sa.Text(), nullable=True),
         sa.Column("model_version", sa.Integer(), nullable=True),
+        sa.Column("scores", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("comparison", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("verdict", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("failure", sa.JSON(none_as_null=True), nullable=True),
         sa.ForeignKeyConstraint(["ingested_id"], ["dataset_versions.id"], name="fk_trainings_ingested_id"),
@@ -231,7 +369,14 @@ def upgrade() -> None:
         sa.UniqueConstraint("workspace", "dag_run_id", name="uq_trainings_workspace_dag_run_id"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_trainings_scene_id", "trainings", ["scene_id"], unique=False)
+    op.create_index("ix_trainings_ingested_id", "trainings", ["ingested_id"], unique=False)
+    op.create_index(
+        "ix_trainings_scene_id_model_version_created_at",
+        "trainings",
+        ["scene_id", "model_version", "created_at"],
+        unique=False,
+    )
+    op.create_index("ix_trainings_state_workspace", "trainings", ["state", "workspace"], unique=False)
     op.create_index("ix_trainings_workspace", "trainings", ["workspace"], unique=False)
     op.create_table(
         "votes",
@@ -249,5 +394,10 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_votes_workspace", "votes", ["workspace"], unique=False)
-    workspaces = sa.table("workspaces", sa.column("code"), sa.column("created_at", sa.DateTime()))
-    op.bulk_insert(workspaces, [{"code": "default", "created_at": datetime.now(UTC).replace(tzinfo=None)}])
+    workspaces = sa.table(
+        "workspaces", sa.column("code"), sa.column("name"), sa.column("created_at", sa.DateTime())
+    )
+    op.bulk_insert(
+        workspaces,
+        [{"code": "default", "name": "Default", "created_at": datetime.now(UTC).replace(tzinfo=None)}],
+    )

@@ -1,0 +1,190 @@
+"""`noria run`, and `noria trainings` for the life of each training."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from noria.cli import options
+from noria.cli.connection import connect
+from noria.cli.output import Yes, confirm, show
+
+if TYPE_CHECKING:
+    from noria.cli.progress import Display
+    from noria_pipelines.runs.status import TrainingStatus
+
+group = typer.Typer(help="List, follow, stop and repeat trainings.", no_args_is_help=True)
+Training = Annotated[
+    str, typer.Argument(metavar="ID", help="The training's id, or that of its run in Airflow.")
+]
+_SHOWN = ("id", "state", "scene", "data.dataset", "version", "created_by", "created_at")
+
+
+def _option(name: str, metavar: str | None, text: str, panel: str) -> object:
+    return typer.Option(name, metavar=metavar, help=text, rich_help_panel=panel)
+
+
+NoPublish = Annotated[
+    bool, typer.Option("--no-publish", help="Register and judge the version, but keep it off the market.")
+]
+Label = Annotated[
+    bool, _option("--label", None, "Have people vote on the rows without a target.", "Labelling")
+]
+Votes = Annotated[int, _option("--votes", "N", "How many people vote on each row.", "Labelling")]
+
+
+def run(
+    data: options.Data,
+    target: options.Target = None,
+    kind: options.Kind = None,
+    name: options.Name = None,
+    drop: options.Drop = None,
+    budget: options.Budget = 60,
+    no_publish: NoPublish = False,
+    label: Label = False,
+    votes: Votes = 3,
+    classes: Annotated[
+        list[str] | None, _option("--class", "LABEL", "A class that the file lacks. Repeatable.", "Labelling")
+    ] = None,
+    cpus: Annotated[int | None, _option("--cpus", "N", "By default the machine's, up to 8.", "Slot")] = None,
+    gpus: Annotated[int | None, _option("--gpus", "N", "By default one, if there is any.", "Slot")] = None,
+    memory_mb: Annotated[
+        int | None, _option("--memory-mb", "N", "By default it follows from the table.", "Slot")
+    ] = None,
+    encoding: options.Encoding = None,
+    sep: options.Sep = None,
+    na: options.Na = None,
+    types: options.Type = None,
+    header: options.Header = None,
+    decimal: options.Decimal = None,
+    date_order: options.DateOrder = None,
+    sheet: options.Sheet = None,
+    as_json: options.Json = False,
+) -> None:
+    """Take a table all the way to a served model, through Airflow. Starts the services if need be."""
+    from noria.cli.following import conclude, follow
+    from noria.cli.services import start_services
+    from noria_components.tables.sources import find_sources
+    from noria_core.settings import load_settings
+    from noria_pipelines.runs.records import RunRequest
+
+    reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
+    goal = {"target": target, "kind": kind, "name": name, "drop": drop, "budget": budget}
+    labelling = {"label": label, "votes": votes, "classes": classes}
+    slot = {"cpus": cpus, "gpus": gpus, "memory_mb": memory_mb}
+    request = RunRequest.parse({**goal, **labelling, **slot, **dict(reading), "publish": not no_publish})
+    settings = load_settings()
+    # A first start takes minutes, so what can be refused without the services is refused before it.
+    find_sources(data, data.name)
+    if settings.url is None and not settings.paths.secrets_file.exists():
+        from noria_components.tables.reading import read_table
+        from noria_pipelines.runs.admission import admit_table
+
+        admit_table(read_table(data, reading, request.goal()), request.goal(), label=label)
+    if settings.url is None:
+        start_services(settings)
+    client = connect()
+    training = client.trainings.create(data, **request.model_dump(mode="json", exclude_defaults=True))
+    conclude(client, follow(client, training["id"], _invite), as_json)
+
+
+@group.command("list")
+def list_trainings(
+    scene: Annotated[str | None, typer.Option("--scene", metavar="SCENE", help="Only this scene's.")] = None,
+    state: Annotated[
+        str | None, typer.Option(metavar="NAME", help="pending, training, trained or failed.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show the workspace's trainings, the newest first."""
+    show(connect().trainings.list(scene=scene, state=state), as_json, *_SHOWN)
+
+
+@group.command()
+def new(
+    dataset: options.Dataset,
+    scene: Annotated[
+        str | None, typer.Option("--scene", metavar="SCENE", help="By default, named as the dataset.")
+    ] = None,
+    drop: options.Drop = None,
+    budget: options.Budget = 60,
+    no_publish: NoPublish = False,
+    label: Label = False,
+    votes: Votes = 3,
+    later: Annotated[bool, typer.Option("--later", help="Leave it pending.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Begin a training on a stored dataset, and return at once."""
+    asked = {
+        "name": scene,
+        "drop": drop,
+        "budget": budget,
+        "publish": not no_publish,
+        "label": label,
+        "votes": votes,
+    }
+    show(connect().trainings.create(None, start=not later, dataset=dataset, **asked), as_json, *_SHOWN)
+
+
+@group.command("show")
+def show_training(training: Training, as_json: options.Json = False) -> None:
+    """Show where a training stands."""
+    show(connect().trainings.get(training), as_json, *_SHOWN, "steps", "moves", "failure.message", "url")
+
+
+@group.command()
+def watch(training: Training, as_json: options.Json = False) -> None:
+    """Follow a training until it ends, and print its result."""
+    from noria.cli.following import conclude, follow
+
+    client = connect()
+    conclude(client, follow(client, training, _invite), as_json)
+
+
+@group.command()
+def start(training: Training, as_json: options.Json = False) -> None:
+    """Start a training that is pending or has failed. Its search goes on from where it was."""
+    show(connect().trainings.start(training), as_json, *_SHOWN)
+
+
+@group.command()
+def stop(training: Training, as_json: options.Json = False) -> None:
+    """Put a training back to pending, and free its slot. Votes already cast are kept."""
+    show(connect().trainings.stop(training), as_json, *_SHOWN)
+
+
+@group.command()
+def again(
+    training: Training,
+    dataset: Annotated[
+        str | None, typer.Option(metavar="NAME", help="By default the same, in its latest version.")
+    ] = None,
+    budget: Annotated[float | None, typer.Option(metavar="SECONDS", help="By default, the same.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Begin a new training for the same scene, and return at once."""
+    show(connect().trainings.again(training, dataset=dataset, budget=budget), as_json, *_SHOWN)
+
+
+@group.command("close-labelling")
+def close_labelling(training: Training) -> None:
+    """End a training's labelling with the votes that it has. It goes on to train."""
+    connect().trainings.close_labelling(training)
+    typer.echo(f"Closed the round of training {training}.")
+
+
+@group.command()
+def delete(training: Training, yes: Yes = False) -> None:
+    """Delete a training, and the model version that it made."""
+    confirm(f"Delete training {training}, and any model version that it made?", yes)
+    connect().trainings.delete(training)
+    typer.echo(f"Deleted training {training}.")
+
+
+def _invite(status: "TrainingStatus", display: "Display") -> None:
+    if status.round:
+        display.once(
+            f"  {status.round.items:,} rows wait for {status.round.votes_per_item} votes each: "
+            f"{status.round.url}\n"
+            f"  To invite an annotator: noria members invite NAME annotator\n"
+            f"  To go on with the votes so far: noria trainings close-labelling {status.id}"
+        )

@@ -1,0 +1,109 @@
+"""The Python client."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from noria.client import predictions, transfers
+from noria.client.http import Api, Json
+from noria.client.people import Accounts, Members, Workspaces
+from noria.client.resources import Datasets, Items, Models, Scenes, Trainings
+from noria.client.transfers import Data
+from noria_core.errors import Refusal
+from noria_core.names import DEFAULT_WORKSPACE
+from noria_core.secrets import load_secrets
+from noria_core.settings import Service, Settings, load_settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from noria_components.tables.schema import ReadOptions
+
+
+class Client:
+    """One workspace of a Noria installation. Answers are the REST API's, as plain dicts and lists.
+
+    What is not given comes from NORIA_URL, NORIA_TOKEN and NORIA_WORKSPACE. Without a URL it is the
+    installation on this machine, as its owner. Without a workspace it is your only one, or else `default`.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        workspace: str | None = None,
+        *,
+        progress: bool = True,
+    ) -> None:
+        settings = load_settings()
+        self._root = _reach(
+            settings, url or (str(settings.url) if settings.url else None), token or settings.token
+        )
+        self.workspaces, self.accounts = Workspaces(self._root, progress), Accounts(self._root, progress)
+        self.workspace = workspace or settings.workspace or self._only_workspace()
+        self._api, self._progress = self._root.below("workspaces", self.workspace), progress
+        self.scenes = Scenes(self._api, progress)
+        self.datasets = Datasets(self._api, progress)
+        self.trainings = Trainings(self._api, progress)
+        self.models = Models(self._api, progress)
+        self.members = Members(self._api, progress)
+
+    def train(
+        self, data: "Data | None" = None, *, name: str, target: str | None = None, **options: Any
+    ) -> Json:
+        """Run the whole flow on a DataFrame, a file or `dataset=NAME`, and return the finished training."""
+        return self.trainings.wait(self.trainings.create(data, name=name, target=target, **options)["id"])
+
+    def predict(self, model: str, data: Data, **reading: Any) -> "pd.DataFrame":
+        """`prediction`, then `probability:CLASS`, for each row. A DataFrame keeps its index."""
+        import pandas as pd
+
+        from noria_components.tables.schema import ReadOptions
+
+        with transfers.as_path(data) as path:
+            header, *lines = answer_lines(self, model, path, ReadOptions(**reading))
+        return pd.DataFrame(
+            lines, columns=header, index=data.index if isinstance(data, pd.DataFrame) else None
+        )
+
+    def dashboard(self, days: int = 7) -> Json:
+        return dict(self._api.call("GET", "dashboard", days=days))
+
+    def rounds(self) -> Items:
+        return self._api.every("rounds")
+
+    def audit(self, q: str | None = None, *, platform: bool = False) -> Items:
+        return (self._root if platform else self._api).every("audit", q=q)
+
+    def _only_workspace(self) -> str:
+        codes = [one["code"] for one in self._root.call("GET", "workspaces", page_size=2)["items"]]
+        return str(codes[0]) if len(codes) == 1 else DEFAULT_WORKSPACE
+
+
+def answer_lines(
+    client: Client, model: str, path: Path, options: "ReadOptions", keep: Sequence[str] = ()
+) -> Iterator[list[object]]:
+    """The file is read here, as `noria predict` reads it, and only the model's inputs travel."""
+    from noria_pipelines.local.prediction import predict_lines
+    from noria_pipelines.market.records import Interface
+
+    ask = partial(predictions.ask, client._api, model, progress=client._progress)
+    return predict_lines(Interface(**client.models.interface(model)), ask, path, options, keep)
+
+
+def _reach(settings: Settings, url: str | None, token: str | None) -> Api:
+    if url is None:
+        from noria.services.stack import as_running
+
+        if not settings.paths.secrets_file.exists():
+            raise Refusal(
+                "Noria has not run here. Start it with `noria up`, or set NORIA_URL and NORIA_TOKEN."
+            )
+        own = as_running(settings).url_of(Service.PORTAL)
+        return Api.at(own, token or load_secrets(settings.paths).api_token, local=True)
+    if not (token and token.isascii() and token.strip().isprintable()):
+        raise Refusal(
+            "A remote installation needs a token. Make one on your account page, and set NORIA_TOKEN."
+        )
+    return Api.at(url, token.strip(), local=False)

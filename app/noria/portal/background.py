@@ -1,0 +1,61 @@
+"""What the portal does beside answering: it grants slots, and keeps its records up to date."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event, Thread
+
+from noria_core.errors import NoriaError
+from noria_core.settings import Settings
+from noria_pipelines import apart
+from noria_pipelines.datasets.downloads import drop_stale_downloads
+from noria_pipelines.market.gateway import rebuild_snapshot
+from noria_pipelines.market.usage import collect_usage
+from noria_pipelines.runs.watching import catch_up_all
+from noria_plugins.scheduler.loop import Scheduler
+
+log = logging.getLogger(__name__)
+
+
+class Background:
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._stop = settings, Event()
+        seen: dict[Path, int] = {}
+        chores: dict[int, Callable[[], None]] = {
+            3: lambda: collect_usage(settings, seen),
+            4: lambda: catch_up_all(settings),
+            3600: self._tidy,
+        }
+        self._threads = [
+            Thread(target=Scheduler(settings).run, args=(self._stop,), daemon=True),
+            *(Thread(target=self._repeat, args=chore, daemon=True) for chore in chores.items()),
+        ]
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self._tidy()
+        rebuild_snapshot(self._settings)
+        with apart.workers():
+            for thread in self._threads:
+                thread.start()
+            yield
+            self._stop.set()
+            self._threads[0].join(timeout=5)
+
+    def is_alive(self) -> bool:
+        return all(thread.is_alive() for thread in self._threads)
+
+    def _repeat(self, seconds: int, chore: Callable[[], None]) -> None:
+        while not self._stop.wait(seconds):
+            try:
+                chore()
+            except NoriaError as error:
+                log.warning("%s", error)
+            except Exception:
+                log.exception("A chore failed, and will be tried again.")
+
+    def _tidy(self) -> None:
+        for workspace in map(self._settings.paths.workspace, self._settings.paths.workspaces()):
+            (workspace / "inbox").mkdir(parents=True, exist_ok=True)
+            drop_stale_downloads(workspace)

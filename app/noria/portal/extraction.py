@@ -1,0 +1,108 @@
+"""Brings the catalogues up to date with the source: `make translations`."""
+
+import ast
+import re
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+
+from babel.messages import Catalog
+from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import write_po
+
+from noria.portal.languages import LANGUAGES, MESSAGE_CONTEXT, catalogue_of
+
+_PAGES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
+_OPTIONS = {"**.html": {"newstyle_gettext": "true", "silent": "false", "trimmed": "true"}}
+# The modules whose messages can reach a page.
+_SOURCES = {
+    "noria": ("api/access.py", "api/problems.py", "portal/pages/*.py", "portal/hardening.py"),
+    "noria_pipelines": ("*.py", "[adms]*/*.py", "labelling/upkeep.py", "labelling/access.py", "r*/*.py"),
+    "noria_components": ("archives.py", "tables/**/*.py", "training/examples.py", "validation/*.py"),
+    "noria_core": ("accounts/*.py", "context.py", "jobs/queue.py", "names.py", "records.py"),
+}
+_SENTENCE = re.compile(r'[A-Z"{].* .*[.:}]')
+# Parts of messages that are put together at run time.
+_PARTS = (
+    *(
+        f"{{0}} {noun}"
+        for noun in ("row", "rows", "rule", "rules", "warning", "warnings", "such cell", "such cells")
+    ),
+    *(
+        "numbers",
+        "dates",
+        "number",
+        "date",
+        "the trivial baseline",
+        "the champion, version {0},",
+        "{0} against {1}",
+    ),
+    *("between {0} and {1}", "at least {0}", "at most {0}", "above {0}", "below {0}", "{0} and {1} more"),
+    *("- {0}", "- {0} Broken in {1}: {2}", "{0} must be filled in at least {1}% of rows.", "Closest: {0}"),
+)
+
+
+def template() -> Catalog:
+    found = Catalog(project="Noria", charset="utf-8")
+    for _, _, message, _, _ in extract_from_dir(str(files("noria.portal")), _PAGES, _OPTIONS):
+        found.add(message)
+    for package, patterns in _SOURCES.items():
+        for file in sorted(
+            {file for pattern in patterns for file in Path(str(files(package))).glob(pattern)}
+        ):
+            for text in _texts(ast.parse(file.read_bytes())):
+                for line in _messages_in(text, file):
+                    found.add(line, context=MESSAGE_CONTEXT)
+    for part in _PARTS:
+        found.add(part, context=MESSAGE_CONTEXT)
+    return found
+
+
+def _messages_in(text: str, file: Path) -> list[str]:
+    if file.name == "sentences.py":
+        # A contract's rule gets its full stop later, and says "should" where it only warns.
+        is_rule = " must " in text and text[0] != " "
+        return [f"{text.replace(' must ', verb)}." for verb in (" must ", " should ")] if is_rule else []
+    return [
+        line
+        for line in text.split("\n")
+        if _SENTENCE.fullmatch(line) and len(re.findall("[a-z]{2,}", line)) > 1
+    ]
+
+
+def _texts(node: ast.AST) -> Iterator[str]:
+    """Every string, with its values numbered, but for docstrings, logs and what only describes the API."""
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+        return
+    if isinstance(node, ast.Call) and ast.unparse(node.func) in (
+        "Field",
+        "titled",
+        "print",
+        "N_",
+        "HTTPBearer",
+    ):
+        return
+    if isinstance(node, ast.JoinedStr):
+        yield _numbered(
+            "".join(str(part.value) if isinstance(part, ast.Constant) else "{}" for part in node.values)
+        )
+    elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+        yield _numbered(node.value)
+    else:
+        for child in ast.iter_child_nodes(node):
+            yield from _texts(child)
+
+
+def _numbered(text: str) -> str:
+    lines = (re.split(r"\{\w*\}", line) for line in text.split("\n"))
+    return "\n".join(
+        first + "".join(f"{{{n}}}{part}" for n, part in enumerate(rest)) for first, *rest in lines
+    )
+
+
+if __name__ == "__main__":
+    for language in LANGUAGES.keys() - {"en"}:
+        catalogue = catalogue_of(language)
+        catalogue.update(template(), no_fuzzy_matching=True, update_creation_date=False)
+        with Path(str(files("noria.portal")), "locale", f"{language}.po").open("wb") as out:
+            write_po(out, catalogue, width=0, no_location=True, ignore_obsolete=True)

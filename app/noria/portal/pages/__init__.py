@@ -1,0 +1,23 @@
+"""The pages. Like the API's routes, they translate and call a use case, and decide nothing."""
+
+from fastapi import APIRouter
+
+from noria.portal.pages import (
+    account,
+    admin,
+    datasets,
+    entry,
+    home,
+    members,
+    models,
+    oidc,
+    scenes,
+    services,
+    trainings,
+)
+
+router = APIRouter()
+for _part in (entry, oidc, account, admin):
+    router.include_router(_part.router)
+for _part in (home, scenes, datasets, trainings, models, services, members):
+    router.include_router(_part.router, prefix="/w/{workspace}")

@@ -1,0 +1,71 @@
+// Draws each <canvas data-chart> with Chart.js, from the numbers in its data-values.
+"use strict";
+
+const COLOURS = ["#0d9488", "#6366f1", "#f59e0b", "#ec4899", "#0ea5e9", "#84cc16"];
+const [BRAND] = COLOURS;
+
+Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, color: "#5c6b74", borderColor: "#eef1f3" });
+Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+Chart.defaults.plugins.legend.display = false;
+
+const titled = (text, more = {}) => ({ type: "linear", title: { display: true, text }, ...more });
+const bare = { scales: { x: { display: false }, y: { display: false, beginAtZero: true } }, events: [] };
+const line = (data, more) => ({ data, borderColor: BRAND, backgroundColor: `${BRAND}1f`, fill: true, pointRadius: 0, cubicInterpolationMode: "monotone", ...more });
+
+const CHARTS = {
+  calls: ({ labels, values }) => ({
+    type: "line",
+    data: { labels: labels.map((day) => day.slice(5)), datasets: [line(values, { borderWidth: 2 })] },
+    options: {
+      interaction: { mode: "index", intersect: false },
+      scales: { x: { grid: { display: false }, ticks: { maxTicksLimit: 8, maxRotation: 0 } }, y: { beginAtZero: true, ticks: { precision: 0, maxTicksLimit: 6 } } },
+    },
+  }),
+  spark: (values) => ({ type: "line", data: { labels: values, datasets: [line(values, { borderWidth: 1.5 })] }, options: bare }),
+  bars: ({ labels, values }) => ({
+    type: "bar",
+    data: { labels, datasets: [{ data: values, backgroundColor: `${BRAND}b0`, categoryPercentage: 1, barPercentage: 0.85 }] },
+    options: bare,
+  }),
+  shares: ({ labels, values }) => ({
+    type: "doughnut",
+    data: { labels, datasets: [{ data: values, backgroundColor: COLOURS }] },
+    options: { cutout: "68%" },
+  }),
+  importance: ({ labels, values }) => ({
+    type: "bar",
+    data: { labels, datasets: [{ data: values, backgroundColor: BRAND, borderRadius: 3, maxBarThickness: 22 }] },
+    options: {
+      indexAxis: "y",
+      scales: {
+        x: { ticks: { format: { style: "percent" } } },
+        y: { grid: { display: false }, ticks: { autoSkip: false, callback: (at) => labels[at].replace(/^(.{22}).{2,}/su, "$1…") } },
+      },
+    },
+  }),
+  residuals: ({ points, x, y }) => ({
+    type: "scatter",
+    data: { datasets: [{ data: points.map(([x, y]) => ({ x, y })), backgroundColor: `${BRAND}59`, borderWidth: 0, pointRadius: 2.5 }] },
+    options: { scales: { x: titled(x), y: titled(y, { grid: { color: ({ tick }) => (tick?.value === 0 ? "#8399a3" : "#eef1f3") } }) } },
+  }),
+  search: ({ points, best, x, y, bestLabel }) => ({
+    type: "scatter",
+    data: {
+      datasets: [
+        ...Object.entries(points).map(([label, data], at) => ({ label, data, backgroundColor: COLOURS[at % COLOURS.length], borderWidth: 0, pointRadius: 4 })),
+        { type: "line", label: bestLabel, data: best, stepped: true, borderColor: "#8399a3", borderWidth: 1.5, pointRadius: 0 },
+      ],
+    },
+    options: {
+      plugins: { legend: { display: true, position: "bottom", labels: { usePointStyle: true, boxHeight: 7 } } },
+      scales: { x: titled(x, { ticks: { precision: 0 } }), y: titled(y) },
+    },
+  }),
+};
+
+htmx.onLoad((content) => {
+  for (const chart of Object.values(Chart.instances)) if (!chart.canvas.isConnected) chart.destroy();
+  for (const canvas of content.querySelectorAll("canvas[data-chart]")) {
+    new Chart(canvas, CHARTS[canvas.dataset.chart](JSON.parse(canvas.dataset.values)));
+  }
+});

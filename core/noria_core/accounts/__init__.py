@@ -1,0 +1,1 @@
+"""Who is calling, and what they may do. The portal, Airflow and MLflow all ask here."""

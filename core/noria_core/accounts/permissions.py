@@ -1,0 +1,50 @@
+"""The one table of what each role may do in its workspace. A platform admin may do all of it, in all."""
+
+from enum import StrEnum
+
+
+class Role(StrEnum):
+    CONSUMER = "consumer"
+    ANNOTATOR = "annotator"
+    REVIEWER = "reviewer"
+    DEVELOPER = "developer"
+    PROJECT_ADMIN = "project-admin"
+    WORKSPACE_ADMIN = "workspace-admin"
+
+
+class Permission(StrEnum):
+    CALL = "call"
+    LABEL = "label"
+    REVIEW = "review"
+    READ = "read"
+    EDIT = "edit"
+    TRAIN = "train"
+    PUBLISH = "publish"
+    SHARE = "share"
+    REVEAL = "reveal"
+    DELETE = "delete"
+    PEOPLE = "people"
+    AUDIT = "audit"
+
+
+_ADMINS = {Role.PROJECT_ADMIN, Role.WORKSPACE_ADMIN}
+_BUILDERS = {Role.DEVELOPER, *_ADMINS}
+
+TABLE: dict[Permission, tuple[str, set[Role]]] = {
+    Permission.CALL: ("see published models, call them and hold keys", {Role.CONSUMER, *_BUILDERS}),
+    Permission.LABEL: ("see labelling rounds and vote in them", {Role.ANNOTATOR, Role.REVIEWER, *_BUILDERS}),
+    Permission.REVIEW: ("remove other people's votes", {Role.REVIEWER, *_ADMINS}),
+    Permission.READ: ("see scenes, datasets, trainings and versions, also in Airflow and MLflow", _BUILDERS),
+    Permission.EDIT: ("add and change scenes, datasets and contracts", _BUILDERS),
+    Permission.TRAIN: ("start and stop trainings, also in Airflow", _BUILDERS),
+    Permission.PUBLISH: ("publish, roll back, close a service and revoke anyone's key", _BUILDERS),
+    Permission.SHARE: ("share datasets with other workspaces", _ADMINS),
+    Permission.REVEAL: ("download sensitive columns, and unmark them", _ADMINS),
+    Permission.DELETE: ("delete scenes, datasets, trainings and versions", _ADMINS),
+    Permission.PEOPLE: ("manage members, invitations and service accounts", {Role.WORKSPACE_ADMIN}),
+    Permission.AUDIT: ("read the audit log", {Role.WORKSPACE_ADMIN}),
+}
+
+
+def permissions_of(role: Role | None) -> frozenset[Permission]:
+    return frozenset(permission for permission, (_, roles) in TABLE.items() if role in roles)

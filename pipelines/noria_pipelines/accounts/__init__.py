@@ -1,0 +1,1 @@
+"""Workspaces, accounts, roles, credentials and the audit log."""

@@ -1,0 +1,65 @@
+"""Deleting a dataset: its versions, their bytes, its contract, and the rounds that labelled it."""
+
+import shutil
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from noria_components.tables.wording import listed
+from noria_core.accounts.permissions import Permission
+from noria_core.context import Context, needs
+from noria_core.database.tables import Dataset, DatasetShare, DatasetVersion, Label, Round, Training, Vote
+from noria_core.errors import Conflict
+from noria_core.states import TrainingState
+from noria_pipelines.apart import apart
+from noria_pipelines.datasets.lookup import get_own_version, notes_folder
+from noria_pipelines.datasets.store import DatasetStore
+from noria_pipelines.labelling import upkeep
+from noria_pipelines.runs import ledger
+
+
+@needs(Permission.DELETE)
+def delete_dataset(context: Context, name: str) -> None:
+    dataset = get_own_version(context, name).dataset
+    versions = select(DatasetVersion.id).filter_by(dataset_id=dataset.id)
+    rounds = context.select(Round).where(Round.dataset_version_id.in_(versions))
+    with context.lock(f"dataset.{dataset.code}"):
+        with context.reading() as session:
+            _require_unused(session, dataset)
+        upkeep.delete_projects(context, context.all(rounds))
+        with context.writing() as session:
+            left = _require_unused(session, dataset)
+            detached = {"ingested_id": None, "labelled_id": None, "round_id": None}
+            session.execute(update(Training).where(Training.ingested_id.in_(versions)).values(detached))
+            session.execute(delete(Label).filter_by(dataset_id=dataset.id))
+            session.execute(delete(Vote).where(Vote.round_id.in_(rounds.with_only_columns(Round.id))))
+            session.execute(delete(Round).where(Round.dataset_version_id.in_(versions)))
+            for table in (DatasetShare, DatasetVersion):
+                session.execute(delete(table).filter_by(dataset_id=dataset.id))
+            session.execute(delete(Dataset).filter_by(id=dataset.id))
+        context.audit("dataset.deleted", dataset.code)
+        # A training that never finished still has its copy of the rows.
+        for folder in (
+            notes_folder(context, dataset),
+            *(ledger.job_shard(context, one).folder for one in left),
+        ):
+            shutil.rmtree(folder, ignore_errors=True)
+        _free_bytes(context, dataset.code)
+
+
+def _require_unused(session: Session, dataset: Dataset) -> list[Training]:
+    """Return the trainings that name the dataset and have made nothing of it."""
+    versions = select(DatasetVersion.id).filter_by(dataset_id=dataset.id)
+    trainings = list(session.scalars(select(Training).where(Training.ingested_id.in_(versions))))
+    users = [one for one in trainings if one.model_version or one.state is TrainingState.TRAINING]
+    if own := sorted({ledger.scene_of(one).code for one in users if one.workspace == dataset.workspace}):
+        raise Conflict(f'Models depend on "{dataset.code}": {listed(own)}. Delete their versions first.')
+    if users:
+        raise Conflict(f'A model of another workspace depends on "{dataset.code}", so it cannot be deleted.')
+    return trainings
+
+
+@apart
+def _free_bytes(context: Context, code: str) -> None:
+    with context.lock("datasets"):
+        DatasetStore(context.folder).remove(code)

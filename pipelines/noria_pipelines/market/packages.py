@@ -1,0 +1,70 @@
+"""The two forms in which a version is published: a Bento for the gateway, and a zip to take away."""
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from noria_core.accounts.permissions import Permission
+from noria_core.context import Context, needs
+from noria_core.errors import Forbidden, NotFound
+from noria_core.names import qualified
+from noria_core.records import Record
+from noria_core.states import ListingType
+from noria_pipelines.apart import apart
+from noria_pipelines.market.listings import get_published
+from noria_pipelines.scenes.lookup import get_scene
+
+
+class Built(Record):
+    version: int
+    bento: str
+    folder: str
+
+
+def package_file(context: Context, scene_id: int, number: int) -> Path:
+    return context.folder / "packages" / f"{scene_id}-v{number}.zip"
+
+
+@apart
+def build(context: Context, code: str, number: int | None) -> Built:
+    from noria_pipelines.packaging.bento import build_bento
+    from noria_pipelines.packaging.pyfunc import MODEL_FOLDER
+    from noria_pipelines.registry import client as registry
+
+    home = context.settings.paths
+    with registry.connect(context) as client:
+        number = number or registry.champion_number(client, code)
+        if number is None:
+            raise NotFound(f'No version of "{code}" has passed the gate. Name the one to publish.')
+        with registry.downloaded(
+            client, registry.get_version(client, code, number), registry.MODEL_ARTIFACT
+        ) as folder:
+            bento = build_bento(home, qualified(context.workspace, code), number, folder / MODEL_FOLDER)
+            package = package_file(context, get_scene(context, code).id, number)
+            if not package.exists():
+                Path(shutil.make_archive(str(package.with_suffix(".draft")), "zip", folder)).replace(package)
+    return Built(version=number, bento=bento.tag, folder=str(bento.model_folder.relative_to(home.root)))
+
+
+@needs(Permission.CALL)
+def live_package(context: Context, name: str) -> tuple[Path, str]:
+    """The zip of the live version as an MLflow model, and the name to save it under."""
+    listing = get_published(context, name)
+    if listing.type is not ListingType.SDK and not context.may(Permission.READ):
+        raise Forbidden(f'"{name}" is published to be called, and not to be downloaded.')
+    file = package_file(context, listing.scene_id, listing.live_version)
+    return file, f"{listing.scene.code}-v{listing.live_version}.zip"
+
+
+@apart
+def try_package(package: Path, row: dict[str, Any]) -> dict[str, Any]:
+    """Unpack, load and ask it, as someone who downloads it would."""
+    import mlflow.pyfunc
+    import pandas as pd
+
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.unpack_archive(package, folder)
+        return {
+            "predictions": mlflow.pyfunc.load_model(folder).predict(pd.DataFrame([row])).to_dict("records")
+        }

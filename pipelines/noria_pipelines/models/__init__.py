@@ -1,0 +1,1 @@
+"""Model versions: what each training made, and deleting it."""

@@ -1,0 +1,62 @@
+"""A model's versions, with the scores and diagnostics that their trainings left."""
+
+from pydantic import Field
+from sqlalchemy import Select
+
+from noria_components.training.records import Diagnostics, TrainingResult
+from noria_core.accounts.permissions import Permission
+from noria_core.context import Context, needs
+from noria_core.database.tables import Training
+from noria_core.errors import NotFound
+from noria_core.paging import Page, Paging
+from noria_pipelines.registry import links
+from noria_pipelines.runs import ledger
+from noria_pipelines.runs.records import Comparison
+from noria_pipelines.runs.status import TrainingView
+from noria_pipelines.runs.watching import view_of
+from noria_pipelines.scenes.lookup import get_scene
+
+
+class VersionDetail(TrainingView):
+    result: TrainingResult
+    diagnostics: Diagnostics
+    comparison: Comparison | None = Field(description="With the version before it, if there was one.")
+    mlflow_url: str
+    mlflow_comparison_url: str | None
+
+
+def versions_of(context: Context, scene_id: int | None) -> Select[Training]:
+    query = context.select(Training).filter_by(scene_id=scene_id).where(Training.model_version > 0)
+    return query.order_by(Training.model_version.desc())
+
+
+def get_version(context: Context, name: str, number: int) -> Training:
+    if training := context.first(
+        versions_of(context, get_scene(context, name).id).filter_by(model_version=number)
+    ):
+        return training
+    raise NotFound(f'The model "{name}" has no version {number}.')
+
+
+@needs(Permission.READ)
+def list_versions(context: Context, name: str, paging: Paging) -> Page[TrainingView]:
+    query = versions_of(context, get_scene(context, name).id)
+    with context.reading() as session:
+        return paging.of(session, query, lambda row: view_of(session, context, row))
+
+
+@needs(Permission.READ)
+def describe_version(context: Context, name: str, number: int) -> VersionDetail:
+    training = get_version(context, name, number)
+    previous = context.first(versions_of(context, training.scene_id).where(Training.model_version < number))
+    outputs = ledger.job_shard(context, training).outputs
+    with context.reading() as session:
+        view = view_of(session, context, training)
+    return VersionDetail(
+        **dict(view),
+        result=TrainingResult.model_validate_json((outputs / "result.json").read_bytes()),
+        diagnostics=Diagnostics.model_validate_json((outputs / "diagnostics.json").read_bytes()),
+        comparison=Comparison(**training.comparison) if training.comparison else None,
+        mlflow_url=links.run_page(context, training),
+        mlflow_comparison_url=links.comparison_page(context, [previous, training]) if previous else None,
+    )

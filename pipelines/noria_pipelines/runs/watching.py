@@ -1,0 +1,140 @@
+"""Where trainings stand. Airflow is asked only about those that run."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from noria_components.tables.masking import redact
+from noria_components.training.records import TrainingResult
+from noria_core.accounts.permissions import Permission
+from noria_core.context import Context, needs, transaction
+from noria_core.database.base import now
+from noria_core.database.tables import Listing, Scene, Training
+from noria_core.errors import NotFound
+from noria_core.jobs import queue
+from noria_core.names import qualified
+from noria_core.paging import Page, Search
+from noria_core.secrets import SERVICE_USER
+from noria_core.settings import Settings
+from noria_core.states import ListingState, Move, TrainingState
+from noria_pipelines.datasets.lookup import address_of
+from noria_pipelines.labelling.records import RoundStatus
+from noria_pipelines.market import listings
+from noria_pipelines.moves import offered
+from noria_pipelines.runs import ledger
+from noria_pipelines.runs.airflow import DagRun, unfinished_runs
+from noria_pipelines.runs.records import DAG_ID, Failure
+from noria_pipelines.runs.status import STEPS, DataView, TrainingStatus, TrainingView
+from noria_pipelines.scenes.lookup import get_scene
+
+_UNEXPLAINED = Failure(message="The run failed in Airflow. Its logs there say why.", refused=False)
+
+
+class TrainingSearch(Search):
+    scene: str | None = None
+    state: TrainingState | None = None
+
+
+@needs(Permission.READ)
+def list_trainings(context: Context, search: TrainingSearch) -> Page[TrainingView]:
+    query = context.select(Training).order_by(Training.id.desc())
+    if search.scene:
+        query = query.filter_by(scene_id=get_scene(context, search.scene).id)
+    if search.state:
+        query = query.filter_by(state=search.state)
+    if search.q:
+        scenes = context.select(Scene).where(search.within(Scene.name, Scene.code))
+        query = query.where(Training.scene_id.in_(scenes.with_only_columns(Scene.id)))
+    with context.reading() as session:
+        return search.of(session, query, lambda row: view_of(session, context, row))
+
+
+@needs(Permission.READ)
+def training_status(context: Context, reference: str) -> TrainingStatus:
+    training = ledger.get(context, reference)
+    if training.state is TrainingState.TRAINING:
+        training, tasks = _catch_up(context, training)
+    else:
+        tasks = training.steps or {}
+    result = ledger.job_shard(context, training).outputs / "result.json"
+    listing = listings.listing_of(context, training.scene_id)
+    sensitive = training.ingested.dataset.sensitive if training.ingested else ()
+    with context.reading() as session:
+        view = view_of(session, context, training)
+    return TrainingStatus.model_validate(
+        dict(view)
+        | {
+            "url": DagRun(context, training.dag_run_id).page if training.started_at else None,
+            "steps": {step: tasks.get(step) for step in STEPS},
+            "notes": [note | {"message": redact(note["message"], sensitive)} for note in training.notes],
+            "round": training.round and RoundStatus.of(training.round, context.settings),
+            "job": queue.latest_status(context, ledger.job_key(training)),
+            "progress": ledger.job_shard(context, training).progress(),
+            "result": TrainingResult.model_validate_json(result.read_bytes()) if result.exists() else None,
+            "listing": listing and listings.view_of(context, listing),
+        }
+    )
+
+
+def catch_up_all(settings: Settings) -> None:
+    """Note the runs that have ended with nobody watching."""
+    with transaction(settings, writing=False) as session:
+        running = session.scalars(select(Training).filter_by(state=TrainingState.TRAINING)).all()
+    unfinished = unfinished_runs(Context(settings, SERVICE_USER)) if running else set()
+    for training in running:
+        if (qualified(training.workspace, DAG_ID), training.dag_run_id) not in unfinished:
+            _catch_up(Context(settings, SERVICE_USER, training.workspace), training)
+
+
+def view_of(session: Session, context: Context, training: Training) -> TrainingView:
+    scene, data, number = training.scene, training.labelled or training.ingested, training.model_version
+    live = select(Listing.id).filter_by(
+        scene_id=training.scene_id, live_version=number, state=ListingState.PUBLISHED
+    )
+    is_live = bool(number and session.scalar(live))
+    progress = training.state is TrainingState.TRAINING and ledger.job_shard(context, training).progress()
+    ruled_out = [Move.PUBLISH, Move.DELETE] if is_live else [] if data else [Move.TRAIN_AGAIN]
+    failure = training.failure if training.state is TrainingState.FAILED or not training.started_at else None
+    return TrainingView.model_validate(
+        {name: getattr(training, name) for name in TrainingView.FROM_ROW}
+        | {
+            "moves": offered(
+                context, training.state, but=ruled_out if number else [*ruled_out, Move.PUBLISH]
+            ),
+            "scene": scene and scene.code,
+            "scene_name": scene and scene.name,
+            "model": scene and qualified(context.workspace, scene.code),
+            "data": data
+            and DataView(
+                dataset=address_of(context, data.dataset),
+                version=data.number,
+                rows=data.rows,
+                labelled=data.labelled,
+            ),
+            "searched": min(1, progress["elapsed_s"] / progress["budget_s"]) if progress else None,
+            "version": number,
+            "live": is_live,
+            "failure": failure
+            and failure | {"message": redact(failure["message"], data.dataset.sensitive if data else ())},
+        }
+    )
+
+
+def _catch_up(context: Context, training: Training) -> tuple[Training, dict[str, str | None]]:
+    run = DagRun(context, training.dag_run_id)
+    try:
+        # The run's state is read first, so that once it says "ended", everything else is final.
+        state, tasks = run.state(), run.task_states()
+    except NotFound:
+        state, tasks = "failed", {}
+    training = context.get(Training, training.id)
+    if state not in ("success", "failed"):
+        return training, tasks
+    ended: dict[str, object] = {"state": TrainingState.TRAINED, "failure": None}
+    if training.stopped and state == "failed":
+        ended, tasks = (
+            {"state": TrainingState.PENDING, "failure": None},
+            {k: v for k, v in tasks.items() if v == "success"},
+        )
+    elif state == "failed" or training.model_version is None:
+        ended = {"state": TrainingState.FAILED, "failure": training.failure or _UNEXPLAINED.model_dump()}
+    return context.update(training, steps=tasks, ended_at=now(), **ended), tasks

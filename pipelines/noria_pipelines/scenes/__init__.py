@@ -1,0 +1,1 @@
+"""Scenes: each is one business problem, and owns one registered model."""

@@ -1,0 +1,38 @@
+"""Deleting a scene. The market goes first and the rows last, so a try that fails can be made again."""
+
+from contextlib import suppress
+
+from sqlalchemy import delete
+
+from noria_core.accounts.permissions import Permission
+from noria_core.context import Context, needs
+from noria_core.database.tables import Scene, SceneAlias, Training, Usage
+from noria_core.errors import Conflict
+from noria_core.states import TrainingState
+from noria_pipelines.market.publishing import remove_listing
+from noria_pipelines.models.removal import drop_trainings
+from noria_pipelines.registry import upkeep
+from noria_pipelines.runs import control
+from noria_pipelines.scenes.lookup import get_scene, scene_lock
+
+
+@needs(Permission.DELETE)
+def delete_scene(context: Context, name: str) -> None:
+    """Its datasets stay."""
+    scene = get_scene(context, name)
+    trainings = context.select(Training).filter_by(scene_id=scene.id)
+    for training in context.all(trainings.filter_by(state=TrainingState.TRAINING)):
+        # It may have ended a moment ago.
+        with suppress(Conflict):
+            control.stop_training(context, str(training.id))
+    with scene_lock(context, scene.id):
+        scene, doomed = context.get(Scene, scene.id), context.all(trainings)
+        remove_listing(context, scene)
+        if any(training.started_at for training in doomed):
+            upkeep.delete_model(context, scene.code)
+        drop_trainings(context, doomed)
+        with context.writing() as session:
+            for table in (Usage, SceneAlias):
+                session.execute(delete(table).filter_by(scene_id=scene.id))
+            session.execute(delete(Scene).filter_by(id=scene.id))
+    context.audit("scene.deleted", scene.code, trainings=len(doomed))
