@@ -1,7 +1,6 @@
 """What all tests share: isolation from the user's own folders, the real CLI, and one running stack."""
 
 import os
-import secrets
 import subprocess
 import sys
 import tempfile
@@ -11,8 +10,8 @@ import psutil
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
-from noria_pipelines.workspaces import create_workspace
 
+from noria.portal.application import create_app
 from noria.services import ports, processes
 from noria.services import stack as services
 from noria_core.context import Context
@@ -22,6 +21,8 @@ from noria_core.jobs import queue
 from noria_core.privacy import switch_off_usage_reports
 from noria_core.secrets import ADMIN_USER
 from noria_core.settings import load_settings
+from tests.people import new_workspace
+from tests.portals import Portal, serving
 from tests.teams import Team
 
 hypothesis_settings.register_profile(
@@ -50,11 +51,11 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Whatever uses the stack is marked so, and runs after the quick tests."""
+    """Whatever uses the stack is marked so, and runs after the quick tests. Moving it comes last."""
     for item in items:
         if "stack" in item.fixturenames:
             item.add_marker(pytest.mark.stack)
-    items.sort(key=lambda item: "stack" in item.fixturenames)
+    items.sort(key=lambda item: ("stack" in item.fixturenames, "public_stack" in item.fixturenames))
 
 
 @pytest.fixture(autouse=True)
@@ -109,9 +110,22 @@ def context():
 
 
 @pytest.fixture
+def portal(context):
+    """The portal's application in this process. The other services do not run."""
+    return Portal(context.settings, create_app(context.settings))
+
+
+@pytest.fixture
+def portal_url(portal):
+    """The same, on its port."""
+    with serving(portal.app, portal.settings.port) as url:
+        yield url
+
+
+@pytest.fixture
 def team(stack, noria):
     """A workspace of the test's own, on the shared stack."""
-    context = create_workspace(stack, ADMIN_USER, f"team-{secrets.token_hex(3)}")
+    context = new_workspace(stack)
     yield Team(context, noria)
     # A job that a failed test left behind would keep the next one waiting for its slot.
     for job in context.all(context.select(Job)):

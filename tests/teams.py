@@ -1,18 +1,24 @@
 """One workspace on the shared stack, as its users reach it."""
 
 import json
+from functools import cached_property
 
 import httpx
-from noria.api.client import Api
 
-from noria_pipelines.runs.records import RunRequest
+from noria import Client
+from noria_pipelines.runs.status import TrainingStatus
+from tests.people import person
 from tests.waiting import eventually
 
 
 class Team:
     def __init__(self, context, noria):
         self.context, self.code, self._noria = context, context.workspace, noria
-        self.api = Api(context.settings.model_copy(update={"workspace": self.code}))
+        self.client = Client(workspace=self.code, progress=False)
+
+    @cached_property
+    def developer(self):
+        return person(self.context, "developer")
 
     def cli(self, *args):
         return self._noria(*args, env={"NORIA_WORKSPACE": self.code})
@@ -23,11 +29,11 @@ class Team:
         return json.loads(result.stdout)
 
     def start(self, file, **request):
-        return self.api.start_run(file, RunRequest(**request)).dag_run_id
+        return self.client.trainings.create(file, **request)["dag_run_id"]
 
     def wait(self, run, condition=lambda status: status.ended):
         def reached():
-            status = self.api.run_status(run)
+            status = TrainingStatus(**self.client.trainings.get(run))
             assert condition(status) or not status.ended, status.failure
             return condition(status) and status
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from noria_pipelines.workspaces import create_workspace
 
+from noria.portal.application import create_app
 from noria.services import ports
 from noria_core.database.base import Base, now
 from noria_core.database.connection import engine_for
@@ -22,6 +22,9 @@ from noria_core.jobs import queue
 from noria_core.jobs.records import JobRequest, JobState
 from noria_core.settings import load_settings
 from noria_plugins.scheduler.loop import Scheduler
+from tests.furniture import furnish, pages_of
+from tests.people import new_workspace, person
+from tests.portals import Portal
 from tests.waiting import eventually
 
 
@@ -68,14 +71,13 @@ def test_the_migrations_make_exactly_the_tables_and_can_run_again(context):
 
 
 def test_every_row_has_a_workspace():
-    assert [name for name, table in Base.metadata.tables.items() if "workspace" not in table.c] == [
-        "workspaces"
-    ]
+    without = {name for name, table in Base.metadata.tables.items() if "workspace" not in table.c}
+    assert without == {"workspaces", "sign_in_attempts"}
 
 
 def test_a_workspace_does_not_see_the_rows_of_another(context):
     row = context.add(scene("churn"))
-    other = create_workspace(context.settings, context.actor, "acme")
+    other = new_workspace(context.settings)
     assert (row.name, abs(now() - row.created_at).days) == ("流失", 0)
     assert other.all(other.select(Scene)) == []
     with pytest.raises(NotFound):
@@ -95,6 +97,18 @@ def test_a_job_goes_through_the_queue(context):
     )
     eventually(lambda: scheduler.step() or queue.status(context, job).state.ended)
     assert queue.status(context, job).state is JobState.SUCCEEDED
+
+
+def test_every_page_and_list_answers(context, tmp_path):
+    """The two databases differ most in grouping, JSON and case."""
+    portal = Portal(context.settings, create_app(context.settings))
+    furnish(context, tmp_path)
+    browser = portal.signed_in(person(context, "workspace-admin"))
+    assert {url: browser.get(url).status_code for url in pages_of("default")} == dict.fromkeys(
+        pages_of("default"), 200
+    )
+    found = portal.owner.get("/api/v1/workspaces/default/scenes", params={"q": "ÉTÉ"}).json()
+    assert [one["code"] for one in found["items"]] == ["churn"]
 
 
 def test_a_database_from_a_newer_release_is_refused_untouched():

@@ -26,3 +26,37 @@ def test_a_wrong_setting_is_named(text, cause):
     write(text)
     with pytest.raises(Refusal, match=cause):
         load_settings()
+
+
+@pytest.mark.parametrize(
+    ("public_url", "airflow", "gateway"),
+    [
+        ("https://ml.example.com", "https://ml.example.com/airflow", "https://ml.example.com"),
+        ("http://box:8600/", "http://box:8600/airflow", "http://box:8604"),
+    ],
+)
+def test_links_follow_the_public_url_and_the_tools_stay_on_loopback(
+    monkeypatch, public_url, airflow, gateway
+):
+    for name, value in {"PORT": "8600", "LISTEN": "0.0.0.0", "PUBLIC_URL": public_url}.items():
+        monkeypatch.setenv(f"NORIA_{name}", value)
+    settings = load_settings()
+    assert (settings.link_to(Service.AIRFLOW), settings.link_to(Service.GATEWAY)) == (airflow, gateway)
+    assert [service for service in Service if settings.host_of(service) != "127.0.0.1"] == [
+        "portal",
+        "gateway",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("LISTEN", "0.0.0.0", "set public_url too"),
+        ("PUBLIC_URL", "https://a.example/noria", "no path"),
+        ("OIDC_ISSUER", "https://a.example", "go together"),
+    ],
+)
+def test_an_address_that_could_not_work_is_refused(monkeypatch, name, value, cause):
+    monkeypatch.setenv(f"NORIA_{name}", value)
+    with pytest.raises(Refusal, match=cause):
+        load_settings()

@@ -6,14 +6,18 @@ from noria.services import processes
 from noria_core.jobs import queue
 from noria_core.jobs.records import JobState
 from noria_core.names import qualified
+from noria_core.settings import Service
 from noria_pipelines.runs.airflow import DagRun
+from tests.people import calling
 from tests.samples import TARGET, customers, saved
 from tests.waiting import eventually
 
 
 def airflow(team, method, path, body=None):
-    dag = qualified(team.code, "data_to_market")
-    return DagRun(team.context.settings, dag, "")._call(method, f"/dags/{dag}{path}", body)
+    """As a developer of the team."""
+    with calling(team.context.settings.url_of(Service.AIRFLOW), team.developer.token) as client:
+        url = f"/api/v2/dags/{qualified(team.code, 'data_to_market')}{path}"
+        return client.request(method, url, json=body).raise_for_status().json()
 
 
 def job_processes(team):
@@ -64,7 +68,7 @@ def test_a_killed_job_resumes_and_failing_its_task_frees_the_slot(team, tmp_path
 
 def test_the_form_offers_the_inbox_and_its_values_start_a_run(team):
     saved(customers(), team.context.folder / "inbox/客户.csv")
-    DagRun(team.context.settings, qualified(team.code, "data_to_market"), "")._parsed_dag()
+    DagRun(team.context, "")._parsed_dag()
     form = eventually(lambda: airflow(team, "GET", "/details")["params"])
     assert form["file"]["schema"]["enum"] == [None, "客户.csv"]
     filled = {name: param["value"] for name, param in form.items()} | {
@@ -73,5 +77,7 @@ def test_the_form_offers_the_inbox_and_its_values_start_a_run(team):
         "budget": 1,
     }
     run = airflow(team, "POST", "/dagRuns", {"logical_date": None, "conf": filled})["dag_run_id"]
+    eventually(team.client.trainings.list)
     status = team.wait(run)
-    assert (status.state, status.listing.name, status.listing.version) == ("success", "客户", 1)
+    assert (status.state, status.listing.name, status.listing.version) == ("trained", "客户", 1)
+    assert status.created_by == team.developer.username

@@ -61,19 +61,31 @@ def test_versions_are_served_judged_and_rolled_back(team, tmp_path):
     assert [line["prediction"] for line in printed] == list(model.predict(customers(400))["prediction"])
     assert printed[0]["prediction"] == class_at(customers()[AGE][0])
 
-    team.json("models", "publish", "churn", "--version", 1)
+    compared = team.json("models", "show", "churn", 3)["comparison"]
+    assert (compared["version"], compared["ours"]["rows"]) == (2, compared["theirs"]["rows"])
+    assert compared["theirs"]["values"]["log_loss"] == pytest.approx(second["metrics"]["log_loss"])
+
+    team.json("models", "roll-back", "churn")
     assert ask(endpoint, key, *ROWS).json()["version"] == 1
     issued = team.json("models", "new-key", "churn")
     assert ask(endpoint, issued["api_key"], *ROWS).status_code == 200
     assert team.cli("models", "revoke-key", "churn", issued["id"]).returncode == 0
     assert ask(endpoint, issued["api_key"], *ROWS).status_code == 401
 
+    # The champion goes, and the alias falls to the last version that passed the gate.
+    assert "is live" in team.cli("models", "delete", "churn", 1, "--yes").stderr
+    assert team.cli("models", "delete", "churn", 2, "--yes").returncode == 0
+    with registry.connect(team.context) as client:
+        assert registry.champion_number(client, "churn") == 1
+    assert ask(endpoint.replace("/predict", "/versions/2/predict"), key, *ROWS).status_code == 404
+    assert [version["version"] for version in team.json("models", "versions", "churn")] == [3, 1]
+
 
 def test_a_contract_stops_bad_data_and_warnings_can_be_accepted(team, tmp_path):
     frame = customers().assign(**{TARGET: lambda frame: frame[AGE] * 2})
     file = saved(frame, tmp_path / "spend.csv")
     first = team.json("run", file, "--target", TARGET, "--budget", 1, "--no-publish")
-    assert (first["promoted"], first["endpoint"], team.json("models", "list")) == (True, None, [])
+    assert (first["promoted"], first["endpoint"], team.json("models", "market")) == (True, None, [])
     assert first["metrics"]["rmse"] < first["metrics"]["baseline_rmse"]
 
     frame = frame.astype(str)

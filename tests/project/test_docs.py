@@ -8,7 +8,10 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
+from noria import Client
 from noria.cli.main import app
+from noria.client.resources import Part
+from noria_core.accounts.permissions import TABLE, Role
 from noria_core.settings import Settings
 from noria_pipelines.runs.records import RunRequest
 
@@ -43,6 +46,28 @@ def test_every_setting_and_parameter_is_in_the_reference(record, name):
 def test_links_lead_somewhere(file):
     links = re.findall(r"\]\((?!http|#)([^)#]+)", file.read_text(encoding="utf-8"))
     assert [link for link in links if not (file.parent / link).exists()] == []
+
+
+def test_the_table_of_permissions_is_printed_as_it_is_enforced():
+    rows = [
+        f"| `{permission}` | {meaning} | " + " | ".join("✓" if role in roles else "·" for role in Role) + " |"
+        for permission, (meaning, roles) in TABLE.items()
+    ]
+    header = "| permission | lets you | " + " | ".join(Role) + " |"
+    assert [line for line in (header, *rows) if line not in page("accounts.md")] == []
+
+
+def test_every_method_of_the_client_is_in_the_reference():
+    client = Client("http://127.0.0.1:1", "token", "default")
+    parts = {name: part for name, part in vars(client).items() if isinstance(part, Part)}
+    methods = {name: [method for method in dir(part) if method[0] != "_"] for name, part in parts.items()}
+    lines = {
+        name: next(line for line in page("client.md").splitlines() if line.startswith(f"| `{name}`"))
+        for name in parts
+    }
+    assert [
+        (name, one) for name, found in methods.items() for one in found if f"`{one}(" not in lines[name]
+    ] == []
 
 
 def test_help_imports_no_heavy_library():

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 Data: TypeAlias = "pd.DataFrame | Path | str"
 # Small enough for any proxy that allows uploads at all.
 PIECE_BYTES = 8 << 20
-_TRIES = 6
+_TRIES = 7
+_FIRST_PAUSE_S = 0.5
 
 
 @contextmanager
@@ -105,7 +106,7 @@ def _persist(work: Callable[[], None], done: Callable[[], float]) -> None:
             failures, best = 1 if done() > best else failures + 1, max(best, done())
             if failures == _TRIES:
                 raise
-            time.sleep(2 ** (failures - 2))
+            time.sleep(_FIRST_PAUSE_S * 2 ** (failures - 1))
 
 
 def _send(api: Api, files: dict[str, Path], bar: "tqdm[Any]") -> None:

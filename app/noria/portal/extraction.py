@@ -38,7 +38,15 @@ _PARTS = (
         "{0} against {1}",
     ),
     *("between {0} and {1}", "at least {0}", "at most {0}", "above {0}", "below {0}", "{0} and {1} more"),
-    *("- {0}", "- {0} Broken in {1}: {2}", "{0} must be filled in at least {1}% of rows.", "Closest: {0}"),
+    *(
+        "- {0}",
+        "- {0} Broken in {1}: {2}",
+        "{0} must be filled in at least {1} of rows.",
+        "{0}, line {1}",
+        "{0}, row {1}",
+        "{0} duplicate rows",
+        "Closest: {0}",
+    ),
 )
 
 
@@ -61,7 +69,7 @@ def template() -> Catalog:
 def _messages_in(text: str, file: Path) -> list[str]:
     if file.name == "sentences.py":
         # A contract's rule gets its full stop later, and says "should" where it only warns.
-        is_rule = " must " in text and text[0] != " "
+        is_rule = " must " in text and text[0] != " " and "} {" not in text
         return [f"{text.replace(' must ', verb)}." for verb in (" must ", " should ")] if is_rule else []
     return [
         line

@@ -55,7 +55,7 @@ def _translate(language: str, text: str) -> str:
         if found := pattern.fullmatch(text):
             # A value in quotes is the user's text. Any other may be a message itself.
             values = [
-                value if text[max(0, found.start(n) - 1)] == '"' else _translate(language, value)
+                value if text[: found.start(n)].endswith('"') else _translate(language, value)
                 for n, value in enumerate(found.groups(), 1)
             ]
             return "".join(

@@ -44,12 +44,17 @@ class DatasetStore:
         with Repo(str(self._root), config=self._config()) as repository:
             repository.add(str(tracked))
         _git(self._root, "add", "--", f"{code}.dvc", ".gitignore")
-        _git(self._root, "commit", "--allow-empty", "--message", f"{code} version {number}")
+        message = f"{code} version {number}"
+        _git(self._root, "commit", "--allow-empty", "--message", message)
+        # The tagged commit holds this dataset alone, or it would keep the bytes of others that are deleted.
+        entries = _git(self._root, "ls-tree", "HEAD", "--", ".dvc", ".gitignore", f"{code}.dvc")
+        tree = _git(self._root, "mktree", text=entries)
+        revision = _git(self._root, "commit-tree", tree, "-p", "HEAD", "-m", message)
         # A tag is already there only if an earlier try died before the database recorded it.
-        _git(self._root, "tag", "--force", f"{code}/v{number}")
+        _git(self._root, "tag", "--force", f"{code}/v{number}", revision)
         # DVC's cache holds the bytes now; a checkout beside it would double them.
         shutil.rmtree(tracked)
-        return _git(self._root, "rev-parse", "HEAD")
+        return revision
 
     def fetch(self, code: str, revision: str, names: Sequence[str], destination: Path) -> None:
         """Copy files or folders of a version into `destination`."""
@@ -91,10 +96,10 @@ class DatasetStore:
             _git(draft, "commit", "--message", "Start the repository")
 
 
-def _git(repository: Path, *arguments: str) -> str:
+def _git(repository: Path, *arguments: str, text: str = "") -> str:
     environment = {"PATH": os.environ.get("PATH", os.defpath), **_GIT_ENVIRONMENT}
     done = subprocess.run(
-        ["git", *arguments], cwd=repository, env=environment, capture_output=True, text=True
+        ["git", *arguments], cwd=repository, env=environment, input=text, capture_output=True, text=True
     )
     if done.returncode:
         raise NoriaError(f"git {arguments[0]} failed in {repository}: {done.stderr.strip()}")

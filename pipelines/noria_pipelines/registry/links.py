@@ -23,5 +23,5 @@ def comparison_page(context: Context, trainings: Sequence[Training]) -> str:
 
 
 def _page(context: Context, route: str, **query: str) -> str:
-    query["workspace"] = context.workspace
+    query |= {"workspace": context.workspace, "workflowType": "machine_learning"}
     return f"{context.settings.link_to(Service.MLFLOW)}/#{route}?{urlencode(query)}"

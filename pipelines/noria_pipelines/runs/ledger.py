@@ -73,7 +73,7 @@ def data_of(training: Training) -> DatasetVersion:
 
 def scene_of(training: Training) -> Scene:
     if training.scene is None:
-        raise Refusal("This run has no model yet. Run its ingest step first.")
+        raise Refusal("This run has no scene yet. Run its ingest step first.")
     return training.scene
 
 

@@ -19,6 +19,7 @@ from noria_pipelines.runs import ledger
 from noria_pipelines.scenes.lookup import scene_lock
 
 _TRAINING_TAG = "noria.training"
+_NOT_GENAI = {"mlflow.experimentKind": "custom_model_development"}
 
 
 def register(context: Context, job_key: str) -> int:
@@ -51,7 +52,9 @@ def register(context: Context, job_key: str) -> int:
 def _run_for(client: MlflowClient, code: str, training: Training) -> str:
     """The run of an earlier try, or a new one."""
     experiment = client.get_experiment_by_name(code)
-    experiment_id = experiment.experiment_id if experiment else client.create_experiment(code)
+    experiment_id = (
+        experiment.experiment_id if experiment else client.create_experiment(code, tags=_NOT_GENAI)
+    )
     if earlier := client.search_runs([experiment_id], f"tags.`{_TRAINING_TAG}` = '{training.id}'"):
         return str(earlier[0].info.run_id)
     tags = {

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from airflow.api_fastapi.auth.managers.base_auth_manager import BaseAuthManager
 from airflow.api_fastapi.auth.managers.models.base_user import BaseUser
 from airflow.api_fastapi.auth.managers.models.resource_details import AccessView, DagAccessEntity, DagDetails
-from airflow.api_fastapi.common.types import ExtraMenuItem, MenuItem
+from airflow.api_fastapi.common.types import MenuItem
 from jwt import InvalidTokenError
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
@@ -110,9 +110,6 @@ class NoriaAuthManager(BaseAuthManager[NoriaUser]):
 
     def filter_authorized_menu_items(self, menu_items: list[MenuItem], *, user: NoriaUser) -> list[MenuItem]:
         return [item for item in menu_items if user.identity.platform_admin or item in _MENU]
-
-    def get_extra_menu_items(self, *, user: NoriaUser) -> list[ExtraMenuItem]:
-        return [ExtraMenuItem(text="Noria", href=self._settings.link_to(Service.PORTAL))]
 
     def _is_platform_admin(self, *, user: NoriaUser, **what: Any) -> bool:
         return user.identity.platform_admin

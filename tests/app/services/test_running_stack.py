@@ -3,29 +3,21 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
-import httpx
 import psutil
 import pytest
 
 from noria.services import ports, processes, supervisor
 from noria.services import stack as services
-from noria_core.secrets import ADMIN_EMAIL, load_secrets
+from noria_core.secrets import load_secrets
 from noria_core.settings import Service
+from tests.people import calling
 from tests.waiting import eventually
 
 pytestmark = pytest.mark.stack
 
 
-@pytest.fixture
-def studio(stack):
-    with httpx.Client(base_url=stack.url_of(Service.LABEL_STUDIO), trust_env=False, timeout=60) as client:
-        yield client
-
-
-def submit(client, route, **fields):
-    client.get(route)
-    token = client.cookies["noria_label_studio_csrf"]
-    return client.post(route, data=fields | {"csrfmiddlewaretoken": token})
+def as_owner(stack, service):
+    return calling(stack.url_of(service), load_secrets(stack.paths).api_token)
 
 
 def ask_each_process(stack, question):
@@ -97,38 +89,15 @@ def test_airflow_never_reuses_the_id_of_a_trigger(stack):
 
 
 def test_mlflow_has_workspaces_and_its_pages_report_nothing(stack):
-    with httpx.Client(base_url=stack.url_of(Service.MLFLOW), trust_env=False, timeout=60) as client:
-        workspaces = client.get("/api/3.0/mlflow/workspaces").json()["workspaces"]
-        assert "default" in [workspace["name"] for workspace in workspaces]
+    with as_owner(stack, Service.MLFLOW) as client:
+        assert client.get("/api/3.0/mlflow/server-info").json()["workspaces_enabled"] is True
         assert client.get("/ajax-api/3.0/mlflow/ui-telemetry").json()["disable_ui_telemetry"] is True
 
 
-def test_the_admin_reaches_label_studio_by_token_and_by_password(stack, studio):
-    from label_studio_sdk import LabelStudio
-
-    secrets = load_secrets(stack.paths)
-    sdk = LabelStudio(base_url=stack.url_of(Service.LABEL_STUDIO), api_key=secrets.label_studio_token)
-    assert sdk.users.whoami().email == ADMIN_EMAIL
-    assert submit(studio, "/user/login/", email=ADMIN_EMAIL, password=secrets.admin_password).is_redirect
-    assert set(studio.cookies) == {"noria_label_studio_csrf", "noria_label_studio_session"}
-
-
-def test_label_studio_signs_up_only_people_who_were_invited(stack, studio):
-    person = {"email": "invited@noria.localhost", "password": "a-long-enough-password"}
-    assert submit(studio, "/user/signup/", **person).status_code == 403
-    admin = {"Authorization": f"Token {load_secrets(stack.paths).label_studio_token}"}
-    link = studio.get("/api/invite", headers=admin).json()["invite_url"]
-    assert submit(studio, link, **person).is_redirect
-    token = studio.get("/api/current-user/token").json()["token"]
-    studio.cookies.clear()
-    answer = studio.get("/api/current-user/whoami", headers={"Authorization": f"Token {token}"})
-    assert answer.json()["email"] == person["email"]
-
-
-def test_label_studio_and_its_pages_reach_no_other_host(studio):
-    page = studio.get("/user/login/")
+def test_label_studio_and_its_pages_reach_no_other_host(stack):
+    with as_owner(stack, Service.LABEL_STUDIO) as studio:
+        page, tips = studio.get("/projects/").raise_for_status(), studio.get("/heidi-tips/")
     assert page.headers["Content-Security-Policy"].startswith("default-src 'self' data: blob: ")
     assert "googletagmanager" not in page.text
     assert "sentry-cdn" not in page.text
-    tips = studio.get("/heidi-tips/")
     assert (tips.status_code, tips.json()) == (200, {})

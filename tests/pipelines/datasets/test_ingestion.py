@@ -17,7 +17,9 @@ from tests.samples import PLAN, TARGET, customers, saved
 
 def ingest(context, file, code="churn", target=TARGET, **options):
     admit = partial(admit_table, label=False)
-    return ingest_table(context, code, file, ReadOptions(**options), Goal(target=target), admit)
+    return ingest_table(
+        context, Dataset(code=code, name=code), file, ReadOptions(**options), Goal(target=target), admit
+    )
 
 
 def number_of(context, file, code):

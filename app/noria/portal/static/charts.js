@@ -38,7 +38,7 @@ const CHARTS = {
     options: {
       indexAxis: "y",
       scales: {
-        x: { ticks: { format: { style: "percent" } } },
+        x: { ticks: { format: { style: "percent", maximumFractionDigits: 1, minimumFractionDigits: 0 } } },
         y: { grid: { display: false }, ticks: { autoSkip: false, callback: (at) => labels[at].replace(/^(.{22}).{2,}/su, "$1…") } },
       },
     },

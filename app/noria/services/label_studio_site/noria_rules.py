@@ -1,6 +1,6 @@
 """What people may do in Label Studio, whose community edition lets anyone who is signed in do anything.
 
-A route that is not listed is refused: imports, exports, storages, webhooks, ML backends and all settings.
+A route that is not listed is refused: imports, exports, storages, webhooks, and every change to a project.
 """
 
 import json
@@ -132,7 +132,7 @@ _TABLE: list[tuple[tuple[str, ...], str, Rule]] = [
         r"/projects/\d+(/data)?|/api/projects/\d+(/(next|label-stream-history|annotators|model-versions))?",
         _project,
     ),
-    (_READ, r"/api/tasks|/api/dm/(columns|project|actions)", _named_project),
+    (_READ, r"/api/(tasks|ml|label_links)|/api/dm/(columns|project|actions)", _named_project),
     (("POST",), r"/api/dm/actions", _next_task),
     ((*_READ, "POST"), r"/api/dm/views", _views),
     ((*_READ, "PATCH", "DELETE"), r"/api/dm/views/\d+", _view),

@@ -1,0 +1,41 @@
+"""Schemathesis against every operation. Airflow and the gateway are down, which is a 503 and no fault."""
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+from schemathesis import GenerationMode
+
+from tests.furniture import furnish
+
+# Random names would find nothing but 404s.
+REAL = {"name": "churn", "training": "1", "username": "admin"}
+
+
+@pytest.mark.parametrize("mode", GenerationMode)
+def test_no_request_ends_in_a_500(portal, context, tmp_path, mode):
+    furnish(context, tmp_path)
+    schema = schemathesis.openapi.from_dict(portal.owner.get("/api/v1/openapi.json").json())
+    schema.app = portal.app
+    operations = sorted(
+        (found.ok() for found in schema.get_all_operations()), key=lambda one: one.method == "delete"
+    )
+    seen = set()
+    for operation in operations:
+
+        @settings(max_examples=12, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+        @given(
+            case=st.deferred(lambda: operation.as_strategy(generation_mode=mode)) | operation.as_strategy(),
+            real=st.booleans(),
+        )
+        def holds(case, real):
+            known = (REAL if real else {}) | {"workspace": "default"}
+            case.path_parameters = {
+                name: known.get(name, value) for name, value in case.path_parameters.items()
+            }
+            answer = case.call(headers={"Authorization": portal.owner.headers["Authorization"]})
+            seen.add(answer.status_code)
+            assert answer.status_code != 500, case.as_curl_command()
+
+        holds()
+    assert {200, 404, 422} <= seen

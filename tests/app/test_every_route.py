@@ -1,0 +1,139 @@
+"""Every route, as each role and as a stranger. A new route fails here until it is given its permission."""
+
+import re
+
+import pytest
+
+from noria_core.accounts.permissions import Permission, Role, permissions_of
+from tests.people import new_workspace, person
+
+OPEN, SIGNED_IN, MEMBER, PLATFORM = "open", "signed in", "member", "platform admin"
+# By the name of the route's function.
+NEEDS = {
+    OPEN: """health sign_in_page sign_in reset_page reset join_page register choose_language start_oidc
+        finish_oidc""",
+    SIGNED_IN: """document list_workspaces change_password start sign_out_page sign_out accept
+        change_own_password workspaces_page""",
+    # The account that these are asked about is in no workspace.
+    PLATFORM: """create_workspace list_accounts get_account change_account reset_link list_tokens issue_token
+        revoke_token platform_audit account_page save_account make_reset_link make_token drop_token
+        make_workspace accounts_page platform_audit_page""",
+    MEMBER: "get_dashboard dashboard_page",
+    "call": """list_listings get_listing verify_service get_interface predict download_package get_calls
+        list_keys issue_key revoke_key services_page service_page verify_model make_key drop_key""",
+    "label": "list_rounds labelling_page for_label_studio",
+    "read": """list_scenes get_scene list_datasets get_dataset list_dataset_versions get_preview
+        get_difference download_dataset get_contract get_validation get_report list_trainings get_training
+        list_models list_model_versions get_model_version scenes_page scene_wizard_end scene_page
+        datasets_page preview_page validation_page versions_page difference_page dataset_settings_page
+        trainings_page training_page models_page version_page""",
+    "edit": """create_scene change_scene begin_upload get_upload discard_upload check_upload put_file
+        create_dataset change_dataset add_dataset_version put_contract accept_version scene_wizard make_scene
+        save_scene new_dataset_page read_upload make_dataset make_version save_dataset save_contract
+        accept_warnings""",
+    "train": """create_training start_training stop_training train_again close_labelling new_training_page
+        make_training begin_training halt_training end_labelling""",
+    "publish": "publish roll_back close_service publish_model roll_model_back close_model",
+    "share": "share_dataset save_sharing",
+    "delete": """delete_scene delete_dataset delete_training delete_model_version drop_scene drop_dataset
+        drop_training""",
+    "people": """rename_workspace list_members add_member import_members change_role remove_member
+        list_invitations invite revoke_invitation members_page make_member make_members save_role drop_member
+        invitations_page make_invitation drop_invitation save_workspace_name""",
+    "audit": "workspace_audit audit_page",
+}
+NEED_OF = {name: need for need, names in NEEDS.items() for name in names.split()}
+# Enough for any body or form to be well formed, so that the answer is about permission alone.
+FIELDS = {
+    "name": "x",
+    "code": "x",
+    "kind": "table-regression",
+    "upload": "x",
+    "username": "x",
+    "role": "consumer",
+    "suite": "x",
+    "rows": [],
+    "current": "x",
+    "new": "x",
+    "before": 1,
+    "after": 1,
+    "version": 1,
+}
+
+
+def routes_of(portal):
+    found = [(method, route) for route in portal.app.routes for method in getattr(route, "methods", ())]
+    return sorted(found, key=lambda pair: pair[1].name == "sign_out")
+
+
+def visit(browser, method, route, token=None):
+    url = re.sub(
+        r"\{(\w+)(:path)?\}", lambda part: "default" if part[1] == "workspace" else "999", route.path
+    )
+    query = {field.name: FIELDS[field.name] for field in route.dependant.query_params if field.name in FIELDS}
+    if not route.path.startswith(("/api", "/internal")):
+        form = {name: value for name, value in FIELDS.items() if name != "rows"}
+        url += "?before=1&after=1&version=1"
+        return browser.submit(url, **form) if method == "POST" else browser.get(url)
+    body = route.body_field and route.body_field.field_info.annotation.model_fields
+    body = body and {name: FIELDS[name] for name, field in body.items() if field.is_required()}
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    return browser.request(method, url, params=query, json=body, headers=headers)
+
+
+def test_every_route_of_the_document_and_every_page_has_its_permission_listed(portal):
+    document = portal.owner.get("/api/v1/openapi.json").json()
+    operations = {one["operationId"] for methods in document["paths"].values() for one in methods.values()}
+    names = [route.name for _, route in routes_of(portal)]
+    assert sorted(names) == sorted(NEED_OF)
+    assert len(operations) > 60
+    assert operations <= set(names)
+
+
+@pytest.mark.parametrize("token", [None, "nt_wrong"])
+def test_without_credentials_only_the_ways_in_answer(portal, token):
+    browser = portal.browser(cookies={portal.settings.session_cookie: token} if token else {})
+    for method, route in routes_of(portal):
+        if NEED_OF[route.name] != OPEN:
+            answer = visit(browser, method, route, token)
+            leads_to = answer.headers.get("location") or answer.headers.get("hx-redirect", "")
+            assert answer.status_code == 401 or leads_to.startswith("/sign-in?"), route.name
+
+
+@pytest.mark.parametrize("role", Role)
+def test_a_role_is_refused_exactly_what_the_table_denies_it(portal, context, role):
+    member = person(context, role)
+    browser, held = portal.signed_in(member), {OPEN, SIGNED_IN, MEMBER, *permissions_of(role)}
+    refused, denied = set(), set()
+    for method, route in routes_of(portal):
+        status = visit(browser, method, route, member.token).status_code
+        assert status != 401 or route.name == "sign_in"
+        refused |= {route.name} if status == 403 else set()
+        denied |= set() if NEED_OF[route.name] in held else {route.name}
+    assert refused == denied
+
+
+def test_the_admin_of_another_workspace_finds_nothing_here(portal):
+    stranger = person(new_workspace(portal.settings), Role.WORKSPACE_ADMIN)
+    browser = portal.signed_in(stranger)
+    inside = [(method, route) for method, route in routes_of(portal) if "{workspace}" in route.path]
+    assert len(inside) > 100
+    for method, route in inside:
+        answer = visit(browser, method, route, stranger.token)
+        assert (answer.status_code, "You have no workspace" in answer.text) == (404, True), route.name
+
+
+def test_a_platform_admin_is_refused_nothing(portal, context):
+    admin = person(new_workspace(portal.settings), Role.CONSUMER)
+    portal.owner.patch(f"/api/v1/accounts/{admin.username}", json={"platform_admin": True})
+    browser = portal.signed_in(admin)
+    assert [
+        route.name
+        for method, route in routes_of(portal)
+        if visit(browser, method, route, admin.token).status_code == 403
+    ] == []
+
+
+def test_every_permission_guards_something():
+    # Reviewing is enforced in Label Studio, and revealing by an option of the download.
+    assert set(Permission) - set(NEEDS) == {Permission.REVIEW, Permission.REVEAL}

@@ -1,0 +1,107 @@
+"""Everything through one nginx with TLS, configured as docs/services.md says."""
+
+import json
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from noria import Client
+from noria.services import ports
+from noria.services import stack as services
+from noria_core.settings import Service, load_settings
+from tests.flow.browsing import sign_in, vote_once
+from tests.samples import TARGET, customers, saved
+
+MANUAL = Path(__file__).parents[2] / "docs" / "services.md"
+# Neither is 127.0.0.1, so an address that ignores the settings fails as it would from another machine.
+LISTEN, PUBLIC = "127.0.0.2", "127.0.0.3"
+
+
+@pytest.fixture(scope="module")
+def public_stack(stack, busy_team, tmp_path_factory):
+    folder, port = tmp_path_factory.mktemp("nginx"), ports.find_free()
+    names = f"-subj /CN=noria -addext subjectAltName=IP:{PUBLIC} -keyout key.pem -out cert.pem"
+    subprocess.run(
+        f"openssl req -x509 -newkey rsa:2048 -nodes {names}".split(),
+        cwd=folder,
+        check=True,
+        capture_output=True,
+    )
+    server = re.search(r"```nginx\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.S)[1]
+    server = (
+        server.replace("443", f"{PUBLIC}:{port}")
+        .replace("/etc/ssl/noria", str(folder))
+        .replace("127.0.0.1:8600", f"{LISTEN}:{stack.port}")
+    )
+    temporary = "".join(
+        f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    )
+    (folder / "nginx.conf").write_text(
+        f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {temporary} {server} }}"
+    )
+    nginx = subprocess.Popen(
+        [shutil.which("nginx") or "/usr/sbin/nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NORIA_LISTEN", LISTEN)
+        patch.setenv("NORIA_PUBLIC_URL", f"https://{PUBLIC}:{port}")
+        patch.setenv("NO_PROXY", "*")
+        try:
+            services.down(stack)
+            services.up(load_settings(), print)
+            patch.setenv("SSL_CERT_FILE", str(folder / "cert.pem"))
+            busy_team.client = Client(workspace=busy_team.code)
+            yield load_settings(), folder / "cert.pem"
+        finally:
+            nginx.terminate()
+            nginx.wait()
+
+
+def test_a_remote_command_ends_in_a_curl_line_that_works(public_stack, busy_team, noria, tmp_path):
+    settings, certificate = public_stack
+    remote = {
+        "NORIA_URL": settings.link_to(Service.PORTAL),
+        "NORIA_TOKEN": busy_team.developer.token,
+        "NORIA_HOME": tmp_path / "none",
+    }
+    file = saved(customers(), tmp_path / "remote.csv")
+    result = noria("run", file, "--target", TARGET, "--budget", 1, env=remote)
+    assert result.returncode == 0, result.stderr
+    assert "127.0.0.1" not in result.stdout + result.stderr
+    curl = next(line for line in result.stdout.splitlines() if line.startswith("curl"))
+    assert json.loads(subprocess.check_output([*shlex.split(curl), "--cacert", certificate]))["version"] == 1
+    answers = noria("predict", "remote", file, "--keep", "customer_id", env=remote).stdout
+    assert answers == busy_team.cli("predict", "remote", file, "--keep", "customer_id").stdout
+    assert len(answers.splitlines()) == 301
+
+
+def test_one_sign_in_opens_every_tool_under_the_public_address(public_stack, busy_team, new_page):
+    (settings, _), page, asked = public_stack, new_page(ignore_https_errors=True), []
+    public = settings.link_to(Service.PORTAL)
+    page.on("response", lambda answer: asked.append((answer.url, answer.status)))
+    sign_in(page, busy_team.client.models.version("churn", 1)["mlflow_url"], busy_team.developer)
+    page.get_by_role("tab", name="Artifacts").click()
+    page.get_by_text("plots", exact=True).click()
+    page.get_by_text("confusion_matrix.png").click()
+    page.wait_for_function("[...document.images].some(image => image.naturalWidth === 800)")
+    assert all(
+        cookie["secure"] for cookie in page.context.cookies() if cookie["name"] == settings.session_cookie
+    )
+
+    page.goto(f"{public}/w/{busy_team.code}/trainings/{busy_team.training.id}")
+    page.goto(page.get_by_role("link", name="Logs in Airflow").get_attribute("href") + "/tasks/train")
+    expect(page.get_by_text("Trial 0 (lightgbm)")).to_be_visible()
+
+    page.goto(f"{public}/w/{busy_team.code}/labelling")
+    page.goto(page.get_by_role("link", name="Vote").get_attribute("href"))
+    vote_once(page, "007")
+    assert [
+        url
+        for url, status in asked
+        if not url.removeprefix("blob:").startswith(public) or status in (404, 500, 502)
+    ] == []
