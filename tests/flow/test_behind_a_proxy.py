@@ -41,9 +41,8 @@ def public_stack(stack, busy_team, tmp_path_factory):
     temporary = "".join(
         f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )
-    (folder / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {temporary} {server} }}"
-    )
+    http = f"http {{ access_log off; {temporary} {server} }}"
+    (folder / "nginx.conf").write_text(f"daemon off; master_process off; pid pid; events {{}} {http}")
     nginx = subprocess.Popen(
         [shutil.which("nginx") or "/usr/sbin/nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
     )

@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from noria_components.runtime import load_model
+from noria_core.snapshot import KeyGrant, Route, Snapshot, key_digest, usage_folder, write_snapshot
 from noria_serving.exchange import MAX_BODY_BYTES
 from noria_serving.predictions import MAX_ROWS
 from tests.serving.models import AGE, CLASSES, JOINED, PLAN, ROW
@@ -112,6 +113,20 @@ def test_requests_and_unseen_categories_are_counted(gateway):
     assert (status.requests["counted"], status.unseen["counted"]) == (2, {PLAN: 101})
 
 
+def test_calls_under_an_earlier_name_are_answered_and_metered(gateway):
+    route = Route(name="renamed", aliases=["old"], scene_id=7, live_version=1, versions={1: "classifier"})
+    grant = KeyGrant(digest=key_digest("key-old"), model="renamed")
+    write_snapshot(gateway.home, Snapshot(routes=[route], keys=[grant]))
+    gateway.reload()
+    assert [gateway.predict("old").json()["model"] for _ in range(3)] == ["renamed"] * 3
+
+    def metered():
+        files = usage_folder(gateway.home).glob("[0-9]*.json")
+        return sum(json.loads(file.read_bytes()).get("7", 0) for file in files)
+
+    gateway.wait_until(lambda: metered() == 3)
+
+
 def test_a_version_that_is_slow_to_load_stalls_no_other_request(gateway):
     slow = gateway.home.root / "slow"
     slow.mkdir()
@@ -131,7 +146,8 @@ def test_only_bentomls_health_routes_are_exposed(gateway):
         assert gateway.client.get(path).text == "\n"
     for path in ("/metrics", "/docs.json", "/schema.json", "/static_content/index.css", "/assets/x.js"):
         problem(gateway.client.get(path), 404)
-    assert "POST /v1/models/{name}/predict" in gateway.client.get("/").json()["routes"]
+    problem(gateway.client.get("/"), 401)
+    assert "POST /v1/models/{name}/predict" in gateway.client.get("/", headers=KEY).json()["routes"]
 
 
 def test_it_is_one_process_on_loopback(gateway):

@@ -29,6 +29,7 @@ def prepare(settings: Settings) -> list[Program]:
     environment = service_environment(settings) | {
         # The job runner serves only the GenAI features, and takes a dozen processes.
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+        "MLFLOW_ENABLE_AI_GATEWAY": "false",
         # It would let pages on any local port read with the user's cookie. Noria's guard takes its place.
         "MLFLOW_SERVER_DISABLE_SECURITY_MIDDLEWARE": "true",
     }
