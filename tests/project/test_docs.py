@@ -9,7 +9,7 @@ import pytest
 from typer.main import get_command
 
 from noria import Client
-from noria.cli.main import app
+from noria.cli.main import GROUPS, build
 from noria.client.resources import Part
 from noria_core.accounts.permissions import TABLE, Role
 from noria_core.settings import Settings
@@ -31,7 +31,7 @@ def commands(command, name="noria"):
 
 
 def test_every_command_and_option_is_in_the_reference():
-    found = dict(commands(get_command(app)))
+    found = dict(commands(get_command(build(GROUPS))))
     flags = {flag for command in found.values() for param in command.params for flag in param.opts[:1]}
     words = [*found, *(flag for flag in flags if flag.startswith("--"))]
     assert [word for word in words if not re.search(rf"{word}(?![\w-])", page("cli.md"))] == []
@@ -71,6 +71,6 @@ def test_every_method_of_the_client_is_in_the_reference():
 
 
 def test_help_imports_no_heavy_library():
-    script = "import sys, noria.cli.main; print(*sys.modules)"
+    script = "import sys; from noria.cli.main import *; build(GROUPS); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "pandas", "sqlalchemy", "pydantic", "httpx"} & set(loaded)

@@ -13,7 +13,7 @@ from noria.cli.connection import connect
 from noria.cli.options import Dataset, DatasetVersion
 from noria_core.errors import Refusal
 
-group = typer.Typer(help="Read and change a dataset's contract.", no_args_is_help=True)
+group = typer.Typer()
 
 
 @group.command()

@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 
 _MOST_CLASSES_SHOWN = 20
 
+group = typer.Typer()
 
+
+@group.command()
 def check(
     data: options.Data,
     target: options.Target = None,

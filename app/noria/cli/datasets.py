@@ -10,7 +10,7 @@ from noria.cli.connection import connect
 from noria.cli.options import Dataset, DatasetVersion, Description, Json, NewName
 from noria.cli.output import Search, Yes, confirm, show
 
-group = typer.Typer(help="Push, inspect, pull and share datasets.", no_args_is_help=True)
+group = typer.Typer()
 
 Sensitive = Annotated[list[str] | None, typer.Option(metavar="COL", help="A column to mask. Repeatable.")]
 _VERSION = ("number", "items", "labelled", "source", "created_by", "created_at")

@@ -1,46 +1,46 @@
 """The `noria` command: which commands there are, and how they end."""
 
 import sys
+from collections.abc import Collection
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 
-from noria.cli import contract, data, datasets, demo, local, models, people, scenes, services, trainings
+from noria.cli import demo, local, services, trainings
 from noria_core.errors import NoriaError, Refusal
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-_data = typer.Typer(help="Look at a table before training on it.", no_args_is_help=True)
-_data.command()(data.check)
+_FLOW, _PEOPLE, _LOCAL = "From data to an endpoint", "People", "With no server"
+_COMMANDS = {
+    _FLOW: (demo.demo, trainings.run),
+    _LOCAL: (local.train, local.predict),
+    "Services": (services.up, services.down, services.status, services.logs),
+}
+GROUPS = {
+    "scenes": (_FLOW, "scenes:group", "Business problems, each with one model."),
+    "datasets": (_FLOW, "datasets:group", "Push, inspect, pull and share datasets."),
+    "contract": (_FLOW, "contract:group", "Read and change a dataset's contract."),
+    "trainings": (_FLOW, "trainings:group", "List, follow, stop and repeat trainings."),
+    "models": (_FLOW, "models:group", "Compare, publish and verify models, and manage their keys."),
+    "workspaces": (_PEOPLE, "people:workspaces", "Tenants, each with its own people and work."),
+    "members": (_PEOPLE, "people:members", "The people of a workspace."),
+    "accounts": (_PEOPLE, "people:accounts", "Look after accounts."),
+    "tokens": (_PEOPLE, "people:tokens", "Tokens for the CLI, the client and the REST API."),
+    "data": (_LOCAL, "data:group", "Look at a table before training on it."),
+}
 
-for _panel, _commands, _groups in (
-    (
-        "From data to an endpoint",
-        (demo.demo, trainings.run),
-        {
-            "scenes": scenes.group,
-            "datasets": datasets.group,
-            "contract": contract.group,
-            "trainings": trainings.group,
-            "models": models.group,
-        },
-    ),
-    (
-        "People",
-        (),
-        {
-            "workspaces": people.workspaces,
-            "members": people.members,
-            "accounts": people.accounts,
-            "tokens": people.tokens,
-        },
-    ),
-    ("With no server", (local.train, local.predict), {"data": _data}),
-    ("Services", (services.up, services.down, services.status, services.logs), {}),
-):
-    for _command in _commands:
-        app.command(rich_help_panel=_panel)(_command)
-    for _name, _group in _groups.items():
-        app.add_typer(_group, name=_name, rich_help_panel=_panel)
+
+def build(wanted: Collection[str]) -> typer.Typer:
+    """Only the `wanted` groups get their commands, because Typer takes a millisecond for each."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_root)
+    for panel, commands in _COMMANDS.items():
+        for command in commands:
+            app.command(rich_help_panel=panel)(command)
+    for name, (panel, place, text) in GROUPS.items():
+        group = resolve_name(f"noria.cli.{place}") if name in wanted else typer.Typer()
+        app.add_typer(group, name=name, help=text, no_args_is_help=True, rich_help_panel=panel)
+    return app
 
 
 def _print_version(asked: bool) -> None:
@@ -51,7 +51,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the release.")
@@ -62,7 +61,7 @@ def _root(
 
 def main() -> None:
     try:
-        app(prog_name="noria")
+        build(sys.argv[1:])(prog_name="noria")
     except NoriaError as error:
         print(error, file=sys.stderr)
         sys.exit(2 if isinstance(error, Refusal) else 1)

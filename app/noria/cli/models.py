@@ -10,7 +10,7 @@ from noria.cli.options import Json, Out
 from noria.cli.output import Search, Yes, confirm, show
 from noria_core.errors import NoriaError
 
-group = typer.Typer(help="Compare, publish and verify models, and manage their keys.", no_args_is_help=True)
+group = typer.Typer()
 
 Model = Annotated[str, typer.Argument(metavar="NAME", help="The model's name, which is its scene's code.")]
 Version = Annotated[int, typer.Argument(metavar="VERSION")]

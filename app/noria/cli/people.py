@@ -9,10 +9,10 @@ from noria.cli.connection import connect
 from noria.cli.options import Encoding, Json, NewName
 from noria.cli.output import Search, show
 
-workspaces = typer.Typer(help="Tenants, each with its own people and work.", no_args_is_help=True)
-members = typer.Typer(help="The people of a workspace.", no_args_is_help=True)
-accounts = typer.Typer(help="Look after accounts.", no_args_is_help=True)
-tokens = typer.Typer(help="Tokens for the CLI, the client and the REST API.", no_args_is_help=True)
+workspaces = typer.Typer()
+members = typer.Typer()
+accounts = typer.Typer()
+tokens = typer.Typer()
 
 Code = Annotated[str, typer.Argument(metavar="CODE")]
 User = Annotated[str, typer.Argument(metavar="USER")]

@@ -8,7 +8,7 @@ from noria.cli.connection import connect
 from noria.cli.options import Description, Json, NewName
 from noria.cli.output import Search, Yes, confirm, show
 
-group = typer.Typer(help="Business problems, each with one model.", no_args_is_help=True)
+group = typer.Typer()
 
 Scene = Annotated[str, typer.Argument(metavar="SCENE", help="The scene's code.")]
 Code = Annotated[str | None, typer.Option("--code", metavar="CODE", help="The model's name in addresses.")]

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from noria.cli.progress import Display
     from noria_pipelines.runs.status import TrainingStatus
 
-group = typer.Typer(help="List, follow, stop and repeat trainings.", no_args_is_help=True)
+group = typer.Typer()
 Training = Annotated[
     str, typer.Argument(metavar="ID", help="The training's id, or that of its run in Airflow.")
 ]

@@ -119,7 +119,9 @@ def _send(api: Api, files: dict[str, Path], bar: "tqdm[Any]") -> None:
             file.seek(offset)
             while not complete:
                 piece, query = file.read(PIECE_BYTES), {"offset": offset, "size": size}
-                with api.stream("PUT", "files", *name.split("/"), content=piece, params=query):
+                # httpx's requests live until the collector runs, and would keep plain bytes as long.
+                body = {"content": iter([piece]), "headers": {"Content-Length": str(len(piece))}}
+                with api.stream("PUT", "files", *name.split("/"), params=query, **body):
                     offset += len(piece)
                 bar.update(len(piece))
                 complete = offset >= size or not piece

@@ -28,7 +28,7 @@ class BreakingLine(httpx.HTTPTransport):
 
     def handle_request(self, request):
         if request.method == "PUT":
-            self.spend(len(request.content))
+            self.spend(len(request.read()))
         answer = super().handle_request(request)
         if request.url.path.endswith("download"):
             return httpx.Response(answer.status_code, headers=answer.headers, content=self._blocks(answer))

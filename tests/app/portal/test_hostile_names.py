@@ -43,7 +43,8 @@ def test_a_name_stays_text(portal, tmp_path, name):
         one["name"] for one in portal.owner.get(f"{api}/scenes", params={"q": name[:2]}).json()["items"]
     ] == [name]
     assert code.replace("-", "").replace("_", "").isalnum()
-    assert {path.parent.name for path in portal.settings.paths.root.parent.rglob(code)} == {"dataset-notes"}
+    written = portal.settings.paths.root.parent.rglob(code)
+    assert {path.parent.name for path in written} == {"dataset-notes", "tags"}
 
     header, *rows = csv.reader(
         io.StringIO(portal.owner.get(f"{api}/datasets/{code}/download").content.decode("utf-8-sig"))
