@@ -127,7 +127,11 @@ def test_mlflow_is_read_only_and_keeps_workspaces_apart(stack, busy_team, strang
     with mlflow(person(replace(busy_team.context, workspace="default"), "developer").token, "") as default:
         assert [
             path
-            for path in (*reads, file.replace("/workspaces", "/%2E/workspaces"))
+            for path in (
+                *reads,
+                *(file.replace("/workspaces", f"/{by}/workspaces") for by in ("%2E", "%252E", "1/%2E%2E")),
+                f"{api}-artifacts/artifacts?path=./workspaces",
+            )
             if default.get(path).is_success
         ] == []
         assert busy_team.code not in default.get(f"{api}-artifacts/artifacts?path=workspaces").text

@@ -32,12 +32,15 @@ class Proxy:
         self._transport = httpx.AsyncHTTPTransport(verify=False, limits=limits)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        first, slash, rest = scope.get("raw_path", b"")[1:].partition(b"/")
+        asked = scope.get("raw_path", b"")
+        # Label Studio's style sheets ask for its fonts without its prefix.
+        asked = b"/label-studio" + asked if asked.startswith(b"/static/fonts/") else asked
+        first, slash, rest = asked[1:].partition(b"/")
         if scope["type"] != "http" or first not in _ROUTES:
             return await self._app(scope, receive, send)
         service, whole = _ROUTES[first]
         if slash:
-            path = scope["raw_path"] if whole else slash + rest
+            path = asked if whole else slash + rest
             response = await self._pass_on(Request(scope, receive), service, path)
         else:
             response = RedirectResponse(f"{scope['path']}/")

@@ -21,6 +21,7 @@ _API = r"/(ajax-)?api/[23]\.0/mlflow"
 # Each list is what MLflow's pages and its client need for reading. Much else would run code or call out.
 _NO_WORKSPACE = re.compile(rf"/|/version|/static-files/.*|{_API}/(server-info|ui-telemetry)")
 _WORKSPACES = re.compile(rf"{_API}/workspaces(/(?P<one>[^/]+))?")
+_ARTIFACTS = re.compile(rf"{_API}-artifacts/artifacts(/(?P<path>.*))?")
 _READS = re.compile(
     rf"(/model-versions)?/get-artifact|{_API}-artifacts/artifacts(/.*)?|{_API}/(artifacts/list|metrics/get-history[a-z-]*"
     r"|(experiments|runs|registered-models|model-versions)/(get[a-z-]*|search|alias)|logged-models/m-[0-9a-f]+)"
@@ -47,6 +48,7 @@ class MlflowGuard(Guard):
         workspace = request.headers.get("x-mlflow-workspace", "").strip() or DEFAULT_WORKSPACE
         if Permission.READ not in identity.permissions_in(workspace):
             raise Forbidden("None of your roles opens this workspace.")
+        _require_own_artifacts(workspace, request)
         _follow_rename(identity, workspace, request)
         return None
 
@@ -60,6 +62,14 @@ def _workspaces(identity: Identity, one: str | None) -> Response:
     if one and one not in theirs:
         raise Forbidden("None of your roles opens this workspace.")
     return JSONResponse({"workspace": theirs[one]} if one else {"workspaces": list(theirs.values())})
+
+
+def _require_own_artifacts(workspace: str, request: Request) -> None:
+    """For the default workspace MLflow serves any path, among them `./workspaces/another`."""
+    if asked := _ARTIFACTS.fullmatch(request.scope["path"]):
+        paths = [asked["path"]] if asked["path"] else request.query_params.getlist("path") or [""]
+        if not all(re.match(rf"(workspaces/{workspace}|[0-9]+)/", f"{path}/") for path in paths):
+            raise Forbidden("None of your roles opens this workspace.")
 
 
 def _follow_rename(identity: Identity, workspace: str, request: Request) -> None:
