@@ -1,0 +1,1 @@
+"""Labels: what an answer holds, the screens that ask for it, settling votes, and the formats of exchange."""
