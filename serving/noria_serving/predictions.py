@@ -1,4 +1,4 @@
-"""From a request's body to its answer. Small requests run on the event loop, and the rest beside it."""
+"""From a request's body to its answer. Small, quick ones run on the event loop, and the rest beside it."""
 
 import asyncio
 import codecs
@@ -12,10 +12,12 @@ import orjson
 
 from noria_components.runtime import InputError
 from noria_serving.exchange import HttpError, Request
+from noria_serving.uploads import FIELD, files_in, is_form
 from noria_serving.versions import LoadedVersion
 
 MAX_ROWS = 10_000
 MAX_LARGE_REQUESTS = 16
+MAX_SLOW_REQUESTS = 256
 # Up to these sizes, handing the work to a thread costs more than doing it.
 SMALL_BYTES = 64 * 1024
 SMALL_ROWS = 8
@@ -30,13 +32,17 @@ class Predictor:
         self.requests: Counter[str] = Counter()
         self.unseen: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._threads = ThreadPoolExecutor(2, thread_name_prefix="batch")
-        self._large = 0
+        # A table's batch never waits behind an encoder.
+        self._slow_threads = ThreadPoolExecutor(2, thread_name_prefix="slow")
+        self._large = self._slow = 0
 
     async def answer(self, request: Request, loaded: LoadedVersion) -> bytes:
         unseen: Counter[str] = Counter()
         size = request.declared_size()
         if size is None or size > SMALL_BYTES:
             answer = await self._answer_large(request, loaded, unseen)
+        elif loaded.slow:
+            answer = await self._answer_slow(request, loaded, unseen)
         elif len(rows := _parse(await request.body())) > SMALL_ROWS:
             answer = await asyncio.wrap_future(self._threads.submit(_predict, loaded, rows, unseen))
         else:
@@ -54,11 +60,32 @@ class Predictor:
             )
         self._large += 1
         try:
-            body = await request.body()
-            work = self._threads.submit(lambda: _predict(loaded, _parse(body), unseen))
-            return await asyncio.wrap_future(work)
+            return await self._answer_aside(request, loaded, unseen)
         finally:
             self._large -= 1
+
+    async def _answer_slow(self, request: Request, loaded: LoadedVersion, unseen: Counter[str]) -> bytes:
+        if self._slow >= MAX_SLOW_REQUESTS:
+            raise HttpError.unavailable(
+                f"{MAX_SLOW_REQUESTS} requests are waiting for text and image models. Try again shortly."
+            )
+        self._slow += 1
+        try:
+            return await self._answer_aside(request, loaded, unseen)
+        finally:
+            self._slow -= 1
+
+    async def _answer_aside(self, request: Request, loaded: LoadedVersion, unseen: Counter[str]) -> bytes:
+        body, content_type = await request.body(), request.header(b"content-type")
+        threads = self._slow_threads if loaded.slow else self._threads
+        work = threads.submit(lambda: _predict(loaded, _rows(body, content_type, loaded), unseen))
+        return await asyncio.wrap_future(work)
+
+
+def _rows(body: bytearray, content_type: bytes, loaded: LoadedVersion) -> Rows:
+    if is_form(content_type) and loaded.model.manifest.takes_images:
+        return _bounded([{FIELD: content} for content in files_in(body, content_type)])
+    return _parse(body)
 
 
 def _parse(body: bytearray) -> Rows:
@@ -72,6 +99,10 @@ def _parse(body: bytearray) -> Rows:
     rows = document.get("rows") if isinstance(document, dict) else None
     if not isinstance(rows, list):
         raise HttpError(HTTPStatus.UNPROCESSABLE_ENTITY, f'The body has no list named "rows". Send {SHAPE}.')
+    return _bounded(rows)
+
+
+def _bounded(rows: Rows) -> Rows:
     if len(rows) > MAX_ROWS:
         raise HttpError(
             HTTPStatus.REQUEST_ENTITY_TOO_LARGE,

@@ -19,7 +19,8 @@ INDEX = {
     "service": "Noria's gateway",
     "header": "Authorization: Bearer KEY",
     "routes": {
-        "POST /v1/models/{name}/predict": f"Answers {SHAPE} with the live version.",
+        "POST /v1/models/{name}/predict": f"Answers {SHAPE} with the live version. "
+        'Images go in base64, or as the parts "file" of a multipart form.',
         "POST /v1/models/{name}/versions/{n}/predict": "The same, with version n.",
         "GET /v1/models/{name}": "The model's inputs, its classes and an example body.",
     },
@@ -79,7 +80,10 @@ class Routes:
                 "version": loaded.address.version,
                 "kind": manifest.kind,
                 "target": manifest.target,
-                "inputs": [{"name": column.name, "type": column.type} for column in manifest.inputs],
+                "inputs": [
+                    {"name": column.name, "type": "image" if manifest.takes_images else column.type}
+                    for column in manifest.inputs
+                ],
                 "classes": manifest.classes,
                 "example": {"rows": [manifest.example]},
             }

@@ -21,6 +21,7 @@ class Address:
 class LoadedVersion:
     address: Address
     model: Model
+    slow: bool = False  # Even one row would hold up the event loop.
 
 
 def load_version(address: Address) -> LoadedVersion:
@@ -30,4 +31,4 @@ def load_version(address: Address) -> LoadedVersion:
     numbers = answer["probabilities"].values() if "probabilities" in answer else [answer["value"]]
     if not all(map(math.isfinite, numbers)):
         raise NoriaError("Its answer to its own example is not a finite number.")
-    return LoadedVersion(address, model)
+    return LoadedVersion(address, model, slow=model.manifest.embeds)

@@ -30,14 +30,14 @@ def check(
     sheet: options.Sheet = None,
     as_json: options.Json = False,
 ) -> None:
-    """Show how a table is read and what would get in the way of training. Needs no server."""
+    """Show how a table or images are read and what would get in the way of training. Needs no server."""
     from noria_components.tables.checking import check_table, require_trainable
-    from noria_components.tables.reading import read_table
     from noria_components.tables.schema import Goal
+    from noria_pipelines.local.reading import opened
 
     reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
-    goal = Goal(target=target, kind=kind, drop=tuple(drop or ()))
-    table = read_table(data, reading, goal)
+    with opened(data, reading, Goal(target=target, kind=kind, drop=tuple(drop or ()))) as read:
+        table, goal = read.table, read.goal
     result = check_table(table, goal)
     if as_json:
         typer.echo(result.model_dump_json(indent=2))

@@ -3,6 +3,8 @@
 import csv
 import json
 import sys
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,7 +45,7 @@ def train(
     sheet: options.Sheet = None,
     as_json: options.Json = False,
 ) -> None:
-    """Check a table, search for a model and write it to a folder. Needs no server."""
+    """Check a table or a set of images, search for a model and write it to a folder. Needs no server."""
     from noria.cli import summary
     from noria.cli.progress import Display
     from noria_pipelines.local.training import train_locally
@@ -85,7 +87,7 @@ def predict(
     date_order: options.DateOrder = None,
     sheet: options.Sheet = None,
 ) -> None:
-    """Print a model's answers as CSV, a line for each row. Needs no server."""
+    """Print a model's answers as CSV for a table, and as JSON Lines for images. Needs no server."""
     from noria_core.names import unqualified
     from noria_core.settings import load_settings
     from noria_pipelines.local.prediction import predict_file
@@ -102,7 +104,18 @@ def predict(
             lines = answer_lines(Client(workspace=workspace, progress=False), name, data, reading, keep or [])
         else:
             lines = predict_file(_live_folder(settings, workspace, name), data, reading, keep or [])
-    csv.writer(sys.stdout, lineterminator="\n").writerows(lines)
+    names = next(lines)
+    if names[0] == "file" and not keep:
+        _print_files(names, lines)
+    else:
+        csv.writer(sys.stdout, lineterminator="\n").writerows(chain([names], lines))
+
+
+def _print_files(names: list[object], lines: Iterator[list[object]]) -> None:
+    classes = [str(name).removeprefix("probability:") for name in names[2:]]
+    for file, label, *shares in lines:
+        answer = {"file": file, "label": label, "probabilities": dict(zip(classes, shares, strict=True))}
+        typer.echo(json.dumps(answer, ensure_ascii=False))
 
 
 def _live_folder(settings: "Settings", workspace: str | None, name: str) -> Path:

@@ -16,7 +16,8 @@ _PANEL = "Reading the table"
 Data = Annotated[
     Path,
     typer.Argument(
-        metavar="DATA", help="A CSV, Excel, Parquet or JSON Lines file, or a folder or zip of part files."
+        metavar="DATA",
+        help="A CSV, Excel, Parquet or JSON Lines file, or a folder or zip of part files or images.",
     ),
 ]
 Target = Annotated[str | None, typer.Option("--target", metavar="COL", help="The column to predict.")]
@@ -25,7 +26,8 @@ Kind = Annotated[
     typer.Option(
         "--kind",
         metavar="KIND",
-        help="table-classification or table-regression. By default it follows from the target's values.",
+        help="table-classification, table-regression, text-classification or image-classification. "
+        "By default it follows from the data, but text-classification must be named.",
     ),
 ]
 Drop = Annotated[

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from optuna import Trial
 
-from noria_components.runtime.manifest import Matrix, Output
+from noria_components.runtime.manifest import Format, Matrix, Output
 from noria_components.training.records import Params
 
 Rows = NDArray[np.intp]
@@ -65,7 +65,7 @@ class Data:
 class Weights:
     """A fitted model as the runtime takes it."""
 
-    format: Literal["trees", "network"]
+    format: Format
     content: bytes
     output: Output
     cost_us: float  # Estimated from its size: a timing would vary with the machine's load.

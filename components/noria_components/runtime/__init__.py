@@ -4,6 +4,4 @@ from noria_components.runtime.manifest import FORMAT_VERSION, Manifest
 from noria_components.runtime.model import Model, load_model
 from noria_components.runtime.values import InputError
 
-REQUIREMENTS = ("lightgbm", "numpy", "pydantic")
-
-__all__ = ["FORMAT_VERSION", "REQUIREMENTS", "InputError", "Manifest", "Model", "load_model"]
+__all__ = ["FORMAT_VERSION", "InputError", "Manifest", "Model", "load_model"]

@@ -11,7 +11,8 @@ from zlib import crc32
 
 import numpy as np
 
-from noria_components.runtime.manifest import CategoryStep, DateStep, Matrix, NumberStep, Step
+from noria_components.runtime.embedding import Embedder
+from noria_components.runtime.manifest import CategoryStep, DateStep, Matrix, NumberStep, Step, TextStep
 from noria_components.runtime.values import USUAL_NA, read_moment, read_number, read_text
 
 TEXT_CHARACTERS = 2000
@@ -122,7 +123,9 @@ def make_encoder(step: Step, files: Mapping[str, bytes], na: frozenset[str]) -> 
         return DateEncoder(na)
     if isinstance(step, CategoryStep):
         return CategoryEncoder(step, _array(files[step.scores]) if step.scores else None, na)
-    return TextEncoder(_array(files[step.scores]), na)
+    if isinstance(step, TextStep):
+        return TextEncoder(_array(files[step.scores]), na)
+    return Embedder(step, files, na)
 
 
 def _array(content: bytes) -> Matrix:

@@ -12,6 +12,12 @@ from noria_core.records import Record
 FORMAT_VERSION = 1
 MANIFEST_FILE = "manifest.json"
 
+_REQUIREMENTS = {
+    "trees": ("lightgbm",),
+    "text-embedding": ("onnxruntime", "tokenizers"),
+    "image-embedding": ("onnxruntime", "pillow"),
+}
+
 Matrix = NDArray[np.float64]
 FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 
@@ -42,7 +48,26 @@ class TextStep(Record):
     scores: FileName = Field(description="A row per hash bucket: its squared weight, then its linear scores.")
 
 
-Step = Annotated[NumberStep | DateStep | CategoryStep | TextStep, Field(discriminator="step")]
+class TextEmbeddingStep(Record):
+    step: Literal["text-embedding"] = "text-embedding"
+    column: str
+    encoder: str
+    network: FileName
+    tokenizer: FileName
+    tokens: int = Field(description="The rest of a longer text is not read.")
+
+
+class ImageEmbeddingStep(Record):
+    step: Literal["image-embedding"] = "image-embedding"
+    column: str
+    encoder: str
+    network: FileName
+    side: int = Field(description="Images are resized to this many pixels each way.")
+
+
+EmbeddingStep = TextEmbeddingStep | ImageEmbeddingStep
+Step = Annotated[NumberStep | DateStep | CategoryStep | TextStep | EmbeddingStep, Field(discriminator="step")]
+Format = Literal["trees", "network", "linear"]
 
 
 class Output(Record):
@@ -60,7 +85,7 @@ class Output(Record):
 class Member(Record):
     algorithm: str
     weight: float
-    format: Literal["trees", "network"]
+    format: Format
     file: FileName
     output: Output
 
@@ -76,3 +101,18 @@ class Manifest(Record):
     preprocessing: tuple[Step, ...]
     members: tuple[Member, ...] = Field(min_length=1)
     files: dict[FileName, str] = Field(description="The SHA-256 of every other file in the folder.")
+
+    @property
+    def embeds(self) -> bool:
+        """Whether it runs a pretrained encoder, which takes milliseconds for each row."""
+        return any(isinstance(step, EmbeddingStep) for step in self.preprocessing)
+
+    @property
+    def takes_images(self) -> bool:
+        return any(isinstance(step, ImageEmbeddingStep) for step in self.preprocessing)
+
+    @property
+    def requirements(self) -> set[str]:
+        """The packages that the runtime needs for this model."""
+        parts = [*(step.step for step in self.preprocessing), *(member.format for member in self.members)]
+        return {"numpy", "pydantic"}.union(*(_REQUIREMENTS.get(part, ()) for part in parts))

@@ -14,13 +14,18 @@ import numpy as np
 from pydantic import ValidationError
 
 from noria_components.runtime.features import Unseen, make_encoder
+from noria_components.runtime.linear import Linear
 from noria_components.runtime.manifest import FORMAT_VERSION, MANIFEST_FILE, Manifest, Matrix
 from noria_components.runtime.network import Network
 from noria_components.runtime.trees import Trees
 from noria_components.runtime.values import InputError
 from noria_core.errors import Refusal
 
-_FORMATS: dict[str, Callable[[bytes], Callable[[Matrix], Matrix]]] = {"trees": Trees, "network": Network}
+_FORMATS: dict[str, Callable[[bytes], Callable[[Matrix], Matrix]]] = {
+    "trees": Trees,
+    "network": Network,
+    "linear": Linear,
+}
 _ROWS_AT_ONCE = 512
 
 
@@ -59,11 +64,13 @@ class Model:
                     novel.append(column)
         except KeyError:
             names = ", ".join(f'"{name}"' for name, _ in self._encoders if name not in row)
-            raise InputError(f"Row {number} has no column {names}. Send null for an unknown value.") from None
+            fix = (
+                "Send the image in base64" if self.manifest.takes_images else "Send null for an unknown value"
+            )
+            raise InputError(f"Row {number} has no column {names}. {fix}.") from None
         except ValueError as error:
-            raise InputError(
-                f'Row {number}, column "{column}": {reprlib.repr(row[column])} {error}.'
-            ) from None
+            cell = "the file" if isinstance(row[column], bytes) else reprlib.repr(row[column])
+            raise InputError(f'Row {number}, column "{column}": {cell} {error}.') from None
         return features
 
     def _scores(self, features: Matrix) -> Matrix:

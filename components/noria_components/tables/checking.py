@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from noria_components.kinds.embedded import embedded_kind
 from noria_components.tables.leaks import find_leaks
 from noria_components.tables.schema import (
     CLASSIFICATION,
@@ -37,9 +38,7 @@ def check_table(table: Table, goal: Goal) -> TableCheck:
     """Describe a table that was read for `goal`. Bad content is reported among the problems, not raised."""
     frame = table.frame
     require_goal(table.name, list(frame.columns), goal)
-    candidates = [column for column in table.columns if column.name not in (goal.target, *goal.drop)]
-    left_out = {column.name: why for column in candidates if (why := _why_unusable(column, frame))}
-    inputs = [column.name for column in candidates if column.name not in left_out]
+    inputs, input_problems = _inputs(table, goal)
     target = None if goal.target is None else frame[goal.target]
     kind = None if target is None else goal.kind or _kind_of(target)
     classes = {} if target is None or kind == REGRESSION else _count_classes(target)
@@ -49,8 +48,7 @@ def check_table(table: Table, goal: Goal) -> TableCheck:
     else:
         if target is not None:
             problems += _target_problems(target, kind, classes)
-            problems += _input_problems(table, inputs, target)
-        problems += [*left_out.values(), *_duplicates(frame)]
+        problems += input_problems
     return TableCheck(
         rows=len(frame),
         columns=table.columns,
@@ -67,6 +65,20 @@ def require_trainable(check: TableCheck) -> None:
     for problem in check.problems:
         if problem.severity is Severity.ERROR:
             raise Refusal(problem.message)
+
+
+def _inputs(table: Table, goal: Goal) -> tuple[list[str], list[Problem]]:
+    """The columns that a model would learn from, and what there is to say about them."""
+    frame = table.frame
+    if kind := embedded_kind(goal.kind):
+        subject = kind.find_subject(table, goal)
+        copies = _duplicates(frame[list(subject.key)]) if subject.key else ()
+        return [subject.column] if subject.column else [], [*subject.problems, *copies]
+    candidates = [column for column in table.columns if column.name not in (goal.target, *goal.drop)]
+    left_out = {column.name: why for column in candidates if (why := _why_unusable(column, frame))}
+    inputs = [column.name for column in candidates if column.name not in left_out]
+    found = [] if goal.target is None or frame.empty else _input_problems(table, inputs, frame[goal.target])
+    return inputs, [*found, *left_out.values(), *_duplicates(frame)]
 
 
 def _kind_of(target: pd.Series) -> str:

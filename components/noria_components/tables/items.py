@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from noria_components.kinds.embedded import embedded_kind
 from noria_components.tables.hashing import Hashes, mix, row_hashes
 from noria_components.tables.schema import ColumnType, Goal
 from noria_components.tables.table import Table
@@ -14,7 +15,9 @@ TEST_PERCENT = 15
 
 
 def key_columns(table: Table, goal: Goal) -> tuple[str, ...]:
-    """The inputs that decide the split: every column but the target, ids and dropped ones."""
+    """What decides the split: a text, a file, or every column but the target, ids and dropped ones."""
+    if (kind := embedded_kind(goal.kind)) and (key := kind.find_subject(table, goal).key):
+        return key
     return tuple(
         column.name
         for column in table.columns

@@ -9,6 +9,8 @@ from noria_core.records import Record
 
 CLASSIFICATION = "table-classification"
 REGRESSION = "table-regression"
+TEXT_CLASSIFICATION = "text-classification"
+IMAGE_CLASSIFICATION = "image-classification"
 
 
 class ColumnType(StrEnum):

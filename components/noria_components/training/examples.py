@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from noria_components.kinds.embedded import EmbeddedKind
 from noria_components.kinds.tables import TableKind
 from noria_components.training.evaluation import class_names, numbers_of
 from noria_components.training.records import TrainingSpec
@@ -29,13 +30,15 @@ class Examples:
     warnings: tuple[str, ...]
 
 
-def divide(frame: pd.DataFrame, items: pd.DataFrame, spec: TrainingSpec, kind: TableKind) -> Examples:
+def divide(
+    frame: pd.DataFrame, items: pd.DataFrame, spec: TrainingSpec, kind: TableKind | EmbeddedKind
+) -> Examples:
     _check_columns(frame, spec)
     labelled = frame[spec.target].notna().to_numpy()
     if not labelled.any():
         raise Refusal(f'No row has a value for "{spec.target}", so there is nothing to learn from.')
     frame, items = frame.loc[labelled, [*spec.inputs, spec.target]], items[labelled]
-    classes, target = _targets(frame[spec.target], kind)
+    classes, target = _targets(frame[spec.target], kind.has_classes)
     held = (items["split"] == "test").to_numpy()
     if held.all() or not held.any():
         raise Refusal(
@@ -48,7 +51,7 @@ def divide(frame: pd.DataFrame, items: pd.DataFrame, spec: TrainingSpec, kind: T
         items=[str(item) for item in items["item"][~held].tolist()],
         classes=classes,
         target=target[~held],
-        fold=_folds(items["group"][~held], target[~held], spec.seed),
+        fold=deal_folds(items["group"][~held], target[~held], spec.seed),
         unlabelled=int((~labelled).sum()),
         warnings=_warnings(classes, target[~held], int(held.sum())),
     )
@@ -63,8 +66,8 @@ def _check_columns(frame: pd.DataFrame, spec: TrainingSpec) -> None:
         raise Refusal(f'"{spec.target}" is the target, so it cannot also be an input.')
 
 
-def _targets(column: pd.Series, kind: TableKind) -> tuple[tuple[str, ...], NDArray[Any]]:
-    if not kind.has_classes:
+def _targets(column: pd.Series, has_classes: bool) -> tuple[tuple[str, ...], NDArray[Any]]:
+    if not has_classes:
         return (), numbers_of(column)
     indexes, classes = pd.Series(class_names(column)).factorize(sort=True)
     if len(classes) < 2:
@@ -72,7 +75,7 @@ def _targets(column: pd.Series, kind: TableKind) -> tuple[tuple[str, ...], NDArr
     return tuple(classes), indexes
 
 
-def _folds(groups: pd.Series, target: NDArray[Any], seed: int) -> NDArray[np.intp]:
+def deal_folds(groups: pd.Series, target: NDArray[Any], seed: int) -> NDArray[np.intp]:
     """Deal whole groups out in the order of their targets, so that every fold gets a like mix."""
     group, names = groups.factorize()
     targets = np.zeros(len(names))

@@ -14,6 +14,7 @@ def run(shard: Shard, started: float) -> int:
     # Imported here, so that the budget pays for it.
     import pandas as pd
 
+    from noria_components.labels.media_table import MEDIA_FOLDER
     from noria_components.tables.table import load_table
     from noria_components.training.training import train
 
@@ -35,6 +36,7 @@ def run(shard: Shard, started: float) -> int:
             checkpoint=shard.checkpoint,
             on_progress=report,
             started=started,
+            media=shard.inputs / MEDIA_FOLDER,
         )
     except Refusal as refusal:
         shard.refuse(str(refusal))

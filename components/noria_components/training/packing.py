@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from noria_components.algorithms.protocol import Weights
-from noria_components.runtime.manifest import MANIFEST_FILE, Manifest, Member
+from noria_components.runtime.manifest import MANIFEST_FILE, ImageEmbeddingStep, Manifest, Member
 from noria_components.tables.schema import Column, ColumnType
 from noria_components.training.ensemble import Ensemble
 from noria_components.training.examples import Examples
@@ -16,7 +16,9 @@ from noria_components.training.preprocessing import Prepared
 from noria_components.training.records import TrainingSpec
 from noria_core.files import staged_folder
 
-_SUFFIXES = {"trees": "txt", "network": "npz"}
+_SUFFIXES = {"trees": "txt", "network": "npz", "linear": "npy"}
+# A PNG of one grey pixel.
+_IMAGE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg=="
 
 
 def write_model(
@@ -48,7 +50,7 @@ def write_model(
         inputs=tuple(inputs),
         classes=examples.classes,
         na=spec.na,
-        example=_example(examples.train, inputs) | {c.name: None for c in inputs if c.name in spec.sensitive},
+        example=_published_example(examples.train, inputs, prepared, spec),
         preprocessing=tuple(column.step for column in prepared),
         members=tuple(members),
         files={name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
@@ -57,6 +59,14 @@ def write_model(
         for name, content in files.items():
             (draft / name).write_bytes(content)
         (draft / MANIFEST_FILE).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
+
+
+def _published_example(
+    train: pd.DataFrame, inputs: Sequence[Column], prepared: Sequence[Prepared], spec: TrainingSpec
+) -> dict[str, float | str | None]:
+    if isinstance(step := prepared[0].step, ImageEmbeddingStep):
+        return {step.column: _IMAGE}
+    return _example(train, inputs) | {column.name: None for column in inputs if column.name in spec.sensitive}
 
 
 def _example(train: pd.DataFrame, inputs: Sequence[Column]) -> dict[str, float | str | None]:

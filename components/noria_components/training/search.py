@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 
 from noria_components.algorithms.protocol import Alarm, Algorithm, Data, Weights
@@ -31,12 +31,19 @@ class Search:
     """Call `run`, then `refit`. Both end by `deadline`, except that the first trial always gets to finish."""
 
     def __init__(
-        self, names: Sequence[str], data: Data, journal: Journal, workers: int, deadline: float
+        self,
+        names: Sequence[str],
+        data: Data,
+        journal: Journal,
+        workers: int,
+        deadline: float,
+        most_trials: int | None = None,
+        loaded: Mapping[str, Algorithm] | None = None,
     ) -> None:
         self._names, self._data, self._journal = names, data, journal
         self._workers, self._deadline = workers, deadline
         self._span_s = max(0.0, deadline - time.monotonic())
-        self._algorithms: dict[str, Algorithm] = {}
+        self._most_trials, self._algorithms = most_trials or _MOST_TRIALS, dict(loaded or {})
         self._choosing, self._importing = threading.Lock(), threading.Lock()
         self._busy: Counter[str] = Counter()
         self._failures: dict[str, list[Exception]] = {name: [] for name in names}
@@ -149,7 +156,7 @@ class Search:
             return name
 
     def _has_time_for(self, name: str) -> bool:
-        if len(self._journal.trials) >= _MOST_TRIALS:
+        if len(self._journal.trials) >= self._most_trials:
             return False
         seconds = [trial.seconds for trial in self._journal.trials if trial.algorithm == name]
         needed_s = min(seconds, default=0.0) / 2 if name in self._algorithms else _IMPORT_S

@@ -9,30 +9,26 @@ import numpy as np
 import pandas as pd
 
 from noria_components.algorithms.protocol import Data, Weights
+from noria_components.kinds.embedded import EmbeddedKind, model_rows
 from noria_components.kinds.tables import TableKind
+from noria_components.labels.media_table import MEDIA_FOLDER
 from noria_components.runtime import load_model
 from noria_components.tables.table import Table
 from noria_components.training.clock import Clock
 from noria_components.training.diagnostics import diagnose
+from noria_components.training.embedded_plan import plan_embedded
 from noria_components.training.ensemble import Ensemble, choose_ensemble
 from noria_components.training.evaluation import Answers, answer
-from noria_components.training.examples import FOLDS, Examples, divide
-from noria_components.training.hardware import has_gpu, thread_count
+from noria_components.training.examples import Examples, divide
 from noria_components.training.journal import Journal
 from noria_components.training.packing import write_model
 from noria_components.training.plots import draw_plots
-from noria_components.training.preprocessing import Prepared, prepare
+from noria_components.training.preprocessing import Prepared
 from noria_components.training.records import MemberSummary, Progress, Scores, TrainingResult, TrainingSpec
 from noria_components.training.search import Search
+from noria_components.training.table_plan import plan_table
 from noria_core.extensions import load_extension
 from noria_core.files import staged_folder, write_atomically
-
-# The estimated CPU time of one row, features included. Refits and cache misses add up to half as much again.
-_ROW_US = 165.0
-# How many feature cells, summed over the folds, a second of budget pays for.
-_CELLS_PER_S = 15_000
-# Past this many cells, one trial at a time uses every thread well, and needs less memory than several.
-_LARGE_CELLS = 5_000_000
 
 
 def train(
@@ -44,35 +40,36 @@ def train(
     checkpoint: Path,
     on_progress: Callable[[Progress], None],
     started: float | None = None,
+    media: Path = Path(MEDIA_FOLDER),
 ) -> TrainingResult:
     """Write model/, plots/, diagnostics.json, trained_items.txt and, last, result.json under `outputs`.
 
     The budget counts from `started`, a reading of `time.monotonic`, or else from this call.
+    `media` holds the files of a media table, each under its MD5.
     """
     started = time.monotonic() if started is None else started
-    kind: TableKind = load_extension("kinds", spec.kind)
-    examples = divide(table.frame, items, spec, kind)
+    kind: TableKind | EmbeddedKind = load_extension("kinds", spec.kind)
+    examples = divide(*model_rows(table.frame, items, spec.kind, spec.inputs, media), spec, kind)
     checkpoint = checkpoint / _fingerprint(examples, spec)
     clock, journal = Clock(spec.budget_s, started, checkpoint), Journal(checkpoint, spec.seed)
     tick = _Reporter(clock, journal, kind.metric, on_progress)
     tick()
 
-    columns = {column.name: column for column in table.columns}
-    inputs = [columns[name] for name in spec.inputs]
-    prepared = prepare(examples, inputs, frozenset(token.strip() for token in spec.na), 0.1 * spec.budget_s)
-    data, workers = _data(examples, prepared, spec)
-    features_us = sum(column.cost_us for column in prepared)
-    # With many test rows and little time, the members must be cheap enough to score them all.
-    members_us = min(_ROW_US - features_us, 0.1e6 * spec.budget_s / len(examples.test))
-    closing_s = _closing_s(spec.budget_s, len(examples.test), features_us + max(members_us, 0.0))
-    search = Search(kind.algorithms, data, journal, workers, clock.deadline(closing_s))
+    if isinstance(kind, EmbeddedKind):
+        cache = Path(spec.cache) if spec.cache else checkpoint / "embeddings"
+        plan = plan_embedded(kind, table, examples, spec, clock, cache, tick)
+    else:
+        plan = plan_table(table, examples, spec, clock)
+    search = Search(
+        kind.algorithms, plan.data, journal, plan.workers, plan.deadline, plan.most_trials, plan.algorithms
+    )
     search.run(tick)
-    ensemble = choose_ensemble(journal.candidates, data, members_us)
+    ensemble = choose_ensemble(journal.candidates, plan.data, plan.members_us)
     fitted = search.refit(ensemble.members, tick)
 
-    write_model(outputs / "model", spec, examples, inputs, prepared, ensemble, fitted)
+    write_model(outputs / "model", spec, examples, plan.inputs, plan.prepared, ensemble, fitted)
     answers = answer(load_model(outputs / "model"), examples.test, spec.target)
-    diagnostics = diagnose(answers, _importance(prepared, ensemble, fitted))
+    diagnostics = diagnose(answers, _importance(plan.prepared, ensemble, fitted))
     write_atomically(outputs / "diagnostics.json", diagnostics.model_dump_json())
     with staged_folder(outputs / "plots") as folder:
         draw_plots(folder, journal.trials, kind.metric, diagnostics)
@@ -82,7 +79,7 @@ def train(
         kind=spec.kind,
         validation_loss=ensemble.loss,
         test=answers.scores(),
-        baseline=_baseline(data, answers),
+        baseline=_baseline(plan.data, answers),
         members=tuple(
             MemberSummary(algorithm=member.algorithm, weight=weight, trial=member.number)
             for member, weight in zip(ensemble.members, ensemble.weights, strict=True)
@@ -126,25 +123,6 @@ def _fingerprint(examples: Examples, spec: TrainingSpec) -> str:
     digest.update(pd.util.hash_pandas_object(examples.train, index=False).to_numpy().tobytes())
     digest.update(examples.fold.tobytes() + repr(examples.classes).encode())
     return f"search-{digest.hexdigest()[:12]}"
-
-
-def _data(examples: Examples, prepared: Sequence[Prepared], spec: TrainingSpec) -> tuple[Data, int]:
-    """The data for the algorithms, and how many trials to run at once."""
-    features = np.hstack([column.features for column in prepared])
-    cells = features.size * (len(examples.classes) if len(examples.classes) > 2 else 1)
-    affordable = int(np.clip(_CELLS_PER_S * spec.budget_s / cells, 1, FOLDS))
-    folds = [np.flatnonzero(examples.fold == number) for number in np.unique(examples.fold)[:affordable]]
-    threads, gpu = thread_count(), has_gpu()
-    workers = 1 if gpu or features.size > _LARGE_CELLS else min(threads, 8)
-    codes = tuple(count for column in prepared for count in column.codes)
-    classes = len(examples.classes)
-    data = Data(features, codes, examples.target, classes, tuple(folds), spec.seed, threads // workers, gpu)
-    return data, workers
-
-
-def _closing_s(budget_s: float, test_rows: int, row_us: float) -> float:
-    """Time kept back to write the model, score it and draw the plots, with a margin for a busy machine."""
-    return 1.2 + min(0.03 * budget_s, 5.0) + 1.5e-6 * row_us * test_rows
 
 
 def _baseline(data: Data, answers: Answers) -> Scores:

@@ -1,21 +1,28 @@
 """`noria predict`: a model's answers for a file, as lines of a table."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from noria_components.kinds.images import CLASSIFICATION, is_image
+from noria_components.labels.media_table import FILE, MD5
 from noria_components.runtime import Manifest, load_model
 from noria_components.tables.reading import read_table
-from noria_components.tables.schema import Column, ColumnType, ReadOptions
+from noria_components.tables.schema import Column, ColumnType, ReadOptions, Severity
 from noria_components.tables.table import Table
-from noria_components.tables.wording import require_columns
+from noria_components.tables.wording import listed, require_columns
 from noria_components.training.evaluation import rows_of
+from noria_core.errors import Refusal
+from noria_pipelines.local.reading import opened_media
 from noria_pipelines.market.records import Interface
 
 _ROWS_AT_ONCE = 10_000
 Predict = Callable[[list[dict[str, Any]]], list[dict[str, Any]]]
+
+log = logging.getLogger(__name__)
 
 
 def predict_file(
@@ -28,7 +35,36 @@ def predict_file(
 def predict_lines(
     interface: Interface | Manifest, predict: Predict, data: Path, options: ReadOptions, keep: Sequence[str]
 ) -> Iterator[list[object]]:
-    """The header, then a line for each row. A bad row is refused before any line is given."""
+    """The header, then a line for each row or image. A bad row is refused before any line is given."""
+    if [column.type for column in interface.inputs] != [CLASSIFICATION.input_type]:
+        return _table_lines(interface, predict, data, options, keep)
+    if keep:
+        raise Refusal("--keep is for tables. Each answer of this model names its file.")
+    return _image_lines(interface.classes, predict, data, options)
+
+
+def _image_lines(
+    classes: Sequence[str], predict: Predict, data: Path, options: ReadOptions
+) -> Iterator[list[object]]:
+    with opened_media(data, options) as read:
+        frame = read.table.frame
+        images, others = frame[is_image(frame)], frame[FILE][~is_image(frame)].tolist()
+        if images.empty:
+            raise Refusal(f"{read.table.name} holds no images. Give an image, or a zip or folder of them.")
+        for problem in read.table.problems:
+            if problem.severity is not Severity.NOTE:
+                log.warning("warning: %s", problem.message)
+        if others:
+            log.warning("warning: Left out, since they are not images: %s.", listed(others))
+        answers = list(_answers(predict, pd.DataFrame({FILE: [read.files[md5] for md5 in images[MD5]]})))
+    yield [FILE, "prediction", *(f"probability:{label}" for label in classes)]
+    for name, answer in zip(images[FILE], answers, strict=True):
+        yield [name, *answer]
+
+
+def _table_lines(
+    interface: Interface | Manifest, predict: Predict, data: Path, options: ReadOptions, keep: Sequence[str]
+) -> Iterator[list[object]]:
     inputs, classes = interface.inputs, interface.classes
     options = options.model_copy(update={"na": (*interface.na, *options.na)})
     typed = {column.name: column.type for column in inputs}

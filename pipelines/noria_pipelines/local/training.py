@@ -11,10 +11,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from noria_components.embeddings.store import FOLDER_VARIABLE
+from noria_components.labels.media_table import MEDIA_FOLDER
 from noria_components.runtime.manifest import MANIFEST_FILE
 from noria_components.tables.checking import check_table, require_trainable
 from noria_components.tables.items import assign_items, key_columns
-from noria_components.tables.reading import read_table
 from noria_components.tables.schema import Column, Goal, Problem, Severity
 from noria_components.tables.table import Table
 from noria_components.training.records import Progress, TrainingResult, TrainingSpec
@@ -22,6 +23,7 @@ from noria_core.errors import Conflict, NoriaError, Refusal
 from noria_core.files import staged_folder, write_atomically
 from noria_core.jobs.protocol import SHARD_VARIABLE, Shard
 from noria_pipelines.datasets.content import Content
+from noria_pipelines.local.reading import LocalData, embeddings_cache, opened
 from noria_pipelines.runs.admission import require_target
 from noria_pipelines.runs.records import TRAINING_MODULE, RunRequest
 
@@ -39,23 +41,36 @@ def train_locally(
     """Write a model folder to `out`, whole or not at all. After an interruption, the same call resumes."""
     out = out.resolve()
     _require_replaceable(out)
-    goal = request.goal()
     rules = _read_contract(contract) if contract and contract.exists() else None
-    table = read_table(data, request.read_options(), goal, _columns_in(rules) if rules else ())
-    target = require_target(table, goal)
-    check = check_table(table, goal)
-    require_trainable(check)
-    for problem in (*check.problems, *(_enforce(contract, rules, table, goal) if contract else ())):
-        on_note(problem)
-    spec = TrainingSpec(
-        target=target, kind=str(check.kind), inputs=check.inputs, budget_s=request.budget, na=request.na
-    )
+    with opened(data, request.read_options(), request.goal(), _columns_in(rules) if rules else ()) as read:
+        table, goal = read.table, read.goal
+        target = require_target(table, goal)
+        check = check_table(table, goal)
+        require_trainable(check)
+        for problem in (*check.problems, *(_enforce(contract, rules, table, goal) if contract else ())):
+            on_note(problem)
+        spec = TrainingSpec(
+            target=target,
+            kind=str(check.kind),
+            inputs=check.inputs,
+            budget_s=request.budget,
+            na=request.na,
+            cache=str(embeddings_cache()),
+        )
+        return _train(read, spec, out, on_progress)
+
+
+def _train(
+    read: LocalData, spec: TrainingSpec, out: Path, on_progress: Callable[[Progress], None]
+) -> TrainingResult:
+    table = read.table
     work = hashlib.sha256((table.digest() + spec.model_dump_json()).encode()).hexdigest()[:12]
     shard = Shard(out.with_name(f".{out.name}.training-{work}"))
     try:
         with FileLock(shard.folder / "lock", blocking=False):
             shard.create(spec.model_dump(mode="json"))
-            Content(table, assign_items(table, target, key_columns(table, goal))).save(shard.inputs)
+            Content(table, assign_items(table, spec.target, key_columns(table, read.goal))).save(shard.inputs)
+            read.link_files(shard.inputs / MEDIA_FOLDER)
             _run_job(shard, on_progress)
             return _deliver(shard, out)
     except Timeout:
@@ -102,6 +117,8 @@ def _enforce(contract: Path, rules: str | None, table: Table, goal: Goal) -> lis
 
 def _run_job(shard: Shard, on_progress: Callable[[Progress], None]) -> None:
     environment = os.environ | {SHARD_VARIABLE: str(shard.folder)}
+    if encoders := environment.get(FOLDER_VARIABLE):
+        environment[FOLDER_VARIABLE] = str(Path(encoders).expanduser().absolute())
     with shard.log.open("ab") as log:
         job = subprocess.Popen(
             [sys.executable, "-m", TRAINING_MODULE], cwd=shard.folder, env=environment, stdout=log, stderr=log

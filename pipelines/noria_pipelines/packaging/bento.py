@@ -39,6 +39,7 @@ def build_bento(home: Home, name: str, version: int, model_folder: Path) -> Buil
     The tag ends in a hash of the model, so other weights under the same number never replace it.
     """
     manifest = load_model(model_folder).manifest
+    packages = pinned_requirements(manifest)
     tag_name, tag_version = _tag_name(name), f"{version}-{_digest(manifest.model_dump_json())}"
     store = home.service("bentoml")
     bento = store / "bentos" / tag_name / tag_version
@@ -47,7 +48,7 @@ def build_bento(home: Home, name: str, version: int, model_folder: Path) -> Buil
         if not _holds(bento / _MODEL_FOLDER, model_folder):
             # BentoML writes straight into its store, where a build that is killed would stay half done.
             with tempfile.TemporaryDirectory(dir=store, prefix=".build.") as scratch:
-                context = _write_context(Path(scratch), model_folder, tag_name, name, version)
+                context = _write_context(Path(scratch), model_folder, packages, name, version)
                 built = _build(context, Path(scratch), tag_version) / tag_name / tag_version
                 write_atomically(bento.with_name("latest"), tag_version)
                 with staged_folder(bento) as draft:
@@ -72,17 +73,17 @@ def _holds(stored: Path, model_folder: Path) -> bool:
     return len(same) == len(names)
 
 
-def _write_context(scratch: Path, model_folder: Path, tag_name: str, name: str, version: int) -> Path:
+def _write_context(scratch: Path, model_folder: Path, packages: list[str], name: str, version: int) -> Path:
     context = scratch / "context"
     shutil.copytree(model_folder, context / Path(_MODEL_FOLDER).name)
     ship_runtime(context, "bento_service", "service.py")
     bentofile = {
         "service": "service:NoriaModel",
-        "name": tag_name,
+        "name": _tag_name(name),
         "description": f'Version {version} of {name}. POST {{"rows": [{{"column": value}}]}} to /predict.',
         "labels": {"noria.model": name, "noria.version": str(version)},
         # Locking would ask a package index, and the releases are pinned already.
-        "python": {"packages": pinned_requirements(), "lock_packages": False, "pack_git_packages": False},
+        "python": {"packages": packages, "lock_packages": False, "pack_git_packages": False},
         "docker": {"system_packages": ["libgomp1"]},
     }
     (context / _BUILD_FILE).write_text(json.dumps(bentofile), encoding="utf-8")

@@ -32,7 +32,7 @@ def save_pyfunc(model_folder: Path, destination: Path) -> None:
             artifacts={"model": str(model)},
             signature=_signature(manifest),
             input_example=pd.DataFrame([manifest.example]),
-            pip_requirements=pinned_requirements("mlflow", "pandas"),
+            pip_requirements=pinned_requirements(manifest, "mlflow", "pandas"),
             metadata={
                 "kind": manifest.kind,
                 "target": manifest.target,

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 
-from noria_components.runtime import REQUIREMENTS
+from noria_components.runtime import Manifest
 
 _IMPORT = re.compile(r"^(\s*from )(noria_(?:components|core)\.)", re.MULTILINE)
 _BESIDE_THE_RUNTIME = ("noria_components/tables/schema.py", "noria_core/errors.py", "noria_core/records.py")
@@ -31,9 +31,9 @@ def ship_runtime(folder: Path, wrapper: str, wrapper_name: str) -> Path:
     return package
 
 
-def pinned_requirements(*more: str) -> list[str]:
-    """The runtime's requirements and `more`, at the installed releases."""
-    return [f"{name}=={version(name).partition('+')[0]}" for name in sorted({*REQUIREMENTS, *more})]
+def pinned_requirements(manifest: Manifest, *more: str) -> list[str]:
+    """What the runtime needs for this model, and `more`, at the installed releases."""
+    return [f"{name}=={version(name).partition('+')[0]}" for name in sorted({*manifest.requirements, *more})]
 
 
 def _runtime_sources() -> dict[str, str]:

@@ -1,12 +1,16 @@
 """The gate step: a version becomes the champion only by beating it on the same test rows."""
 
+import pandas as pd
+
+from noria_components.kinds.images import is_image
+from noria_components.labels.media_table import FILE, LABEL, MD5
 from noria_components.runtime import load_model
 from noria_components.tables.masking import redact
 from noria_components.tables.schema import Goal
 from noria_components.training.evaluation import evaluate
 from noria_components.training.records import TrainingResult
 from noria_core.context import Context
-from noria_core.database.tables import Training
+from noria_core.database.tables import Dataset, Training
 from noria_core.errors import Refusal
 from noria_pipelines.datasets.content import Content
 from noria_pipelines.datasets.versions import load_content
@@ -64,13 +68,22 @@ def _compare(context: Context, training: Training, rival: Training, content: Con
     # The rival can have met a test row only in another dataset, and must not be scored on it.
     rows = content.table.frame[(content.items["split"] == "test") & ~content.items["item"].isin(seen)]
     target, number = str(Goal.model_validate(training.goal).target), int(rival.model_version or 0)
+    if (dataset := ledger.data_of(training).dataset).holds == "media":
+        rows = _with_files(context, dataset, rows)
     try:
         scores = [evaluate(load_model(outputs / "model"), rows, target) for outputs in (ours, theirs)]
     except Refusal as error:
-        return Comparison(
-            version=number, problem=redact(str(error), ledger.data_of(training).dataset.sensitive)
-        )
+        return Comparison(version=number, problem=redact(str(error), dataset.sensitive))
     return Comparison(version=number, ours=scores[0], theirs=scores[1])
+
+
+def _with_files(context: Context, dataset: Dataset, rows: pd.DataFrame) -> pd.DataFrame:
+    from noria_pipelines.datasets.media import paths_of
+
+    rows = rows[is_image(rows) & rows[LABEL].notna()]
+    return rows.assign(
+        **{FILE: pd.Series(paths_of(context, dataset, rows[MD5].tolist()), rows.index, object)}
+    )
 
 
 def _verdict(result: TrainingResult, against: Comparison | None) -> Verdict:

@@ -2,6 +2,8 @@
 
 import sys
 
+from noria_components.kinds.embedded import embedded_kind
+from noria_components.labels.media_table import MD5, MEDIA_FOLDER
 from noria_components.tables.checking import check_table, require_trainable
 from noria_components.tables.schema import Goal, ReadOptions
 from noria_components.tables.table import Table
@@ -18,6 +20,9 @@ from noria_pipelines.runs.records import TRAINING_MODULE, RunRequest
 _MOST_DEFAULT_CPUS = 8
 _LIBRARIES_MB = 1536
 _BYTES_PER_CELL = 120
+# The first export of the largest encoder needs the most.
+_ENCODER_MB = 3072
+_BYTES_PER_VECTOR = 20_000
 
 
 def training_job(context: Context, training_id: int) -> JobRequest:
@@ -35,23 +40,32 @@ def training_job(context: Context, training_id: int) -> JobRequest:
         budget_s=request.budget,
         sensitive=tuple(version.dataset.sensitive),
         na=ReadOptions(**version.dataset.read_options).na,
+        cache=str(context.folder / "embeddings"),
     )
     shard = ledger.job_shard(context, training)
     shard.create(spec.model_dump(mode="json"))
     if training.model_version is None:
         content.save(shard.inputs)
+        if version.dataset.holds == "media":
+            from noria_pipelines.datasets.media import stage
+
+            labelled = content.table.frame.dropna(subset=spec.target)
+            stage(context, version.dataset, labelled[MD5].unique().tolist(), shard.inputs / MEDIA_FOLDER)
     return JobRequest(
         key=ledger.job_key(training),
         command=(sys.executable, "-m", TRAINING_MODULE),
-        needs=_needs(request, content.table, node_capacity(context.settings)),
+        needs=_needs(request, content.table, spec.kind, node_capacity(context.settings)),
     )
 
 
-def _needs(request: RunRequest, table: Table, node: Slot) -> Needs:
+def _needs(request: RunRequest, table: Table, kind: str, node: Slot) -> Needs:
     """What the run asks for, or else a share that always fits the node."""
     memory_mb = _LIBRARIES_MB + (table.frame.size * _BYTES_PER_CELL >> 20)
+    gpus = min(len(node.gpus), 1)
+    if embedded_kind(kind):
+        memory_mb, gpus = _ENCODER_MB + (len(table.frame) * _BYTES_PER_VECTOR >> 20), 0
     return Needs(
         cpus=request.cpus or min(node.cpus, _MOST_DEFAULT_CPUS),
         memory_mb=request.memory_mb or min(node.memory_mb, memory_mb),
-        gpus=min(len(node.gpus), 1) if request.gpus is None else request.gpus,
+        gpus=gpus if request.gpus is None else request.gpus,
     )

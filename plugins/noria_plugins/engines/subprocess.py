@@ -16,6 +16,9 @@ from noria_core.privacy import QUIET_ENVIRONMENT
 
 # A job inherits how to run programs on this machine, and none of the services' credentials.
 _INHERITED = ("PATH", "HOME", "LANG", "LC_", "TZ", "TMPDIR", "LD_LIBRARY_PATH", "PYTHON", "OPENBLAS_")
+# It may also have to download a pretrained encoder, or find one.
+_FOR_DOWNLOADS = ("HF_", "NORIA_ENCODERS", "XDG_CACHE_HOME", "SSL_CERT_", "REQUESTS_CA_", "CURL_CA_")
+_PROXIES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMEXPR_NUM_THREADS")
 # Only a parent can read an exit status, and the scheduler may have restarted, so a shell writes it down.
 _RECORD_EXIT = 'file=$1; shift; "$@"; echo $? > "$file"'
@@ -78,7 +81,7 @@ def _belongs(pid: int, shard: Shard) -> bool:
 
 def _environment(shard: Shard, slot: Slot) -> dict[str, str]:
     return {
-        **{name: value for name, value in os.environ.items() if name.startswith(_INHERITED)},
+        **{name: value for name, value in os.environ.items() if _is_inherited(name)},
         **QUIET_ENVIRONMENT,
         **dict.fromkeys(_THREAD_VARIABLES, str(slot.cpus)),
         # NVML numbers the devices in bus order; CUDA does so only when told to.
@@ -87,6 +90,10 @@ def _environment(shard: Shard, slot: Slot) -> dict[str, str]:
         "PYTHONUNBUFFERED": "1",
         SHARD_VARIABLE: str(shard.folder),
     }
+
+
+def _is_inherited(name: str) -> bool:
+    return name.startswith((*_INHERITED, *_FOR_DOWNLOADS)) or name.lower() in _PROXIES
 
 
 def _pid_file(shard: Shard) -> Path:

@@ -1,0 +1,77 @@
+"""Fetches an encoder and exports it, once for each user."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from noria_components.embeddings.encoders import Encoder
+from noria_core.errors import Refusal
+from noria_core.files import staged_folder
+
+FOLDER_VARIABLE = "NORIA_ENCODERS"
+
+# Raise it when an export computes something else than before.
+_EXPORT_VERSION = 1
+
+
+def encoder_files(encoder: Encoder) -> dict[str, bytes]:
+    """The files that the runtime needs to run it."""
+    return {file.name: file.read_bytes() for file in sorted(exported(encoder).iterdir())}
+
+
+def exported(encoder: Encoder) -> Path:
+    own = _own_folder(encoder)
+    origin = hashlib.sha256(f"{_EXPORT_VERSION} {encoder.name} {_stamp(own, encoder)}".encode()).hexdigest()
+    folder = user_cache_path("noria") / "encoders" / f"{Path(encoder.name).name}-{origin[:8]}"
+    if folder.exists():
+        return folder
+    try:
+        with FileLock(f"{folder}.lock"):
+            if not folder.exists():
+                source = own or _download(encoder)
+                # torch takes seconds to import, and only this first time needs it.
+                from noria_components.embeddings.export import export
+
+                with staged_folder(folder) as draft:
+                    export(encoder, source, draft)
+    except OSError as error:
+        raise Refusal(
+            f"{encoder.name} cannot be kept in {folder.parent}: {error.strerror or error}. "
+            "Make room there, or name another folder with XDG_CACHE_HOME."
+        ) from error
+    return folder
+
+
+def _own_folder(encoder: Encoder) -> Path | None:
+    if not (root := os.environ.get(FOLDER_VARIABLE)):
+        return None
+    folder = Path(root).expanduser() / encoder.name
+    if missing := [name for name in encoder.sources if not (folder / name).is_file()]:
+        raise Refusal(
+            f"{FOLDER_VARIABLE} is set, but {folder} lacks {', '.join(missing)}. Give it an absolute path, "
+            f"and fill the folder with: hf download {encoder.name} {' '.join(missing)} --local-dir {folder}"
+        )
+    return folder
+
+
+def _stamp(own: Path | None, encoder: Encoder) -> str:
+    """Weights that the user replaces are exported again."""
+    return "hub" if own is None else f"{own} {[(own / name).stat().st_mtime_ns for name in encoder.sources]}"
+
+
+def _download(encoder: Encoder) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        files = [Path(hf_hub_download(encoder.name, name)) for name in encoder.sources]
+    # The hub's client passes on the errors of whichever transport it used.
+    except Exception as error:
+        cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+        raise Refusal(
+            f"The pretrained encoder {encoder.name} could not be downloaded: {cause}. Check the network, "
+            f"name a mirror with HF_ENDPOINT, or set {FOLDER_VARIABLE} to a folder that holds it."
+        ) from error
+    return files[0].parent

@@ -1,0 +1,61 @@
+"""The kind that predicts a class from one column of text."""
+
+import unicodedata
+from pathlib import Path
+
+import pandas as pd
+
+from noria_components.embeddings.encoders import ENGLISH, MULTILINGUAL, Encoder
+from noria_components.kinds.embedded import EmbeddedKind, Subject
+from noria_components.tables.schema import TEXT_CLASSIFICATION, ColumnType, Goal
+from noria_components.tables.table import Table
+from noria_components.tables.wording import error, listed, note, quoted
+
+_SAMPLE = 2000
+_FOREIGN_TEXTS = 0.05
+_FOREIGN_LETTERS = 0.02
+
+
+def find_text(table: Table, goal: Goal) -> Subject:
+    """The column with the longest cells. One that was typed as text goes before categories and ids."""
+    others = [column for column in table.columns if column.name not in (goal.target, *goal.drop)]
+    ranks = {
+        column.name: (column.type is ColumnType.TEXT, column.type is not ColumnType.ID, _length(cells))
+        for column in others
+        if (cells := table.frame[column.name]).dtype.kind == "O" and cells.nunique() > 1
+    }
+    if not ranks:
+        message = f"{table.name} has no column of varied text to learn from. Name one with --type COL=text."
+        return Subject(None, (error(message),))
+    name = max(ranks, key=ranks.__getitem__)
+    message = f"The model reads the text in {quoted(name)}, with {choose_encoder(table.frame, name).name}."
+    if left_out := [column.name for column in others if column.name != name]:
+        message += f" Left out: {listed(left_out)}. To read another column, pass this one to --drop."
+    return Subject(name, (note(message, name),), key=(name,))
+
+
+def read_texts(frame: pd.DataFrame, column: str, media: Path) -> pd.Series:
+    return frame[column].fillna("")
+
+
+def choose_encoder(frame: pd.DataFrame, column: str) -> Encoder:
+    texts = _sample(frame[column])
+    return MULTILINGUAL if sum(map(_is_foreign, texts)) > _FOREIGN_TEXTS * len(texts) else ENGLISH
+
+
+def _sample(cells: pd.Series) -> list[str]:
+    return cells.dropna().iloc[:: len(cells) // _SAMPLE + 1].tolist()
+
+
+def _length(cells: pd.Series) -> float:
+    # In bytes, since a Chinese character says about as much as three letters.
+    return sum(len(text.encode()) for text in _sample(cells))
+
+
+def _is_foreign(text: str) -> bool:
+    """Whether it is in another script, or has accents enough to be in another language."""
+    letters = [character for character in unicodedata.normalize("NFKC", text[:200]) if character.isalpha()]
+    return sum(not letter.isascii() for letter in letters) > _FOREIGN_LETTERS * len(letters)
+
+
+CLASSIFICATION = EmbeddedKind(TEXT_CLASSIFICATION, ColumnType.TEXT, find_text, read_texts, choose_encoder)

@@ -1,0 +1,89 @@
+"""Runs a pretrained encoder. ONNX Runtime, tokenizers and Pillow are imported only by models with one."""
+
+import base64
+import os
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from noria_components.runtime.manifest import EmbeddingStep, TextEmbeddingStep
+from noria_components.runtime.values import read_text
+
+Vectors = NDArray[np.float32]
+
+# Far more than the tokens that an encoder reads. It spares the tokenizer the rest of a huge text.
+_CHARACTERS = 8000
+
+
+class Embedder:
+    """`prepare` reads one cell, and `run` takes a stack of prepared cells with one shape."""
+
+    def __init__(
+        self, step: EmbeddingStep, files: Mapping[str, bytes], na: frozenset[str] = frozenset()
+    ) -> None:
+        self._session = _open_session(files[step.network])
+        self.prepare: Callable[[object], NDArray[Any]] = (
+            _Tokens(files[step.tokenizer], step.tokens, na)
+            if isinstance(step, TextEmbeddingStep)
+            else partial(_pixels, side=step.side)
+        )
+
+    def run(self, prepared: NDArray[Any]) -> Vectors:
+        vectors: Vectors = self._session.run(None, {"input": prepared})[0]
+        return vectors
+
+    def __call__(self, value: object) -> Sequence[float]:
+        # Each row runs alone, so that the others in its batch cannot change its rounding.
+        vector: list[float] = self.run(self.prepare(value)[None])[0].tolist()
+        return vector
+
+
+def _open_session(network: bytes) -> Any:
+    # A packaged model runs without Noria's own switches. ONNX Runtime reads this one when it is imported.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    granted = os.environ.get("OMP_NUM_THREADS", "")
+    options.intra_op_num_threads = int(granted) if granted.isdecimal() else os.cpu_count() or 1
+    # Idle threads would spin, and take the cores from other models and jobs.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
+
+
+class _Tokens:
+    def __init__(self, tokenizer: bytes, most: int, na: frozenset[str]) -> None:
+        from tokenizers import Tokenizer
+
+        self._tokenizer, self._na = Tokenizer.from_buffer(tokenizer), na
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(most)
+
+    def __call__(self, value: object) -> NDArray[np.int64]:
+        text = (read_text(value, self._na) or "")[:_CHARACTERS].encode(errors="replace").decode()
+        return np.array(self._tokenizer.encode(text).ids, dtype=np.int64)
+
+
+def _pixels(value: object, side: int) -> NDArray[np.uint8]:
+    """The whole image, squeezed into a square: a crop could cut off what decides its class."""
+    from PIL.Image import Resampling
+
+    from noria_components.runtime.images import open_image
+
+    image = open_image(value if isinstance(value, bytes | Path) else _decoded(value))
+    return np.asarray(image.resize((side, side), Resampling.BICUBIC, reducing_gap=3.0))
+
+
+def _decoded(value: object) -> bytes:
+    """A string comes from a caller, so it is never taken for a path or a URL."""
+    if not isinstance(value, str):
+        raise ValueError("is not an image in base64")
+    encoded = value.partition(",")[2] if value.startswith("data:") else value
+    try:
+        return base64.b64decode("".join(encoded.split()), validate=True)
+    except ValueError:
+        raise ValueError("is not an image in base64 (a path or a URL is never opened)") from None
