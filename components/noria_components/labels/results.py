@@ -68,13 +68,14 @@ def results_of(
             continue
         value, pixels = _value(mark, control), mark.points[:2] if mark.shape is Shape.MASK else size
         choices |= {control.name: value["choices"]} if mark.shape is Shape.CLASS else {}
-        result = {"id": f"mark{number}", "from_name": control.name, "to_name": control.to_name}
-        result |= {"original_width": pixels[0], "original_height": pixels[1]} if pixels else {}  # type: ignore[dict-item]
+        result: Result = {"id": f"mark{number}", "from_name": control.name, "to_name": control.to_name}
+        result |= {"original_width": pixels[0], "original_height": pixels[1]} if pixels else {}
         results.append(result | {"type": control.type, "value": value})
         if control.labeller and mark.label and mark.shape is not Shape.TRACK:
             labelled = value | {"labels": [mark.label]}
             results.append(result | {"from_name": control.labeller, "type": "labels", "value": labelled})
-        if control.caption and mark.text:
+        # A span's text is the marked characters, and no caption.
+        if control.caption and mark.text and mark.shape not in (Shape.SPAN, Shape.TEXT):
             captioned = value | {"text": [mark.text]}
             results.append(result | {"from_name": control.caption, "type": "textarea", "value": captioned})
     return results
@@ -86,9 +87,10 @@ def _marks(parts: Sequence[Mapping[str, Any]], text: str | None) -> Iterator[Mar
     main = (bare or [part for part in parts if part["type"] == "labels"] or parts)[0]
     kind, value = main["type"].removesuffix("labels"), main["value"]
     control = "" if main["from_name"] == CONTROL else str(main["from_name"])
-    caption = "\n".join(line for part in parts if part["type"] == "textarea" for line in _lines(part)).strip()
+    typed = [part["value"]["text"] for part in parts if part["type"] == "textarea"]
+    caption = "\n".join(line for lines in typed for line in _texts(lines)).strip()
     if kind == "choices":
-        labels = dict.fromkeys(value["choices"])
+        labels = dict.fromkeys(_texts(value["choices"]))
         yield from (Mark(shape=Shape.CLASS, label=label, control=control) for label in labels)
     elif kind in ("number", "rating"):
         yield Mark(shape=Shape.NUMBER, points=(float(value[kind]),), control=control)
@@ -99,13 +101,14 @@ def _marks(parts: Sequence[Mapping[str, Any]], text: str | None) -> Iterator[Mar
         if shape is Shape.SPAN:
             caption = value.get("text", "") if text is None else text[int(points[0]) : int(points[1])]
         named = [part["value"].get(key) for part in parts for key in (f"{kind}labels", "labels")]
-        for label in (next(filter(None, named), None) or [None]) if points else ():
-            yield Mark(shape=shape, label=label, points=points, text=caption or None, control=control)
+        # A screen may label a region with a choice made for that region.
+        named += [part["value"]["choices"] for part in parts if part["type"] == "choices"]
+        for label in (_texts(next(filter(None, named), [])) or [""]) if points else ():
+            yield Mark(shape=shape, label=label or None, points=points, text=caption or None, control=control)
 
 
-def _lines(result: Mapping[str, Any]) -> list[str]:
-    text = result["value"]["text"]
-    return [text] if isinstance(text, str) else list(text)
+def _texts(value: str | Sequence[str]) -> list[str]:
+    return [value] if isinstance(value, str) else list(value)
 
 
 def _place(kind: str, result: Mapping[str, Any], text: str | None) -> tuple[Shape, Points]:
@@ -128,10 +131,13 @@ def _place(kind: str, result: Mapping[str, Any], text: str | None) -> tuple[Shap
         return Shape.TRACK, tuple(part for key in keys for part in key)
     if kind:
         raise ValueError(f'Noria does not read results of the type "{result["type"]}"')
-    start, end = sorted((value["start"], value["end"]))
-    if text is None and "text" not in value:
-        return Shape.SEGMENT, (max(0.0, float(start)), float(end)) if end > max(0, start) else ()
-    return Shape.SPAN, _span(int(start), int(end), value.get("text"), text)
+    start, end = sorted((float(value["start"]), float(value["end"])))
+    if not math.isfinite(start + end):
+        raise ValueError("a result holds a number that is not finite")
+    # Only a region of a sound has a channel, and it may be on a screen that also shows a text.
+    if "text" not in value and (text is None or "channel" in value):
+        return Shape.SEGMENT, (max(0.0, start), end) if end > max(0, start) else ()
+    return Shape.SPAN, span_in(int(start), int(end), value.get("text"), text)
 
 
 def _fraction(percent: float) -> float:
@@ -150,7 +156,7 @@ def _box(value: Mapping[str, float], aspect: float) -> Points:
     return tuple(map(_fraction, (min(xs), min(ys), max(xs), max(ys))))
 
 
-def _span(start: int, end: int, marked: str | None, text: str | None) -> Points:
+def span_in(start: int, end: int, marked: str | None, text: str | None) -> Points:
     """Label Studio counts code points, and other tools UTF-16 units. The marked characters tell which."""
     if text is not None and marked and marked not in (text[start:end], text[start:end].replace("\n", "\\n")):
         units = text.encode("utf-16-le")
@@ -194,7 +200,7 @@ def _value(mark: Mark, control: Control) -> dict[str, Any]:
             value = {"sequence": list(_key_frames(mark.points))}
         case _:
             value = {"start": mark.points[0], "end": mark.points[1]}
-            value |= {"text": mark.text} if mark.shape is Shape.SPAN else {}
+            value |= {"text": mark.text or ""} if mark.shape is Shape.SPAN else {"channel": 0}
     key = "labels" if mark.shape is Shape.TRACK else control.type
     return value | {key: [mark.label]} if mark.label and key.endswith("labels") else value
 

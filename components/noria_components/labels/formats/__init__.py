@@ -1,5 +1,6 @@
 """Formats in which labelled items come in and go out."""
 
+from functools import cache
 from typing import Protocol
 
 from noria_components.labels.exchange import LabelSet
@@ -23,10 +24,12 @@ class LabelFormat(Protocol):
         """Returns a sentence for each thing that the format cannot hold of this set."""
 
 
-def format_names() -> list[str]:
-    return extension_names("label_formats")
+@cache
+def format_names() -> tuple[str, ...]:
+    return tuple(extension_names("label_formats"))
 
 
+@cache
 def format_named(name: str) -> LabelFormat:
     if name not in (names := format_names()):
         raise Refusal(f"{quoted(name)} is not a format. Choose from {', '.join(names)} with --format.")

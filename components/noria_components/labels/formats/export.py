@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from noria_components.labels.answers import Shape
 from noria_components.labels.exchange import LabelledItem, Media
-from noria_components.labels.formats.sidecar import Entry, is_media_name
+from noria_components.labels.formats.sidecar import Entry, identity_of, is_media_name
 from noria_components.tables.wording import counted, quoted
 from noria_core.errors import Refusal
 
@@ -42,7 +42,7 @@ class Export:
         self.flat = flat_in is not None
         wanted = PurePosixPath(media.name)
         name = self._free(PurePosixPath(wanted.name) if self.flat else wanted)
-        self.files[name] = Entry(name=media.name, item=one.item, origin=one.origin, confidence=one.confidence)
+        self.files[name] = Entry(name=media.name, **identity_of(one))
         path = self.folder / (flat_in or "") / name
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -57,6 +57,10 @@ class Export:
         self._taken[key] += 1
         count = self._taken[key]
         return str(path) if count == 1 else self._free(path.with_stem(f"{path.stem}-{count}"))
+
+    def codes_of(self, one: LabelledItem) -> dict[str, str]:
+        used = (mark.label for mark in one.answer or () if mark.label)
+        return {name: code for name in used if (code := self.labels[name])}
 
     def write_text(self, name: str, text: str) -> None:
         path = self.folder / name
@@ -76,10 +80,8 @@ class Export:
                     lost[f"{mark.shape} mark", ""] += 1
                 elif not mark.label:
                     lost["mark", " without a label"] += 1
-            for extra, noun in (("text", "transcript"), ("control", "control name")):
-                lost[noun, " on marks"] += sum(bool(getattr(mark, extra)) for mark in kept) * (
-                    extra not in extras
-                )
+            for extra in sorted({"text", "control"} - {*extras}):
+                lost[extra, " attached to marks"] += sum(bool(getattr(mark, extra)) for mark in kept)
             # An item that loses all its marks must not pass for a negative.
             items.append(replace(one, answer=kept or None) if one.answer else one)
         return items, [

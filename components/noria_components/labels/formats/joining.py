@@ -6,6 +6,7 @@ from itertools import chain
 
 from noria_components.labels.answers import folded, relabelled
 from noria_components.labels.exchange import LabelledItem, LabelSet
+from noria_components.labels.formats.sidecar import identity_of
 from noria_components.labels.formats.upload import Upload
 from noria_components.tables.wording import listed, note, quoted
 
@@ -29,8 +30,8 @@ def _as_one(parts: list[LabelledItem]) -> LabelledItem:
     """A mark that several parts repeat counts once."""
     answers = [part.answer for part in parts if part.answer is not None]
     answer = tuple(dict.fromkeys(chain(*answers))) if len(answers) > 1 else next(iter(answers), None)
-    named = next((part for part in parts if part.item or part.origin or part.confidence), parts[0])
-    return replace(parts[0], answer=answer, item=named.item, origin=named.origin, confidence=named.confidence)
+    identity = {field: value for part in reversed(parts) for field, value in identity_of(part).items()}
+    return replace(parts[0], answer=answer, **identity)
 
 
 def _labels(upload: Upload, found: LabelSet) -> dict[str, str | None]:
@@ -48,7 +49,8 @@ def _with_one_spelling(found: LabelSet) -> LabelSet:
     for name in dict.fromkeys((*found.labels, *used)):
         groups[folded(name)].append(name)
     labels: dict[str, str | None] = {}
-    respelt, notes = {}, []
+    respelt: dict[str, str] = {}
+    notes = []
     for names in groups.values():
         kept = max(names, key=lambda name: (bool(found.labels.get(name)), used[name]))
         same = [

@@ -56,7 +56,7 @@ def read_set(
 def _read_as(format: str, upload: Upload, name: str) -> LabelSet:
     found = format_named(format).read(upload)
     problems = (*found.problems, *upload.take_problems())
-    if not (found.items or problems or upload.sidecar):
+    if not (found.items or upload.sidecar or format_named(format).recognise(upload)):
         raise Refusal(f"{name} holds no labels in the format {format}. Name another with --format.")
     return joined(upload, replace(found, problems=problems))
 

@@ -1,9 +1,11 @@
 """The file beside each export, with what other tools' formats have no room for."""
 
 from pathlib import PurePosixPath
+from typing import Any
 
 from pydantic import Field, field_validator
 
+from noria_components.labels.exchange import LabelledItem
 from noria_components.labels.media import is_litter, media_type
 from noria_core.records import Record
 
@@ -20,6 +22,11 @@ class Identity(Record):
     item: str | None = None
     origin: str | None = None
     confidence: float | None = Field(None, allow_inf_nan=False)
+
+
+def identity_of(one: LabelledItem) -> dict[str, Any]:
+    identity = Identity(item=one.item, origin=one.origin, confidence=one.confidence)
+    return identity.model_dump(exclude_none=True)
 
 
 class Entry(Identity):

@@ -30,7 +30,7 @@ class Upload:
         self, files: dict[str, Path], options: ReadOptions, known: Sequence[Media], target: str | None
     ) -> None:
         self.wrapper, files = unwrapped(files)
-        self.options, self.target = options, target
+        self.options, self.target = options, None if target == "label" else target
         self._faults: dict[tuple[str, str], list[str]] = defaultdict(list)
         self._json: dict[str, Any] = {}
         self.files = {name: path for name, path in files.items() if self._is_plain(name, path)}
@@ -82,6 +82,10 @@ class Upload:
     def head(self, name: str) -> bytes:
         with self.files[name].open("rb") as file:
             return file.read(1 << 16)
+
+    def opens_with(self, name: str, sign: bytes) -> bool:
+        """Past a byte order mark and white space."""
+        return self.head(name).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(sign)
 
     def text(self, name: str, encoding: str | None = None) -> str:
         encoding = encoding or self.options.encoding or "utf-8"
