@@ -14,6 +14,7 @@ from noria_components.labels.exchange import LabelledItem, LabelSet
 from noria_components.labels.formats import coco_masks
 from noria_components.labels.formats.export import Export, media_of
 from noria_components.labels.formats.frames import Frame, corners_of, frame_of, in_pixels, reported
+from noria_components.labels.formats.rows import as_text
 from noria_components.labels.formats.sidecar import Identity, identity_of
 from noria_components.labels.formats.upload import Upload, well_formed
 from noria_components.labels.masks import pixels_of
@@ -65,7 +66,9 @@ def _documents(upload: Upload) -> dict[str, Json]:
 
 
 def _name(category: Json) -> str:
-    return str(category["name"]).strip()
+    if not (name := as_text(category["name"]).strip()):
+        raise ValueError("a category has no name")
+    return name
 
 
 def _code(category: Json) -> str | None:

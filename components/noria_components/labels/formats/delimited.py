@@ -14,6 +14,7 @@ from noria_components.labels.formats.rows import ITEM, OWN, as_text, rows_of
 from noria_components.labels.formats.upload import Upload, well_formed
 from noria_components.labels.media import media_type
 from noria_components.spreadsheets import write_csv
+from noria_components.tables import limits
 from noria_components.tables.formats import format_for
 from noria_components.tables.sources import Source
 from noria_components.tables.wording import note, printable
@@ -23,7 +24,6 @@ from noria_core.errors import Refusal
 _GUARDED = re.compile(r"'+(\s*[=+\-@＝＋－＠]|[\t\r])")
 _FIRST_CELL = re.compile(r'\s*"?([^\t|,;\r\n"]+)"?([\t|,;])')
 _OWN_HEADER = re.compile(rf'[^\r\n]*?([,;\t])"?{ITEM}\b')
-_QUOTED = re.compile(r'"([^"]|"")*"')
 _MOST_CELL_CHARACTERS = 1 << 24
 
 
@@ -87,13 +87,18 @@ def _bare_separator(upload: Upload, name: str) -> str | None:
 def _bare(upload: Upload, name: str, separator: str) -> Sheet:
     """Lists of transcripts are split at tabs or bars and know no quoting, unless a spreadsheet saved them."""
     text, is_list = upload.text(name), separator in "\t|"
-    cells = re.split(f"[\r\n{separator}]", text)
-    is_literal = is_list and not all(_QUOTED.fullmatch(cell) for cell in cells if '"' in cell)
+    is_literal = is_list and not _is_quoted(text, separator)
     columns = upload.options.header or ("file", "text" if is_list else "label")
     lines = _split(name, text, separator, is_literal)
     if not (is_list or upload.options.header) and any(any(cells[2:]) for _, cells in lines):
-        raise Refusal(f"{printable(name)} has no header, and several columns. Name them with --header.")
+        raise _no_header(name)
     return Sheet(name, columns, [(line, dict(zip(columns, cells, strict=False))) for line, cells in lines])
+
+
+def _is_quoted(text: str, separator: str) -> bool:
+    """Whether every quote encloses a cell, and none of those cells swallows a row."""
+    cell = rf'"(?:[^"\n]|""|\n(?![^\n"]*[{separator}]))*+"|[^"\r\n{separator}]*+'
+    return bool(re.fullmatch(rf"(?:(?:{cell})(?:[\r\n{separator}]|\Z))*+", text))
 
 
 def _own(upload: Upload, name: str, separator: str) -> Sheet:
@@ -110,10 +115,11 @@ def _own(upload: Upload, name: str, separator: str) -> Sheet:
 
 def _split(name: str, text: str, separator: str, is_literal: bool = False) -> list[tuple[int, list[str]]]:
     quoting: Literal[0, 3] = csv.QUOTE_NONE if is_literal else csv.QUOTE_MINIMAL
+    limits.require_shape(printable(name), text.count("\n"), 0)
     csv.field_size_limit(max(csv.field_size_limit(), _MOST_CELL_CHARACTERS))
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, quoting=quoting, strict=True)
     try:
-        return [(reader.line_num, cells) for cells in reader if any(cells)]
+        return [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
     except csv.Error as cause:
         raise Refusal(
             f"{printable(name)}, line {reader.line_num} is not CSV ({cause}). Correct it."
@@ -127,5 +133,13 @@ def _table(upload: Upload, name: str) -> Iterator[Sheet]:
         cells = format_for(source.suffix).read(source, upload.options)
         columns = {key.strip(): one.to_pylist() for key, one in zip(cells.names, cells.columns, strict=True)}
         columns.pop("", None)
+        if upload.has_media and any(map(media_type, columns)):
+            raise _no_header(name)
         rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
         yield Sheet(name, list(columns), list(zip(cells.lines.tolist(), rows, strict=False)))
+
+
+def _no_header(name: str) -> Refusal:
+    return Refusal(
+        f"{printable(name)} has no header. Add a row that names its columns, such as file and label."
+    )

@@ -1,5 +1,6 @@
 """What follows every format's reading: one item for each file, and one name for each label."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import chain
@@ -9,6 +10,10 @@ from noria_components.labels.exchange import LabelledItem, LabelSet
 from noria_components.labels.formats.sidecar import identity_of
 from noria_components.labels.formats.upload import Upload
 from noria_components.tables.wording import listed, note, quoted
+from noria_core.errors import Refusal
+
+# PostgreSQL stores no NUL, and UTF-8 has no lone surrogates.
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def joined(upload: Upload, found: LabelSet) -> LabelSet:
@@ -23,7 +28,15 @@ def joined(upload: Upload, found: LabelSet) -> LabelSet:
     items = [_as_one(by_name[name]) for name in sorted(by_name)] + [
         one for one in found.items if not one.media
     ]
-    return _with_one_spelling(LabelSet(items, _labels(upload, found), found.problems))
+    whole = _with_one_spelling(LabelSet(items, _labels(upload, found), found.problems))
+    _require_text(whole)
+    return whole
+
+
+def _require_text(found: LabelSet) -> None:
+    typed = (mark.text for one in found.items for mark in one.answer or () if mark.text)
+    if wrong := next(filter(_NOT_TEXT.search, chain(found.labels, typed)), None):
+        raise Refusal(f"The label {quoted(wrong)} holds a character that is not text. Remove it.")
 
 
 def _as_one(parts: list[LabelledItem]) -> LabelledItem:

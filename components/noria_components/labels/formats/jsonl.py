@@ -1,5 +1,6 @@
 """JSON Lines: an object for each item."""
 
+import io
 import json
 from collections.abc import Iterator
 
@@ -49,8 +50,10 @@ def _elements(upload: Upload, name: str) -> list[tuple[int, Row]]:
 
 
 def _lines(upload: Upload, name: str) -> Iterator[tuple[int, Row]]:
+    text = upload.text(name)
+    limits.require_shape(printable(name), text.count("\n"), 0)
     # Not splitlines, which also breaks at characters that JSON allows inside a string.
-    for number, line in enumerate(upload.text(name).split("\n"), 1):
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
         if line.strip():
             with well_formed(f"{name}, line {number}", "a JSON object"):
                 row = dict(_DECODER.decode(line).items())

@@ -48,7 +48,7 @@ class Voc:
 
 
 def _codes(upload: Upload, pairs: set[tuple[str, str]]) -> dict[str, str | None]:
-    """A class is renamed only if all its objects are. An object given another class still has its old code."""
+    """A class is renamed only if all its objects are. One given another class keeps its old code."""
     names = Counter(code for _, code in pairs)
     exported = upload.sidecar.labels if upload.sidecar else {}
     codes = {name: code for name, code in sorted(pairs) if code and names[code] == 1}

@@ -85,3 +85,29 @@ def test_json_classes_keep_their_spelling(read):
 def test_a_wrong_line_is_named(read, line):
     with pytest.raises(Refusal, match="line 2"):
         read({"a.jsonl": f'{{"text": "a", "label": "b"}}\n{line}'})
+
+
+@pytest.mark.parametrize(
+    ("text", "transcripts"),
+    [
+        ('a.wav\t"one\ntwo"\n  \nb.wav\tx\n', ["one\ntwo", "x"]),
+        ('a.wav\t"one\nb.wav\ttwo"\n', ['"one', 'two"']),
+    ],
+)
+def test_quotes_join_lines_but_never_rows(read, text, transcripts):
+    found = read({"a.wav": WAV, "b.wav": WAV, "a.tsv": text})
+    assert [one.answer[0].text for one in found.items] == transcripts
+    assert len(found.problems) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("cat,1.png\ndog,2.png\n", "no header"),
+        ("1.png,cat,3\n", "no header"),
+        ("file,label\n1.png,a\0", "not text"),
+    ],
+)
+def test_a_table_that_would_be_misread_is_refused(read, text, cause):
+    with pytest.raises(Refusal, match=cause):
+        read({"1.png": PNG, "2.png": PNG, "a.csv": text})
