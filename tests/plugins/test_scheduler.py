@@ -57,6 +57,13 @@ def test_a_job_sees_its_slot_and_no_credentials(node, monkeypatch):
     assert not any("hush" in line for line in second)
 
 
+def test_a_job_inherits_what_a_download_needs(node, monkeypatch):
+    for name in (names := ("HF_ENDPOINT", "ALL_PROXY", "SSL_CERT_FILE", "NORIA_ENCODERS")):
+        monkeypatch.setenv(name, "theirs")
+    node.until(node.submit("job", "env"), JobState.SUCCEEDED)
+    assert {f"{name}=theirs" for name in names} <= set(node.shard("job").log.read_text().splitlines())
+
+
 def test_a_job_that_can_never_fit_is_refused_at_once(node):
     with pytest.raises(Refusal, match="GPUs: 3 asked, 2 there"):
         node.submit("greedy", "true", gpus=3)

@@ -39,7 +39,7 @@ class ImageEncoder:
 
 Encoder = TextEncoder | ImageEncoder
 
-ENGLISH = TextEncoder("sentence-transformers/all-MiniLM-L6-v2", 256, 6_000)
-MULTILINGUAL = TextEncoder("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 128, 12_000)
-THUMBNAILS = ImageEncoder("timm/resnet18.a1_in1k", 128, 12_000)
-PHOTOS = ImageEncoder(THUMBNAILS.name, 224, 40_000)
+ENGLISH = TextEncoder("sentence-transformers/all-MiniLM-L6-v2", 256, 8_000)
+MULTILINGUAL = TextEncoder("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 128, 13_000)
+THUMBNAILS = ImageEncoder("timm/resnet18.a1_in1k", 128, 20_000)
+PHOTOS = ImageEncoder(THUMBNAILS.name, 224, 44_000)

@@ -53,7 +53,7 @@ class _Images(nn.Module):
 
         super().__init__()
         self.network = timm.create_model(f"local-dir:{source}", pretrained=True, num_classes=0)
-        settings = self.network.pretrained_cfg
+        settings = vars(self.network)["pretrained_cfg"]
         self.mean, self.spread = (nn.Parameter(255 * torch.tensor(settings[key])) for key in ("mean", "std"))
 
     def forward(self, pixels: Tensor) -> Tensor:

@@ -35,7 +35,7 @@ def read_paths(frame: pd.DataFrame, column: str, media: Path) -> pd.Series:
 
 
 def choose_encoder(frame: pd.DataFrame, column: str) -> Encoder:
-    """Small images gain nothing from being blown up, and run three times as fast."""
+    """Small images gain nothing from being blown up, and run twice as fast."""
     return THUMBNAILS if frame[[WIDTH, HEIGHT]].max(axis=1).median() <= THUMBNAILS.side else PHOTOS
 
 

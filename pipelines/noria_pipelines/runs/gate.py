@@ -13,6 +13,8 @@ from noria_core.context import Context
 from noria_core.database.tables import Dataset, Training
 from noria_core.errors import Refusal
 from noria_pipelines.datasets.content import Content
+from noria_pipelines.datasets.media import paths_of
+from noria_pipelines.datasets.records import Holds
 from noria_pipelines.datasets.versions import load_content
 from noria_pipelines.models.versions import versions_of
 from noria_pipelines.registry import client as registry
@@ -68,7 +70,7 @@ def _compare(context: Context, training: Training, rival: Training, content: Con
     # The rival can have met a test row only in another dataset, and must not be scored on it.
     rows = content.table.frame[(content.items["split"] == "test") & ~content.items["item"].isin(seen)]
     target, number = str(Goal.model_validate(training.goal).target), int(rival.model_version or 0)
-    if (dataset := ledger.data_of(training).dataset).holds == "media":
+    if (dataset := ledger.data_of(training).dataset).holds == Holds.MEDIA:
         rows = _with_files(context, dataset, rows)
     try:
         scores = [evaluate(load_model(outputs / "model"), rows, target) for outputs in (ours, theirs)]
@@ -78,8 +80,6 @@ def _compare(context: Context, training: Training, rival: Training, content: Con
 
 
 def _with_files(context: Context, dataset: Dataset, rows: pd.DataFrame) -> pd.DataFrame:
-    from noria_pipelines.datasets.media import paths_of
-
     rows = rows[is_image(rows) & rows[LABEL].notna()]
     return rows.assign(
         **{FILE: pd.Series(paths_of(context, dataset, rows[MD5].tolist()), rows.index, object)}

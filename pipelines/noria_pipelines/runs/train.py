@@ -12,6 +12,8 @@ from noria_core.context import Context
 from noria_core.database.tables import Training
 from noria_core.jobs.node import node_capacity
 from noria_core.jobs.records import JobRequest, Needs, Slot
+from noria_pipelines.datasets.media import stage
+from noria_pipelines.datasets.records import Holds
 from noria_pipelines.datasets.versions import load_content
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.records import TRAINING_MODULE, RunRequest
@@ -21,7 +23,7 @@ _MOST_DEFAULT_CPUS = 8
 _LIBRARIES_MB = 1536
 _BYTES_PER_CELL = 120
 # The first export of the largest encoder needs the most.
-_ENCODER_MB = 3072
+_ENCODER_MB = 3584
 _BYTES_PER_VECTOR = 20_000
 
 
@@ -46,9 +48,7 @@ def training_job(context: Context, training_id: int) -> JobRequest:
     shard.create(spec.model_dump(mode="json"))
     if training.model_version is None:
         content.save(shard.inputs)
-        if version.dataset.holds == "media":
-            from noria_pipelines.datasets.media import stage
-
+        if version.dataset.holds == Holds.MEDIA:
             labelled = content.table.frame.dropna(subset=spec.target)
             stage(context, version.dataset, labelled[MD5].unique().tolist(), shard.inputs / MEDIA_FOLDER)
     return JobRequest(

@@ -25,7 +25,9 @@ _MOST_FEATURES = 1024
 
 def features_of(table: Table, spec: SelectionSpec, media: Path) -> tuple[NDArray[np.bool_], Floats]:
     """Which rows the kind can read, and a row of features for each of those."""
-    require_columns(table.name, list(table.frame), [spec.target, *spec.inputs], "Name one that it has.")
+    require_columns(
+        table.name, list(table.frame.columns), [spec.target, *spec.inputs], "Name one that it has."
+    )
     if spec.kind == CLASSIFICATION:
         return np.ones(len(table.frame), dtype=bool), _table_features(table, spec)
     if (kind := embedded_kind(spec.kind)) is None:

@@ -85,7 +85,7 @@ def _read(table: Table, items: pd.DataFrame, spec: SelectionSpec, media: Path) -
         sort=True
     )
     penalty = _STIFF if spec.kind == CLASSIFICATION else PENALTY
-    return _Items(items[readable], features, labels, classes.tolist(), penalty, spec.seed)
+    return _Items(items[readable], features, labels, list(map(str, classes)), penalty, spec.seed)
 
 
 def _picks(known: _Items, logits: Floats | None, count: int) -> Rows:
