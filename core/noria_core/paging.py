@@ -1,6 +1,6 @@
 """Lists, a page at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
 from pydantic import Field
@@ -30,6 +30,10 @@ class Paging(Input):
         rows = session.execute(query.limit(self.page_size).offset((self.page - 1) * self.page_size))
         items = [view(*row) for row in rows.all()]
         return Page(items=items, total=total or 0, page=self.page, page_size=self.page_size)
+
+    def among(self, items: Sequence[Item]) -> Page[Item]:
+        shown = list(items[(self.page - 1) * self.page_size :][: self.page_size])
+        return Page(items=shown, total=len(items), page=self.page, page_size=self.page_size)
 
 
 class Search(Paging):

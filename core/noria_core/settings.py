@@ -49,6 +49,11 @@ class Settings(BaseSettings):
     oidc_issuer: HttpUrl | None = Field(None, description="An OpenID Connect provider to sign in with.")
     oidc_client_id: str | None = Field(None, validate_default=True, description="Noria's id there.")
     oidc_client_secret: str | None = Field(None, repr=False, description="Noria's secret there.")
+    label_studio_url: HttpUrl | None = Field(None, description="An existing Label Studio to use instead.")
+    label_studio_token: str | None = Field(
+        None, repr=False, validate_default=True, description="A token for it."
+    )
+    notify_urls: list[str] | None = Field(None, repr=False, description="Apprise URLs for reminders.")
     url: HttpUrl | None = Field(None, description="A remote installation for commands to drive.")
     token: str | None = Field(None, repr=False, description="The token that commands act with.")
 
@@ -66,12 +71,13 @@ class Settings(BaseSettings):
             raise ValueError("set public_url too, so that links lead to this machine")
         return address
 
-    @field_validator("oidc_client_id")
+    @field_validator("oidc_client_id", "label_studio_token")
     @classmethod
-    def _with_issuer(cls, client: str | None, known: ValidationInfo) -> str | None:
-        if bool(client) != bool(known.data.get("oidc_issuer")):
-            raise ValueError("oidc_issuer and oidc_client_id go together")
-        return client
+    def _with_its_address(cls, value: str | None, known: ValidationInfo) -> str | None:
+        address = "oidc_issuer" if known.field_name == "oidc_client_id" else "label_studio_url"
+        if bool(value) != bool(known.data.get(address)):
+            raise ValueError(f"{address} and {known.field_name} go together")
+        return value
 
     @classmethod
     def settings_customise_sources(
@@ -98,6 +104,9 @@ class Settings(BaseSettings):
     def uses_tls(self) -> bool:
         return self.public_url is not None and self.public_url.scheme == "https"
 
+    def is_outside(self, service: Service) -> bool:
+        return service is Service.LABEL_STUDIO and self.label_studio_url is not None
+
     def port_of(self, service: Service) -> int:
         return self.port + list(Service).index(service)
 
@@ -107,6 +116,8 @@ class Settings(BaseSettings):
 
     def url_of(self, service: Service) -> str:
         """Where a process on this machine reaches a service."""
+        if self.is_outside(service):
+            return str(self.label_studio_url).rstrip("/")
         host = HOST if self.listen.is_unspecified else self.host_of(service)
         # Airflow wants its public prefix in every request.
         prefix = f"/{service}" if self.public_url and service is Service.AIRFLOW else ""
@@ -114,7 +125,7 @@ class Settings(BaseSettings):
 
     def link_to(self, service: Service) -> str:
         """Where people reach a service."""
-        if self.public_url is None:
+        if self.public_url is None or self.is_outside(service):
             return self.url_of(service)
         origin = str(self.public_url).rstrip("/")
         if service is Service.GATEWAY and (self.public_url.scheme, self.public_url.port) == (

@@ -1,4 +1,4 @@
-"""The states of a training and of a listing, and the moves that each allows."""
+"""The states of trainings, listings and labelling, and the moves that the first two allow."""
 
 from enum import StrEnum
 
@@ -18,6 +18,47 @@ class ListingState(StrEnum):
 class ListingType(StrEnum):
     API = "api"
     SDK = "sdk"
+
+
+class AssignmentState(StrEnum):
+    PENDING = "pending"
+    RUNNING = "running"
+    FINISHED = "finished"
+
+
+class ItemState(StrEnum):
+    POOL = "pool"  # A model may pick it.
+    DUE = "due"  # It goes into the next round of votes.
+    VOTING = "voting"
+    UNDECIDED = "undecided"  # A reviewer must decide it.
+    REVIEW = "review"  # It has a label, in a batch that has yet to pass.
+    DONE = "done"
+    MISSING = "missing"
+    KNOWN = "known"  # Its answer is known, and tests the annotators.
+
+
+class Gap(StrEnum):
+    NO_VOTE = "no-vote"
+    TIE = "tie"
+    QUESTION = "question"
+    REJECTED = "rejected"
+    NO_REVIEWER = "no-reviewer"
+
+
+class HandoutState(StrEnum):
+    OPEN = "open"
+    ANSWERED = "answered"
+    SKIPPED = "skipped"
+    FLAGGED = "flagged"
+    LAPSED = "lapsed"
+
+
+class Origin(StrEnum):
+    FILE = "file"
+    VOTES = "votes"
+    REVIEW = "review"
+    RULES = "rules"
+    MODEL = "model"
 
 
 class Move(StrEnum):

@@ -9,12 +9,12 @@ from sqlalchemy.orm import Session
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context
 from noria_core.database.base import now
-from noria_core.database.tables import Listing, Round, Scene, Training, Usage
-from noria_core.paging import Paging
+from noria_core.database.tables import AssignedItem, Assignment, Listing, Scene, Training, Usage
 from noria_core.records import Input, Record
-from noria_core.states import ListingState, TrainingState
-from noria_pipelines.labelling.access import list_rounds
-from noria_pipelines.labelling.records import RoundStatus
+from noria_core.states import AssignmentState, ItemState, ListingState, TrainingState
+from noria_pipelines.labelling.access import my_work
+from noria_pipelines.labelling.records import AssignmentView, WorkView
+from noria_pipelines.labelling.reports import AssignmentSearch, list_assignments
 from noria_pipelines.market.usage import daily_calls, days_until_today
 from noria_pipelines.runs.status import TrainingView
 from noria_pipelines.runs.watching import TrainingSearch, list_trainings
@@ -56,11 +56,14 @@ class Serving(Record):
 
 
 class Labelling(Record):
-    rounds: int
-    open_rounds: int
-    items: int
-    items_done: int
-    recent_rounds: tuple[RoundStatus, ...]
+    """The totals are null for those who see only their own work."""
+
+    my_work: tuple[WorkView, ...]
+    assignments: int | None = None
+    running: int | None = None
+    items: int | None = None
+    items_done: int | None = None
+    recent: tuple[AssignmentView, ...] = ()
 
 
 class Dashboard(Record):
@@ -150,14 +153,27 @@ def _serving(session: Session, context: Context, start: datetime, count: int) ->
 
 
 def _labelling(session: Session, context: Context) -> Labelling:
-    totals = select(
-        func.count(), func.count(Round.closed_at), func.sum(Round.items), func.sum(Round.items_done)
+    own = tuple(my_work(context))
+    if not context.may(Permission.READ):
+        return Labelling(my_work=own)
+    states = (
+        select(Assignment.state, func.count())
+        .filter_by(workspace=context.workspace)
+        .group_by(Assignment.state)
     )
-    rounds, closed, items, done = session.execute(totals.where(Round.workspace == context.workspace)).one()
+    items = (
+        select(AssignedItem.state, func.count())
+        .filter_by(workspace=context.workspace)
+        .group_by(AssignedItem.state)
+    )
+    by_state, by_item = dict(session.execute(states).all()), dict(session.execute(items).all())
     return Labelling(
-        rounds=rounds,
-        open_rounds=rounds - closed,
-        items=items or 0,
-        items_done=done or 0,
-        recent_rounds=tuple(list_rounds(context, Paging(page_size=_RECENT)).items),
+        my_work=own,
+        assignments=sum(by_state.values()),
+        running=by_state.get(AssignmentState.RUNNING, 0),
+        items=sum(
+            count for state, count in by_item.items() if state not in (ItemState.KNOWN, ItemState.POOL)
+        ),
+        items_done=by_item.get(ItemState.DONE, 0),
+        recent=tuple(list_assignments(context, AssignmentSearch(page_size=_RECENT)).items),
     )

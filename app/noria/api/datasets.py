@@ -12,6 +12,7 @@ from noria_core.paging import Page, Paging
 from noria_core.records import MAX_ID, Input
 from noria_pipelines.datasets import adding, catalogue, contracts, downloads, previews, removal
 from noria_pipelines.datasets.records import (
+    AddedVersion,
     DatasetChange,
     DatasetView,
     NewDataset,
@@ -72,7 +73,7 @@ def list_dataset_versions(
 
 
 @router.post("/{name}/versions", status_code=201)
-def add_dataset_version(context: Caller, name: str, new: NewVersion) -> VersionView:
+def add_dataset_version(context: Caller, name: str, new: NewVersion) -> AddedVersion:
     """Append an upload, or replace the rows with it. The same upload again gives the version that it made."""
     return adding.add_version(context, name, new)
 

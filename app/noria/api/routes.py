@@ -2,12 +2,24 @@
 
 from fastapi import APIRouter
 
-from noria.api import accounts, datasets, market, models, scenes, trainings, uploads, workspace
+from noria.api import (
+    accounts,
+    catalogue,
+    datasets,
+    labelling,
+    labels,
+    market,
+    models,
+    scenes,
+    trainings,
+    uploads,
+    workspace,
+)
 from noria.api.problems import ProblemDetails
 
 router = APIRouter(
     prefix="/api/v1", responses={"4XX": {"model": ProblemDetails}, "503": {"model": ProblemDetails}}
 )
 router.include_router(accounts.router)
-for _part in (workspace, scenes, uploads, datasets, trainings, models, market):
+for _part in (workspace, scenes, uploads, datasets, labels, catalogue, labelling, trainings, models, market):
     router.include_router(_part.router, prefix="/workspaces/{workspace}")

@@ -38,8 +38,8 @@ def discard_upload(context: Caller, upload: str) -> None:
 
 
 @router.post("/{upload}/check")
-def check_upload(context: Caller, upload: str, reading: Reading) -> TableCheck:
-    """How the upload reads as a table. Nothing is stored."""
+def check_upload(context: Caller, upload: str, reading: Reading) -> TableCheck | None:
+    """How the upload reads as a table, or null if it holds media. Nothing is stored."""
     return adding.check_upload(context, upload, reading)
 
 

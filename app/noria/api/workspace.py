@@ -19,8 +19,6 @@ from noria_pipelines.accounts.records import (
     WorkspaceChange,
 )
 from noria_pipelines.dashboard import Dashboard, Period, read_dashboard
-from noria_pipelines.labelling import access
-from noria_pipelines.labelling.records import RoundStatus
 
 router = APIRouter(tags=["workspace"])
 
@@ -33,11 +31,6 @@ def rename_workspace(context: Caller, change: WorkspaceChange) -> None:
 @router.get("/dashboard")
 def get_dashboard(context: Caller, period: Annotated[Period, Query()]) -> Dashboard:
     return read_dashboard(context, period)
-
-
-@router.get("/rounds")
-def list_rounds(context: Caller, paging: Annotated[Paging, Query()]) -> Page[RoundStatus]:
-    return access.list_rounds(context, paging)
 
 
 @router.get("/audit")

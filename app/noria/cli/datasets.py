@@ -12,7 +12,7 @@ from noria.cli.output import Search, Yes, confirm, show
 
 group = typer.Typer()
 
-Sensitive = Annotated[list[str] | None, typer.Option(metavar="COL", help="A column to mask. Repeatable.")]
+
 _VERSION = ("number", "items", "labelled", "source", "created_by", "created_at")
 
 
@@ -39,7 +39,7 @@ def push(
     kind: options.Kind = None,
     drop: options.Drop = None,
     description: Description = None,
-    sensitive: Sensitive = None,
+    sensitive: options.Sensitive = None,
     files: Annotated[
         bool, typer.Option("--files", help="Store files as they are, and not as a table.")
     ] = False,
@@ -73,7 +73,10 @@ def push(
         datasets.change(
             name, description=description, sensitive=list({*known["sensitive"], *(sensitive or ())})
         )
-    return show((datasets.replace if replace else datasets.append)(name, data, **asked), as_json, *_VERSION)
+    added = (datasets.replace if replace else datasets.append)(name, data, **asked)
+    if added["broken"]:
+        typer.echo(f"{added['broken']}\nThe version is stored, and a training on it will stop.", err=True)
+    return show(added, as_json, *_VERSION)
 
 
 @group.command()
@@ -142,7 +145,7 @@ def edit(
     dataset: Dataset,
     name: NewName = None,
     description: Description = None,
-    sensitive: Sensitive = None,
+    sensitive: options.Sensitive = None,
     as_json: Json = False,
 ) -> None:
     """Change a dataset's name, description or sensitive columns. --sensitive "" unmarks all."""

@@ -1,5 +1,6 @@
 """`noria demo`: the whole flow, on real data that ships with scikit-learn."""
 
+import random
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -46,15 +47,25 @@ def demo(budget: options.Budget = 20, as_json: options.Json = False) -> None:
         started = client.trainings.create(data, **request.model_dump(mode="json"))
 
     def vote(status: "TrainingStatus", display: "Display") -> None:
-        if status.round and status.round.project_id:
+        if status.assignment:
             display.once(
-                f"  {_ANNOTATORS} scripted annotators, right 9 times in 10, vote at {status.round.url}"
+                f"  {_ANNOTATORS} scripted annotators, right 9 times in 10, vote: {status.assignment.url}"
             )
-            classes = sorted(set(truth.values()))
+            codes = {
+                name: code for code, name in client.assignments.get(status.assignment.id)["labels"].items()
+            }
             with _scripted_annotators(client) as tokens:
-                vote_on_all(
-                    settings, status.round.project_id, tokens, classes, lambda row: truth[row["case"]]
-                )
+                for seed, token in enumerate(tokens):
+                    own = Client(token=token, workspace=client.workspace).assignments
+                    own.take(status.assignment.id)
+                    (desk,) = (
+                        one["studio_project"]
+                        for one in own.mine()
+                        if one["assignment"] == status.assignment.id
+                    )
+                    vote_on_all(
+                        settings, token, desk, codes, lambda row: truth[row["case"]], random.Random(seed)
+                    )
 
     conclude(client, follow(client, started["id"], vote), as_json)
     if not as_json:

@@ -1,7 +1,7 @@
 """The `noria` command: which commands there are, and how they end."""
 
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pkgutil import resolve_name
 from typing import Annotated
 
@@ -10,8 +10,8 @@ import typer
 from noria.cli import demo, local, services, trainings
 from noria_core.errors import NoriaError, Refusal
 
-_FLOW, _PEOPLE, _LOCAL = "From data to an endpoint", "People", "With no server"
-_COMMANDS = {
+_FLOW, _LABELLING, _PEOPLE, _LOCAL = "From data to an endpoint", "Labelling", "People", "With no server"
+_COMMANDS: dict[str, tuple[Callable[..., None], ...]] = {
     _FLOW: (demo.demo, trainings.run),
     _LOCAL: (local.train, local.predict),
     "Services": (services.up, services.down, services.status, services.logs),
@@ -22,6 +22,10 @@ GROUPS = {
     "contract": (_FLOW, "contract:group", "Read and change a dataset's contract."),
     "trainings": (_FLOW, "trainings:group", "List, follow, stop and repeat trainings."),
     "models": (_FLOW, "models:group", "Compare, publish and verify models, and manage their keys."),
+    "catalogue": (_LABELLING, "catalogue:group", "Industries, categories and labels."),
+    "projects": (_LABELLING, "catalogue:projects", "Groups of assignments."),
+    "assignments": (_LABELLING, "assignments:group", "Give items to people to label and review."),
+    "labels": (_LABELLING, "labels:group", "Import, export, find, settle and audit labels."),
     "workspaces": (_PEOPLE, "people:workspaces", "Tenants, each with its own people and work."),
     "members": (_PEOPLE, "people:members", "The people of a workspace."),
     "accounts": (_PEOPLE, "people:accounts", "Look after accounts."),

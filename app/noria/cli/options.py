@@ -38,6 +38,7 @@ Name = Annotated[
     str | None,
     typer.Option("--name", metavar="NAME", help="Of the model and its dataset. By default, the file's name."),
 ]
+Sensitive = Annotated[list[str] | None, typer.Option(metavar="COL", help="A column to mask. Repeatable.")]
 Budget = Annotated[float, typer.Option("--budget", metavar="SECONDS", help="How long the search may run.")]
 Dataset = Annotated[str, typer.Argument(metavar="NAME", help="The dataset's name.")]
 DatasetVersion = Annotated[

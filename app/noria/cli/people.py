@@ -57,13 +57,7 @@ def dashboard(
         "building.publish_rate",
         "serving.calls",
     )
-    show(connect().dashboard(days), as_json, *figures, "building.trainings", "labelling.open_rounds")
-
-
-@workspaces.command()
-def rounds(as_json: Json = False) -> None:
-    """Show the workspace's labelling rounds."""
-    show(connect().rounds(), as_json, "id", "dataset", "items", "items_done", "over", "url")
+    show(connect().dashboard(days), as_json, *figures, "building.trainings", "labelling.running")
 
 
 @workspaces.command()

@@ -89,8 +89,8 @@ class Display:
 def _doing(status: TrainingStatus, step: str, state: str | None) -> str:
     if state == "up_for_retry":
         return "failed, and will be tried again"
-    if step == "label" and status.round:
-        return f"{status.round.items_done:,} of {status.round.items:,} rows have their votes"
+    if step == "label" and status.assignment:
+        return f"{status.assignment.answers:,} votes so far on {status.assignment.items:,} rows"
     if step == "train" and status.job and status.job.state == "waiting" and status.job.reason:
         return f"waiting for a slot: {status.job.reason}"
     return ""
@@ -99,11 +99,11 @@ def _doing(status: TrainingStatus, step: str, state: str | None) -> str:
 def _outcome(status: TrainingStatus, step: str, state: str) -> str:
     if state != "success":
         return state
-    data, settled, result = status.data, status.round, status.result
+    data, settled, result = status.data, status.assignment, status.result
     outcomes = {
         "ingest": data and f"{data.dataset}: {data.rows:,} rows",
         "validate": "the data keeps its contract",
-        "label": f"{settled.items_settled or 0:,} of {settled.items:,} rows settled"
+        "label": f"{settled.items_done:,} of {settled.items:,} rows settled"
         if settled
         else "no round needed",
         "train": result and f"{len(result.trials):,} trials in {result.seconds:.0f} s",

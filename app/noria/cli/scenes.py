@@ -12,7 +12,7 @@ group = typer.Typer()
 
 Scene = Annotated[str, typer.Argument(metavar="SCENE", help="The scene's code.")]
 Code = Annotated[str | None, typer.Option("--code", metavar="CODE", help="The model's name in addresses.")]
-_KIND = typer.Option("--kind", metavar="KIND", help="table-classification or table-regression.")
+_KIND = typer.Option("--kind", metavar="KIND", help="Such as table-classification or image-classification.")
 
 
 @group.command("list")

@@ -38,6 +38,7 @@ def run(
     kind: options.Kind = None,
     name: options.Name = None,
     drop: options.Drop = None,
+    sensitive: options.Sensitive = None,
     budget: options.Budget = 60,
     no_publish: NoPublish = False,
     label: Label = False,
@@ -63,19 +64,28 @@ def run(
     """Take a table all the way to a served model, through Airflow. Starts the services if need be."""
     from noria.cli.following import conclude, follow
     from noria.cli.services import start_services
+    from noria_components.labels.media import holds_media
     from noria_components.tables.sources import find_sources
     from noria_core.settings import load_settings
     from noria_pipelines.runs.records import RunRequest
 
     reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
-    goal = {"target": target, "kind": kind, "name": name, "drop": drop, "budget": budget}
+    goal = {
+        "target": target,
+        "kind": kind,
+        "name": name,
+        "drop": drop,
+        "sensitive": sensitive,
+        "budget": budget,
+    }
     labelling = {"label": label, "votes": votes, "classes": classes}
     slot = {"cpus": cpus, "gpus": gpus, "memory_mb": memory_mb}
     request = RunRequest.parse({**goal, **labelling, **slot, **dict(reading), "publish": not no_publish})
     settings = load_settings()
     # A first start takes minutes, so what can be refused without the services is refused before it.
-    find_sources(data, data.name)
-    if settings.url is None and not settings.paths.secrets_file.exists():
+    if not (is_media := holds_media(data)):
+        find_sources(data, data.name)
+    if not (is_media or settings.url or settings.paths.secrets_file.exists()):
         from noria_components.tables.reading import read_table
         from noria_pipelines.runs.admission import admit_table
 
@@ -181,10 +191,10 @@ def delete(training: Training, yes: Yes = False) -> None:
 
 
 def _invite(status: "TrainingStatus", display: "Display") -> None:
-    if status.round:
+    if status.assignment:
         display.once(
-            f"  {status.round.items:,} rows wait for {status.round.votes_per_item} votes each: "
-            f"{status.round.url}\n"
+            f"  {status.assignment.items:,} rows wait for {status.assignment.copies} votes each: "
+            f"{status.assignment.url}\n"
             f"  To invite an annotator: noria members invite NAME annotator\n"
             f"  To go on with the votes so far: noria trainings close-labelling {status.id}"
         )

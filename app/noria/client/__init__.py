@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from noria.client import predictions, transfers
 from noria.client.http import Api, Json
+from noria.client.labelling import Assignments, Catalogue, Labels, Projects
 from noria.client.people import Accounts, Members, Workspaces
 from noria.client.resources import Datasets, Items, Models, Scenes, Trainings
 from noria.client.transfers import Data
@@ -45,6 +46,8 @@ class Client:
         self._api, self._progress = self._root.below("workspaces", self.workspace), progress
         self.scenes = Scenes(self._api, progress)
         self.datasets = Datasets(self._api, progress)
+        self.labels, self.catalogue = Labels(self._api, progress), Catalogue(self._api, progress)
+        self.projects, self.assignments = Projects(self._api, progress), Assignments(self._api, progress)
         self.trainings = Trainings(self._api, progress)
         self.models = Models(self._api, progress)
         self.members = Members(self._api, progress)
@@ -69,9 +72,6 @@ class Client:
 
     def dashboard(self, days: int = 7) -> Json:
         return dict(self._api.call("GET", "dashboard", days=days))
-
-    def rounds(self) -> Items:
-        return self._api.every("rounds")
 
     def audit(self, q: str | None = None, *, platform: bool = False) -> Items:
         return (self._root if platform else self._api).every("audit", q=q)

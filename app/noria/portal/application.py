@@ -7,6 +7,7 @@ from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
 from starlette.exceptions import HTTPException as RoutingError
 from starlette.middleware.sessions import SessionMiddleware
 from starlette.requests import ClientDisconnect
@@ -25,8 +26,10 @@ from noria_core.secrets import load_secrets
 from noria_core.settings import Settings
 from noria_pipelines.accounts.users import ensure_admin
 from noria_pipelines.labelling.access import StudioAccess, studio_access
+from noria_pipelines.labelling.media import open_ticket
+from noria_pipelines.labelling.starter import ensure_starter_set
 
-_FOR_PROGRAMS = ("/api/", "/internal/", "/healthz")
+_FOR_PROGRAMS = ("/api/", "/internal/", "/media/", "/healthz")
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -38,6 +41,7 @@ def create_app(settings: Settings) -> FastAPI:
             yield
 
     ensure_admin(settings)
+    ensure_starter_set(settings)
     # FastAPI's own documentation pages load scripts from outside hosts.
     app = FastAPI(
         title="Noria",
@@ -61,6 +65,16 @@ def create_app(settings: Settings) -> FastAPI:
     @app.get("/internal/label-studio", include_in_schema=False)
     def for_label_studio(identity: Who) -> StudioAccess:
         return studio_access(identity)
+
+    @app.get("/internal/label-studio/media/{ticket}/{name}", include_in_schema=False)
+    def media_for_label_studio(identity: Who, ticket: str, name: str) -> dict[str, str]:
+        path, kind = open_ticket(settings, identity, ticket, name)
+        return {"path": str(path), "type": kind}
+
+    @app.get("/media/{ticket}/{name}", include_in_schema=False)
+    def media_for_outside_studio(ticket: str, name: str) -> FileResponse:
+        path, kind = open_ticket(settings, None, ticket, name)
+        return FileResponse(path, media_type=kind, headers={"Access-Control-Allow-Origin": "*"})
 
     @app.get("/healthz", include_in_schema=False)
     def health() -> dict[str, bool]:

@@ -10,6 +10,7 @@ from noria_core.errors import NoriaError
 from noria_core.settings import Settings
 from noria_pipelines import apart
 from noria_pipelines.datasets.downloads import drop_stale_downloads
+from noria_pipelines.labelling.upkeep import note_stopped
 from noria_pipelines.market.gateway import rebuild_snapshot
 from noria_pipelines.market.usage import collect_usage
 from noria_pipelines.runs.watching import catch_up_all
@@ -25,6 +26,7 @@ class Background:
         chores: dict[int, Callable[[], None]] = {
             3: lambda: collect_usage(settings, seen),
             4: lambda: catch_up_all(settings),
+            5: lambda: note_stopped(settings),
             3600: self._tidy,
         }
         self._threads = [

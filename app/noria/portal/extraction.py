@@ -17,8 +17,15 @@ _OPTIONS = {"**.html": {"newstyle_gettext": "true", "silent": "false", "trimmed"
 # The modules whose messages can reach a page.
 _SOURCES = {
     "noria": ("api/access.py", "api/problems.py", "portal/pages/*.py", "portal/hardening.py"),
-    "noria_pipelines": ("*.py", "[adms]*/*.py", "labelling/upkeep.py", "labelling/access.py", "r*/*.py"),
-    "noria_components": ("archives.py", "tables/**/*.py", "training/examples.py", "validation/*.py"),
+    "noria_pipelines": ("*.py", "[adms]*/*.py", "labelling/[!s]*.py", "labelling/st[au][fd]*.py", "r*/*.py"),
+    "noria_components": (
+        "archives.py",
+        "labels/*.py",
+        "labels/formats/*.py",
+        "tables/**/*.py",
+        "training/examples.py",
+        "validation/*.py",
+    ),
     "noria_core": ("accounts/*.py", "context.py", "jobs/queue.py", "names.py", "records.py"),
 }
 _SENTENCE = re.compile(r'[A-Z"{].* .*[.:}]')
@@ -34,6 +41,8 @@ _PARTS = (
         "number",
         "date",
         "the trivial baseline",
+        "the model",
+        "earlier reviews",
         "the champion, version {0},",
         "{0} against {1}",
     ),

@@ -39,6 +39,8 @@ class Proxy:
         if scope["type"] != "http" or first not in _ROUTES:
             return await self._app(scope, receive, send)
         service, whole = _ROUTES[first]
+        if self._settings.is_outside(service):
+            return await self._app(scope, receive, send)
         if slash:
             path = asked if whole else slash + rest
             response = await self._pass_on(Request(scope, receive), service, path)

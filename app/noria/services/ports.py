@@ -24,7 +24,8 @@ def require_free(settings: Settings) -> None:
     busy = [
         f"{settings.port_of(service)} (for {service})"
         for service in Service
-        if not is_free(settings.port_of(service), settings.host_of(service))
+        if not settings.is_outside(service)
+        and not is_free(settings.port_of(service), settings.host_of(service))
     ]
     if busy:
         raise Conflict(

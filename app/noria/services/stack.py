@@ -42,11 +42,10 @@ def as_running(settings: Settings) -> Settings:
     if (port := processes.running_port(settings.paths)) is None:
         return settings
     started_with = load_programs(settings.paths)[-1].environment
-    public_url = started_with.get("NORIA_PUBLIC_URL")
+    given = {name: started_with.get(f"NORIA_{name.upper()}") for name in ("public_url", "label_studio_url")}
+    urls = {name: url and HttpUrl(url) for name, url in given.items()}
     listen = IPv4Address(started_with.get("NORIA_LISTEN", HOST))
-    return settings.model_copy(
-        update={"port": port, "listen": listen, "public_url": public_url and HttpUrl(public_url)}
-    )
+    return settings.model_copy(update={"port": port, "listen": listen, **urls})
 
 
 def up(settings: Settings, on_event: Callable[[str], None]) -> bool:
@@ -144,7 +143,7 @@ def _prepare(settings: Settings) -> list[Program]:
         for name, module in _OWN_MODULES.items()
     ]
     return [
-        *label_studio.prepare(settings, secrets),
+        *([] if settings.label_studio_url else label_studio.prepare(settings, secrets)),
         *airflow.prepare(settings, secrets),
         *mlflow.prepare(settings),
         *own,

@@ -52,7 +52,7 @@ def only_class(answer: Answer | None) -> str | None:
 def relabelled(answer: Answer, labels: Mapping[str, str]) -> Answer:
     """From codes to names, or back. A label that is not listed stays as it is."""
     return tuple(
-        mark.model_copy(update={"label": labels[mark.label]}) if mark.label in labels else mark
+        mark.model_copy(update={"label": labels[mark.label]}) if mark.label and mark.label in labels else mark
         for mark in answer
     )
 

@@ -21,7 +21,9 @@ _LONGEST_CELL = 200
 
 def preview_of(table: Table) -> Preview:
     columns = tuple(_summary(column, table.frame[column.name]) for column in table.columns)
-    return Preview(rows=len(table.frame), columns=columns, head=_texts(table.frame, HEAD_ROWS))
+    return Preview(
+        rows=len(table.frame), columns=columns, head=_texts(table.frame, HEAD_ROWS), problems=table.problems
+    )
 
 
 def difference_of(before: Table, after: Table, target: str | None) -> Difference:

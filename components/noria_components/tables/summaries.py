@@ -5,8 +5,8 @@ from typing import Self
 
 from pydantic import Field
 
-from noria_components.tables.masking import MASK
-from noria_components.tables.schema import ColumnType
+from noria_components.tables.masking import MASK, redact
+from noria_components.tables.schema import ColumnType, Problem
 from noria_core.records import Record
 
 Row = tuple[str | None, ...]
@@ -39,11 +39,15 @@ class Preview(Record):
     rows: int
     columns: tuple[ColumnSummary, ...]
     head: tuple[Row, ...] = Field(description="The first rows, as text.")
+    problems: tuple[Problem, ...] = Field((), description="What was noted when it was read.")
 
     def masked(self, sensitive: Collection[str]) -> Self:
         head = _masked(self.head, [column.name for column in self.columns], sensitive)
         columns = tuple(column.masked(sensitive) for column in self.columns)
-        return self.model_copy(update={"columns": columns, "head": head})
+        problems = tuple(
+            one.model_copy(update={"message": redact(one.message, sensitive)}) for one in self.problems
+        )
+        return self.model_copy(update={"columns": columns, "head": head, "problems": problems})
 
 
 class ColumnChange(Record):

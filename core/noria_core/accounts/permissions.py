@@ -16,6 +16,8 @@ class Permission(StrEnum):
     CALL = "call"
     LABEL = "label"
     REVIEW = "review"
+    ORGANISE = "organise"
+    CATALOGUE = "catalogue"
     READ = "read"
     EDIT = "edit"
     TRAIN = "train"
@@ -32,15 +34,20 @@ _BUILDERS = {Role.DEVELOPER, *_ADMINS}
 
 TABLE: dict[Permission, tuple[str, set[Role]]] = {
     Permission.CALL: ("see published models, call them and hold keys", {Role.CONSUMER, *_BUILDERS}),
-    Permission.LABEL: ("see labelling rounds and vote in them", {Role.ANNOTATOR, Role.REVIEWER, *_BUILDERS}),
-    Permission.REVIEW: ("remove other people's votes", {Role.REVIEWER, *_ADMINS}),
-    Permission.READ: ("see scenes, datasets, trainings and versions, also in Airflow and MLflow", _BUILDERS),
+    Permission.LABEL: (
+        "read the catalogue, and label your items",
+        {Role.ANNOTATOR, Role.REVIEWER, *_BUILDERS},
+    ),
+    Permission.REVIEW: ("review other people's labels", {Role.REVIEWER, *_ADMINS}),
+    Permission.ORGANISE: ("make and steer labelling projects and assignments", _BUILDERS),
+    Permission.CATALOGUE: ("add and change custom labels", _ADMINS),
+    Permission.READ: ("see scenes, datasets, assignments and models, also in the tools", _BUILDERS),
     Permission.EDIT: ("add and change scenes, datasets and contracts", _BUILDERS),
     Permission.TRAIN: ("start and stop trainings, also in Airflow", _BUILDERS),
     Permission.PUBLISH: ("publish, roll back, close a service and revoke anyone's key", _BUILDERS),
     Permission.SHARE: ("share datasets with other workspaces", _ADMINS),
     Permission.REVEAL: ("download sensitive columns, and unmark them", _ADMINS),
-    Permission.DELETE: ("delete scenes, datasets, trainings and versions", _ADMINS),
+    Permission.DELETE: ("delete scenes, datasets, assignments, trainings and versions", _ADMINS),
     Permission.PEOPLE: ("manage members, invitations and service accounts", {Role.WORKSPACE_ADMIN}),
     Permission.AUDIT: ("read the audit log", {Role.WORKSPACE_ADMIN}),
 }

@@ -74,8 +74,15 @@ def _add(session: Session, context: Context, person: NewMember) -> AddedMember:
         raise Conflict(f'"{user.username}" is a member already.')
     elif person.service != user.service or (user.service and user.workspace != context.workspace):
         raise Conflict(f'The user name "{user.username}" is taken. Choose another.')
+    elif user.workspace != context.workspace and not _manages(session, context, user):
+        raise Conflict(f'The user name "{user.username}" is taken. If it is this person\'s, invite them.')
     user.memberships.append(Membership(workspace=context.workspace, role=person.role))
     return AddedMember(username=user.username, role=person.role, link=link)
+
+
+def _manages(session: Session, context: Context, user: User) -> bool:
+    actor = users.issuer_of(session, context.settings, context.actor)
+    return users.manages(actor, user)
 
 
 def _other_member(session: Session, context: Context, username: str) -> Membership:

@@ -54,7 +54,7 @@ class WorkspaceView(Record):
 
 
 class NewMember(Input):
-    """An account that exists joins the workspace. Otherwise one is made."""
+    """A new account is made, or one that you look after joins. Anyone else needs an invitation."""
 
     username: Username
     role: TypedRole

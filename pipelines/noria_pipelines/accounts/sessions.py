@@ -81,6 +81,9 @@ def redeem_link(settings: Settings, secret: str, password: str) -> str:
     hashed = hash_password(password)
     with transaction(settings) as session:
         user = _user_of_link(session, settings, secret)
+        if user.password_hash:
+            # A reset is how an account is won back, and a token can make others.
+            tokens.revoke_all(session, user.id, Purpose.API)
         _set_password(session, settings, user, hashed)
         return open_session(session, settings, user, "link")
 

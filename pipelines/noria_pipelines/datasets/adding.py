@@ -1,5 +1,6 @@
 """Adding a dataset, or a version of one, from an upload."""
 
+from noria_components.labels.media import holds_media
 from noria_components.tables.schema import Goal, TableCheck
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
@@ -10,13 +11,16 @@ from noria_pipelines.apart import apart
 from noria_pipelines.datasets import catalogue, contracts, files, uploads
 from noria_pipelines.datasets.goals import goal_for
 from noria_pipelines.datasets.lookup import find_dataset, get_own_version, latest_version
-from noria_pipelines.datasets.records import DatasetView, Holds, NewDataset, NewVersion, Reading, VersionView
+from noria_pipelines.datasets.records import AddedVersion, DatasetView, Holds, NewDataset, NewVersion, Reading
 
 
 @needs(Permission.EDIT)
 @apart
-def check_upload(context: Context, upload: str, reading: Reading) -> TableCheck:
-    """How an upload would be read. Nothing is stored."""
+def check_upload(context: Context, upload: str, reading: Reading) -> TableCheck | None:
+    """How an upload would be read as a table, or None if it holds media. Nothing is stored."""
+    if holds_media(uploads.entry_of(context, upload)):
+        return None
+
     from noria_components.tables.checking import check_table
     from noria_components.tables.reading import read_table
 
@@ -27,8 +31,9 @@ def check_upload(context: Context, upload: str, reading: Reading) -> TableCheck:
 def create_dataset(context: Context, new: NewDataset) -> DatasetView:
     """After a refusal the upload stays, for another try with other options."""
     code = code_of(new.name)
-    uploads.entry_of(context, new.upload)
-    if new.holds is Holds.FILES and (new.target or new.sensitive):
+    source = uploads.entry_of(context, new.upload)
+    new = new.model_copy(update={"holds": new.holds or (Holds.MEDIA if holds_media(source) else Holds.TABLE)})
+    if new.holds is not Holds.TABLE and (new.target or new.sensitive):
         raise Refusal("A dataset of files has no columns to predict or to mask.")
     with context.lock(f"new-dataset.{code}"):
         if (taken := find_dataset(context, code)) and latest_version(context, taken):
@@ -41,7 +46,7 @@ def create_dataset(context: Context, new: NewDataset) -> DatasetView:
 
 
 @needs(Permission.EDIT)
-def add_version(context: Context, name: str, new: NewVersion) -> VersionView:
+def add_version(context: Context, name: str, new: NewVersion) -> AddedVersion:
     """What the dataset has been given before makes no second version: the earlier one comes back."""
     dataset = get_own_version(context, name).dataset
     uploads.entry_of(context, new.upload)
@@ -61,9 +66,14 @@ def _store_first(context: Context, code: str, new: NewDataset) -> None:
 
 
 @apart
-def _store_next(context: Context, code: str, new: NewVersion) -> VersionView:
+def _store_next(context: Context, code: str, new: NewVersion) -> AddedVersion:
     dataset = get_own_version(context, code).dataset
-    return catalogue.version_view(_store(context, dataset, new, append=not new.replace))
+    version = _store(context, dataset, new, append=not new.replace)
+    report = (
+        None if dataset.holds == Holds.FILES else contracts.read_validation(context, code, version.number)
+    )
+    broken = report.summary() if report and not report.passed else None
+    return AddedVersion(**dict(catalogue.version_view(version)), broken=broken)
 
 
 def _store(
@@ -74,11 +84,17 @@ def _store(
         return files.ingest_files(context, dataset, source, append=append)
 
     from noria_pipelines.datasets.ingestion import append_table, ingest_table
+    from noria_pipelines.datasets.media import ingest_media
     from noria_pipelines.runs.admission import admit_to_storage
 
-    if append:
-        version = append_table(context, dataset.code, source, new.read_options())
+    options, replacing = new.read_options(), not append
+    if dataset.holds == Holds.MEDIA:
+        version = ingest_media(context, dataset, source, options, append=append, replacing=replacing)
+    elif append:
+        version = append_table(context, dataset.code, source, options)
     else:
-        version = ingest_table(context, dataset, source, new.read_options(), new.goal(), admit_to_storage)
+        version = ingest_table(
+            context, dataset, source, options, new.goal(), admit_to_storage, replacing=replacing
+        )
     contracts.check_version(context, version)
     return version

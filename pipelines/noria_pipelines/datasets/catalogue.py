@@ -10,8 +10,8 @@ from noria_components.tables.wording import require_columns
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.base import Workspace
-from noria_core.database.tables import Dataset, DatasetShare, DatasetVersion, Round
-from noria_core.errors import NotFound
+from noria_core.database.tables import Dataset, DatasetShare, DatasetVersion
+from noria_core.errors import NotFound, Refusal
 from noria_core.paging import Page, Paging, Search
 from noria_pipelines.datasets import contracts
 from noria_pipelines.datasets.goals import require_maskable
@@ -63,6 +63,8 @@ def change_dataset(context: Context, name: str, change: DatasetChange) -> Datase
     sensitive = dataset.sensitive if change.sensitive is None else change.sensitive
     if set(dataset.sensitive) - set(sensitive):
         context.require(Permission.REVEAL)
+    if sensitive and dataset.holds != Holds.TABLE:
+        raise Refusal("A dataset of files has no columns to predict or to mask.")
     require_maskable(Goal(**dataset.goal), sensitive)
     names = [column["name"] for column in dataset.columns]
     require_columns(dataset.name, names, sensitive, "Correct the sensitive columns.")
@@ -96,8 +98,7 @@ def version_view(version: DatasetVersion) -> VersionView:
 
 def _mask_copies(context: Context, dataset: Dataset, sensitive: Sequence[str]) -> None:
     """The contract and Label Studio hold cells of their own. All else is masked as it is read."""
-    rounds = context.select(Round).join(DatasetVersion).where(DatasetVersion.dataset_id == dataset.id)
-    upkeep.mask_columns(context, context.all(rounds), sensitive)
+    upkeep.mask_columns(context, dataset, sensitive)
     contracts.forget_values(context, dataset.code, list(sensitive))
 
 

@@ -3,6 +3,7 @@
 Great Expectations takes seconds to import, so only the functions that need it import it.
 """
 
+import json
 from pathlib import Path
 
 from noria_components.tables.schema import Goal
@@ -53,7 +54,12 @@ def replace_contract(context: Context, name: str, contract: str) -> None:
 
     from noria_components.validation.contract import without_values
 
-    _change_contract(context, version, without_values(contract, version.dataset.sensitive))
+    sensitive = version.dataset.sensitive
+    contract = without_values(contract, sensitive)
+    # Which rows break a rule tells what their cells hold.
+    if _rules_on(contract, sensitive) - _rules_on(read_contract(context, name), sensitive):
+        context.require(Permission.REVEAL)
+    _change_contract(context, version, contract)
     context.audit("contract.changed", version.dataset.code)
 
 
@@ -98,6 +104,23 @@ def read_report(context: Context, name: str, number: int | None = None) -> str:
 @apart
 def _check(context: Context, name: str, number: int) -> ValidationReport:
     return check_version(context, get_version(context, name, number))
+
+
+def _rules_on(contract: str, columns: list[str]) -> set[str]:
+    rules = (
+        [(rule["type"], rule.get("kwargs", {})) for rule in json.loads(contract)["expectations"]]
+        if columns
+        else []
+    )
+    return {
+        json.dumps([kind, arguments], sort_keys=True)
+        for kind, arguments in rules
+        for name in ("column", "column_A", "column_B", "column_list")
+        if any(
+            column == arguments.get(name) or (name == "column_list" and column in arguments.get(name, ()))
+            for column in columns
+        )
+    }
 
 
 def _change_contract(context: Context, version: DatasetVersion, contract: str) -> None:

@@ -4,7 +4,8 @@ import hashlib
 import shutil
 import time
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,13 +18,13 @@ from noria_components.tables.wording import spell
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.tables import DatasetVersion
-from noria_core.errors import Forbidden, NotFound
+from noria_core.errors import Forbidden, NotFound, Refusal
 from noria_core.files import staged_folder
 from noria_core.records import Id, Input
 from noria_pipelines.apart import apart
 from noria_pipelines.datasets import versions
 from noria_pipelines.datasets.goals import require_table
-from noria_pipelines.datasets.lookup import at_home, get_version, notes_folder
+from noria_pipelines.datasets.lookup import at_home, get_version, lineage, notes_folder
 from noria_pipelines.datasets.records import Format, Holds
 
 if TYPE_CHECKING:
@@ -47,19 +48,27 @@ def download_file(context: Context, name: str, download: Download) -> Path:
     form = download.format or (Format.CSV if dataset.holds == Holds.TABLE else Format.ORIGINAL)
     if form is not Format.ORIGINAL:
         require_table(dataset)
+    elif download.labelled:
+        raise Refusal("The original cannot be narrowed to its labelled rows. Choose CSV or Parquet.")
     masked = [] if download.reveal or form is Format.ORIGINAL else dataset.sensitive
     if masked != dataset.sensitive:
         context.require(Permission.REVEAL)
         if dataset.workspace != context.workspace:
             raise Forbidden("Only the workspace that owns a dataset may see its sensitive columns.")
         context.audit("dataset.revealed", dataset.code, version=version.number)
-    key = hashlib.sha256(repr((version.id, form, download.labelled, masked)).encode()).hexdigest()[:16]
-    folder = notes_folder(context, dataset) / "downloads" / key
-    with at_home(context, dataset).lock(f"download.{dataset.code}"):
+    marks = (form, download.labelled, masked)
+    return kept(context, version, marks, partial(_write, context, name, version.number, *marks))
+
+
+def kept(context: Context, version: DatasetVersion, marks: object, write: Callable[[Path], None]) -> Path:
+    """The one file that `write` puts into a new folder, unless a download with these marks is there."""
+    key = hashlib.sha256(repr((version.id, marks)).encode()).hexdigest()[:16]
+    folder = notes_folder(context, version.dataset) / "downloads" / key
+    with at_home(context, version.dataset).lock(f"download.{version.dataset.code}"):
         if folder.exists():
             folder.touch()
         else:
-            _write(context, name, version.number, form, download.labelled, masked, folder)
+            write(folder)
     return next(folder.iterdir())
 
 
@@ -95,15 +104,30 @@ def _cells(frame: "pd.DataFrame") -> Iterator[list[Any]]:
 
 
 def _write_original(context: Context, version: DatasetVersion, archive: Path) -> None:
-    """One file as it came, or several in a zip."""
+    """One file as it came, or several in a zip. A table has the files of the versions that it adds to."""
     with versions.scratch(context) as scratch:
-        versions.fetch(context, version, [versions.SOURCE], scratch)
-        found = sorted(filter(Path.is_file, scratch.rglob("*")))
+        found = _originals(context, version, scratch)
         if not found:
-            raise NotFound("This version was made from labels, and has no file of its own.")
-        if len(found) == 1:
-            shutil.move(found[0], archive.with_name(found[0].name))
+            raise NotFound("This version has no file of its own.")
+        if len(found) == 1 and version.dataset.holds != Holds.MEDIA:
+            shutil.move(file := next(iter(found.values())), archive.with_name(file.name))
             return
         with zipfile.ZipFile(archive, "w", strict_timestamps=False) as packed:
-            for file in found:
-                packed.write(file, file.relative_to(scratch / versions.SOURCE))
+            for name, file in found.items():
+                packed.write(file, name)
+
+
+def _originals(context: Context, version: DatasetVersion, scratch: Path) -> dict[str, Path]:
+    if version.dataset.holds == Holds.MEDIA:
+        from noria_pipelines.datasets.media import media_of
+
+        frame = versions.load_content(context, version).table.frame
+        return {one.name: one.path for one in media_of(context, version.dataset, frame)}
+    line = lineage(context, version).values() if version.dataset.holds == Holds.TABLE else [version]
+    found: dict[str, Path] = {}
+    for one in line:
+        versions.fetch(context, one, [versions.SOURCE], folder := scratch / str(one.number))
+        prefix = f"v{one.number}/" if len(line) > 1 else ""
+        files = sorted(filter(Path.is_file, folder.rglob("*")))
+        found |= {f"{prefix}{file.relative_to(folder / versions.SOURCE)}": file for file in files}
+    return found

@@ -51,7 +51,7 @@ def ingest_files(context: Context, draft: Dataset, source: Path, *, append: bool
         row = DatasetVersion(
             digest=digest, extends=latest and latest.number, source=source.name, rows=len(index), labelled=0
         )
-        return versions.commit(context, dataset, row, folder)
+        return versions.commit(context, dataset, row, folder, replacing=not append)
 
 
 def index_of(context: Context, version: DatasetVersion) -> Index:

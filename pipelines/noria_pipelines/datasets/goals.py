@@ -21,12 +21,14 @@ def goal_for(dataset: Dataset | None, given: Goal) -> Goal:
 
 
 def require_table(dataset: Dataset) -> None:
-    if dataset.holds != Holds.TABLE:
+    if dataset.holds == Holds.FILES:
         raise Refusal(f'"{dataset.code}" holds files, and this needs a table.')
 
 
 def require_trainable_dataset(dataset: Dataset) -> None:
     require_table(dataset)
+    if dataset.holds == Holds.MEDIA and dataset.goal["kind"] is None:
+        raise Refusal(f'"{dataset.code}" holds sounds or videos. They can be labelled, and not trained on.')
     if dataset.goal["target"] is None:
         raise Refusal(f'"{dataset.code}" has no target. Replace its rows, and name the column to predict.')
 

@@ -19,16 +19,24 @@ from noria_components.tables.wording import require_columns
 from noria_core.context import Context
 from noria_core.database.tables import Dataset, DatasetVersion
 from noria_core.errors import Refusal
-from noria_pipelines.datasets.content import Content
-from noria_pipelines.datasets.goals import goal_for, require_maskable, require_table
+from noria_pipelines.datasets.content import LABEL_COLUMNS, Content
+from noria_pipelines.datasets.goals import goal_for, require_maskable
 from noria_pipelines.datasets.lookup import find_dataset, get_own_version, latest_version
+from noria_pipelines.datasets.records import Holds
 from noria_pipelines.datasets.versions import add_dataset, add_version, appending_digest, load_content
 
 Admission = Callable[[Table, Goal], Goal]
 
 
 def ingest_table(
-    context: Context, draft: Dataset, source: Path, options: ReadOptions, goal: Goal, admit: Admission
+    context: Context,
+    draft: Dataset,
+    source: Path,
+    options: ReadOptions,
+    goal: Goal,
+    admit: Admission,
+    *,
+    replacing: bool = False,
 ) -> DatasetVersion:
     """Store `source` as a whole version of the dataset that has the code of `draft`, or else of `draft`.
 
@@ -49,13 +57,14 @@ def ingest_table(
             latest_version(context, dataset) if dataset and dataset.goal["target"] == goal.target else None
         )
         key = latest.dataset.key_columns if latest else list(key_columns(table, goal))
+        # Under another header, a sensitive column's cells would show.
+        require_columns(table.name, list(table.frame.columns), sensitive, "Correct the sensitive columns.")
         if dataset is None:
-            require_columns(
-                table.name, list(table.frame.columns), sensitive, "Correct the sensitive columns."
-            )
             dataset = add_dataset(context, draft, key_columns=key, **memory)
         content = _itemised(table, goal, key, load_content(context, latest) if latest else None, sensitive)
-        version = add_version(context, dataset, content, _digest(source, table, goal), source)
+        version = add_version(
+            context, dataset, content, _digest(source, table, goal), source, replacing=replacing
+        )
         context.update(dataset, key_columns=key, **memory)
         return context.get(DatasetVersion, version.id)
 
@@ -70,7 +79,9 @@ def append_table(context: Context, code: str, source: Path, options: ReadOptions
             more = _read_more(source, options, goal, before.table)
             table = append_rows(before.table, more, goal.target)
         content = _itemised(table, goal, dataset.key_columns, before, dataset.sensitive)
-        content.items.loc[before.items.index, "origin"] = before.items["origin"]
+        for name in LABEL_COLUMNS:
+            content.items.loc[before.items.index, name] = before.items[name]
+        content = replace(content, codes=before.codes)
         digest = appending_digest(context, latest, _digest(source, more, goal))
         return add_version(context, dataset, content, digest, source, extends=latest.number)
 
@@ -85,7 +96,8 @@ def _read_more(source: Path, options: ReadOptions, goal: Goal, table: Table) -> 
 def _remembered(dataset: Dataset | None, options: ReadOptions) -> tuple[ReadOptions, list[Column]]:
     if dataset is None:
         return options, []
-    require_table(dataset)
+    if dataset.holds != Holds.TABLE:
+        raise Refusal(f'"{dataset.code}" does not hold a table. Choose another name.')
     return options.over(ReadOptions(**dataset.read_options)), [Column(**column) for column in dataset.columns]
 
 

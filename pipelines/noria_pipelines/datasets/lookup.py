@@ -71,3 +71,15 @@ def version_by_id(context: Context, version_id: int) -> DatasetVersion:
     if version := context.first(query):
         return version
     raise NotFound("That dataset version has been deleted, or is not shared with this workspace.")
+
+
+def lineage(context: Context, version: DatasetVersion) -> dict[int, DatasetVersion]:
+    """By number: this version, and those that it adds rows or labels to, back to a whole one."""
+    earlier = {
+        one.number: one
+        for one in context.all(select(DatasetVersion).filter_by(dataset_id=version.dataset_id))
+    }
+    line = {version.number: version}
+    while version.extends:
+        version = line[version.extends] = earlier[version.extends]
+    return line

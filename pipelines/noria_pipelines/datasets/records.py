@@ -16,6 +16,7 @@ def titled(default: Any, title: str, description: str, **limits: Any) -> Any:
 
 class Holds(StrEnum):
     TABLE = "table"
+    MEDIA = "media"
     FILES = "files"
 
 
@@ -50,7 +51,7 @@ class NewDataset(Reading, Aim):
     upload: str
     name: Name
     description: Description = ""
-    holds: Holds = Field(Holds.TABLE, description="Files are stored as they are, and archives unpacked.")
+    holds: Holds | None = Field(None, description="By default a table or media. Files are stored unread.")
     sensitive: tuple[str, ...] = Field((), description="Columns to mask.")
 
 
@@ -80,6 +81,10 @@ class VersionView(Record):
     source: str
     created_by: str
     created_at: datetime
+
+
+class AddedVersion(VersionView):
+    broken: str | None = Field(description="How it breaks the contract, if it does. A training on it stops.")
 
 
 class DatasetView(Record):

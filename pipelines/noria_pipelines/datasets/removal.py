@@ -1,4 +1,4 @@
-"""Deleting a dataset: its versions, their bytes, its contract, and the rounds that labelled it."""
+"""Deleting a dataset: its versions, their bytes, its contract, and the assignments that labelled it."""
 
 import shutil
 
@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from noria_components.tables.wording import listed
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
-from noria_core.database.tables import Dataset, DatasetShare, DatasetVersion, Label, Round, Training, Vote
+from noria_core.database.tables import Dataset, DatasetShare, DatasetVersion, Training
 from noria_core.errors import Conflict
 from noria_core.states import TrainingState
 from noria_pipelines.apart import apart
@@ -22,18 +22,14 @@ from noria_pipelines.runs import ledger
 def delete_dataset(context: Context, name: str) -> None:
     dataset = get_own_version(context, name).dataset
     versions = select(DatasetVersion.id).filter_by(dataset_id=dataset.id)
-    rounds = context.select(Round).where(Round.dataset_version_id.in_(versions))
     with context.lock(f"dataset.{dataset.code}"):
         with context.reading() as session:
             _require_unused(session, dataset)
-        upkeep.delete_projects(context, context.all(rounds))
+        upkeep.drop_assignments(context, upkeep.assignments_on(context, dataset))
         with context.writing() as session:
             left = _require_unused(session, dataset)
-            detached = {"ingested_id": None, "labelled_id": None, "round_id": None}
+            detached = {"ingested_id": None, "labelled_id": None}
             session.execute(update(Training).where(Training.ingested_id.in_(versions)).values(detached))
-            session.execute(delete(Label).filter_by(dataset_id=dataset.id))
-            session.execute(delete(Vote).where(Vote.round_id.in_(rounds.with_only_columns(Round.id))))
-            session.execute(delete(Round).where(Round.dataset_version_id.in_(versions)))
             for table in (DatasetShare, DatasetVersion):
                 session.execute(delete(table).filter_by(dataset_id=dataset.id))
             session.execute(delete(Dataset).filter_by(id=dataset.id))
@@ -55,7 +51,9 @@ def _require_unused(session: Session, dataset: Dataset) -> list[Training]:
     if own := sorted({ledger.scene_of(one).code for one in users if one.workspace == dataset.workspace}):
         raise Conflict(f'Models depend on "{dataset.code}": {listed(own)}. Delete their versions first.')
     if users:
-        raise Conflict(f'A model of another workspace depends on "{dataset.code}", so it cannot be deleted.')
+        raise Conflict(
+            f'A model in "{users[0].workspace}" depends on "{dataset.code}". Ask them to delete it.'
+        )
     return trainings
 
 

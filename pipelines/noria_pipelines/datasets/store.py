@@ -69,6 +69,10 @@ class DatasetStore:
                 version.get_file(path, str(file))
         version.close()
 
+    def blob(self, md5: str) -> Path:
+        """Where DVC's cache keeps the file with this hash, for as long as any version holds it."""
+        return self._root / ".dvc" / "cache" / "files" / "md5" / md5[:2] / md5[2:]
+
     def remove(self, code: str) -> None:
         """Drop a dataset's versions, and free the bytes that no other needs. The caller holds the lock."""
         from dvc.repo import Repo

@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 from noria_core.context import Context
 from noria_core.database.tables import Dataset, DatasetVersion
 from noria_core.files import write_atomically
-from noria_pipelines.datasets.lookup import at_home, get_version, latest_version, notes_folder
+from noria_pipelines.datasets.lookup import at_home, latest_version, lineage, notes_folder
 from noria_pipelines.datasets.store import DatasetStore
 
 if TYPE_CHECKING:
     from noria_pipelines.datasets.content import Content
 
-SOURCE = "source"
+SOURCE, MEDIA_FOLDER = "source", "media"
 
 
 @contextmanager
@@ -48,13 +48,19 @@ def preview_file(context: Context, version: DatasetVersion) -> Path:
 
 def appending_digest(context: Context, latest: DatasetVersion, addition: str) -> str:
     """Counts from the last whole version, so that sending the same addition again adds nothing."""
-    while latest.extends:
-        latest = get_version(context, latest.dataset.code, latest.extends)
-    return hashlib.sha256(f"{latest.digest} and {addition}".encode()).hexdigest()
+    *_, whole = lineage(context, latest).values()
+    return hashlib.sha256(f"{whole.digest} and {addition}".encode()).hexdigest()
 
 
-def with_digest(context: Context, dataset: Dataset, digest: str) -> DatasetVersion | None:
-    return context.first(context.select(DatasetVersion).filter_by(dataset_id=dataset.id, digest=digest))
+def _same_as(
+    context: Context, dataset: Dataset, row: DatasetVersion, replacing: bool
+) -> DatasetVersion | None:
+    """A replacement must become the latest, and an addition be part of it. A run can use any version."""
+    same = context.all(context.select(DatasetVersion).filter_by(dataset_id=dataset.id, digest=row.digest))
+    if (latest := latest_version(context, dataset)) and (replacing or row.extends):
+        line = [latest.number] if replacing else lineage(context, latest)
+        same = [one for one in same if one.number in line]
+    return max(same, key=lambda one: one.number, default=None)
 
 
 def add_dataset(context: Context, draft: Dataset, **memory: object) -> Dataset:
@@ -72,32 +78,40 @@ def add_version(
     digest: str,
     source: Path | str,
     extends: int | None = None,
+    *,
+    files: Mapping[str, Path] | None = None,
+    replacing: bool = False,
 ) -> DatasetVersion:
-    """Store a table, unless a version has this digest. `source` is the user's file, or a description."""
+    """Store a table, unless it is there. `source` is the user's file or a description; `files` are media."""
     from noria_components.tables.profiling import preview_of
 
-    if existing := with_digest(context, dataset, digest):
+    row = DatasetVersion(
+        digest=digest,
+        extends=extends,
+        source=source.name if isinstance(source, Path) else source,
+        rows=len(content.items),
+        labelled=int(content.items["origin"].notna().sum()),
+    )
+    if existing := _same_as(context, dataset, row, replacing):
         return existing
     with scratch(context) as parent:
         content.save(folder := parent / "content")
         if isinstance(source, Path):
             _copy(source, folder / SOURCE / source.name)
-        row = DatasetVersion(
-            digest=digest,
-            extends=extends,
-            source=source.name if isinstance(source, Path) else source,
-            rows=len(content.items),
-            labelled=int(content.items["origin"].notna().sum()),
-        )
-        version = commit(context, dataset, row, folder)
+        for md5, file in (files or {}).items():
+            (folder / MEDIA_FOLDER).mkdir(exist_ok=True)
+            shutil.copyfile(file, folder / MEDIA_FOLDER / md5)
+        version = commit(context, dataset, row, folder, replacing)
     write_atomically(preview_file(context, version), preview_of(content.table).model_dump_json())
     return version
 
 
-def commit(context: Context, dataset: Dataset, row: DatasetVersion, folder: Path) -> DatasetVersion:
+def commit(
+    context: Context, dataset: Dataset, row: DatasetVersion, folder: Path, replacing: bool
+) -> DatasetVersion:
     """Move `folder` into DVC as the dataset's next version."""
     with context.lock("datasets"):
-        if existing := with_digest(context, dataset, row.digest):
+        if existing := _same_as(context, dataset, row, replacing):
             return existing
         latest = latest_version(context, dataset)
         row.dataset_id, row.created_by, row.number = (

@@ -1,1 +1,1 @@
-"""Labelling rounds in Label Studio."""
+"""Labelling: the catalogue, assignments, and their rounds in Label Studio."""

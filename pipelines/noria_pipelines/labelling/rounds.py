@@ -1,105 +1,111 @@
-"""A round: its Label Studio project, the votes collected from it, and the labels that they settle."""
+"""Taking an assignment from round to round. Airflow calls this, and waits where it says to."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass
 
 from label_studio_sdk import LabelStudio
-from sqlalchemy import delete
+from sqlalchemy import update
 
-from noria_components.consensus import by_majority, by_median
 from noria_core.context import Context
 from noria_core.database.base import now
-from noria_core.database.tables import DatasetVersion, Label, Round, Vote
-from noria_pipelines.labelling import screen, studio
-from noria_pipelines.labelling.records import RoundStatus, username_of
-
-_IMPORT_BATCH = 1_000
-# By item, then by annotator.
-Votes = dict[str, dict[str, str]]
-
-
-def fill_project(context: Context, round_id: int, target: str, rows: Mapping[str, Mapping[str, Any]]) -> None:
-    """Make the round's project and give it `rows`, by item. Label Studio would take a task twice."""
-    row = context.get(Round, round_id)
-    with studio.connect(context.settings) as client:
-        project_id = row.project_id or _project_for(context, client, row)
-        context.update(row, project_id=project_id)
-        there = {task.data["item"] for task in studio.tasks_of(client, project_id)}
-        tasks: list[Any] = [
-            {"data": screen.task_data(item, cells, target, row.classes)}
-            for item, cells in rows.items()
-            if item not in there
-        ]
-        for start in range(0, len(tasks), _IMPORT_BATCH):
-            client.projects.import_tasks(project_id, request=tasks[start : start + _IMPORT_BATCH])
+from noria_core.database.tables import Assignment, Handout, Round
+from noria_core.errors import NoriaError
+from noria_core.jobs import queue
+from noria_core.states import AssignmentState, HandoutState, ItemState
+from noria_pipelines.labelling import desks, notices, picking, reviewing, staffing, storing, studio, voting
+from noria_pipelines.labelling.lookup import Work, assignment_lock
+from noria_pipelines.labelling.reports import item_counts
+from noria_pipelines.labelling.studio import Unreachable
 
 
-def refresh(context: Context, round_id: int) -> RoundStatus:
-    """Bring the count of finished items up to date, and close the round once all have their votes."""
-    row = context.get(Round, round_id)
-    if row.closed_at is None and row.project_id is not None:
-        with studio.connect(context.settings) as client:
-            project = client.projects.get(row.project_id)
-        # People may delete tasks; the round then ends with those that are left.
-        done, left = project.finished_task_number or 0, project.task_number or 0
-        if done >= left:
-            row = context.update(row, items_done=done, closed_at=now())
-        elif done != row.items_done:
-            row = context.update(row, items_done=done)
-    return RoundStatus.of(row, context.settings)
+@dataclass(frozen=True)
+class Wait:
+    """For a job or, with none, for people."""
+
+    job_id: int | None = None
+    job_key: str = ""
 
 
-def settle(context: Context, round_id: int) -> None:
-    """Store the round's votes, and a label for each item on which they agree. This happens once."""
-    row = context.get(Round, round_id)
-    if row.items_settled is not None or row.project_id is None:
+def begin(context: Context, assignment_id: int, dag_id: str, dag_run_id: str) -> None:
+    row = context.get(Assignment, assignment_id)
+    # Another try of the same run has nothing left to do here.
+    if (row.state, row.dag_run_id) == (AssignmentState.FINISHED, dag_run_id):
         return
-    with studio.connect(context.settings) as client:
-        votes = _collect(client, row.project_id, row.classes)
-    rule = by_majority if row.classes else by_median
-    labels = {item: label for item, cast in votes.items() if (label := rule(list(cast.values())))}
-    dataset_id = context.get(DatasetVersion, row.dataset_version_id).dataset_id
-    owner = {"workspace": context.workspace, "round_id": row.id}
-    with context.writing() as session:
-        session.add_all(
-            Vote(**owner, item=item, annotator=annotator, answer=answer)
-            for item, cast in votes.items()
-            for annotator, answer in cast.items()
-        )
-        session.execute(delete(Label).where(Label.dataset_id == dataset_id, Label.item.in_(labels)))
-        session.add_all(
-            Label(**owner, dataset_id=dataset_id, item=item, answer=label.answer, confidence=label.confidence)
-            for item, label in labels.items()
-        )
-        session.get_one(Round, row.id).items_settled = len(labels)
-
-
-def _collect(client: LabelStudio, project_id: int, classes: Sequence[str]) -> Votes:
-    """One vote a person, their last. A skip is no vote."""
-    names = {user.id: username_of(user.email or "") for user in client.users.list()}
-    votes: Votes = defaultdict(dict)
-    for task in studio.tasks_of(client, project_id):
-        for annotation in sorted(task.annotations or [], key=lambda annotation: annotation["updated_at"]):
-            answer = screen.answer_in(annotation["result"], classes)
-            if answer is not None and not annotation["was_cancelled"] and "item" in task.data:
-                person = annotation["completed_by"]
-                votes[task.data["item"]][names.get(person) or f"user {person}"] = answer
-    return votes
-
-
-def _project_for(context: Context, client: LabelStudio, row: Round) -> int:
-    """The project of an earlier try, if it died before recording the id, or else a new one."""
-    version = context.get(DatasetVersion, row.dataset_version_id)
-    # Label Studio allows a title 50 characters.
-    title = f"{version.dataset.code[:32]} round {row.id}"
-    earlier: list[Any] = client.projects.list(title=title).items or []
-    project: Any = next((project for project in earlier if project.title == title), None)
-    project = project or client.projects.create(
-        title=title,
-        description=f"Rows without a label in {version.dataset.code}, version {version.number}.",
-        label_config=screen.screen_config(row.classes),
-        maximum_annotations=row.votes_per_item,
-        show_skip_button=True,
+    ending = row.ending and row.state is not AssignmentState.FINISHED
+    context.update(
+        row, state=AssignmentState.RUNNING, dag_id=dag_id, dag_run_id=dag_run_id, failure=None, ending=ending
     )
-    return int(project.id)
+
+
+def advance(context: Context, assignment_id: int) -> Wait | None:
+    """Do all that can be done now. None means that the assignment has finished."""
+    try:
+        return _advance(context, assignment_id)
+    except Unreachable as error:
+        # A restart must not fail a wait that may have lasted days.
+        print(error)
+        return Wait()
+    except NoriaError as error:
+        context.update(context.get(Assignment, assignment_id), failure=str(error))
+        raise
+
+
+def _advance(context: Context, assignment_id: int) -> Wait | None:
+    with assignment_lock(context, assignment_id), studio.connect(context.settings) as client:
+        while (work := Work.of(context, assignment_id)).row.state is not AssignmentState.FINISHED:
+            if work.is_early or ((row := work.current_round()) and _stays_open(work, row, client)):
+                return Wait()
+            if row:
+                _settle(work, row, client)
+            storing.store_accepted(work)
+            if not work.is_over and (voting.give_out(work) or reviewing.give_out(work)):
+                continue
+            if work.is_over or not picking.is_due(work):
+                _finish(work)
+            elif job := picking.pick(work):
+                return Wait(job.id, picking.job_key(work))
+    return None
+
+
+def is_complete(work: Work, row: Round) -> bool:
+    """By the counts that were last seen in Label Studio."""
+    waiting = work.context.select(Handout).filter_by(round_id=row.id, person=None, state=HandoutState.OPEN)
+    done = all(desk.done >= desk.total for desk in desks.desks_of(work, row))
+    return done and not desks.unfilled(work, row) and work.context.first(waiting) is None
+
+
+def _stays_open(work: Work, row: Round, client: LabelStudio) -> bool:
+    if row.closed_at or work.is_over:
+        return False
+    desks.fill(work, row, client)
+    if staffing.leavers(work, row):
+        staffing.replace_leavers(work, row, client)
+        desks.fill(work, row, client)
+    return not is_complete(work, row)
+
+
+def _settle(work: Work, row: Round, client: LabelStudio) -> None:
+    """The round closes first, so that no vote comes in after it has been read."""
+    row = work.context.update(row, closed_at=row.closed_at or now(), cut_short=row.cut_short or work.is_over)
+    all_desks = desks.desks_of(work, row)
+    there = studio.counts_of(client, [desk.studio_id for desk in all_desks if desk.studio_id])
+    for desk in all_desks:
+        if desk.studio_id in there:
+            desks.read(work, desk, client, whole=True)
+    unanswered = update(Handout).filter_by(round_id=row.id, state=HandoutState.OPEN)
+    with work.context.writing() as session:
+        session.execute(unanswered.values(state=HandoutState.LAPSED))
+    (voting if row.level is None else reviewing).settle(work, row)
+
+
+def _finish(work: Work) -> None:
+    if (job := queue.latest_status(work.context, picking.job_key(work))) and not job.state.ended:
+        queue.cancel(work.context, job.id)
+    counts = item_counts(work.context, work.id)
+    done = counts.pop(ItemState.DONE, 0)
+    missing = sum(count for state, count in counts.items() if state is not ItemState.POOL)
+    message = f"It has finished. Items with a label: {done:,}. Items left without one: {missing:,}."
+    with work.context.writing() as session:
+        session.get_one(Assignment, work.id).state = AssignmentState.FINISHED
+        notices.add(session, work, work.row.created_by, message)
+    print(message)
+    notices.send(work, {work.row.created_by: message})

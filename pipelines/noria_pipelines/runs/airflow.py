@@ -16,25 +16,25 @@ from noria_core.settings import Service
 from noria_pipelines.runs.records import DAG_ID
 
 _PARSING_PATIENCE_S = 90
+ROUNDS_DAG = "annotation_rounds"
 
 
-def dag_page(context: Context) -> str:
-    return f"{context.settings.link_to(Service.AIRFLOW)}/dags/{qualified(context.workspace, DAG_ID)}"
+def dag_page(context: Context, dag_id: str = DAG_ID) -> str:
+    return f"{context.settings.link_to(Service.AIRFLOW)}/dags/{qualified(context.workspace, dag_id)}"
 
 
 class DagRun:
-    def __init__(self, context: Context, run_id: str) -> None:
-        self._context, self._run_id = context, run_id
-        self._dag = f"/dags/{qualified(context.workspace, DAG_ID)}"
+    def __init__(self, context: Context, run_id: str, dag_id: str = DAG_ID) -> None:
+        self._context, self._run_id, self._dag_id = context, run_id, dag_id
+        self._dag = f"/dags/{qualified(context.workspace, dag_id)}"
         self._run = f"{self._dag}/dagRuns/{quote(run_id, safe='')}"
-        self.page = f"{dag_page(context)}/runs/{quote(run_id, safe='')}"
+        self._dag_page = dag_page(context, dag_id)
+        self.page = f"{self._dag_page}/runs/{quote(run_id, safe='')}"
 
     def start(self, conf: dict[str, Any]) -> None:
         """Trigger the run or, if it has run before, clear it. A step that was done finds its work done."""
         if self._parsed_dag()["is_paused"]:
-            raise NoriaError(
-                f"The DAG is paused. A platform admin can switch it on at {dag_page(self._context)}."
-            )
+            raise NoriaError(f"The DAG is paused. A platform admin can switch it on at {self._dag_page}.")
         try:
             self._call("POST", f"{self._run}/clear", {"dry_run": False, "run_on_latest_version": True})
         except NotFound:
@@ -62,7 +62,7 @@ class DagRun:
         """A new workspace's copy of the DAG is there once Airflow has parsed the file again."""
         with suppress(NotFound):
             return self._call("GET", self._dag)
-        file = self._call("GET", f"/dags/{DAG_ID}")["file_token"]
+        file = self._call("GET", f"/dags/{self._dag_id}")["file_token"]
         # Airflow refuses a second request while the first is pending.
         with suppress(NoriaError):
             self._call("PUT", f"/parseDagFile/{file}")

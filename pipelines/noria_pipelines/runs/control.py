@@ -12,7 +12,7 @@ from noria_core.errors import Conflict, NoriaError
 from noria_core.jobs import queue
 from noria_core.jobs.records import Needs
 from noria_core.records import Input
-from noria_core.states import Move
+from noria_core.states import AssignmentState, Move
 from noria_pipelines.datasets import uploads
 from noria_pipelines.datasets.lookup import address_of, get_version
 from noria_pipelines.moves import require_move
@@ -88,11 +88,11 @@ def stop_training(context: Context, reference: str) -> TrainingStatus:
 
 @needs(Permission.TRAIN)
 def close_labelling(context: Context, reference: str) -> TrainingStatus:
-    """End the training's round with the votes that it has. The run goes on to train."""
+    """End the training's assignment with the votes that it has. The run goes on to train."""
     training = ledger.get(context, reference)
-    if not (training.round and training.round.closed_at is None):
+    if not (training.assignment and training.assignment.state is AssignmentState.RUNNING):
         raise Conflict(f"Training {training.id} is not waiting for labels.")
-    context.update(training.round, closed_at=now())
+    context.update(training.assignment, ending=True)
     _audit(context, "round.closed", training)
     return watching.training_status(context, reference)
 

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from noria_components.labels.media import holds_media
 from noria_components.tables.schema import Goal
 from noria_components.tables.wording import require_columns
 from noria_core.context import Context
@@ -12,8 +13,10 @@ from noria_core.database.tables import Dataset, DatasetVersion
 from noria_core.errors import Refusal
 from noria_core.names import code_of
 from noria_pipelines.datasets import inbox, uploads
+from noria_pipelines.datasets.catalogue import change_dataset
 from noria_pipelines.datasets.goals import goal_for, require_trainable_dataset
-from noria_pipelines.datasets.lookup import get_version, require_own, version_by_id
+from noria_pipelines.datasets.lookup import find_dataset, get_version, require_own, version_by_id
+from noria_pipelines.datasets.records import DatasetChange
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.records import RunRequest
 from noria_pipelines.scenes.editing import scene_for
@@ -40,7 +43,7 @@ def ingest(context: Context, dag_run_id: str, params: Mapping[str, Any]) -> int:
 
 def stored_source(context: Context, request: RunRequest) -> dict[str, object]:
     """What a training notes about a dataset that is there already."""
-    if any(value for _, value in request.read_options()):
+    if request.sensitive or any(value for _, value in request.read_options()):
         raise Refusal("A stored dataset has been read already. To read it another way, give the file again.")
     by_id = request.dataset_version
     version = version_by_id(context, by_id) if by_id else get_version(context, str(request.dataset))
@@ -49,6 +52,9 @@ def stored_source(context: Context, request: RunRequest) -> dict[str, object]:
     if request.label:
         require_own(context, dataset)
     goal = goal_for(dataset, request.goal())
+    if dataset.workspace != context.workspace:
+        # A model's folder lists the values of the categories that it learns from.
+        goal = goal.model_copy(update={"drop": tuple(dict.fromkeys([*goal.drop, *dataset.sensitive]))})
     inputs = [column["name"] for column in dataset.columns if column["name"] != goal.target]
     require_columns(dataset.name, inputs, goal.drop, "Correct the columns to leave out.")
     return _noted(context, version, request.name or dataset.code, goal)
@@ -57,12 +63,24 @@ def stored_source(context: Context, request: RunRequest) -> dict[str, object]:
 def _file_source(context: Context, request: RunRequest) -> dict[str, object]:
     # Late, so that the portal can make a training without loading pandas.
     from noria_pipelines.datasets.ingestion import ingest_table
+    from noria_pipelines.datasets.media import ingest_media
     from noria_pipelines.runs.admission import admit_table
 
     source = _path(context, request)
     name = request.name or source.name.lower().removesuffix(".gz").removesuffix(".tar").rsplit(".", 1)[0]
-    draft, admit = Dataset(code=code_of(name), name=name), partial(admit_table, label=request.label)
-    version = ingest_table(context, draft, source, request.read_options(), request.goal(), admit)
+    draft, options = (
+        Dataset(code=code_of(name), name=name, sensitive=list(request.sensitive)),
+        request.read_options(),
+    )
+    if (known := find_dataset(context, name)) and set(request.sensitive) - set(known.sensitive):
+        change_dataset(context, name, DatasetChange(sensitive=tuple({*known.sensitive, *request.sensitive})))
+    if holds_media(source):
+        version = ingest_media(context, draft, source, options, append=False)
+        require_trainable_dataset(version.dataset)
+    else:
+        version = ingest_table(
+            context, draft, source, options, request.goal(), partial(admit_table, label=request.label)
+        )
     return _noted(context, version, name, goal_for(version.dataset, request.goal()))
 
 

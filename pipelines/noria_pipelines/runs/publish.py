@@ -13,6 +13,9 @@ def publish(context: Context, training_id: int) -> bool:
     training = context.get(Training, training_id)
     if not (Verdict.model_validate(training.verdict).promoted and RunRequest(**training.request).publish):
         return False
+    if training.published:
+        return True
     listing = publish_version(context, ledger.scene_of(training).code, Publication())
+    context.update(training, published=True)
     print(f"Version {listing.version} answers at {listing.endpoint}")
     return True

@@ -23,6 +23,7 @@ class RunRequest(Reading, Aim):
     )
     budget: float = titled(DEFAULT_BUDGET_S, "Budget", "Seconds for the search.", ge=1, le=MAX_BUDGET_S)
     publish: bool = titled(True, "Publish", "Put the version on the market if it passes the gate.")
+    sensitive: tuple[str, ...] = titled((), "Sensitive columns", "Of the file, to mask. One a line.")
 
     label: bool = titled(False, "Label", "Have people vote on the rows without a target.")
     votes: int = titled(3, "Votes", "How many people vote on each row.", ge=1, le=50)

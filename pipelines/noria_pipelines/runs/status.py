@@ -10,7 +10,7 @@ from noria_components.training.records import Progress, Scores, TrainingResult
 from noria_core.jobs.records import JobStatus
 from noria_core.records import Record
 from noria_core.states import Move, TrainingState
-from noria_pipelines.labelling.records import RoundStatus
+from noria_pipelines.labelling.records import AssignmentView
 from noria_pipelines.market.records import ListingView
 from noria_pipelines.runs.records import Failure, Verdict
 
@@ -61,7 +61,7 @@ class TrainingStatus(TrainingView):
     url: str | None = Field(description="Its run in Airflow.")
     steps: dict[str, str | None] = Field(description="Each step's state in Airflow.")
     notes: tuple[Problem, ...]
-    round: RoundStatus | None
+    assignment: AssignmentView | None
     job: JobStatus | None
     progress: Progress | None
     result: TrainingResult | None

@@ -17,7 +17,7 @@ from noria_core.secrets import SERVICE_USER
 from noria_core.settings import Settings
 from noria_core.states import ListingState, Move, TrainingState
 from noria_pipelines.datasets.lookup import address_of
-from noria_pipelines.labelling.records import RoundStatus
+from noria_pipelines.labelling import reports
 from noria_pipelines.market import listings
 from noria_pipelines.moves import offered
 from noria_pipelines.runs import ledger
@@ -66,7 +66,7 @@ def training_status(context: Context, reference: str) -> TrainingStatus:
             "url": DagRun(context, training.dag_run_id).page if training.started_at else None,
             "steps": {step: tasks.get(step) for step in STEPS},
             "notes": [note | {"message": redact(note["message"], sensitive)} for note in training.notes],
-            "round": training.round and RoundStatus.of(training.round, context.settings),
+            "assignment": training.assignment and reports.view_of(context, training.assignment),
             "job": queue.latest_status(context, ledger.job_key(training)),
             "progress": ledger.job_shard(context, training).progress(),
             "result": TrainingResult.model_validate_json(result.read_bytes()) if result.exists() else None,
@@ -93,6 +93,7 @@ def view_of(session: Session, context: Context, training: Training) -> TrainingV
     is_live = bool(number and session.scalar(live))
     progress = training.state is TrainingState.TRAINING and ledger.job_shard(context, training).progress()
     ruled_out = [Move.PUBLISH, Move.DELETE] if is_live else [] if data else [Move.TRAIN_AGAIN]
+    ruled_out += [Move.START] if training.scene and not data else []
     failure = training.failure if training.state is TrainingState.FAILED or not training.started_at else None
     return TrainingView.model_validate(
         {name: getattr(training, name) for name in TrainingView.FROM_ROW}

@@ -9,7 +9,7 @@ from noria_core.settings import load_settings
 from noria_pipelines.datasets import inbox, store
 from noria_pipelines.runs.records import RunRequest
 
-_FIRST = ("file", "dataset", "target", "name", "kind", "drop", "budget", "publish")
+_FIRST = ("file", "dataset", "target", "name", "kind", "drop", "sensitive", "budget", "publish")
 _SECTIONS = {
     "Labelling": ("label", "votes", "classes"),
     "Reading the file": ("encoding", "sep", "na", "types", "header", "decimal", "date_order", "sheet"),

@@ -88,17 +88,15 @@ class JobTrigger(_PollingTrigger):
 
 @dataclass(eq=False)
 class RoundTrigger(_PollingTrigger):
-    """Fires when every item of a round has its votes, or someone has closed the round."""
+    """Fires when an assignment can go on: its round is over, its start has come, or work must move."""
 
-    round_id: int
+    assignment_id: int
 
-    interval_s = 3.0
+    interval_s = 2.0
 
     def finished(self) -> bool:
-        from noria_pipelines.labelling import rounds
+        from noria_pipelines.labelling.watching import look
 
-        status = rounds.refresh(self.context(), self.round_id)
-        self.say(
-            f"{status.items_done} of {status.items} items have {status.votes_per_item} votes: {status.url}"
-        )
-        return status.over
+        is_due, line = look(self.context(), self.assignment_id)
+        self.say(line)
+        return is_due

@@ -5,9 +5,12 @@ from fastapi import APIRouter
 from noria.portal.pages import (
     account,
     admin,
+    assignments,
     datasets,
     entry,
     home,
+    items,
+    labelling,
     members,
     models,
     oidc,
@@ -19,5 +22,5 @@ from noria.portal.pages import (
 router = APIRouter()
 for _part in (entry, oidc, account, admin):
     router.include_router(_part.router)
-for _part in (home, scenes, datasets, trainings, models, services, members):
+for _part in (home, scenes, datasets, items, labelling, assignments, trainings, models, services, members):
     router.include_router(_part.router, prefix="/w/{workspace}")

@@ -12,6 +12,7 @@ from noria_core.accounts.permissions import Permission
 from noria_core.errors import Refusal
 from noria_core.paging import Paging
 from noria_pipelines.datasets import adding, catalogue, contracts, previews, removal
+from noria_pipelines.datasets.lookup import get_version
 from noria_pipelines.datasets.records import DatasetChange, NewDataset, NewVersion, Reading, Sharing
 from noria_pipelines.scenes.catalogue import describe_scene
 
@@ -36,7 +37,7 @@ def read_upload(visit: Member) -> Response:
     try:
         check, refusal = (
             adding.check_upload(
-                visit.context, visit.field("upload"), visit.filled(Reading, **_reading(visit))
+                visit.context, visit.field("upload"), visit.filled(Reading, **reading_of(visit))
             ),
             None,
         )
@@ -49,9 +50,9 @@ def read_upload(visit: Member) -> Response:
 @router.post("/new-dataset")
 def make_dataset(visit: Member) -> Response:
     marked = {name: visit.fields(name) for name in ("drop", "sensitive")}
-    kind = visit.field("kind") if visit.field("target") else None
+    kind = (visit.field("kind") or visit.field("as")) if visit.field("target") else None
     dataset = adding.create_dataset(
-        visit.context, visit.filled(NewDataset, **_reading(visit), **marked, kind=kind)
+        visit.context, visit.filled(NewDataset, **reading_of(visit), **marked, kind=kind)
     )
     if visit.field("scene") and dataset.target:
         query = urlencode({"scene": visit.field("scene"), "dataset": dataset.code})
@@ -61,13 +62,17 @@ def make_dataset(visit: Member) -> Response:
 
 @router.get("/datasets/{name}")
 def preview_page(visit: Member, name: str, version: Version = None) -> Response:
-    return _tab(visit, name, "preview", version, preview=previews.read_preview(visit.context, name, version))
+    preview, shown = (
+        previews.read_preview(visit.context, name, version),
+        get_version(visit.context, name, version),
+    )
+    return tab_page(visit, name, "preview", version, preview=preview, labelled=shown.labelled)
 
 
 @router.get("/datasets/{name}/validation")
 def validation_page(visit: Member, name: str, version: Version = None) -> Response:
     report = contracts.read_validation(visit.context, name, version)
-    return _tab(
+    return tab_page(
         visit,
         name,
         "validation",
@@ -79,7 +84,7 @@ def validation_page(visit: Member, name: str, version: Version = None) -> Respon
 
 @router.get("/datasets/{name}/versions")
 def versions_page(visit: Member, name: str) -> Response:
-    return _tab(
+    return tab_page(
         visit, name, "versions", found=catalogue.list_versions(visit.context, name, visit.query(Paging))
     )
 
@@ -87,18 +92,23 @@ def versions_page(visit: Member, name: str) -> Response:
 @router.get("/datasets/{name}/difference")
 def difference_page(visit: Member, name: str, before: Compared, after: Compared) -> Response:
     difference = previews.read_difference(visit.context, name, before, after)
-    return _tab(visit, name, "difference", difference=difference, before=before, after=after)
+    return tab_page(visit, name, "difference", difference=difference, before=before, after=after)
 
 
 @router.get("/datasets/{name}/settings")
 def dataset_settings_page(visit: Member, name: str) -> Response:
-    return _tab(visit, name, "settings", preview=previews.read_preview(visit.context, name))
+    return tab_page(visit, name, "settings", preview=previews.read_preview(visit.context, name))
 
 
 @router.post("/datasets/{name}/versions")
 def make_version(visit: Member, name: str) -> Response:
     dataset = catalogue.get_dataset(visit.context, name)
-    added = adding.add_version(visit.context, name, visit.filled(NewVersion, **_reading(visit))).number
+    version = adding.add_version(visit.context, name, visit.filled(NewVersion, **reading_of(visit)))
+    added = version.number
+    if version.broken:
+        return visit.to(
+            f"datasets/{dataset.code}/validation?version={added}", N_("The new version is stored.")
+        )
     if added <= dataset.latest.number:
         return visit.to(
             f"datasets/{dataset.code}?version={added}", N_("This version holds that file already.")
@@ -147,14 +157,14 @@ def drop_dataset(visit: Member, name: str) -> Response:
     return visit.to("datasets", N_("The dataset is deleted."))
 
 
-def _tab(visit: MemberVisit, name: str, tab: str, version: int | None = None, **values: Any) -> Response:
+def tab_page(visit: MemberVisit, name: str, tab: str, version: int | None = None, **values: Any) -> Response:
     dataset = catalogue.get_dataset(visit.context, name)
     return visit.page(
         f"datasets/{tab}.html", dataset=dataset, tab=tab, version=version or dataset.latest.number, **values
     )
 
 
-def _reading(visit: MemberVisit) -> dict[str, object]:
+def reading_of(visit: MemberVisit) -> dict[str, object]:
     types = {
         name.removeprefix("type:"): kind
         for name, kind in visit.form.items()

@@ -27,7 +27,7 @@ def new_training_page(visit: Member, scene: str = "", dataset: str = "") -> Resp
     aim = describe_scene(visit.context, scene) if scene else None
     search = DatasetSearch(kind=aim.kind if aim else None, page_size=MAX_PAGE_SIZE)
     chosen = [get_dataset(visit.context, dataset)] if dataset else []
-    offered = {one.code: one for one in (*chosen, *list_datasets(visit.context, search).items) if one.target}
+    offered = {one.code: one for one in (*chosen, *list_datasets(visit.context, search).items) if one.kind}
     return visit.page(
         "trainings/new.html", scene=aim, datasets=list(offered.values()), budget=DEFAULT_BUDGET_S
     )

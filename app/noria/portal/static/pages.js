@@ -69,6 +69,11 @@ htmx.onLoad((content) => {
   const locale = navigator.languages.find((one) => one.startsWith(language.slice(0, 2))) ?? language;
   const format = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });
   for (const time of content.querySelectorAll("time")) time.textContent = format.format(new Date(time.dateTime));
+  for (const input of content.querySelectorAll("[data-zone]")) input.value = format.resolvedOptions().timeZone;
+  for (const input of content.querySelectorAll("[data-moment]:not([data-moment=''])")) {
+    const moment = new Date(input.dataset.moment);
+    input.value = new Date(moment - 60_000 * moment.getTimezoneOffset()).toISOString().slice(0, 16);
+  }
   // MLflow's addresses go on after the #, which a browser never sends.
   for (const input of content.querySelectorAll("[data-keep-hash]")) input.value += location.hash;
 });

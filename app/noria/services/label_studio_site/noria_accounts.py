@@ -5,18 +5,21 @@ import os
 from collections.abc import Callable
 from hmac import compare_digest
 from http.client import HTTPConnection
+from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 from django.contrib.auth import get_user_model
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from noria_rules import narrow, permits, without_strangers
 from organizations.models import Organization
+from ranged_fileresponse import RangedFileResponse
 
 _PORTAL = urlsplit(os.environ["NORIA_PORTAL_URL"]).netloc
 _PORTAL_LINK, _OWN_LINK = os.environ["NORIA_PORTAL_LINK"], os.environ["NORIA_OWN_LINK"]
 _SERVICE = f"Token {os.environ['LABEL_STUDIO_USER_TOKEN']}".encode()
+_MEDIA = "/noria/media/"
 _COOKIE = os.environ["NORIA_SESSION_COOKIE"]
 
 
@@ -33,6 +36,8 @@ class NoriaAccounts:
         request.user = request.noria_user
         if request.path_info.rstrip("/") == "/logout":
             return HttpResponseRedirect(f"{_PORTAL_LINK}/sign-out")
+        if request.path_info.startswith(_MEDIA):
+            return _media(request)
         # That view fetches from GitHub, and has no switch.
         if request.path_info.startswith("/heidi-tips"):
             return JsonResponse({})
@@ -59,7 +64,8 @@ def _sign_in(request: HttpRequest) -> HttpResponse | None:
     token = request.META.pop("HTTP_AUTHORIZATION", "").partition(" ")[2]
     if not token and not _is_own_origin(request):
         return _refusal(403, "This request came from another site.")
-    status, answer = _ask_portal(token or request.COOKIES.get(_COOKIE, ""))
+    request.noria_token = token or request.COOKIES.get(_COOKIE, "")
+    status, answer = _ask_portal(request.noria_token)
     if status == 401 and "text/html" in request.headers.get("Accept", ""):
         here = _OWN_LINK + request.get_full_path_info()
         return HttpResponseRedirect(f"{_PORTAL_LINK}/sign-in?{urlencode({'next': here})}")
@@ -76,12 +82,25 @@ def _is_own_origin(request: HttpRequest) -> bool:
     return origin in (f"http://{request.get_host()}", "{0.scheme}://{0.netloc}".format(urlsplit(_OWN_LINK)))
 
 
-def _ask_portal(token: str) -> tuple[int, Any]:
+def _media(request: HttpRequest) -> HttpResponse:
+    """The portal says whether this item is theirs, and where its file is. A canvas needs it from here."""
+    status, answer = _ask_portal(
+        request.noria_token, f"/media/{quote(request.path_info.removeprefix(_MEDIA))}"
+    )
+    if status != 200:
+        return _refusal(status, answer["detail"])
+    response = RangedFileResponse(request, Path(answer["path"]).open("rb"), content_type=answer["type"])  # noqa: SIM115
+    response["Cache-Control"] = "private, max-age=3600"
+    del response["Content-Disposition"]
+    return response
+
+
+def _ask_portal(token: str, about: str = "") -> tuple[int, Any]:
     if not (token and token.isascii() and token.isprintable()):
         return 401, {"detail": "Sign in, or send one of Noria's tokens."}
     portal = HTTPConnection(_PORTAL, timeout=60)
     try:
-        portal.request("GET", "/internal/label-studio", headers={"Authorization": f"Bearer {token}"})
+        portal.request("GET", f"/internal/label-studio{about}", headers={"Authorization": f"Bearer {token}"})
         answer = portal.getresponse()
         return answer.status, json.load(answer)
     except OSError:

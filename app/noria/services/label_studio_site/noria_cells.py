@@ -17,12 +17,21 @@ def overwrite_cells(get_response: Handler) -> Handler:
         route = re.fullmatch(r"/noria/projects/(\d+)/cells", request.path_info)
         if not (route and request.method == "POST" and is_noria(request)):
             return get_response(request)
-        cells = json.loads(request.body)
+        masks = json.loads(request.body)
         with transaction.atomic():
             tasks = list(Task.objects.filter(project_id=route[1]))
             for task in tasks:
-                task.data["row"] = {name: cells.get(name, cell) for name, cell in task.data["row"].items()}
+                rows = {
+                    name: _over(row, masks["cells"])
+                    for name, row in task.data.items()
+                    if isinstance(row, dict)
+                }
+                task.data = _over(task.data, masks["fields"]) | rows
             Task.objects.bulk_update(tasks, ["data"], batch_size=500)
         return JsonResponse({"tasks": len(tasks)})
 
     return respond
+
+
+def _over(values: dict[str, object], masks: dict[str, str]) -> dict[str, object]:
+    return {name: masks.get(name, value) for name, value in values.items()}

@@ -1,5 +1,6 @@
 """What people may do in Label Studio, whose community edition lets anyone who is signed in do anything.
 
+Each person has projects of their own, so items and answers are kept apart by keeping projects apart.
 A route that is not listed is refused: imports, exports, storages, webhooks, and every change to a project.
 """
 
@@ -32,7 +33,7 @@ def permits(request: HttpRequest, found: dict[str, Any]) -> bool:
 
 def narrow(request: HttpRequest) -> None:
     if _PROJECT_LISTS.fullmatch(request.path_info):
-        theirs = set(map(str, request.noria["projects"]))
+        theirs = set(map(str, request.noria["projects" if request.GET.get("ids") else "open_projects"]))
         request.GET = request.GET.copy()
         asked = set(request.GET["ids"].split(",")) if request.GET.get("ids") else theirs
         request.GET["ids"] = ",".join(asked & theirs) or "0"
@@ -41,7 +42,7 @@ def narrow(request: HttpRequest) -> None:
 def without_strangers(request: HttpRequest, response: HttpResponse) -> HttpResponse:
     if request.path_info.rstrip("/") == "/api/users" and response.status_code == 200:
         people = json.loads(response.content)
-        response.content = json.dumps([one for one in people if one["email"] in request.noria["colleagues"]])
+        response.content = json.dumps([one for one in people if one["email"] == request.noria["email"]])
         response["Content-Length"] = len(response.content)
     return response
 
@@ -109,8 +110,6 @@ def _annotation(request: HttpRequest, pk: Any) -> bool:
     found = Annotation.objects.filter(pk=pk, project_id__in=request.noria["projects"]).first()
     if found is None or request.method in _READ:
         return found is not None
-    if request.method == "DELETE" and found.project_id in request.noria["reviewed_projects"]:
-        return True
     return found.completed_by_id == request.user.pk and _as_oneself(request, found.task_id)
 
 

@@ -1,24 +1,40 @@
 """The tables. Rows point into DVC, MLflow, Label Studio and Airflow by id."""
 
 from noria_core.database.tables.accounts import AuditEntry, Membership, Purpose, SignInAttempt, Token, User
+from noria_core.database.tables.catalogue import CatalogueEntry, Level
 from noria_core.database.tables.datasets import Dataset, DatasetShare, DatasetVersion
 from noria_core.database.tables.jobs import Job, JobShard
-from noria_core.database.tables.labelling import Label, Round, Vote
+from noria_core.database.tables.labelling import (
+    AssignedItem,
+    Assignment,
+    Desk,
+    Handout,
+    Notice,
+    Project,
+    Round,
+)
 from noria_core.database.tables.market import ApiKey, ListedVersion, Listing, Usage
 from noria_core.database.tables.models import Scene, SceneAlias, Training
 
 __all__ = [
     "ApiKey",
+    "AssignedItem",
+    "Assignment",
     "AuditEntry",
+    "CatalogueEntry",
     "Dataset",
     "DatasetShare",
     "DatasetVersion",
+    "Desk",
+    "Handout",
     "Job",
     "JobShard",
-    "Label",
+    "Level",
     "ListedVersion",
     "Listing",
     "Membership",
+    "Notice",
+    "Project",
     "Purpose",
     "Round",
     "Scene",
@@ -28,5 +44,4 @@ __all__ = [
     "Training",
     "Usage",
     "User",
-    "Vote",
 ]

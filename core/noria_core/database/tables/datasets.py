@@ -29,9 +29,7 @@ class Dataset(Owned):
 
 class DatasetVersion(Owned):
     __tablename__ = "dataset_versions"
-    __table_args__ = table_args(
-        UniqueConstraint("dataset_id", "number"), UniqueConstraint("dataset_id", "digest")
-    )
+    __table_args__ = table_args(UniqueConstraint("dataset_id", "number"))
 
     dataset_id: Mapped[int] = mapped_column(ForeignKey("datasets.id"))
     number: Mapped[int]

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from noria_core.database.base import Owned, table_args
 from noria_core.database.tables.datasets import DatasetVersion
-from noria_core.database.tables.labelling import Round
+from noria_core.database.tables.labelling import Assignment
 from noria_core.states import TrainingState
 
 
@@ -58,7 +58,9 @@ class Training(Owned):
     scene_id: Mapped[int | None] = mapped_column(ForeignKey("scenes.id"))
     ingested_id: Mapped[int | None] = mapped_column(ForeignKey("dataset_versions.id"), index=True)
     labelled_id: Mapped[int | None] = mapped_column(ForeignKey("dataset_versions.id"))
-    round_id: Mapped[int | None] = mapped_column(ForeignKey("rounds.id"))
+    assignment_id: Mapped[int | None] = mapped_column(ForeignKey("assignments.id"))
+    # Clearing the publish step in Airflow must not undo a later roll-back or closing.
+    published: Mapped[bool] = mapped_column(default=False)
     mlflow_experiment_id: Mapped[str | None]
     mlflow_run_id: Mapped[str | None]
     model_version: Mapped[int | None]
@@ -70,4 +72,4 @@ class Training(Owned):
     scene: Mapped[Scene | None] = relationship(lazy="selectin")
     ingested: Mapped[DatasetVersion | None] = relationship(lazy="selectin", foreign_keys=ingested_id)
     labelled: Mapped[DatasetVersion | None] = relationship(lazy="selectin", foreign_keys=labelled_id)
-    round: Mapped[Round | None] = relationship(lazy="selectin")
+    assignment: Mapped[Assignment | None] = relationship(lazy="selectin")

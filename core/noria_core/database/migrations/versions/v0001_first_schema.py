@@ -41,6 +41,25 @@ def upgrade() -> None:
     )
     op.create_index("ix_audit_log_workspace", "audit_log", ["workspace"], unique=False)
     op.create_table(
+        "catalogue",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=True),
+        sa.Column("level", sa.String(20), nullable=False),
+        sa.Column("parent_id", sa.Integer(), nullable=True),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("aliases", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("exclusive", sa.Boolean(), nullable=False),
+        sa.Column("retired", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["parent_id"], ["catalogue.id"], name="fk_catalogue_parent_id"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_catalogue_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_catalogue"),
+        sa.UniqueConstraint("code", name="uq_catalogue_code"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_catalogue_parent_id", "catalogue", ["parent_id"], unique=False)
+    op.create_table(
         "datasets",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
@@ -79,6 +98,22 @@ def upgrade() -> None:
     op.create_index("ix_jobs_key", "jobs", ["key"], unique=False)
     op.create_index("ix_jobs_workspace", "jobs", ["workspace"], unique=False)
     op.create_table(
+        "projects",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("business", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_projects_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_projects"),
+        sa.UniqueConstraint("workspace", "code", name="uq_projects_workspace_code"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_projects_workspace", "projects", ["workspace"], unique=False)
+    op.create_table(
         "scenes",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
@@ -115,6 +150,35 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "assignments",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("category_id", sa.Integer(), nullable=True),
+        sa.Column("plan", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("state", sa.String(20), nullable=False),
+        sa.Column("ending", sa.Boolean(), nullable=False),
+        sa.Column("reminded_at", sa.DateTime(), nullable=True),
+        sa.Column("dag_id", sa.Text(), nullable=True),
+        sa.Column("dag_run_id", sa.Text(), nullable=True),
+        sa.Column("failure", sa.Text(), nullable=True),
+        sa.Column("selections", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("alpha", sa.Double(), nullable=True),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["category_id"], ["catalogue.id"], name="fk_assignments_category_id"),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name="fk_assignments_dataset_id"),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name="fk_assignments_project_id"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_assignments_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_assignments"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_assignments_dataset_id", "assignments", ["dataset_id"], unique=False)
+    op.create_index("ix_assignments_project_id", "assignments", ["project_id"], unique=False)
+    op.create_index("ix_assignments_workspace", "assignments", ["workspace"], unique=False)
+    op.create_table(
         "dataset_shares",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
@@ -146,7 +210,6 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name="fk_dataset_versions_dataset_id"),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_dataset_versions_workspace"),
         sa.PrimaryKeyConstraint("id", name="pk_dataset_versions"),
-        sa.UniqueConstraint("dataset_id", "digest", name="uq_dataset_versions_dataset_id_digest"),
         sa.UniqueConstraint("dataset_id", "number", name="uq_dataset_versions_dataset_id_number"),
         sqlite_autoincrement=True,
     )
@@ -158,7 +221,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("job_id", sa.Integer(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("state", sa.String(length=20), nullable=False),
+        sa.Column("state", sa.String(20), nullable=False),
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("slot", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("started_at", sa.DateTime(), nullable=True),
@@ -177,8 +240,8 @@ def upgrade() -> None:
         sa.Column("workspace", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("scene_id", sa.Integer(), nullable=False),
-        sa.Column("state", sa.String(length=20), nullable=False),
-        sa.Column("type", sa.String(length=20), nullable=False),
+        sa.Column("state", sa.String(20), nullable=False),
+        sa.Column("type", sa.String(20), nullable=False),
         sa.Column("live_version", sa.Integer(), nullable=False),
         sa.Column("earlier", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("published_at", sa.DateTime(), nullable=False),
@@ -197,7 +260,7 @@ def upgrade() -> None:
         sa.Column("workspace", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("user_id", sa.Integer(), nullable=False),
-        sa.Column("role", sa.String(length=20), nullable=False),
+        sa.Column("role", sa.String(20), nullable=False),
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="fk_memberships_user_id"),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_memberships_workspace"),
         sa.PrimaryKeyConstraint("id", name="pk_memberships"),
@@ -224,12 +287,12 @@ def upgrade() -> None:
         "tokens",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.Column("purpose", sa.String(length=20), nullable=False),
+        sa.Column("purpose", sa.String(20), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("user_id", sa.Integer(), nullable=True),
         sa.Column("workspace", sa.Text(), nullable=True),
-        sa.Column("role", sa.String(length=20), nullable=True),
+        sa.Column("role", sa.String(20), nullable=True),
         sa.Column("created_by", sa.Text(), nullable=False),
         sa.Column("expires_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="fk_tokens_user_id"),
@@ -279,6 +342,38 @@ def upgrade() -> None:
     op.create_index("ix_api_keys_listing_id", "api_keys", ["listing_id"], unique=False)
     op.create_index("ix_api_keys_workspace", "api_keys", ["workspace"], unique=False)
     op.create_table(
+        "assigned_items",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("assignment_id", sa.Integer(), nullable=False),
+        sa.Column("item", sa.Text(), nullable=False),
+        sa.Column("test", sa.Boolean(), nullable=False),
+        sa.Column("state", sa.String(20), nullable=False),
+        sa.Column("wanted", sa.Integer(), nullable=False),
+        sa.Column("rework", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("returns", sa.Integer(), nullable=False),
+        sa.Column("level", sa.Integer(), nullable=False),
+        sa.Column("suggestion", sa.Text(), nullable=True),
+        sa.Column("answer", sa.Text(), nullable=True),
+        sa.Column("confidence", sa.Double(), nullable=True),
+        sa.Column("origin", sa.Text(), nullable=True),
+        sa.Column("gap", sa.Text(), nullable=True),
+        sa.Column("stored_in", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["assignment_id"], ["assignments.id"], name="fk_assigned_items_assignment_id"
+        ),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_assigned_items_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_assigned_items"),
+        sa.UniqueConstraint("assignment_id", "item", name="uq_assigned_items_assignment_id_item"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        "ix_assigned_items_assignment_id_state", "assigned_items", ["assignment_id", "state"], unique=False
+    )
+    op.create_index("ix_assigned_items_item", "assigned_items", ["item"], unique=False)
+    op.create_index("ix_assigned_items_workspace", "assigned_items", ["workspace"], unique=False)
+    op.create_table(
         "listed_versions",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
@@ -296,44 +391,42 @@ def upgrade() -> None:
     )
     op.create_index("ix_listed_versions_workspace", "listed_versions", ["workspace"], unique=False)
     op.create_table(
+        "notices",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("assignment_id", sa.Integer(), nullable=False),
+        sa.Column("person", sa.Text(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["assignment_id"], ["assignments.id"], name="fk_notices_assignment_id"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_notices_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_notices"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_notices_assignment_id", "notices", ["assignment_id"], unique=False)
+    op.create_index("ix_notices_person", "notices", ["person"], unique=False)
+    op.create_index("ix_notices_workspace", "notices", ["workspace"], unique=False)
+    op.create_table(
         "rounds",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.Column("dataset_version_id", sa.Integer(), nullable=False),
-        sa.Column("project_id", sa.Integer(), nullable=True),
-        sa.Column("classes", sa.JSON(none_as_null=True), nullable=False),
-        sa.Column("votes_per_item", sa.Integer(), nullable=False),
-        sa.Column("items", sa.Integer(), nullable=False),
-        sa.Column("items_done", sa.Integer(), nullable=False),
-        sa.Column("items_settled", sa.Integer(), nullable=True),
+        sa.Column("assignment_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("level", sa.Integer(), nullable=True),
         sa.Column("closed_at", sa.DateTime(), nullable=True),
-        sa.ForeignKeyConstraint(
-            ["dataset_version_id"], ["dataset_versions.id"], name="fk_rounds_dataset_version_id"
-        ),
+        sa.Column("cut_short", sa.Boolean(), nullable=False),
+        sa.Column("settled", sa.Boolean(), nullable=False),
+        sa.Column("batches", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=True),
+        sa.Column("appearance", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["assignment_id"], ["assignments.id"], name="fk_rounds_assignment_id"),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_rounds_workspace"),
         sa.PrimaryKeyConstraint("id", name="pk_rounds"),
+        sa.UniqueConstraint("assignment_id", "number", name="uq_rounds_assignment_id_number"),
         sqlite_autoincrement=True,
     )
     op.create_index("ix_rounds_workspace", "rounds", ["workspace"], unique=False)
-    op.create_table(
-        "labels",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("workspace", sa.Text(), nullable=False),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.Column("dataset_id", sa.Integer(), nullable=False),
-        sa.Column("round_id", sa.Integer(), nullable=False),
-        sa.Column("item", sa.Text(), nullable=False),
-        sa.Column("answer", sa.Text(), nullable=False),
-        sa.Column("confidence", sa.Double(), nullable=False),
-        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name="fk_labels_dataset_id"),
-        sa.ForeignKeyConstraint(["round_id"], ["rounds.id"], name="fk_labels_round_id"),
-        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_labels_workspace"),
-        sa.PrimaryKeyConstraint("id", name="pk_labels"),
-        sa.UniqueConstraint("dataset_id", "item", name="uq_labels_dataset_id_item"),
-        sqlite_autoincrement=True,
-    )
-    op.create_index("ix_labels_workspace", "labels", ["workspace"], unique=False)
     op.create_table(
         "trainings",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -341,7 +434,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("dag_run_id", sa.Text(), nullable=False),
         sa.Column("created_by", sa.Text(), nullable=False),
-        sa.Column("state", sa.String(length=20), nullable=False),
+        sa.Column("state", sa.String(20), nullable=False),
         sa.Column("stopped", sa.Boolean(), nullable=False),
         sa.Column("started_at", sa.DateTime(), nullable=True),
         sa.Column("ended_at", sa.DateTime(), nullable=True),
@@ -352,7 +445,8 @@ def upgrade() -> None:
         sa.Column("scene_id", sa.Integer(), nullable=True),
         sa.Column("ingested_id", sa.Integer(), nullable=True),
         sa.Column("labelled_id", sa.Integer(), nullable=True),
-        sa.Column("round_id", sa.Integer(), nullable=True),
+        sa.Column("assignment_id", sa.Integer(), nullable=True),
+        sa.Column("published", sa.Boolean(), nullable=False),
         sa.Column("mlflow_experiment_id", sa.Text(), nullable=True),
         sa.Column("mlflow_run_id", sa.Text(), nullable=True),
         sa.Column("model_version", sa.Integer(), nullable=True),
@@ -360,9 +454,9 @@ def upgrade() -> None:
         sa.Column("comparison", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("verdict", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("failure", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(["assignment_id"], ["assignments.id"], name="fk_trainings_assignment_id"),
         sa.ForeignKeyConstraint(["ingested_id"], ["dataset_versions.id"], name="fk_trainings_ingested_id"),
         sa.ForeignKeyConstraint(["labelled_id"], ["dataset_versions.id"], name="fk_trainings_labelled_id"),
-        sa.ForeignKeyConstraint(["round_id"], ["rounds.id"], name="fk_trainings_round_id"),
         sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_trainings_scene_id"),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_trainings_workspace"),
         sa.PrimaryKeyConstraint("id", name="pk_trainings"),
@@ -379,21 +473,60 @@ def upgrade() -> None:
     op.create_index("ix_trainings_state_workspace", "trainings", ["state", "workspace"], unique=False)
     op.create_index("ix_trainings_workspace", "trainings", ["workspace"], unique=False)
     op.create_table(
-        "votes",
+        "desks",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("round_id", sa.Integer(), nullable=False),
-        sa.Column("item", sa.Text(), nullable=False),
-        sa.Column("annotator", sa.Text(), nullable=False),
-        sa.Column("answer", sa.Text(), nullable=False),
-        sa.ForeignKeyConstraint(["round_id"], ["rounds.id"], name="fk_votes_round_id"),
-        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_votes_workspace"),
-        sa.PrimaryKeyConstraint("id", name="pk_votes"),
-        sa.UniqueConstraint("round_id", "item", "annotator", name="uq_votes_round_id_item_annotator"),
+        sa.Column("person", sa.Text(), nullable=False),
+        sa.Column("studio_id", sa.Integer(), nullable=True),
+        sa.Column("filled", sa.Boolean(), nullable=False),
+        sa.Column("total", sa.Integer(), nullable=False),
+        sa.Column("done", sa.Integer(), nullable=False),
+        sa.Column("read_until", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["round_id"], ["rounds.id"], name="fk_desks_round_id"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_desks_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_desks"),
+        sa.UniqueConstraint("round_id", "person", name="uq_desks_round_id_person"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_votes_workspace", "votes", ["workspace"], unique=False)
+    op.create_index("ix_desks_person", "desks", ["person"], unique=False)
+    op.create_index("ix_desks_workspace", "desks", ["workspace"], unique=False)
+    op.create_table(
+        "handouts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("assignment_id", sa.Integer(), nullable=False),
+        sa.Column("round_id", sa.Integer(), nullable=False),
+        sa.Column("item_id", sa.Integer(), nullable=False),
+        sa.Column("person", sa.Text(), nullable=True),
+        sa.Column("review", sa.Boolean(), nullable=False),
+        sa.Column("state", sa.String(20), nullable=False),
+        sa.Column("offered", sa.Text(), nullable=True),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=True),
+        sa.Column("verdict", sa.Text(), nullable=True),
+        sa.Column("comment", sa.Text(), nullable=False),
+        sa.Column("reply", sa.Text(), nullable=True),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("answered_at", sa.DateTime(), nullable=True),
+        sa.Column("counts", sa.Boolean(), nullable=False),
+        sa.Column("sampled", sa.Boolean(), nullable=False),
+        sa.Column("returned", sa.Boolean(), nullable=False),
+        sa.Column("correct", sa.Boolean(), nullable=True),
+        sa.Column("agreed", sa.Boolean(), nullable=True),
+        sa.ForeignKeyConstraint(["assignment_id"], ["assignments.id"], name="fk_handouts_assignment_id"),
+        sa.ForeignKeyConstraint(["item_id"], ["assigned_items.id"], name="fk_handouts_item_id"),
+        sa.ForeignKeyConstraint(["round_id"], ["rounds.id"], name="fk_handouts_round_id"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_handouts_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_handouts"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_handouts_assignment_id", "handouts", ["assignment_id"], unique=False)
+    op.create_index("ix_handouts_item_id", "handouts", ["item_id"], unique=False)
+    op.create_index("ix_handouts_round_id_person", "handouts", ["round_id", "person"], unique=False)
+    op.create_index("ix_handouts_workspace", "handouts", ["workspace"], unique=False)
     workspaces = sa.table(
         "workspaces", sa.column("code"), sa.column("name"), sa.column("created_at", sa.DateTime())
     )

@@ -1,0 +1,90 @@
+"""Fitting a new assignment to its dataset: the tool, the labels, and what cannot work."""
+
+from noria_components.labels import own_config
+from noria_components.labels.answers import Shape, folded
+from noria_components.labels.media_table import TYPE
+from noria_components.labels.tools import Tool
+from noria_components.tables.schema import REGRESSION, ColumnType
+from noria_components.tables.wording import require_columns
+from noria_core.context import Context
+from noria_core.database.tables import DatasetVersion
+from noria_core.errors import Refusal
+from noria_pipelines.datasets.content import Content
+from noria_pipelines.datasets.labels import label_names
+from noria_pipelines.labelling.lookup import Work
+from noria_pipelines.labelling.media import MEDIA_TAGS
+from noria_pipelines.labelling.plans import NewAssignment, Plan, Scope
+from noria_pipelines.labelling.showing import column_for
+from noria_pipelines.labelling.vocabulary import find_category, own_category
+
+_SHAPES = {"classes": Shape.CLASS, "spans": Shape.SPAN, "boxes": Shape.BOX, "polygons": Shape.POLYGON}
+_SHAPES |= {"masks": Shape.MASK, "points": Shape.POINT, "segments": Shape.SEGMENT, "tracks": Shape.TRACK}
+
+
+def completed(plan: Plan, content: Content, version: DatasetVersion) -> Plan:
+    """With the tool and the text column that the dataset suggests, where none is named."""
+    goal, frame, tool, column = version.dataset.goal, content.table.frame, plan.tool, plan.column
+    texts = [
+        one.name
+        for one in content.table.columns
+        if one.type is ColumnType.TEXT and one.name != goal["target"]
+    ]
+    if not (tool or plan.config):
+        inputs = frame.columns.difference([goal["target"] or "", *goal["drop"]])
+        shows = (
+            "text" if column or goal["kind"] == "text-classification" or list(inputs) == texts[:1] else "row"
+        )
+        shows = frame[TYPE].mode()[0] if version.dataset.holds == "media" else shows
+        tool = Tool.ROW_NUMBER if goal["kind"] == REGRESSION else Tool(f"{shows}-classes")
+    if not column and (tool.shows == "text" if tool else '"$text"' in str(plan.config)):
+        if "text" not in frame and len(texts) != 1:
+            raise Refusal("Name the column that holds the text to label.")
+        column = "text" if "text" in frame else texts[0]
+    return plan.model_copy(update={"tool": tool, "column": None if tool and tool.shows != "text" else column})
+
+
+def category_for(
+    context: Context, new: NewAssignment, plan: Plan, content: Content, version: DatasetVersion
+) -> int | None:
+    if plan.tool and not plan.tool.has_labels:
+        return None
+    if new.category:
+        if new.labels:
+            raise Refusal("Give a category or labels, and not both. The catalogue adds labels to a category.")
+        return find_category(context, new.category)
+    if plan.tool is None:
+        return own_category(context, plan.name, own_config.label_names(str(plan.config)))
+    shape = _SHAPES[plan.tool.asks]
+    labels = [*label_names(content, version.dataset, shape), *new.labels]
+    if len(set(map(folded, labels))) < (2 if shape is Shape.CLASS else 1):
+        raise Refusal("People need labels to choose from, and two or more classes. Name them, or a category.")
+    code = version.dataset.code
+    return own_category(context, code if shape is Shape.CLASS else f"{code} {plan.tool.asks}", labels)
+
+
+def require_fit(work: Work) -> None:
+    dataset, frame, plan, screen = work.row.dataset, work.content.table.frame, work.plan, work.screen
+    tags = set(screen.fields.values())
+    if len(tags & MEDIA_TAGS.keys()) != int(dataset.holds == "media"):
+        raise Refusal(f'This tool cannot show what "{dataset.code}" holds. Choose another.')
+    if plan.tool and plan.tool.has_labels and not work.vocabulary.offered:
+        raise Refusal("The category has no labels. Add some to it first.")
+    named = [
+        column_for(work, name) for name, tag in screen.fields.items() if tag not in (*MEDIA_TAGS, "Table")
+    ]
+    named += [rule.column for rule in plan.rules]
+    inputs = [name for name in frame if name != dataset.goal["target"]]
+    require_columns(dataset.name, list(map(str, inputs)), named, "Correct the assignment.")
+    if secret := [name for name in named if name in dataset.sensitive]:
+        raise Refusal(f'"{secret[0]}" is sensitive, so people and rules cannot label by it.')
+    if (plan.rules or plan.picking or plan.scope is Scope.SUSPECT) and not screen.gives_one_class:
+        raise Refusal("Rules and models vote only where each item gets exactly one class.")
+    if (plan.picking or plan.scope is Scope.SUSPECT) and tags & {"Audio", "Video"}:
+        raise Refusal("A model can pick rows, texts and images, and not sounds or videos.")
+    target = dataset.goal["target"]
+    if target and screen.shapes & {Shape.CLASS, Shape.NUMBER} == {
+        Shape.CLASS if frame[target].dtype.kind == "f" else Shape.NUMBER
+    }:
+        raise Refusal(f'This tool does not give what the target "{target}" holds. Choose another.')
+    for rule in plan.rules:
+        rule.fires(frame.head(1))

@@ -1,0 +1,136 @@
+"""Between rounds, a quick model picks the next items, pre-labels them, or finds the labels that it doubts."""
+
+import shutil
+import sys
+from dataclasses import replace
+
+from sqlalchemy import delete
+
+from noria_components.labels.answers import dump_answer, of_class
+from noria_components.labels.media_table import FILE, MD5, MEDIA_FOLDER
+from noria_components.labels.selection.records import Guess, Selection, SelectionSpec
+from noria_components.tables.schema import CLASSIFICATION, ColumnType
+from noria_core.database.tables import AssignedItem, Assignment
+from noria_core.errors import NoriaError, Refusal
+from noria_core.jobs import queue
+from noria_core.jobs.node import node_capacity
+from noria_core.jobs.protocol import Shard
+from noria_core.jobs.records import JobRequest, JobState, JobStatus, Needs
+from noria_core.states import ItemState, Origin
+from noria_pipelines.datasets import media
+from noria_pipelines.datasets.lookup import get_version
+from noria_pipelines.datasets.versions import load_content
+from noria_pipelines.labelling.lookup import Values, Work, change_all
+from noria_pipelines.labelling.plans import Picking, Scope
+from noria_pipelines.labelling.voting import accepted
+
+# With fewer, an accuracy is too rough to stop at, or to trust the model by.
+FEWEST_TEST_ITEMS = 30
+_MODULE = "noria_components.labels.selection.job"
+_MEMORY_MB, _MOST_CPUS = 3584, 8
+
+
+def is_due(work: Work) -> bool:
+    earlier = work.row.selections
+    return not (earlier and earlier[-1]["stop"]) and bool(work.items(ItemState.POOL))
+
+
+def job_key(work: Work) -> str:
+    return f"picking-{work.id}-{len(work.row.selections) + 1}"
+
+
+def pick(work: Work) -> JobStatus | None:
+    """The job to wait for, or None once its result has been used."""
+    context = work.context
+    shard = queue.shard_of(context.settings.paths, context.workspace, job_key(work))
+    job = queue.latest_status(context, job_key(work))
+    if job and not job.state.ended:
+        return job
+    if job and job.state is JobState.SUCCEEDED:
+        _apply(work, Selection.model_validate_json((shard.outputs / "selection.json").read_bytes()))
+        shutil.rmtree(shard.folder.parent, ignore_errors=True)
+        return None
+    if job and job.state is JobState.FAILED and shard.inputs.exists():
+        # The next try begins afresh.
+        shutil.rmtree(shard.inputs)
+        if refusal := shard.refusal():
+            raise Refusal(refusal)
+        raise NoriaError(f"Job {job.id} did not finish: {job.reason}. Its output is in the task's log.")
+    _stage(work, shard)
+    node = node_capacity(context.settings)
+    needs = Needs(cpus=min(node.cpus, _MOST_CPUS), memory_mb=min(node.memory_mb, _MEMORY_MB), gpus=0)
+    request = JobRequest(key=job_key(work), command=(sys.executable, "-m", _MODULE), needs=needs)
+    return queue.status(context, queue.submit(context, request))
+
+
+def _spent(work: Work) -> int:
+    return sum(one["picked"] for one in work.row.selections)
+
+
+def _stage(work: Work, shard: Shard) -> None:
+    dataset, picking = work.row.dataset, work.plan.picking
+    content = load_content(work.context, get_version(work.context, dataset.code))
+    candidates = content.items["item"].isin([item.item for item in work.items(ItemState.POOL)])
+    hidden = {dataset.goal["target"], *dataset.goal["drop"]}
+    columns = tuple(
+        c.name for c in content.table.columns if c.name not in hidden and c.type is not ColumnType.ID
+    )
+    kind, inputs = CLASSIFICATION, columns
+    if "Image" in work.screen.fields.values():
+        kind, inputs = "image-classification", (FILE,)
+    elif work.plan.column:
+        kind, inputs = "text-classification", (work.plan.column,)
+    left = picking.budget - _spent(work) if picking and picking.budget else sys.maxsize
+    spec = SelectionSpec(
+        kind=kind,
+        target=dataset.goal["target"] or content.new_target(),
+        inputs=inputs,
+        pick=min(picking.batch, left) if picking else 0,
+        audit=work.plan.scope is Scope.SUSPECT,
+        seed=len(work.row.selections),
+        cache=str(work.context.folder / "embeddings"),
+    )
+    shard.create(spec.model_dump(mode="json"))
+    content = content.with_column(spec.target)
+    replace(content, items=content.items.assign(candidate=candidates)).save(shard.inputs)
+    if inputs == (FILE,) and dataset.holds == "media":
+        media.stage(work.context, dataset, content.table.frame[MD5], shard.inputs / MEDIA_FOLDER)
+
+
+def _apply(work: Work, selection: Selection) -> None:
+    pool, picking = {item.item: item for item in work.items(ItemState.POOL)}, work.plan.picking
+    stop = _reason_to_stop(work, picking, selection) if picking else "audited"
+    chosen = [one for one in (selection.picks if not stop else selection.suspects) if one in pool]
+    guesses = selection.guesses | selection.suspects
+    changes: dict[int, Values] = {
+        pool[one].id: {"state": ItemState.DUE, "suggestion": _answer(work, guesses.get(one))}
+        for one in chosen
+    }
+    trusted = picking and picking.accept_above and selection.test_items >= FEWEST_TEST_ITEMS
+    for one, guess in selection.guesses.items() if trusted else ():
+        item, answer = pool.get(one), _answer(work, guess)
+        sure = picking and guess.confidence >= (picking.accept_above or 1)
+        if sure and answer and item and item.id not in changes and not (item.test or item.returns):
+            label = {"answer": answer, "confidence": guess.confidence, "origin": Origin.MODEL}
+            changes[item.id] = label | accepted(work, 0)
+    found = selection.model_dump(include={"trained_on", "accuracy", "test_items"})
+    found |= {"picked": len(chosen), "accepted": len(changes) - len(chosen), "stop": stop}
+    with work.context.writing() as session:
+        change_all(session, AssignedItem, changes)
+        session.get_one(Assignment, work.id).selections = [*work.row.selections, found]
+        if picking is None:
+            session.execute(delete(AssignedItem).filter_by(assignment_id=work.id, state=ItemState.POOL))
+
+
+def _reason_to_stop(work: Work, picking: Picking, selection: Selection) -> str | None:
+    target, scored = picking.target_accuracy, selection.test_items >= FEWEST_TEST_ITEMS
+    if target is not None and scored and (selection.accuracy or 0) >= target:
+        return "target"
+    if picking.budget and _spent(work) >= picking.budget:
+        return "budget"
+    return None if selection.picks else "exhausted"
+
+
+def _answer(work: Work, guess: Guess | None) -> str | None:
+    code = guess and work.vocabulary.code_of(guess.label)
+    return dump_answer(of_class(code)) if code else None
