@@ -1,6 +1,7 @@
 """A user's own Label Studio configuration. It runs in other people's browsers, so only plain tags pass."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from xml.etree.ElementTree import Element, ParseError, tostring
 
@@ -20,8 +21,23 @@ _TAGS = {
 }
 # These take markup, or an address to load.
 _UNSAFE = re.compile(r"html|valuetype|valuelist|resolver|apiurl|on[a-z]+|peritem")
+_CHECKED = {
+    name.lower(): name
+    for name in (
+        "name",
+        "value",
+        "alias",
+        "toName",
+        "choice",
+        "perRegion",
+        "whenChoiceValue",
+        "whenLabelValue",
+    )
+}
+_STYLES = ("style", "background", "selectedcolor")
+_LOADS = re.compile(r"url|image-set|\\", re.IGNORECASE)
 _FIELD = re.compile(r"\$\w+")
-_MOST_TAGS = 5_000
+_MOST_TAGS, _DEEPEST = 5_000, 50
 
 
 def parse_config(config: str) -> Element:
@@ -34,6 +50,11 @@ def parse_config(config: str) -> Element:
         raise Refusal(f"A configuration is one View, with up to {_MOST_TAGS:,} tags.")
     for tag in tags:
         _require_plain(tag)
+        _require_spelling(tag)
+    _require_shallow(root)
+    names = Counter(tag.attrib["name"] for tag in tags if "name" in tag.attrib)
+    if twice := [name for name, count in names.items() if count > 1]:
+        raise Refusal(f"Several tags have the name {quoted(twice[0])}. Give each its own.")
     return root
 
 
@@ -63,11 +84,26 @@ def with_names(config: str, names: Mapping[str, str]) -> str:
     return tostring(root, encoding="unicode")
 
 
+def _require_shallow(root: Element) -> None:
+    level = [root]
+    for _ in range(_DEEPEST):
+        level = [child for tag in level for child in tag]
+    if level:
+        raise Refusal(f"Tags may lie {_DEEPEST} deep at most.")
+
+
+def _require_spelling(tag: Element) -> None:
+    """Label Studio's screen ignores an attribute's case, so another spelling would get past the checks."""
+    for name in tag.attrib:
+        if (known := _CHECKED.get(name.lower(), name)) != name:
+            raise Refusal(f"Write the attribute {quoted(name)} of {tag.tag} as {quoted(known)}.")
+
+
 def _require_plain(tag: Element) -> None:
     if tag.tag not in _TAGS:
         raise Refusal(f"The tag {quoted(tag.tag)} is not allowed. These are: {', '.join(sorted(_TAGS))}.")
     for name, value in tag.attrib.items():
-        if _UNSAFE.fullmatch(name.lower()) or (name.lower() == "style" and re.search(r"url|\\", value, re.I)):
+        if _UNSAFE.fullmatch(name.lower()) or (name.lower() in _STYLES and _LOADS.search(value)):
             raise Refusal(
                 f"The attribute {quoted(name)} of {tag.tag} could load or run something. Remove it."
             )

@@ -33,6 +33,8 @@ class VotingRule(Input):
                 if cells.dtype.kind != "f":
                     raise ValueError("the column does not hold numbers")
                 return list(cells > float(self.value) if self.test == "above" else cells < float(self.value))
+            if self.test == "equals" and cells.dtype.kind == "f":
+                return list(cells == float(self.value))
             texts = cells.map(spell, na_action="ignore").astype("str")
             if self.test == "equals":
                 return list(texts.str.casefold() == self.value.strip().casefold())
