@@ -11,9 +11,9 @@ OPEN, SIGNED_IN, MEMBER, PLATFORM = "open", "signed in", "member", "platform adm
 # By the name of the route's function.
 NEEDS = {
     OPEN: """health sign_in_page sign_in reset_page reset join_page register choose_language start_oidc
-        finish_oidc""",
+        finish_oidc media_for_outside_studio""",
     SIGNED_IN: """document list_workspaces change_password start sign_out_page sign_out accept
-        change_own_password workspaces_page""",
+        change_own_password workspaces_page media_for_label_studio""",
     # The account that these are asked about is in no workspace.
     PLATFORM: """create_workspace list_accounts get_account change_account reset_link list_tokens issue_token
         revoke_token platform_audit account_page save_account make_reset_link make_token drop_token
@@ -21,22 +21,31 @@ NEEDS = {
     MEMBER: "get_dashboard dashboard_page",
     "call": """list_listings get_listing verify_service get_interface predict download_package get_calls
         list_keys issue_key revoke_key services_page service_page verify_model make_key drop_key""",
-    "label": "list_rounds labelling_page for_label_studio",
+    "label": """labelling_page for_label_studio get_my_work list_notices take_items take_work list_entries
+        get_entry catalogue_page""",
+    "catalogue": "add_entries change_entry make_entries save_entry",
+    "organise": """create_project change_project create_assignment change_assignment start_assignment
+        close_round finish_assignment reassign add_items reply_to_question make_project save_project
+        new_assignment_page make_assignment save_assignment begin_assignment end_round end_assignment
+        move_work more_items save_reply""",
     "read": """list_scenes get_scene list_datasets get_dataset list_dataset_versions get_preview
         get_difference download_dataset get_contract get_validation get_report list_trainings get_training
         list_models list_model_versions get_model_version scenes_page scene_wizard_end scene_page
         datasets_page preview_page validation_page versions_page difference_page dataset_settings_page
-        trainings_page training_page models_page version_page""",
+        trainings_page training_page models_page version_page export_labels find_items get_item_history
+        get_media items_page item_page list_projects get_project list_assignments get_assignment
+        list_assigned_items list_questions get_timesheet projects_page project_page assignment_page
+        assigned_items_page""",
     "edit": """create_scene change_scene begin_upload get_upload discard_upload check_upload put_file
         create_dataset change_dataset add_dataset_version put_contract accept_version scene_wizard make_scene
         save_scene new_dataset_page read_upload make_dataset make_version save_dataset save_contract
-        accept_warnings""",
+        accept_warnings import_labels load_labels""",
     "train": """create_training start_training stop_training train_again close_labelling new_training_page
         make_training begin_training halt_training end_labelling""",
     "publish": "publish roll_back close_service publish_model roll_model_back close_model",
     "share": "share_dataset save_sharing",
     "delete": """delete_scene delete_dataset delete_training delete_model_version drop_scene drop_dataset
-        drop_training""",
+        drop_training delete_project delete_assignment drop_project drop_assignment""",
     "people": """rename_workspace list_members add_member import_members change_role remove_member
         list_invitations invite revoke_invitation members_page make_member make_members save_role drop_member
         invitations_page make_invitation drop_invitation save_workspace_name""",
@@ -58,6 +67,11 @@ FIELDS = {
     "before": 1,
     "after": 1,
     "version": 1,
+    "names": ["x"],
+    "project": "x",
+    "dataset": "x",
+    "person": "x",
+    "reply": "x",
 }
 
 
@@ -71,6 +85,7 @@ def visit(browser, method, route, token=None):
         r"\{(\w+)(:path)?\}", lambda part: "default" if part[1] == "workspace" else "999", route.path
     )
     query = {field.name: FIELDS[field.name] for field in route.dependant.query_params if field.name in FIELDS}
+    query |= {"format": "csv"} if route.name == "export_labels" else {}
     if not route.path.startswith(("/api", "/internal")):
         form = {name: value for name, value in FIELDS.items() if name != "rows"}
         url += "?before=1&after=1&version=1"

@@ -22,7 +22,7 @@ from noria_core.jobs import queue
 from noria_core.jobs.records import JobRequest, JobState
 from noria_core.settings import load_settings
 from noria_plugins.scheduler.loop import Scheduler
-from tests.furniture import furnish, pages_of
+from tests.furniture import furnish, furnish_labelling, pages_of
 from tests.people import new_workspace, person
 from tests.portals import Portal
 from tests.waiting import eventually
@@ -104,9 +104,10 @@ def test_every_page_and_list_answers(context, tmp_path):
     portal = Portal(context.settings, create_app(context.settings))
     furnish(context, tmp_path)
     browser = portal.signed_in(person(context, "workspace-admin"))
-    assert {url: browser.get(url).status_code for url in pages_of("default")} == dict.fromkeys(
-        pages_of("default"), 200
-    )
+    lists = ("timesheet?project=care", "assignments?q=FIRST", "assignments/1/items?label=NA", "my-work")
+    urls = [*pages_of("default"), *furnish_labelling(context, tmp_path)]
+    urls += [f"/api/v1/workspaces/default/{one}" for one in lists]
+    assert {url: browser.get(url).status_code for url in urls} == dict.fromkeys(urls, 200)
     found = portal.owner.get("/api/v1/workspaces/default/scenes", params={"q": "ÉTÉ"}).json()
     assert [one["code"] for one in found["items"]] == ["churn"]
 

@@ -16,6 +16,11 @@ group = typer.Typer()
 _VERSION = ("number", "items", "labelled", "source", "created_by", "created_at")
 
 
+def report(problems: list[dict[str, str]]) -> None:
+    for problem in problems:
+        typer.echo(f"{problem['severity']}: {problem['message']}", err=True)
+
+
 @group.command("list")
 def list_datasets(search: Search = None, as_json: Json = False) -> None:
     """Show the workspace's datasets, and those shared with it."""
@@ -68,12 +73,15 @@ def push(
             "sensitive": sensitive,
             "holds": "files" if files else None,
         }
-        return show(datasets.create(name, data, **asked, **described)["latest"], as_json, *_VERSION)
+        made = datasets.create(name, data, **asked, **described)
+        report(datasets.preview(made["code"])["problems"])
+        return show(made["latest"], as_json, *_VERSION)
     if description or sensitive:
         datasets.change(
             name, description=description, sensitive=list({*known["sensitive"], *(sensitive or ())})
         )
     added = (datasets.replace if replace else datasets.append)(name, data, **asked)
+    report(added["problems"])
     if added["broken"]:
         typer.echo(f"{added['broken']}\nThe version is stored, and a training on it will stop.", err=True)
     return show(added, as_json, *_VERSION)

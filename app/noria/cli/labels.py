@@ -8,6 +8,7 @@ import typer
 from noria.cli import options
 from noria.cli.auditing import audit
 from noria.cli.connection import connect
+from noria.cli.datasets import report
 from noria.cli.options import Dataset, DatasetVersion, Json, Out
 from noria.cli.output import show
 from noria.cli.settling import settle
@@ -29,14 +30,15 @@ def import_labels(
     target: Annotated[str | None, typer.Option(metavar="COL", help="The labels' column.")] = None,
     encoding: options.Encoding = None,
     sep: options.Sep = None,
+    na: options.Na = None,
     header: options.Header = None,
+    decimal: options.Decimal = None,
     as_json: Json = False,
 ) -> None:
     """Add labels, and any media with them, as a new version. A dataset that is not there is made."""
-    reading = options.read_options(encoding, sep, header=header).model_dump(mode="json")
+    reading = options.read_options(encoding, sep, na, header=header, decimal=decimal).model_dump(mode="json")
     imported = connect().labels.load(name, data, format=form, target=target, **reading)
-    for problem in imported["problems"]:
-        typer.echo(f"{problem['severity']}: {problem['message']}", err=True)
+    report(imported["problems"])
     show(imported, as_json, "dataset", "version.number", "version.items", "version.labelled")
 
 

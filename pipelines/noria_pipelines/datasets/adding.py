@@ -8,7 +8,7 @@ from noria_core.database.tables import Dataset, DatasetVersion
 from noria_core.errors import Conflict, Refusal
 from noria_core.names import code_of
 from noria_pipelines.apart import apart
-from noria_pipelines.datasets import catalogue, contracts, files, uploads
+from noria_pipelines.datasets import catalogue, contracts, files, previews, uploads
 from noria_pipelines.datasets.goals import goal_for
 from noria_pipelines.datasets.lookup import find_dataset, get_own_version, latest_version
 from noria_pipelines.datasets.records import AddedVersion, DatasetView, Holds, NewDataset, NewVersion, Reading
@@ -73,7 +73,8 @@ def _store_next(context: Context, code: str, new: NewVersion) -> AddedVersion:
         None if dataset.holds == Holds.FILES else contracts.read_validation(context, code, version.number)
     )
     broken = report.summary() if report and not report.passed else None
-    return AddedVersion(**dict(catalogue.version_view(version)), broken=broken)
+    problems = previews.read_preview(context, code, version.number).problems
+    return AddedVersion(**dict(catalogue.version_view(version)), broken=broken, problems=problems)
 
 
 def _store(

@@ -10,6 +10,7 @@ from noria_core.errors import Conflict
 from noria_core.names import code_of
 from noria_pipelines.datasets import media, versions
 from noria_pipelines.datasets.content import LABEL_COLUMNS
+from noria_pipelines.datasets.labels import without_secrets
 from noria_pipelines.datasets.lookup import find_dataset, latest_version
 from noria_pipelines.datasets.records import Holds
 
@@ -26,7 +27,7 @@ def own_copy(context: Context, version: DatasetVersion) -> DatasetVersion:
             raise Conflict(f'There is a dataset "{code}" already, and it is not a copy of {source}.')
         if ours and (latest := latest_version(context, ours)):
             return latest
-        content = versions.load_content(context, version)
+        content = without_secrets(versions.load_content(context, version), theirs)
         columns = tuple(one for one in content.table.columns if one.name not in theirs.sensitive)
         table = replace(
             content.table, frame=content.table.frame[[one.name for one in columns]], columns=columns

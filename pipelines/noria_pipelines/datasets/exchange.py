@@ -1,13 +1,16 @@
 """Importing labels into a dataset, exporting them, and finding its items by label."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import Field
+from sqlalchemy import select
 
 from noria_components.labels.answers import Answer
 from noria_components.tables.schema import Problem
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
+from noria_core.database.tables import DatasetVersion
 from noria_core.errors import NotFound
 from noria_core.extensions import extension_names
 from noria_core.files import write_atomically
@@ -16,7 +19,7 @@ from noria_core.records import Id, Input, Record
 from noria_pipelines.apart import apart
 from noria_pipelines.datasets import catalogue, downloads, uploads
 from noria_pipelines.datasets.goals import require_table
-from noria_pipelines.datasets.lookup import get_version, notes_folder
+from noria_pipelines.datasets.lookup import get_own_version, get_version, notes_folder
 from noria_pipelines.datasets.records import Holds, Reading, VersionView
 from noria_pipelines.labelling.media import file_to_show
 
@@ -58,6 +61,8 @@ class DatasetItem(Record):
 def import_labels(context: Context, name: str, asked: LabelImport) -> Imported:
     """A dataset that is not there yet is made."""
     uploads.entry_of(context, asked.upload)
+    with suppress(NotFound):
+        name = get_own_version(context, name).dataset.code
     imported = _import(context, name, asked)
     uploads.discard(context, asked.upload)
     return imported
@@ -88,26 +93,32 @@ def find_items(context: Context, name: str, search: ItemSearch) -> Page[DatasetI
 
 @needs(Permission.READ)
 def media_file(context: Context, name: str, md5: str, file: str) -> tuple[Path, str]:
-    version = get_version(context, name)
-    dataset = version.dataset
+    dataset = get_version(context, name).dataset
+    versions = select(DatasetVersion).filter_by(dataset_id=dataset.id).order_by(DatasetVersion.number.desc())
     # DVC's cache holds the files of the owner's other datasets too.
-    if dataset.holds != Holds.MEDIA or md5 not in _md5s(context, name, version.id):
+    held = (md5 in _md5s(context, name, version) for version in context.all(versions))
+    if dataset.holds != Holds.MEDIA or not any(held):
         raise NotFound("There is no such file.")
-    return file_to_show(context, dataset, md5, file)
+    try:
+        return file_to_show(context, dataset, md5, file)
+    except OSError as error:
+        # The caller's name says which kind of file it is, and may be wrong.
+        raise NotFound("There is no such file.") from error
 
 
-def _md5s(context: Context, name: str, version_id: int) -> list[str]:
-    index = notes_folder(context, get_version(context, name).dataset) / f"media-{version_id}.txt"
+def _md5s(context: Context, name: str, version: DatasetVersion) -> list[str]:
+    index = notes_folder(context, version.dataset) / f"media-{version.id}.txt"
     if not index.exists():
-        _write_md5s(context, name, index)
+        _write_md5s(context, name, version.number, index)
     return index.read_text(encoding="ascii").split()
 
 
 @apart
-def _write_md5s(context: Context, name: str, index: Path) -> None:
+def _write_md5s(context: Context, name: str, number: int, index: Path) -> None:
     from noria_pipelines.datasets.versions import load_content
 
-    write_atomically(index, "\n".join(load_content(context, get_version(context, name)).table.frame["md5"]))
+    content = load_content(context, get_version(context, name, number))
+    write_atomically(index, "\n".join(content.table.frame["md5"]))
 
 
 @apart

@@ -9,13 +9,14 @@ from pathlib import Path
 import pandas as pd
 
 from noria_components.tables.appending import append_rows
+from noria_components.tables.hashing import row_hashes
 from noria_components.tables.items import assign_items, key_columns
 from noria_components.tables.masking import redact
 from noria_components.tables.reading import read_cells, read_table
 from noria_components.tables.schema import Column, Goal, ReadOptions
 from noria_components.tables.sources import find_sources
 from noria_components.tables.table import Table
-from noria_components.tables.wording import require_columns
+from noria_components.tables.wording import note, require_columns
 from noria_core.context import Context
 from noria_core.database.tables import Dataset, DatasetVersion
 from noria_core.errors import Refusal
@@ -77,13 +78,25 @@ def append_table(context: Context, code: str, source: Path, options: ReadOptions
         goal, (options, _) = Goal(**dataset.goal), _remembered(dataset, options)
         with _discreetly(dataset.sensitive):
             more = _read_more(source, options, goal, before.table)
-            table = append_rows(before.table, more, goal.target)
+            table = _noting_repeats(append_rows(before.table, more, goal.target), len(before.items), goal)
         content = _itemised(table, goal, dataset.key_columns, before, dataset.sensitive)
         for name in LABEL_COLUMNS:
             content.items.loc[before.items.index, name] = before.items[name]
         content = replace(content, codes=before.codes)
         digest = appending_digest(context, latest, _digest(source, more, goal))
         return add_version(context, dataset, content, digest, source, extends=latest.number)
+
+
+def _noting_repeats(table: Table, earlier: int, goal: Goal) -> Table:
+    """A whole new export is easily sent as if it were an addition."""
+    rows = pd.Index(row_hashes(table.frame, [name for name in table.frame.columns if name != goal.target]))
+    if not (repeats := int(rows[earlier:].isin(rows[:earlier]).sum())):
+        return table
+    message = (
+        f"Appended rows that the dataset had already: {repeats:,}. "
+        "If the file is the whole new version, send it again with --replace."
+    )
+    return replace(table, problems=(*table.problems, note(message)))
 
 
 def _read_more(source: Path, options: ReadOptions, goal: Goal, table: Table) -> Table:

@@ -2,17 +2,20 @@
 
 import csv
 import shutil
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from noria_components.labels.answers import Shape, folded
+from noria_components.labels.answers import Mark, Shape, folded, only_class
 from noria_components.labels.exchange import LabelledItem, LabelSet
 from noria_components.labels.formats.reading import read_set
 from noria_components.labels.formats.writing import write_set
 from noria_components.labels.media import holds_media
 from noria_components.tables.masking import MASK
-from noria_components.tables.schema import ColumnType, Goal, Problem, ReadOptions
+from noria_components.tables.reading import read_table
+from noria_components.tables.schema import REGRESSION, ColumnType, Goal, Problem, ReadOptions
 from noria_components.tables.wording import spell, warning
 from noria_components.training.evaluation import rows_of
 from noria_core.context import Context
@@ -27,9 +30,16 @@ from noria_pipelines.datasets.content import Content
 from noria_pipelines.datasets.exchange import DatasetItem, ItemSearch, LabelExport, LabelImport
 from noria_pipelines.datasets.goals import require_table
 from noria_pipelines.datasets.ingestion import ingest_table
-from noria_pipelines.datasets.labels import add_labelled_version, answers_of, label_names
+from noria_pipelines.datasets.labels import (
+    add_labelled_version,
+    answers_of,
+    is_span_of,
+    label_names,
+    without_secrets,
+)
 from noria_pipelines.datasets.lookup import find_dataset, get_own_version
 from noria_pipelines.datasets.records import Holds
+from noria_pipelines.labelling.vocabulary import current_names
 from noria_pipelines.runs.admission import admit_to_storage
 
 
@@ -48,13 +58,16 @@ def import_set(context: Context, name: str, asked: LabelImport) -> tuple[Dataset
         found = read_set(source, scratch, format=asked.format, options=asked.read_options(), target=target)
         if not any(one.answer is not None for one in found.items):
             raise Refusal(f"{source.name} holds no labels.")
+        found = replace(found, items=list(map(_trimmed, found.items)))
+        found = _with_numbers(found, dataset, asked, scratch / f"{source.name}.csv")
         if dataset is None:
             _store_rows(context, draft, found, scratch / f"{draft.code}.csv")
-    return _label_rows(context, name, found, source.name, in_order=dataset is None)
+    return _label_rows(context, name, found, source.name, asked.target, in_order=dataset is None)
 
 
 def export_set(context: Context, version: DatasetVersion, asked: LabelExport, folder: Path) -> None:
-    dataset, content = version.dataset, versions.load_content(context, version)
+    dataset = version.dataset
+    content = without_secrets(versions.load_content(context, version), dataset)
     items = _labelled_items(context, dataset, content)
     labels = {name: content.codes.get(name) for name in label_names(content, dataset)}
     found = LabelSet([one for one in items if one.answer is not None or not asked.labelled], labels)
@@ -67,10 +80,11 @@ def export_set(context: Context, version: DatasetVersion, asked: LabelExport, fo
 
 
 def items_page(context: Context, version: DatasetVersion, search: ItemSearch) -> Page[DatasetItem]:
-    dataset, content = version.dataset, versions.load_content(context, version)
+    dataset = version.dataset
+    content = without_secrets(versions.load_content(context, version), dataset)
     answers, items = answers_of(content, dataset), content.items
     if search.label:
-        names = {name for name in label_names(content, dataset) if folded(name) == folded(search.label)}
+        names = _called(context, content, dataset, search.label)
         items = items[
             items["item"].isin([k for k, marks in answers.items() if any(m.label in names for m in marks)])
         ]
@@ -87,6 +101,17 @@ def items_page(context: Context, version: DatasetVersion, search: ItemSearch) ->
         for one, cells in rows
     ]
     return Page(items=found, total=len(items), page=search.page, page_size=search.page_size)
+
+
+def _called(context: Context, content: Content, dataset: Dataset, wanted: str) -> set[str]:
+    """The version's names for a label that is given by one of them, its code or its name in the catalogue."""
+    now = current_names(context, content.codes.values())
+    codes = {name: content.codes.get(name, name) for name in label_names(content, dataset)}
+    return {
+        name
+        for name, code in codes.items()
+        if folded(wanted) in map(folded, (name, code, now.get(code, name)))
+    }
 
 
 def _cells(dataset: Dataset, frame: pd.DataFrame) -> list[dict[str, str]]:
@@ -107,13 +132,8 @@ def _labelled_items(context: Context, dataset: Dataset, content: Content) -> lis
     for one, file, cells in zip(rows_of(content.items), files, rows, strict=True):
         answer = answers.get(one["item"])
         spans = [mark for mark in answer or () if mark.shape is Shape.SPAN]
-        fitting = (
-            name
-            for name, text in cells.items()
-            if all(text[int(m.points[0]) : int(m.points[1])] == m.text for m in spans)
-        )
+        fitting = (name for name, text in cells.items() if all(is_span_of(mark, text) for mark in spans))
         column = next(fitting, None) if spans else _only_text(content)
-        # The marked characters of a masked text would give it away.
         answer = None if spans and column is None else answer
         items.append(LabelledItem(answer, one["item"], file, cells, column, one["origin"], one["confidence"]))
     return items
@@ -124,20 +144,62 @@ def _only_text(content: Content) -> str | None:
     return texts[0] if len(texts) == 1 else None
 
 
+def _trimmed(one: LabelledItem) -> LabelledItem:
+    """A dataset's cells have no space around them, and spans move with their text."""
+    text = one.cells.get(one.text_column or "", "")
+    if not one.answer or text == (kept := text.strip()):
+        return one
+    lead, marks = text.index(kept), []
+    for mark in one.answer:
+        if mark.shape is not Shape.SPAN:
+            marks.append(mark)
+            continue
+        start, end = (min(max(int(point) - lead, 0), len(kept)) for point in mark.points)
+        if start < end:
+            marks.append(mark.model_copy(update={"points": (start, end), "text": kept[start:end]}))
+    return replace(one, answer=tuple(marks), cells={**one.cells, str(one.text_column): kept})
+
+
+def _with_numbers(found: LabelSet, dataset: Dataset | None, asked: LabelImport, file: Path) -> LabelSet:
+    """A user's table does not say whether its labels are quantities. They are read as any target is."""
+    goal = Goal(**dataset.goal) if dataset else Goal()
+    classes = [only_class(one.answer) for one in found.items]
+    is_open = goal.target is None and all(
+        not one.item and (name or not one.answer) for one, name in zip(found.items, classes, strict=True)
+    )
+    if not (any(classes) and (is_open or goal.kind == REGRESSION)):
+        return found
+    target = asked.target or goal.target or "label"
+    _write_csv(file, [[f"{target} row", target], *([str(at), one or ""] for at, one in enumerate(classes))])
+    options = ReadOptions(sep=",", na=asked.na, decimal=asked.decimal)
+    values = read_table(file, options, Goal(target=target, kind=goal.kind)).frame[target]
+    if values.dtype.kind != "f":
+        return found
+    items = [
+        replace(one, answer=None if pd.isna(value) else (Mark(shape=Shape.NUMBER, points=(value,)),))
+        if name
+        else one
+        for one, name, value in zip(found.items, classes, values, strict=True)
+    ]
+    return replace(found, items=items, labels={})
+
+
+def _write_csv(file: Path, rows: list[list[str]]) -> None:
+    with file.open("w", encoding="utf-8", newline="") as text:
+        csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
+
+
 def _store_rows(context: Context, draft: Dataset, found: LabelSet, file: Path) -> None:
     names = list(dict.fromkeys(name for one in found.items for name in one.cells))
     if not names:
         raise Refusal(f'There is no dataset "{draft.name}", and the file holds labels alone.')
-    with file.open("w", encoding="utf-8", newline="") as text:
-        csv.writer(text, quoting=csv.QUOTE_ALL).writerows(
-            [names, *([one.cells.get(n, "") for n in names] for one in found.items)]
-        )
+    _write_csv(file, [names, *([one.cells.get(name, "") for name in names] for one in found.items)])
     types = {one.text_column: ColumnType.TEXT for one in found.items if one.text_column}
     ingest_table(context, draft, file, ReadOptions(sep=",", types=types), Goal(), admit_to_storage)
 
 
 def _label_rows(
-    context: Context, name: str, found: LabelSet, source: str, *, in_order: bool
+    context: Context, name: str, found: LabelSet, source: str, header: str | None, *, in_order: bool
 ) -> tuple[DatasetVersion, tuple[Problem, ...]]:
     with context.lock(f"dataset.{code_of(name)}"):
         latest = get_own_version(context, name)
@@ -161,7 +223,7 @@ def _label_rows(
             if len(content.table.columns) == 1 and _only_text(content) and shapes == {Shape.CLASS}
             else None
         )
-        version = add_labelled_version(context, latest, content, by_item, shapes, source, kind)
+        version = add_labelled_version(context, latest, content, by_item, shapes, source, kind, header)
     strays = sum(label is not None and not items for items, label in zip(rows, labels, strict=True))
     return version, (
         *found.problems,
@@ -176,9 +238,17 @@ def _matches(dataset: Dataset, content: Content, found: LabelSet) -> list[list[s
     by_cells: dict[tuple[str, ...], list[str]] = {}
     for item, cells in zip(content.items["item"], rows, strict=True) if shared else ():
         by_cells.setdefault(tuple(cells[name] for name in shared), []).append(item)
+    numbers = {column.name for column in content.table.columns if column.type is ColumnType.NUMBER}
     return [
         [str(one.item)]
         if one.item in ids
-        else by_cells.get(tuple(one.cells.get(name, "").strip() for name in shared), [])
+        else by_cells.get(tuple(_as_stored(one.cells.get(name, ""), name in numbers) for name in shared), [])
         for one in found.items
     ]
+
+
+def _as_stored(cell: str, is_number: bool) -> str:
+    if is_number:
+        with suppress(ValueError):
+            return spell(float(cell))
+    return cell.strip()

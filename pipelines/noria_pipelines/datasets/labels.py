@@ -40,6 +40,26 @@ def label_names(content: Content, dataset: Dataset, shape: Shape | None = None) 
     return sorted({mark.label for mark in marks if mark.label and shape in (None, mark.shape)})
 
 
+def without_secrets(content: Content, dataset: Dataset) -> Content:
+    """A span holds its characters, so those that were marked in a sensitive column go."""
+    secret = [name for name in dataset.sensitive if name in content.table.frame]
+    if not secret:
+        return content
+    items = content.items.copy()
+    for row, text in items["answer"].dropna().items():
+        cells, answer = [str(content.table.frame.at[row, name]) for name in secret], load_answer(text)
+        kept = tuple(mark for mark in answer if not any(is_span_of(mark, cell) for cell in cells))
+        if kept != answer:
+            items.at[row, "answer"] = dump_answer(kept) if kept else None
+    answered = items["item"].isin(answers_of(replace(content, items=items), dataset))
+    items[["origin", "confidence"]] = items[["origin", "confidence"]].where(answered, axis=0)
+    return replace(content, items=items)
+
+
+def is_span_of(mark: Mark, text: str) -> bool:
+    return mark.shape is Shape.SPAN and text[int(mark.points[0]) : int(mark.points[1])] == mark.text
+
+
 def renamed(
     content: Content, dataset: Dataset, names: Mapping[str, str], code_of: Callable[[str], str | None]
 ) -> Content:
@@ -64,7 +84,11 @@ def renamed(
 
 
 def with_labels(
-    content: Content, dataset: Dataset, labels: Mapping[str, Label], shapes: Collection[Shape]
+    content: Content,
+    dataset: Dataset,
+    labels: Mapping[str, Label],
+    shapes: Collection[Shape],
+    header: str | None = None,
 ) -> tuple[Content, str | None]:
     """Marks of these shapes give way to the new ones. Also returns the target, which may be a new column."""
     before, target = answers_of(content, dataset), dataset.goal["target"]
@@ -76,7 +100,7 @@ def with_labels(
     ]
     values = [value for value, _ in parts]
     if target is None and any(value is not None for value in values):
-        target = content.new_target()
+        target = header if header and header not in content.table.frame else content.new_target()
     if target:
         content = content.with_column(target, numbers=any(isinstance(value, float) for value in values))
     frame, items, rows = content.table.frame.copy(), content.items.copy(), content.items["item"].isin(labels)
@@ -104,10 +128,11 @@ def add_labelled_version(
     shapes: Collection[Shape],
     source: str,
     kind: str | None = None,
+    header: str | None = None,
 ) -> DatasetVersion:
     """The caller holds the dataset's lock. Labels that change nothing make no version."""
     dataset = base.dataset
-    labelled, target = with_labels(content, dataset, labels, shapes)
+    labelled, target = with_labels(content, dataset, labels, shapes, header)
     if labelled.digest() == content.digest():
         return base
     goal, columns = dict(dataset.goal), list(dataset.columns)

@@ -115,7 +115,8 @@ def names_for(
     }
     spelt = {folded(name): name for name in (label_names(before, dataset) if before else ())}
     names = {
-        name: by_code.get(code or "") or spelt.get(folded(name), name) for name, code in found.labels.items()
+        name: by_code.get(code or "") or spelt.setdefault(folded(name), name)
+        for name, code in found.labels.items()
     }
     return names, {names[name]: code for name, code in found.labels.items() if code} | codes
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from noria_components.tables.schema import ColumnType, Goal, ReadOptions
+from noria_components.tables.schema import ColumnType, Goal, Problem, ReadOptions
 from noria_core.records import Description, Input, Name, Record
 
 
@@ -85,6 +85,7 @@ class VersionView(Record):
 
 class AddedVersion(VersionView):
     broken: str | None = Field(description="How it breaks the contract, if it does. A training on it stops.")
+    problems: tuple[Problem, ...] = Field((), description="What was noted when it was read.")
 
 
 class DatasetView(Record):

@@ -58,8 +58,10 @@ def visible(context: Context) -> ColumnElement[bool]:
 
 @needs(Permission.LABEL)
 def list_entries(context: Context, search: EntrySearch) -> Page[EntryView]:
-    query = select(CatalogueEntry).where(visible(context), search.within(CatalogueEntry.name))
+    query = select(CatalogueEntry).where(visible(context))
     with context.reading() as session:
+        if search.q:
+            query = query.where(CatalogueEntry.id.in_(_matching(session, context, search.q)))
         if search.parent:
             query = query.filter_by(parent_id=find_entry(session, context, search.parent).id)
         elif search.level or not search.q:
@@ -79,7 +81,7 @@ def add_entries(context: Context, identity: Identity, new: NewEntries) -> list[E
     """All of them or, after a refusal, none."""
     if new.system:
         identity.require_platform_admin()
-    with context.writing() as session:
+    with context.lock("catalogue"), context.writing() as session:
         parent = find_entry(session, context, new.parent) if new.parent else None
         if parent and new.system and parent.workspace:
             raise Refusal("A system entry cannot lie under a custom one.")
@@ -93,7 +95,7 @@ def add_entries(context: Context, identity: Identity, new: NewEntries) -> list[E
 @needs(Permission.CATALOGUE)
 def change_entry(context: Context, identity: Identity, code: str, change: EntryChange) -> EntryView:
     values = change.model_dump(mode="json", exclude_none=True)
-    with context.writing() as session:
+    with context.lock("catalogue"), context.writing() as session:
         entry = find_entry(session, context, code)
         if entry.workspace is None:
             identity.require_platform_admin()
@@ -152,6 +154,13 @@ def view_of(session: Session, entry: CatalogueEntry) -> EntryView:
         path=(*parent.path, (parent.code, parent.name)) if parent else (),
         system=entry.workspace is None,
     )
+
+
+def _matching(session: Session, context: Context, text: str) -> list[int]:
+    """Aliases are JSON, which the two databases do not search alike."""
+    entries = select(CatalogueEntry.id, CatalogueEntry.name, CatalogueEntry.aliases).where(visible(context))
+    wanted, found = folded(text), session.execute(entries)
+    return [key for key, name, aliases in found if any(wanted in folded(one) for one in (name, *aliases))]
 
 
 def _siblings(session: Session, workspace: str | None, parent_id: int | None) -> list[CatalogueEntry]:

@@ -1,5 +1,7 @@
 """Fitting a new assignment to its dataset: the tool, the labels, and what cannot work."""
 
+import re
+
 from noria_components.labels import own_config
 from noria_components.labels.answers import Shape, folded
 from noria_components.labels.media_table import TYPE
@@ -36,11 +38,12 @@ def completed(plan: Plan, content: Content, version: DatasetVersion) -> Plan:
         )
         shows = frame[TYPE].mode()[0] if version.dataset.holds == "media" else shows
         tool = Tool.ROW_NUMBER if goal["kind"] == REGRESSION else Tool(f"{shows}-classes")
-    if not column and (tool.shows == "text" if tool else '"$text"' in str(plan.config)):
+    has_text = tool.shows == "text" if tool else re.search(r"\$text\b", str(plan.config))
+    if has_text and not column:
         if "text" not in frame and len(texts) != 1:
             raise Refusal("Name the column that holds the text to label.")
         column = "text" if "text" in frame else texts[0]
-    return plan.model_copy(update={"tool": tool, "column": None if tool and tool.shows != "text" else column})
+    return plan.model_copy(update={"tool": tool, "column": column if has_text else None})
 
 
 def category_for(

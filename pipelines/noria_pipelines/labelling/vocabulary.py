@@ -38,7 +38,7 @@ def find_category(context: Context, reference: str) -> int:
     """By its code or, if only one has it, its name."""
     with context.reading() as session:
         categories = session.scalars(
-            select(CatalogueEntry).filter_by(level=Level.CATEGORY).where(visible(context))
+            select(CatalogueEntry).filter_by(level=Level.CATEGORY, retired=False).where(visible(context))
         )
         found = [one for one in categories if one.code == reference or folded(one.name) == folded(reference)]
     if not found:
@@ -56,7 +56,7 @@ def current_names(context: Context, codes: Iterable[str]) -> dict[str, str]:
 
 def own_category(context: Context, name: str, labels: Sequence[str]) -> int:
     """The category that holds a dataset's own classes. It is made, and added to, as they turn up."""
-    with context.writing() as session:
+    with context.lock("catalogue"), context.writing() as session:
         (industry,) = _ensured(session, context, None, [_OWN_INDUSTRY])
         (category,) = _ensured(session, context, industry, [name])
         _ensured(session, context, category, labels)

@@ -97,7 +97,7 @@ def test_a_token_ends_when_it_expires_or_is_revoked_and_a_session_at_sign_out(po
     assert [portal.calling(secret).get(ME).status_code for secret in secrets] == [401, 401, 401, 200]
 
 
-def test_a_reset_link_sets_the_password_once_and_ends_the_sessions(portal, context):
+def test_a_reset_link_sets_the_password_once_and_ends_the_sessions_and_tokens(portal, context):
     member, admin = person(context, "developer"), person(context, "workspace-admin")
     link = path_of(
         portal.calling(admin.token).post(f"/api/v1/accounts/{member.username}/reset-link").json()["link"]
@@ -106,7 +106,7 @@ def test_a_reset_link_sets_the_password_once_and_ends_the_sessions(portal, conte
     assert "10 to 256" in portal.browser().submit(link, password="short", again="short").text
     assert portal.browser().submit(link, password="a new password", again="a new password").status_code == 200
     assert portal.browser().get(link).status_code == 404
-    assert portal.calling(member.session).get(ME).status_code == 401
+    assert [portal.calling(one).get(ME).status_code for one in (member.session, member.token)] == [401, 401]
     assert [sign_in(portal, member.username, one).status_code for one in (PASSWORD, "a new password")] == [
         401,
         200,
@@ -122,16 +122,22 @@ def test_an_admin_cannot_take_over_an_account_that_reaches_further_than_they_do(
         f"/api/v1/workspaces/{other.workspace}/members",
         json={"username": member.username, "role": "developer"},
     )
-    assert (
-        admin.post(f"{BASE}/members", json={"username": outsider.username, "role": "consumer"}).json()["link"]
-        is None
-    )
+    joined = portal.owner.post(f"{BASE}/members", json={"username": outsider.username, "role": "consumer"})
+    assert joined.json()["link"] is None
     for name in (member.username, outsider.username, "admin"):
         assert admin.post(f"/api/v1/accounts/{name}/reset-link").status_code == 403
         assert admin.patch(f"/api/v1/accounts/{name}", json={"active": False}).status_code == 403
     assert portal.browser().get(link).status_code == 404
     assert admin.patch(ME, json={"platform_admin": True}).status_code == 403
     assert other.workspace not in admin.get(f"{BASE}/members").text
+
+
+def test_an_account_of_another_workspace_joins_only_by_invitation(portal, context):
+    admin = portal.calling(person(context, "workspace-admin").token)
+    outsider = person(new_workspace(portal.settings), "developer")
+    answer = admin.post(f"{BASE}/members", json={"username": outsider.username, "role": "consumer"})
+    assert (answer.status_code, "invite them" in answer.json()["detail"]) == (409, True)
+    assert outsider.username not in admin.get(f"{BASE}/members").text
 
 
 def test_a_deactivated_account_opens_nothing(portal, context):

@@ -1,4 +1,5 @@
 import io
+import json
 import zipfile
 
 import pandas as pd
@@ -9,7 +10,7 @@ from noria_core.database.tables import Training
 from noria_core.errors import Refusal
 from noria_pipelines.datasets.lookup import get_version
 from noria_pipelines.datasets.versions import load_content
-from tests.furniture import add_dataset, add_version, furnish
+from tests.furniture import add_dataset, add_version, furnish, zipped
 from tests.people import new_workspace, person
 from tests.samples import AGE, PLAN, TARGET, customers, saved
 
@@ -52,6 +53,7 @@ def test_appending_gives_the_table_that_one_file_would_and_only_once(context, fi
     pd.testing.assert_frame_equal(appended.items, whole.items)
     unlabelled = add_version(context, file(customers(160)[150:].drop(columns=TARGET)))
     assert (unlabelled.number, unlabelled.items, unlabelled.labelled) == (3, 160, 150)
+    assert (unlabelled.broken, unlabelled.problems) == (None, ())
 
 
 @pytest.mark.parametrize(
@@ -79,6 +81,44 @@ def test_the_difference_counts_rows_and_names_columns(portal, context, file):
     assert [found[name] for name in ("added", "removed", "relabelled", "unchanged")] == [5, 10, 3, 87]
     assert found["added_rows"][0][0] == "000100"
     assert [change["name"] for change in found["columns"] if change["before"] is None] == ["score"]
+
+
+def test_going_back_to_earlier_rows_makes_a_new_version_that_can_be_added_to(portal, context, file):
+    first, second, more = file(customers(30)), file(customers(40), "b.csv"), file(customers(60)[50:], "c.csv")
+    add_dataset(context, first)
+    steps = ((more, False), (second, True), (first, True), (first, True), (more, False), (more, False))
+    made = [add_version(context, one, replace=replace) for one, replace in steps]
+    assert [(one.number, one.items) for one in made] == [(2, 40), (3, 40), (4, 30), (4, 30), (5, 40), (5, 40)]
+    with zipfile.ZipFile(
+        io.BytesIO(portal.owner.get(f"{CHURN}/download?format=original").content)
+    ) as archive:
+        assert {name: archive.read(name) for name in archive.namelist()} == {
+            "v4/a.csv": first.read_bytes(),
+            "v5/c.csv": more.read_bytes(),
+        }
+
+
+def test_a_version_without_the_header_of_a_sensitive_column_is_refused(context, file):
+    add_dataset(context, file(customers(30)), sensitive=[PLAN])
+    with pytest.raises(Refusal, match="sensitive columns"):
+        add_version(context, file(customers(30).rename(columns={PLAN: "tariff"})), replace=True)
+    assert get_version(context, "churn").number == 1
+
+
+def test_only_who_may_see_a_sensitive_column_sets_rules_on_it(portal, context, file):
+    add_dataset(context, file(customers(30)), sensitive=[AGE])
+    developer = portal.calling(person(context, "developer").token)
+    suite = json.loads(developer.get(f"{CHURN}/contract").json()["suite"])
+
+    def saving(caller, column, **more):
+        rule = {"type": "expect_column_values_to_not_be_null", "kwargs": {"column": column, **more}}
+        changed = suite | {"expectations": [*suite["expectations"], rule]}
+        return caller.put(f"{CHURN}/contract", json={"suite": json.dumps(changed)}).status_code
+
+    assert saving(developer, PLAN, mostly=0.5) == 204
+    assert saving(developer, AGE, mostly=0.5) == 403
+    assert saving(portal.owner, AGE, mostly=0.5) == 204
+    assert saving(developer, AGE, mostly=0.6) == 403
 
 
 def test_a_dataset_gets_its_target_later(portal, context, file):
@@ -157,7 +197,8 @@ def test_a_broken_rule_on_a_sensitive_column_names_the_row_and_hides_the_cell(po
     frame = customers(40).astype(str)
     add_dataset(context, file(frame), sensitive=[AGE])
     frame.loc[6, AGE] = "SECRET"
-    add_version(context, file(frame), replace=True)
+    broken = add_version(context, file(frame), replace=True).broken
+    assert (AGE in broken, "SECRET" in broken) == (True, False)
     (finding,) = portal.owner.get(f"{CHURN}/validation").json()["findings"]
     assert finding["samples"] == [{"row": 7, "value": MASK}]
     assert portal.owner.patch(CHURN, json={"sensitive": [TARGET]}).status_code == 422
@@ -178,13 +219,6 @@ def test_deleting_is_refused_while_a_model_depends_on_it_and_then_frees_the_byte
     ] == []
     assert len(load_content(context, get_version(context, "other")).items) == 70
     assert add_dataset(context, file(customers(20))).latest.number == 1
-
-
-def zipped(path, files):
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return path
 
 
 def test_a_zip_of_part_files_is_one_table(context, tmp_path):

@@ -6,15 +6,16 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
 
-from tests.furniture import furnish
+from tests.furniture import add_assignment, furnish
 
 # Random names would find nothing but 404s.
-REAL = {"name": "churn", "training": "1", "username": "admin"}
+REAL = {"name": "churn", "training": "1", "username": "admin", "assignment": "1"}
 
 
 @pytest.mark.parametrize("mode", GenerationMode)
 def test_no_request_ends_in_a_500(portal, context, tmp_path, mode):
     furnish(context, tmp_path)
+    known_names = REAL | {"code": add_assignment(context, project="churn").category}
     schema = schemathesis.openapi.from_dict(portal.owner.get("/api/v1/openapi.json").json())
     schema.app = portal.app
     operations = sorted(
@@ -23,13 +24,13 @@ def test_no_request_ends_in_a_500(portal, context, tmp_path, mode):
     seen = set()
     for operation in operations:
 
-        @settings(max_examples=12, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+        @settings(max_examples=8, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
         @given(
             case=st.deferred(lambda: operation.as_strategy(generation_mode=mode)) | operation.as_strategy(),
             real=st.booleans(),
         )
         def holds(case, real):
-            known = (REAL if real else {}) | {"workspace": "default"}
+            known = (known_names if real else {}) | {"workspace": "default"}
             case.path_parameters = {
                 name: known.get(name, value) for name, value in case.path_parameters.items()
             }

@@ -1,8 +1,9 @@
 import pytest
 
+from noria_core.database.tables import Training
 from tests.furniture import add_dataset, furnish
-from tests.people import person
-from tests.samples import customers, saved
+from tests.people import new_workspace, person
+from tests.samples import PLAN, customers, saved
 
 BASE = "/api/v1/workspaces/default"
 
@@ -58,3 +59,18 @@ def test_a_dataset_must_fit_the_scene(portal, context, tmp_path):
     ):
         assert cause in portal.owner.post(f"{BASE}/trainings?start=false", json=body).json()["detail"]
     assert portal.owner.get(f"{BASE}/trainings").json()["total"] == 0
+
+
+def test_a_shared_dataset_trains_without_its_sensitive_columns_and_not_once_it_is_gone(
+    portal, context, tmp_path
+):
+    add_dataset(context, saved(customers(50), tmp_path / "a.csv"), sensitive=[PLAN])
+    portal.owner.put(f"{BASE}/datasets/churn/sharing", json={"all": True}).raise_for_status()
+    made = {}
+    for one in (context, new_workspace(portal.settings)):
+        url = f"/api/v1/workspaces/{one.workspace}/trainings"
+        number = portal.owner.post(f"{url}?start=false", json={"dataset": "default.churn"}).json()["id"]
+        made[f"{url}/{number}"] = one.get(Training, number).goal["drop"]
+    assert list(made.values()) == [[], [PLAN]]
+    portal.owner.delete(f"{BASE}/datasets/churn").raise_for_status()
+    assert [portal.owner.get(url).json()["moves"] for url in made] == [["delete"]] * 2

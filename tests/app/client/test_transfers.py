@@ -136,6 +136,9 @@ def test_the_cli_drives_a_remote_installation_and_leaves_no_home(portal_url, con
     )
     assert run("datasets", "diff", "churn", 1, 2).split()[:2] == ["added", "10"]
     assert len(pd.read_csv(run("datasets", "pull", "churn", "--labelled", "--out", tmp_path).strip())) == 60
+    again = noria("datasets", "push", "churn", saved(customers(70)[57:], tmp_path / "c.csv"), env=remote)
+    assert "already: 3." in again.stderr
+    assert "--replace" in again.stderr
     assert "pending" in run("trainings", "new", "churn", "--later")
     assert "table-classification" in run("scenes", "list")
     refused = noria("datasets", "delete", "churn", "--yes", env=remote)

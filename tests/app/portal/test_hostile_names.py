@@ -6,9 +6,12 @@ from urllib.parse import quote
 
 import pytest
 
+from noria_core.database.base import now
+from noria_core.states import HandoutState
+from noria_pipelines.labelling.lookup import RULE, Work
 from noria_pipelines.runs.control import create_training
 from noria_pipelines.runs.records import RunRequest
-from tests.furniture import add_dataset, add_version, pages_of
+from tests.furniture import add_assignment, add_dataset, add_version, labelling_pages_of, pages_of
 from tests.people import new_workspace, person
 from tests.samples import PLAN, TARGET, customers, saved
 
@@ -21,6 +24,13 @@ NAMES = [
 ]
 
 
+def answered(context, assignment, people, **more):
+    work = Work.of(context, assignment.id)
+    given = {"item_id": work.items()[0].id, "answered_at": now(), "seconds": 1800} | more
+    with context.writing() as session:
+        work.hand_out(session, work.new_round(session, None), [given | {"person": one} for one in people])
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_a_name_stays_text(portal, tmp_path, name):
     context = new_workspace(portal.settings, name)
@@ -31,11 +41,15 @@ def test_a_name_stays_text(portal, tmp_path, name):
     code = add_dataset(context, saved(frame[:40], tmp_path / "a.csv"), name, description=name).code
     add_version(context, saved(frame[40:].replace({name: {name: f"{name}!"}}), tmp_path / "b.csv"), code)
     training = create_training(context, RunRequest(dataset=code, name="churn"), start=False)
+    assignment = add_assignment(context, code, name, name=name, instructions=name, labels=[f"{name}?"])
+    answered(context, assignment, [admin.username], state=HandoutState.FLAGGED, comment=name)
+    assert name in assignment.labels.values()
 
     browser = portal.signed_in(admin)
-    for url in pages_of(context.workspace, training.id):
+    for url in (*pages_of(context.workspace, training.id), *labelling_pages_of(context, assignment)):
         url = url.replace("datasets/churn", f"datasets/{code}")
         page = browser.get(f"{url}{'&' if '?' in url else '?'}q={quote(name)}").raise_for_status().text
+        page += browser.get(url).text if "project" in url else ""
         assert [
             sign for sign in ("<script>alert", " onload='", " 49 %", "'/c calc'", "' OR 1") if sign in page
         ] == []
@@ -52,6 +66,16 @@ def test_a_name_stays_text(portal, tmp_path, name):
     inert = f"'{name}" if name.startswith("=") else name
     assert header[2] == inert
     assert inert in {row[2] for row in rows} & {row[3] for row in rows}
+
+
+def test_the_timesheet_holds_no_formula_and_no_rule(portal, context, tmp_path):
+    add_dataset(context, saved(customers(20), tmp_path / "a.csv"))
+    answered(context, add_assignment(context), [NAMES[3], f"{RULE}a"], state=HandoutState.ANSWERED)
+    sheet = portal.owner.get("/api/v1/workspaces/default/timesheet").content.decode("utf-8-sig")
+    assert list(csv.reader(io.StringIO(sheet))) == [
+        ["person", "day", "done", "sampled", "accepted", "reworked", "reviewed", "hours"],
+        [f"'{NAMES[3]}", str(now().date()), "1", "0", "0", "0", "0", "0.5"],
+    ]
 
 
 @pytest.mark.parametrize("code", ["../up", "a.b", "UPPER", "a--b", "-a", "a b", "场景"])

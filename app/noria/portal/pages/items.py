@@ -27,7 +27,7 @@ def item_page(visit: Member, name: str, item: str) -> Response:
     found = exchange.find_items(visit.context, name, exchange.ItemSearch.checked({"item": item})).items
     if not (histories := item_history(visit.context, name, item)) and not found:
         raise NotFound(f'The dataset has no item "{item}".')
-    return tab_page(visit, name, "item", item=next(iter(found), None), histories=histories)
+    return tab_page(visit, name, "item", shown=next(iter(found), None), histories=histories)
 
 
 @router.post("/labels")
