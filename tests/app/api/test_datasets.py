@@ -116,9 +116,9 @@ def test_only_who_may_see_a_sensitive_column_sets_rules_on_it(portal, context, f
         return caller.put(f"{CHURN}/contract", json={"suite": json.dumps(changed)}).status_code
 
     assert saving(developer, PLAN, mostly=0.5) == 204
-    assert saving(developer, AGE, mostly=0.5) == 403
-    assert saving(portal.owner, AGE, mostly=0.5) == 204
-    assert saving(developer, AGE, mostly=0.6) == 403
+    assert saving(developer, AGE, mostly=0.123) == 403
+    assert saving(portal.owner, AGE, mostly=0.123) == 204
+    assert saving(developer, AGE, mostly=0.456) == 403
 
 
 def test_a_dataset_gets_its_target_later(portal, context, file):
