@@ -3,7 +3,7 @@ BIN := .venv/bin
 UV := $(BIN)/uv
 LOCK := requirements/dev.txt
 
-.PHONY: install demo test lint quick bench lock assets translations
+.PHONY: install demo test lint suite quick bench lock assets translations
 
 install: .venv/installed
 
@@ -22,9 +22,12 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-test: lint
+test: install
 	.ci/programs
-	$(BIN)/pytest
+	$(MAKE) --jobs 2 lint suite
+
+suite: install
+	$(BIN)/pytest --numprocesses 4 --dist loadgroup --no-loadscope-reorder
 
 quick: install
 	$(BIN)/pytest -m "not stack and not wheel"

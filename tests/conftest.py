@@ -1,4 +1,4 @@
-"""What all tests share: isolation from the user's own folders, the real CLI, and one running stack."""
+"""What all tests share: isolation from the user's own folders, the real CLI, and the portal."""
 
 import os
 import subprocess
@@ -6,14 +6,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-import psutil
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from noria.portal.application import create_app
-from noria.services import ports, processes
-from noria.services import stack as services
+from noria.services import ports
 from noria_core.context import Context
 from noria_core.database.migration import upgrade
 from noria_core.database.tables import Job
@@ -24,6 +22,8 @@ from noria_core.settings import load_settings
 from tests.people import new_workspace
 from tests.portals import Portal, serving
 from tests.teams import Team
+
+pytest_plugins = ["tests.shared_stack"]
 
 hypothesis_settings.register_profile(
     "quick",
@@ -47,15 +47,6 @@ def pytest_configure(config):
     for name in ("NORIA_HOME", "XDG_DATA_HOME", "AIRFLOW_HOME", "BENTOML_HOME"):
         os.environ[name] = str(Path(scratch.name, name.lower()))
     os.environ["NORIA_PORT"] = str(ports.find_free())
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """Whatever uses the stack is marked so, and runs after the quick tests. Moving it comes last."""
-    for item in items:
-        if "stack" in item.fixturenames:
-            item.add_marker(pytest.mark.stack)
-    items.sort(key=lambda item: ("stack" in item.fixturenames, "public_stack" in item.fixturenames))
 
 
 @pytest.fixture(autouse=True)
@@ -82,23 +73,6 @@ def noria():
         )
 
     return run
-
-
-@pytest.fixture(scope="session")
-def stack(tmp_path_factory):
-    """The settings of the real services, running in a home with an awkward name."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("NORIA_HOME", str(tmp_path_factory.mktemp("stack") / "my 100% 数据"))
-        patch.setenv("NORIA_PORT", str(ports.find_free()))
-        settings = load_settings()
-        try:
-            _up_in_a_cluttered_shell(settings)
-            yield settings
-        finally:
-            running = processes.of_home(settings.paths)
-            services.down(settings)
-        assert processes.wait_for(running, 0) == []
-        assert _working_in(settings.paths.root) == []
 
 
 @pytest.fixture
@@ -130,22 +104,3 @@ def team(stack, noria):
     # A job that a failed test left behind would keep the next one waiting for its slot.
     for job in context.all(context.select(Job)):
         queue.cancel(context, job.id)
-
-
-def _up_in_a_cluttered_shell(settings):
-    """Variables that someone who uses these tools for other work would have set."""
-    nowhere = f"http://127.0.0.1:{ports.find_free()}"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("AIRFLOW__CORE__AUTH_MANAGER", "their_package.AuthManager")
-        patch.setenv("DJANGO_SETTINGS_MODULE", "their_site.settings")
-        patch.setenv("DJANGO_DB", "postgresql")
-        patch.setenv("MLFLOW_TRACKING_URI", nowhere)
-        patch.setenv("MLFLOW_WORKSPACE", "theirs")
-        patch.setenv("BENTOML_CONFIG", "their-missing-file.yaml")
-        services.up(settings, print)
-
-
-def _working_in(folder):
-    """Finds leftovers by another sign than the one that `down` relies on."""
-    found = psutil.process_iter(["cwd", "cmdline"])
-    return [process.info for process in found if Path(process.info["cwd"] or "/").is_relative_to(folder)]

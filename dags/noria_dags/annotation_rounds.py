@@ -22,7 +22,7 @@ for workspace in load_settings().paths.workspaces():
         },
         doc_md=__doc__,
         tags={"noria"},
-        default_args={"retries": 2, "retry_delay": timedelta(seconds=10)},
+        default_args={"retry_delay": timedelta(seconds=10)},
         max_active_runs=1000,
     ):
         RoundsOperator(task_id="rounds", assignment="{{ params.assignment }}")

@@ -43,12 +43,12 @@ def new_page():
 
 @pytest.fixture(scope="session")
 def busy_team(stack, noria):
-    """It has the published model "churn", and a round on the dataset "votes" that stays open."""
+    """It has the published model "churn", and an assignment on the dataset "votes" that stays open."""
     team, frame = Team(new_workspace(stack), noria), customers(120)
     trained = team.start(frame, name="churn", target=TARGET, budget=1)
     frame.loc[:29, TARGET] = None
     waiting = team.start(frame, name="votes", target=TARGET, label=True, votes=9)
     team.training = team.wait(trained)
-    team.round = team.wait(waiting, lambda status: status.steps["label"] == "deferred").round
+    team.assignment = team.wait(waiting, lambda status: status.steps["label"] == "deferred").assignment
     yield team
     team.client.trainings.stop(waiting)

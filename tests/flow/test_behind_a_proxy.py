@@ -21,6 +21,8 @@ MANUAL = Path(__file__).parents[2] / "docs" / "services.md"
 # Neither is 127.0.0.1, so an address that ignores the settings fails as it would from another machine.
 LISTEN, PUBLIC = "127.0.0.2", "127.0.0.3"
 
+pytestmark = pytest.mark.alone(3)
+
 
 @pytest.fixture(scope="module")
 def public_stack(stack, busy_team, tmp_path_factory):
@@ -97,7 +99,6 @@ def test_one_sign_in_opens_every_tool_under_the_public_address(public_stack, bus
     expect(page.get_by_text("Trial 0 (lightgbm)")).to_be_visible()
 
     page.goto(f"{public}/w/{busy_team.code}/labelling")
-    page.goto(page.get_by_role("link", name="Vote").get_attribute("href"))
     vote_once(page, "007")
     assert [
         url

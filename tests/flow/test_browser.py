@@ -85,7 +85,7 @@ def test_an_invited_annotator_votes_under_their_own_account(busy_team, new_page)
         annotator.get_by_label(label).fill(PASSWORD)
     press(annotator, "Make my account")
     expect(annotator.locator("aside nav > a")).to_have_text(["Dashboard", "Labelling", "Label Studio"])
-    annotator.goto(annotator.get_by_role("link", name="votes").get_attribute("href"))
+    annotator.get_by_role("link", name="votes").click()
     vote_once(annotator, "$5")
 
 
@@ -95,6 +95,13 @@ def test_no_page_is_wider_than_a_phone(busy_team, new_page):
     sign_in(page, f"{base}/", person(busy_team.context, "workspace-admin"))
     lists = ("", "scenes", "datasets", "trainings", "models", "services", "labelling", "members", "audit")
     details = ("scenes/churn", "datasets/churn", "models/churn/versions/1", "services/churn", "new-training")
+    details += (
+        "projects",
+        "catalogue",
+        "new-assignment",
+        f"assignments/{busy_team.assignment.id}",
+        "datasets/churn/items",
+    )
     for path in (*lists, *details, f"trainings/{busy_team.training.id}"):
         assert page.goto(f"{base}/{path}").ok
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path

@@ -6,7 +6,7 @@ import pytest
 
 from noria_components.tables.masking import MASK
 from noria_core.settings import Service
-from noria_pipelines.labelling import screen, studio
+from tests.flow.desks import Worker, voter
 from tests.people import calling, new_workspace, person
 from tests.samples import AGE
 
@@ -66,9 +66,8 @@ def test_one_session_opens_a_tool_for_as_long_as_the_role_does(stack, busy_team,
 def test_airflow_shows_and_steers_only_ones_own_dag(stack, busy_team, stranger):
     dag, run = f"/dags/{busy_team.code}.data_to_market", f"/dagRuns/{busy_team.training.dag_run_id}"
     with calling(f"{stack.url_of(Service.AIRFLOW)}/api/v2", busy_team.developer.token) as own:
-        assert [one["dag_id"] for one in own.get("/dags").json()["dags"]] == [
-            f"{busy_team.code}.data_to_market"
-        ]
+        dags = {one["dag_id"] for one in own.get("/dags").json()["dags"]}
+        assert dags == {f"{busy_team.code}.{name}" for name in ("data_to_market", "annotation_rounds")}
         assert "Trial 0" in own.get(f"{dag}{run}/taskInstances/train/logs/1").text
         xcom = f"{dag}{run}/taskInstances/training_job/xcomEntries"
         answers = [
@@ -137,25 +136,18 @@ def test_mlflow_is_read_only_and_keeps_workspaces_apart(stack, busy_team, strang
         assert busy_team.code not in default.get(f"{api}-artifacts/artifacts?path=workspaces").text
 
 
-def test_label_studio_lets_people_vote_as_themselves_in_their_own_rounds(stack, busy_team, stranger):
-    url, project = f"{stack.url_of(Service.LABEL_STUDIO)}/api", busy_team.round.project_id
-    one, two, reviewer = (person(busy_team.context, role) for role in ("annotator", "annotator", "reviewer"))
-    vote = {"result": screen.result_for("NA")}
-    with (
-        calling(url, one.token) as own,
-        calling(url, two.token) as colleague,
-        calling(url, stranger[1].token) as other,
-    ):
+def test_label_studio_shows_people_only_their_own_items_and_answers(stack, busy_team, stranger):
+    url, number = f"{stack.url_of(Service.LABEL_STUDIO)}/api", busy_team.assignment.id
+    one, two, reviewer = Worker(busy_team), Worker(busy_team), Worker(busy_team, "reviewer")
+    assert [worker.client.assignments.take(number) for worker in (one, two)] == [30, 30]
+    project, task = one.desk(number, 1)["studio_project"], one.tasks(number, 1)[0]["id"]
+    vote = {"result": voter(busy_team.client.assignments.get(number))("NA")}
+    with calling(url, one.person.token) as own:
         assert [found["id"] for found in own.get("/projects").json()["results"]] == [project]
-        task = own.get(f"/tasks?project={project}").json()["tasks"][-1]["id"]
         cast = own.post(f"/tasks/{task}/annotations", json=vote).raise_for_status().json()
         answers = [
-            colleague.post(f"/tasks/{task}/annotations", json=vote | {"completed_by": cast["completed_by"]}),
-            colleague.post(
-                f"/tasks/{task}/annotations", data={"completed_by": cast["completed_by"], "result": "[]"}
-            ),
-            colleague.patch(f"/annotations/{cast['id']}", json=vote),
-            colleague.delete(f"/annotations/{cast['id']}"),
+            own.post(f"/tasks/{task}/annotations", json=vote | {"completed_by": 1}),
+            own.post(f"/tasks/{task}/annotations", data={"completed_by": 1, "result": "[]"}),
             own.delete(f"/tasks/{task}"),
             own.patch(f"/projects/{project}", json={"title": "mine"}),
             own.post(f"/dm/actions?project={project}&id=delete_tasks", json={}),
@@ -175,33 +167,30 @@ def test_label_studio_lets_people_vote_as_themselves_in_their_own_rounds(stack, 
                     "/organizations/1/memberships",
                 ),
             ),
-            *map(
-                other.get,
-                (
-                    f"/projects/{project}",
-                    f"/tasks/{task}",
-                    f"/tasks?project={project}",
-                    "/tasks",
-                    "/dm/views",
-                ),
-            ),
-            other.get(f"/annotations/{cast['id']}"),
-            other.post(f"/tasks/{task}/annotations", json=vote),
         ]
-        assert [answer.url.path for answer in answers if answer.status_code not in REFUSED] == []
-        assert (
-            other.get(f"/projects?ids={project}").json()["results"]
-            == other.get("/projects").json()["results"]
-            == []
-        )
-        assert one.username in colleague.get("/users").text
-        assert one.username not in other.get("/users").text
-    with calling(url, reviewer.token) as checking:
-        assert checking.delete(f"/annotations/{cast['id']}").status_code == 204
+    reads = (
+        f"/projects/{project}",
+        f"/projects/{project}/next",
+        f"/tasks/{task}",
+        f"/tasks?project={project}",
+    )
+    for token in (two.person.token, reviewer.person.token, busy_team.developer.token, stranger[1].token):
+        with calling(url, token) as other:
+            answers += [
+                *map(other.get, (*reads, "/tasks", "/dm/views", f"/annotations/{cast['id']}")),
+                other.post(f"/tasks/{task}/annotations", json=vote),
+                other.patch(f"/annotations/{cast['id']}", json=vote),
+                other.delete(f"/annotations/{cast['id']}"),
+            ]
+            assert other.get(f"/projects?ids={project}").json()["results"] == []
+            assert one.name not in other.get("/users").text
+    assert [answer.url.path for answer in answers if answer.status_code not in REFUSED] == []
 
 
-def test_a_column_that_is_marked_in_mid_round_is_masked_in_label_studio(stack, busy_team):
+def test_a_column_that_is_marked_in_mid_round_is_masked_in_label_studio(busy_team):
+    early, late, number = Worker(busy_team), Worker(busy_team), busy_team.assignment.id
+    early.client.assignments.take(number)
     busy_team.client.datasets.change("votes", sensitive=[AGE])
-    with studio.connect(stack) as client:
-        rows = [task.data["row"] for task in studio.tasks_of(client, busy_team.round.project_id)]
+    late.client.assignments.take(number)
+    rows = [task["data"]["row"] for worker in (early, late) for task in worker.tasks(number, 1)]
     assert ({row[AGE] for row in rows}, len({row["customer_id"] for row in rows})) == ({MASK}, 30)

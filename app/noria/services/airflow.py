@@ -37,6 +37,8 @@ _BEHAVIOUR = {
     # The trigger form lists the inbox as it was when the DAG was last parsed and stored.
     "CORE__MIN_SERIALIZED_DAG_UPDATE_INTERVAL": "0",
     "DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "25",
+    # A worker notices this late that its task has deferred. Triggers wait for longer before they fire.
+    "WORKERS__MIN_HEARTBEAT_INTERVAL": "2",
     "DAG_PROCESSOR__PARSING_PROCESSES": "1",
     "DAG_PROCESSOR__PRINT_STATS_INTERVAL": "0",
     # Each step of a run waits up to this long. A shorter sleep costs CPU all day.

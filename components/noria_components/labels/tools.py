@@ -40,7 +40,7 @@ class Tool(StrEnum):
 _OBJECTS: dict[str, tuple[str, dict[str, str]]] = {
     "row": ("Table", {}),
     "text": ("Text", {}),
-    "image": ("Image", {"zoomControl": "true"}),
+    "image": ("Image", {"zoomControl": "true", "maxHeight": "calc(100vh - 360px)"}),
     "audio": ("Audio", {"hotkey": "ctrl+p"}),
     "video": ("Video", {}),
 }
@@ -66,7 +66,8 @@ def tool_config(tool: Tool, labels: Mapping[str, str], exclusive: bool) -> str:
     tag, attributes = _OBJECTS[tool.shows]
     shown = SubElement(view, "View", style="flex: 3 1 360px; min-width: 0")
     SubElement(shown, tag, attributes, name="item", value=f"${tool.shows}")
-    side = SubElement(view, "View", style="flex: 1 1 200px; max-height: 60vh; overflow: auto")
+    width = "100%" if tool.asks == "transcription" else "200px"
+    side = SubElement(view, "View", style=f"flex: 1 1 {width}; max-height: 60vh; overflow: auto")
     name = "tracked" if tool is Tool.VIDEO_TRACKS else CONTROL
     if tool is Tool.VIDEO_TRACKS:
         SubElement(side, "VideoRectangle", name=CONTROL, toName="item")

@@ -42,6 +42,7 @@ class DatasetStore:
         shutil.rmtree(tracked, ignore_errors=True)
         shutil.move(content, tracked)
         with Repo(str(self._root), config=self._config()) as repository:
+            repository.scm_context.quiet = True
             repository.add(str(tracked))
         _git(self._root, "add", "--", f"{code}.dvc", ".gitignore")
         message = f"{code} version {number}"

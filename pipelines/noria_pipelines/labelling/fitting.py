@@ -13,10 +13,9 @@ from noria_core.database.tables import DatasetVersion
 from noria_core.errors import Refusal
 from noria_pipelines.datasets.content import Content
 from noria_pipelines.datasets.labels import label_names
-from noria_pipelines.labelling.lookup import Work
+from noria_pipelines.labelling.lookup import Work, column_for
 from noria_pipelines.labelling.media import MEDIA_TAGS
 from noria_pipelines.labelling.plans import NewAssignment, Plan, Scope
-from noria_pipelines.labelling.showing import column_for
 from noria_pipelines.labelling.vocabulary import find_category, own_category
 
 _SHAPES = {"classes": Shape.CLASS, "spans": Shape.SPAN, "boxes": Shape.BOX, "polygons": Shape.POLYGON}

@@ -4,6 +4,7 @@ from pydantic import Field
 from sqlalchemy import Select, select
 
 from noria_components.labels.answers import Answer, load_answer, relabelled
+from noria_components.tables.masking import MASK
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.tables import AssignedItem, Assignment, Handout, Round
@@ -13,7 +14,7 @@ from noria_core.records import Input
 from noria_core.states import AssignmentState, HandoutState, ItemState
 from noria_pipelines.datasets.lookup import get_version
 from noria_pipelines.labelling import notices
-from noria_pipelines.labelling.lookup import Work
+from noria_pipelines.labelling.lookup import Work, column_for
 from noria_pipelines.labelling.records import HandoutView, ItemHistory, ItemView
 
 
@@ -92,7 +93,15 @@ def _handouts(work: Work) -> Select[Handout, str, int]:
 
 
 def _named(work: Work, answer: str | None) -> Answer | None:
-    return None if answer is None else relabelled(load_answer(answer), work.vocabulary.names)
+    if answer is None:
+        return None
+    marks = relabelled(load_answer(answer), work.vocabulary.names)
+    if work.row.dataset.sensitive and work.screen.span_field:
+        secret = column_for(work, work.screen.span_field) in work.row.dataset.sensitive
+        return tuple(
+            mark.model_copy(update={"text": MASK}) if secret and mark.text else mark for mark in marks
+        )
+    return marks
 
 
 def _item_view(work: Work, row: AssignedItem) -> ItemView:

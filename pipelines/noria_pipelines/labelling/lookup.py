@@ -132,6 +132,10 @@ class Work:
             session.connection().execute(insert(Handout), [shared | one for one in handouts])
 
 
+def column_for(work: Work, field: str) -> str:
+    return work.plan.column or field if field == "text" else field
+
+
 def change_all(session: Session, table: type[AssignedItem | Handout], changes: Mapping[int, Values]) -> None:
     """Like changes go together, since each run of them is one statement."""
     if changes:

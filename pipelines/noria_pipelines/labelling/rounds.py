@@ -44,8 +44,9 @@ def advance(context: Context, assignment_id: int) -> Wait | None:
         # A restart must not fail a wait that may have lasted days.
         print(error)
         return Wait()
-    except NoriaError as error:
-        context.update(context.get(Assignment, assignment_id), failure=str(error))
+    except Exception as error:
+        cause = str(error) if isinstance(error, NoriaError) else f"{type(error).__name__}: {error}"
+        context.update(context.get(Assignment, assignment_id), failure=cause)
         raise
 
 

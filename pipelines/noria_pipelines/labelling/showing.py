@@ -11,7 +11,7 @@ from noria_components.labels.screens import NOTE
 from noria_components.tables.masking import MASK
 from noria_components.tables.wording import spell
 from noria_components.training.evaluation import rows_of
-from noria_pipelines.labelling.lookup import Work
+from noria_pipelines.labelling.lookup import Work, column_for
 from noria_pipelines.labelling.media import MEDIA_TAGS, media_url
 
 HANDOUT = "noria_handout"
@@ -42,7 +42,3 @@ def tasks_for(work: Work, handouts: Sequence[Row[Any]], items: dict[int, str]) -
                 {"result": work.screen.results(offered, size), "model_version": MODEL_VERSION}
             ]
         yield task
-
-
-def column_for(work: Work, field: str) -> str:
-    return work.plan.column or field if field == "text" else field

@@ -17,7 +17,7 @@ from noria_core.settings import Service, Settings
 
 _PAGE = 1000
 _COUNTS_AT_ONCE = 100
-_ANNOTATION = ("result", "was_cancelled", "updated_at", "lead_time")
+_ANNOTATION = ("annotations", "result", "was_cancelled", "lead_time")
 
 
 class Unreachable(NoriaError):
@@ -51,7 +51,8 @@ def tasks_of(
     studio: LabelStudio, project_id: int, *, annotations: bool = False, since: datetime | None = None
 ) -> Iterator[Any]:
     """Every task, or those changed after a time. The SDK's own paging ends in an error past the last page."""
-    include = ["id", "data", "updated_at", *(f"annotations.{name}" for name in _ANNOTATION if annotations)]
+    # The one list names the fields of tasks and of their annotations.
+    include = ["id", "data", "updated_at", *(_ANNOTATION if annotations else ())]
     query: dict[str, Any] = {"ordering": ["tasks:id"]}
     if since:
         query["filters"] = where(("updated_at", "greater", "Datetime", f"{since:%Y-%m-%dT%H:%M:%S.%fZ}"))

@@ -60,6 +60,8 @@ def start_training(context: Context, reference: str) -> TrainingStatus:
     with context.lock(f"training.{ledger.get(context, reference).id}"):
         training = ledger.get(context, reference)
         require_move(training.state, Move.START)
+        if training.scene and not training.ingested:
+            raise Conflict("The dataset of this training has been deleted.")
         conf = RunRequest(**training.request).model_dump(mode="json", exclude_defaults=True)
         context.update(training, failure=None)
         try:

@@ -62,7 +62,8 @@ class RoundsOperator(BaseOperator):
     ui_color = "#ffe9d6"
 
     def __init__(self, *, assignment: Any = None, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
+        # Tries are counted over all rounds, which may last for weeks.
+        super().__init__(**kwargs | {"retries": 10})
         self.assignment = assignment
 
     def execute(self, context: TaskContext) -> int | None:

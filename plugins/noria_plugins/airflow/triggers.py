@@ -1,6 +1,7 @@
 """Waiting, in Airflow's triggerer, for a job or for people. A waiting task holds no worker."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,9 @@ from noria_core.settings import load_settings
 
 if TYPE_CHECKING:
     from noria_core.context import Context
+
+# Airflow fails a task that resumes before the worker on which it deferred has reported back.
+_SHORTEST_WAIT_S = 3.0
 
 
 @dataclass(eq=False)
@@ -28,6 +32,7 @@ class _PollingTrigger(BaseTrigger):
         return f"{type(self).__module__}.{type(self).__qualname__}", asdict(self)
 
     async def run(self) -> AsyncIterator[TriggerEvent]:
+        earliest = time.monotonic() + _SHORTEST_WAIT_S
         while True:
             try:
                 if await asyncio.to_thread(self.finished):
@@ -36,6 +41,7 @@ class _PollingTrigger(BaseTrigger):
                 # A service that is restarting must not fail a wait that may have lasted days.
                 self.say(f"Cannot check just now, and will try again: {error}")
             await asyncio.sleep(self.interval_s)
+        await asyncio.sleep(earliest - time.monotonic())
         yield TriggerEvent(asdict(self))
 
     def finished(self) -> bool:

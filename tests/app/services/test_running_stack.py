@@ -15,6 +15,8 @@ from tests.waiting import eventually
 
 pytestmark = pytest.mark.stack
 
+pytestmark = pytest.mark.alone(1)
+
 
 def as_owner(stack, service):
     return calling(stack.url_of(service), load_secrets(stack.paths).api_token)

@@ -1,0 +1,11 @@
+"""All of labelling's figures: settling votes, picking items, and the speed of a round."""
+
+import sys
+from pathlib import Path
+
+from benchmarks import picking, rounds, votes
+from benchmarks.figures import report
+
+if __name__ == "__main__":
+    data = Path(sys.argv[1] if len(sys.argv) > 1 else "../shared/data")
+    report("labelling", [*votes.figures(data), *picking.figures(data), *rounds.figures()])
