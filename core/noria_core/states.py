@@ -43,6 +43,7 @@ class Gap(StrEnum):
     QUESTION = "question"
     REJECTED = "rejected"
     NO_REVIEWER = "no-reviewer"
+    GONE = "gone"
 
 
 class HandoutState(StrEnum):

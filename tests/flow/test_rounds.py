@@ -123,7 +123,9 @@ def test_a_batch_below_the_pass_rate_comes_back_and_is_sampled_afresh(team):
     assert sorted(map(customer, again)) == sorted(map(customer, spoilt))
     assert sum("Age!" in note(task) for task in again) == 3
     assert all("Sent back" in note(task) and offered(task) for task in again)
-    assert sum(map(len, review(4).values())) == 3
+    assert {customer(task) for tasks in review(4).values() for task in tasks} >= {
+        customer(task) for task in again if "Age!" in note(task)
+    }
     last = review(5)
     for name, tasks in last.items():
         assert (

@@ -1,5 +1,6 @@
 """The `noria` command: which commands there are, and how they end."""
 
+import io
 import sys
 from collections.abc import Callable, Collection
 from pkgutil import resolve_name
@@ -64,6 +65,9 @@ def _root(
 
 
 def main() -> None:
+    # CSV and JSON are UTF-8, whatever the locale.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         build(sys.argv[1:])(prog_name="noria")
     except NoriaError as error:

@@ -1,7 +1,6 @@
 """`noria labels settle`, which needs no server."""
 
 import csv
-import io
 import sys
 from functools import partial
 from pathlib import Path
@@ -30,6 +29,4 @@ def settle(
 
     reading = options.read_options(encoding, sep, header=header, sheet=sheet)
     lines = settle_file(votes, rule, reading, partial(typer.echo, err=True))
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
     csv.writer(sys.stdout, lineterminator="\n").writerows(lines)

@@ -57,6 +57,7 @@ WORDS = {
     "item-missing": N_("Without a label"),
     "item-known": N_("Known answer"),
     "gap-no-vote": N_("No vote came"),
+    "gap-gone": N_("The dataset no longer has it"),
     "gap-tie": N_("The votes tied"),
     "gap-question": N_("An annotator had a question"),
     "gap-rejected": N_("Rejected by a reviewer"),

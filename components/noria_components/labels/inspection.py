@@ -42,8 +42,12 @@ def vote_passes(vote: Answer, label: Answer, verdict: Verdict, corrected: Answer
     return False if sided else None
 
 
-def batch_passes(results: Collection[bool], pass_rate: float) -> bool:
-    return sum(results) >= round(pass_rate * len(results), 9)
+def batch_passes(results: Collection[bool], unreviewed: int, pass_rate: float) -> bool | None:
+    """None while the part of the sample that was not reviewed could still decide it."""
+    needed = round(pass_rate * (len(results) + unreviewed), 9)
+    if not results or sum(results) < needed <= sum(results) + unreviewed:
+        return None
+    return sum(results) >= needed
 
 
 def _is_untouched(offered: Answer, given: Answer) -> bool:

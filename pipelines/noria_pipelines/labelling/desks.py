@@ -1,6 +1,5 @@
 """Keeping each person's Label Studio project in step with their handouts. Every step can be repeated."""
 
-import hashlib
 import html
 import math
 from collections.abc import Collection, Sequence
@@ -65,13 +64,18 @@ def fill(work: Work, row: Round, client: LabelStudio) -> None:
 
 def redraw(work: Work, row: Round, client: LabelStudio) -> None:
     """Bring new or renamed labels, and new instructions, to the round's desks."""
-    shown = (work.vocabulary.names, work.plan.instructions)
-    if row.appearance == (appearance := hashlib.sha256(repr(shown).encode()).hexdigest()):
+    # Label Studio refuses to drop a label that has votes, so one that is retired goes with the next round.
+    kept = row.appearance.get("labels", ()) if row.level is None else work.vocabulary.names
+    labels = {
+        code: name
+        for code, name in work.vocabulary.names.items()
+        if code in kept or code in work.vocabulary.offered
+    }
+    if row.appearance == (appearance := {"labels": labels, "instructions": work.plan.instructions}):
         return
-    # Label Studio refuses to drop a label that has votes, so retired ones go with the next round.
-    for desk in desks_of(work, row) if row.appearance else ():
+    for desk in desks_of(work, row):
         if desk.studio_id:
-            client.projects.update(desk.studio_id, **_appearance(work, row, work.vocabulary.names))
+            client.projects.update(desk.studio_id, **_appearance(work, row, labels))
     work.context.update(row, appearance=appearance)
 
 

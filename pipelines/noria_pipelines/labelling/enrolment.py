@@ -10,7 +10,7 @@ from noria_components.labels.media_table import TYPE
 from noria_core.context import Context
 from noria_core.database.tables import AssignedItem, Assignment, DatasetVersion, Handout
 from noria_core.errors import NotFound, Refusal, TooLarge
-from noria_core.states import ItemState, Origin
+from noria_core.states import Gap, ItemState, Origin
 from noria_pipelines.datasets.labels import answers_of, label_names
 from noria_pipelines.datasets.lookup import get_version
 from noria_pipelines.datasets.versions import load_content
@@ -61,18 +61,26 @@ def add_items(work: Work, choice: ItemChoice) -> int:
     answers, shown = _answers(work), _shown(work)
     if unknown := [one for one in choice.items if one not in shown]:
         raise NotFound(f'The dataset has no item "{unknown[0]}" that this tool can show.')
-    settled = (ItemState.DONE, ItemState.KNOWN, ItemState.POOL, ItemState.MISSING)
+    spare = (ItemState.KNOWN, ItemState.POOL)
+    settled = (*spare, ItemState.DONE, ItemState.MISSING)
     if lost := [one for one, item in there.items() if one not in shown and item.state not in settled]:
         raise Refusal(
             f"The latest version lacks {len(lost):,} items that are being labelled. Finish them first."
         )
-    chosen = set(choice.items)
+    chosen, resumed = set(choice.items), {}
     if choice.label:
         code = work.vocabulary.require(choice.label)
         chosen |= {one for one, answer in answers.items() if any(mark.label == code for mark in answer or ())}
     elif not chosen:
         chosen = shown.keys() - answers.keys() - there.keys()
-        chosen |= {one for one, item in there.items() if item.state is ItemState.MISSING}
+        missing = [item for item in there.values() if item.state is ItemState.MISSING and item.item in shown]
+        chosen |= {item.item for item in missing if item.gap != Gap.NO_REVIEWER}
+        # These lack only a reviewer, so their votes stand.
+        resumed = {
+            item.id: {"state": ItemState.REVIEW if item.answer else ItemState.UNDECIDED, "gap": None}
+            for item in missing
+            if item.gap == Gap.NO_REVIEWER
+        }
     chosen = {one for one in chosen & shown.keys() if one not in there or there[one].state in settled}
     _require_room(len(chosen | there.keys()))
     state = ItemState.POOL if work.plan.picking and not (choice.items or choice.label) else ItemState.DUE
@@ -80,16 +88,18 @@ def add_items(work: Work, choice: ItemChoice) -> int:
     again = dict.fromkeys(("confidence", "origin", "gap", "stored_in")) | {"level": 0, "returns": 0}
     reopened = {there[one].id: again | fresh.pop(one) for one in chosen & there.keys()}
     with context.writing() as session:
-        change_all(session, AssignedItem, reopened)
+        change_all(session, AssignedItem, reopened | resumed)
         earlier = session.execute(select(Handout.id, Handout.item_id).filter_by(assignment_id=work.id))
         change_all(session, Handout, {one: {"counts": False} for one, item in earlier if item in reopened})
         if fresh:
             shared = {"workspace": context.workspace, "assignment_id": work.id}
             session.connection().execute(insert(AssignedItem), [shared | item for item in fresh.values()])
-        gone = {item.id for one, item in there.items() if one not in shown and item.state in settled[1:3]}
-        change_all(session, AssignedItem, {one: {"state": ItemState.MISSING} for one in gone})
+        gone = {item.id for one, item in there.items() if one not in shown and item.state in spare}
+        change_all(
+            session, AssignedItem, {one: {"state": ItemState.MISSING, "gap": Gap.GONE} for one in gone}
+        )
         session.execute(update(Assignment).filter_by(id=work.id).values(version=latest.number))
-    return len(chosen)
+    return len(chosen) + len(resumed)
 
 
 def _first_items(work: Work) -> list[Values]:

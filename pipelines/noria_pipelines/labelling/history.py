@@ -11,7 +11,7 @@ from noria_core.database.tables import AssignedItem, Assignment, Handout, Round
 from noria_core.errors import NotFound
 from noria_core.paging import Page, Paging
 from noria_core.records import Input
-from noria_core.states import AssignmentState, HandoutState, ItemState
+from noria_core.states import HandoutState, ItemState
 from noria_pipelines.datasets.lookup import get_version
 from noria_pipelines.labelling import notices
 from noria_pipelines.labelling.lookup import Work, column_for
@@ -108,20 +108,20 @@ def _item_view(work: Work, row: AssignedItem) -> ItemView:
     return ItemView(
         **{name: getattr(row, name) for name in ("item", "state", "gap", "confidence", "origin")},
         assignment=work.id,
-        answer=_named(work, row.answer),
+        answer=None if "votes" in work.takes_part else _named(work, row.answer),
         suggestion=_named(work, row.suggestion),
         version=row.stored_in,
     )
 
 
 def _handout_view(work: Work, row: Handout, item: str, number: int) -> HandoutView:
-    reviews = any(work.context.actor in level.reviewers for level in work.plan.reviews)
-    hidden = reviews and not row.review and work.row.state is not AssignmentState.FINISHED
+    hidden = "reviews" in work.takes_part and not row.review
+    blind = "votes" in work.takes_part and row.person != work.context.actor
     same = ("id", "review", "state", "verdict", "comment", "reply", "counts", "seconds", "answered_at")
     return HandoutView(
         **{name: getattr(row, name) for name in same},
         item=item,
         round=number,
         person=None if hidden else row.person,
-        answer=_named(work, row.answer),
+        answer=None if blind else _named(work, row.answer),
     )

@@ -13,11 +13,11 @@ from sqlalchemy.orm import Session
 from noria_components.labels.own_config import with_names
 from noria_components.labels.screens import Screen
 from noria_components.labels.tools import tool_config
-from noria_core.accounts.permissions import Permission, permissions_of
+from noria_core.accounts.permissions import TABLE, Permission, Role, permissions_of
 from noria_core.context import Context
 from noria_core.database.base import now
 from noria_core.database.tables import AssignedItem, Assignment, Handout, Membership, Round, User
-from noria_core.states import HandoutState, ItemState
+from noria_core.states import AssignmentState, HandoutState, ItemState
 from noria_pipelines.datasets.lookup import get_version
 from noria_pipelines.labelling.plans import Plan
 from noria_pipelines.labelling.vocabulary import Vocabulary
@@ -106,14 +106,36 @@ class Work:
         return found
 
     def people(self, level: int | None) -> list[str]:
-        """Those who are named for a round of this level, and still may. With none named, those who came."""
+        """Those who are named for a round of this level, and still may.
+
+        With no annotators named: those who have come and the workspace's annotators, or else any member.
+        """
         if level is not None:
             named = self.plan.reviews[level].reviewers if level < len(self.plan.reviews) else ()
             return able(self.context, named, Permission.REVIEW)
+        if self.plan.annotators:
+            return able(self.context, self.plan.annotators, Permission.LABEL)
         came = select(Handout.person).filter_by(assignment_id=self.id, review=False).distinct()
-        return able(
-            self.context, self.plan.annotators or [one for (one,) in self.rows(came)], Permission.LABEL
-        )
+        people = {*(one for (one,) in self.rows(came)), *self.members(Role.ANNOTATOR)}
+        return able(self.context, people, Permission.LABEL) or self.members()
+
+    def members(self, *roles: Role) -> list[str]:
+        """The people who may label. A service account labels only if its program comes by itself."""
+        roles = roles or tuple(TABLE[Permission.LABEL][1])
+        query = select(User.username).join(Membership).where(Membership.workspace == self.context.workspace)
+        return [
+            one for (one,) in self.rows(query.where(Membership.role.in_(roles), User.active, ~User.service))
+        ]
+
+    @cached_property
+    def takes_part(self) -> set[str]:
+        """Whether the actor is one who "votes" or "reviews" here, until the assignment has finished."""
+        if self.row.state is AssignmentState.FINISHED:
+            return set()
+        actor, own = self.context.actor, select(Handout.review).filter_by(assignment_id=self.id).distinct()
+        parts = {"reviews" if review else "votes" for (review,) in self.rows(own.filter_by(person=actor))}
+        parts |= {"votes"} if actor in self.plan.annotators else set()
+        return parts | {"reviews" for level in self.plan.reviews if actor in level.reviewers}
 
     def new_round(self, session: Session, level: int | None) -> Round:
         earlier = session.scalars(select(Round.number).filter_by(assignment_id=self.id)).all()

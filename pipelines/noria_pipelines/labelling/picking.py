@@ -70,7 +70,10 @@ def _spent(work: Work) -> int:
 def _stage(work: Work, shard: Shard) -> None:
     dataset, picking = work.row.dataset, work.plan.picking
     content = load_content(work.context, get_version(work.context, dataset.code))
+    target = dataset.goal["target"] or content.new_target()
     candidates = content.items["item"].isin([item.item for item in work.items(ItemState.POOL)])
+    if picking:
+        candidates &= content.with_column(target).table.frame[target].isna()
     hidden = {dataset.goal["target"], *dataset.goal["drop"]}
     columns = tuple(
         c.name for c in content.table.columns if c.name not in hidden and c.type is not ColumnType.ID
@@ -83,7 +86,7 @@ def _stage(work: Work, shard: Shard) -> None:
     left = picking.budget - _spent(work) if picking and picking.budget else sys.maxsize
     spec = SelectionSpec(
         kind=kind,
-        target=dataset.goal["target"] or content.new_target(),
+        target=target,
         inputs=inputs,
         pick=min(picking.batch, left) if picking else 0,
         audit=work.plan.scope is Scope.SUSPECT,

@@ -110,8 +110,11 @@ class Plan(Input):
             raise Refusal("Machine labels are sampled for review, so name reviewers and a sampling rate.")
         if self.picking and self.scope is not Scope.UNLABELLED:
             raise Refusal("A model picks only among the items that have no label.")
-        if len(self.annotators) == 1 and any(one.reviewers == self.annotators for one in self.reviews):
-            raise Refusal("Nobody reviews their own work. Name another reviewer.")
+        involved = set(self.annotators)
+        for level in self.reviews:
+            if len(level.reviewers) == 1 and level.reviewers[0] in involved:
+                raise Refusal("Nobody reviews their own work. Name another reviewer.")
+            involved.update(level.reviewers)
 
 
 class NewAssignment(Plan):

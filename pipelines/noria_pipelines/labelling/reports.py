@@ -48,7 +48,7 @@ def list_assignments(context: Context, search: AssignmentSearch) -> Page[records
 def describe_assignment(context: Context, assignment_id: int) -> records.AssignmentDetail:
     work = Work.of(context, assignment_id)
     row, category = work.row, work.vocabulary.category
-    gaps = select(AssignedItem.gap, func.count()).filter_by(assignment_id=row.id, state=ItemState.MISSING)
+    gaps = select(AssignedItem.gap, func.count()).filter_by(assignment_id=row.id)
     with context.reading() as session:
         return records.AssignmentDetail(
             **dict(view_of(context, row)),

@@ -38,12 +38,17 @@ def give_out(work: Work) -> bool:
         return False
     level = min(item.level for item in waiting)
     items = {item.id: item for item in waiting if item.level == level}
+    if _waive(work, level, items.values()):
+        return True
     reviewers, barred = work.people(level), work.barred(level)
     reviewable = {item for item in items if set(reviewers) - barred[item]}
     batches = _batches(items.values(), work.votes())
     undecided = {item.id for item in items.values() if item.state is ItemState.UNDECIDED}
     rate = work.plan.reviews[level].sampling_rate if reviewers else 0
-    drawn = sample(batches, rate, reviewable, work.chance) | (undecided & reviewable)
+    last = {one.item_id: one.verdict for one in work.handouts(Handout.verdict.is_not(None))}
+    # What was rejected could come back unchanged, so it is looked at again beside the new sample.
+    rejected = {item for item in items if last.get(item) == Verdict.REJECT}
+    drawn = sample(batches, rate, reviewable, work.chance) | ((undecided | rejected) & reviewable)
     stuck = items.keys() - drawn - {item for batch in batches.values() if drawn & batch for item in batch}
     notes = dict.fromkeys(undecided, _NOTES[work.plan.language][0])
     for flag in work.handouts(Handout.counts, Handout.state == HandoutState.FLAGGED) if undecided else ():
@@ -57,6 +62,16 @@ def give_out(work: Work) -> bool:
         if handouts:
             work.hand_out(session, work.new_round(session, level), handouts)
     return True
+
+
+def _waive(work: Work, level: int, items: Iterable[Row[Any]]) -> bool:
+    """Let labels past a level that has been removed, or that no longer samples."""
+    if work.plan.next_level(level) == level:
+        return False
+    onward = {item.id: accepted(work, level) for item in items if item.state is ItemState.REVIEW}
+    with work.context.writing() as session:
+        change_all(session, AssignedItem, onward)
+    return bool(onward)
 
 
 def settle(work: Work, row: Round) -> None:
@@ -82,6 +97,9 @@ class _Inspection:
         self.annotators = set(work.people(None))
         self.handout_changes: dict[int, Values] = defaultdict(dict)
         self._reviews = dict(self._read_reviews(row))
+        self._unreviewed = {
+            one.item_id for one in work.handouts(Handout.round_id == row.id)
+        } - self._reviews.keys()
         self._earlier = defaultdict(list)
         for one in work.handouts(Handout.counts, Handout.review):
             self._earlier[one.item_id].append(one.id)
@@ -110,10 +128,11 @@ class _Inspection:
                 results.append(result)
                 if vote:
                     self.handout_changes[vote.id] |= {"sampled": True, "correct": result}
-        if not results:
+        passed = batch_passes(
+            results, len(batch & self._unreviewed), self._work.plan.reviews[self._level].pass_rate
+        )
+        if passed is None:
             return None
-        reviews = self._work.plan.reviews
-        passed = batch_passes(results, reviews[self._level].pass_rate)
         return {"items": len(batch), "sampled": len(results), "accepted": sum(results), "passed": passed}
 
     def _next(self, item: Row[Any]) -> Values | None:

@@ -8,7 +8,7 @@ from sqlalchemy import update
 from noria_core.context import Context
 from noria_core.database.base import now
 from noria_core.database.tables import Assignment, Handout, Round
-from noria_core.errors import NoriaError
+from noria_core.errors import NoriaError, Refusal
 from noria_core.jobs import queue
 from noria_core.states import AssignmentState, HandoutState, ItemState
 from noria_pipelines.labelling import desks, notices, picking, reviewing, staffing, storing, studio, voting
@@ -57,7 +57,7 @@ def _advance(context: Context, assignment_id: int) -> Wait | None:
                 return Wait()
             if row:
                 _settle(work, row, client)
-            storing.store_accepted(work)
+            _store(work)
             if not work.is_over and (voting.give_out(work) or reviewing.give_out(work)):
                 continue
             if work.is_over or not picking.is_due(work):
@@ -69,9 +69,8 @@ def _advance(context: Context, assignment_id: int) -> Wait | None:
 
 def is_complete(work: Work, row: Round) -> bool:
     """By the counts that were last seen in Label Studio."""
-    waiting = work.context.select(Handout).filter_by(round_id=row.id, person=None, state=HandoutState.OPEN)
     done = all(desk.done >= desk.total for desk in desks.desks_of(work, row))
-    return done and not desks.unfilled(work, row) and work.context.first(waiting) is None
+    return done and not desks.unfilled(work, row) and not staffing.awaits_takers(work, row)
 
 
 def _stays_open(work: Work, row: Round, client: LabelStudio) -> bool:
@@ -96,6 +95,16 @@ def _settle(work: Work, row: Round, client: LabelStudio) -> None:
     with work.context.writing() as session:
         session.execute(unanswered.values(state=HandoutState.LAPSED))
     (voting if row.level is None else reviewing).settle(work, row)
+
+
+def _store(work: Work) -> None:
+    """An assignment that is told to end does, even if its dataset no longer takes its labels."""
+    try:
+        storing.store_accepted(work)
+    except Refusal as refusal:
+        if not work.is_over:
+            raise
+        work.context.update(work.row, failure=str(refusal))
 
 
 def _finish(work: Work) -> None:

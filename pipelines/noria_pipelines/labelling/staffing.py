@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from sqlalchemy import select
+
 from noria_components.labels.dealing import deal
 from noria_core.accounts.permissions import Permission, permissions_of
 from noria_core.context import Context, needs
@@ -58,6 +60,17 @@ def open_round(work: Work) -> Round:
     if (row := work.current_round()) and row.closed_at is None:
         return row
     raise Conflict("This assignment has no open round.")
+
+
+def awaits_takers(work: Work, row: Round) -> bool:
+    """Whether an item waits that nobody has had yet, or that some member still could take."""
+    free = select(Handout.item_id).where(Handout.round_id == row.id, Handout.person.is_(None), _OPEN)
+    had = select(Handout.item_id).where(Handout.round_id == row.id, Handout.person.is_not(None))
+    if work.rows(free.where(Handout.item_id.not_in(had)).limit(1)):
+        return True
+    waiting = {item for (item,) in work.rows(free)}
+    members, barred = {*work.members(), *work.people(None)}, work.barred(None) if waiting else {}
+    return any(members - barred[item] for item in waiting)
 
 
 def leavers(work: Work, row: Round) -> list[Desk]:
@@ -133,11 +146,12 @@ def _move(work: Work, desk: Desk, client: "LabelStudio", move: Reassignment, *, 
         dealt = deal(dict.fromkeys(theirs, 1), people, work.barred(row.level), work.chance, load)
         heirs = {theirs[item]: person for item, person in dealt[: move.count]}
     gone = desks.withdraw(work, desk, client, set(theirs.values()) if leaving else set(heirs))
+    # What came back to one annotator holds their answer, and the reasons that were meant for them.
+    afresh = {one.id: {"offered": None, "note": ""} for one in waiting if one.note and not one.review}
+    moved = {one: {"person": person} | afresh.get(one, {}) for one, person in heirs.items()}
     lapsed = {"person": None, "state": HandoutState.LAPSED}
     with work.context.writing() as session:
-        change_all(
-            session, Handout, {one: {"person": heirs[one]} if one in heirs else lapsed for one in gone}
-        )
+        change_all(session, Handout, {one: moved.get(one, lapsed) for one in gone})
         stored = session.get_one(Desk, desk.id)
         stored.total -= len(gone)
         stored.done = stored.total if leaving else stored.done

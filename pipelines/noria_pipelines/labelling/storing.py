@@ -4,39 +4,50 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Row, select, update
+from sqlalchemy import Row
 
 from noria_components.labels.answers import load_answer, relabelled
 from noria_core.database.tables import AssignedItem, DatasetVersion, Round
-from noria_core.states import ItemState
+from noria_core.states import Gap, ItemState, Origin
+from noria_pipelines.datasets.content import Content
 from noria_pipelines.datasets.labels import Label, add_labelled_version, renamed
 from noria_pipelines.datasets.lookup import get_version
 from noria_pipelines.datasets.versions import load_content
-from noria_pipelines.labelling.lookup import Work
+from noria_pipelines.labelling.lookup import Work, change_all
 
 
 def store_accepted(work: Work) -> None:
-    if not (items := [item for item in work.items(ItemState.DONE) if item.stored_in is None]):
+    """A label whose item the latest version lacks stays in the assignment, marked so."""
+    if not (
+        items := [item for item in work.items(ItemState.DONE) if item.stored_in is None and not item.gap]
+    ):
         return
     context, code = work.context, work.row.dataset.code
     last = context.all(context.select(Round).filter_by(assignment_id=work.id).order_by(Round.number))[-1]
     with context.lock(f"dataset.{code}"):
-        version = with_labels(
-            work, get_version(context, code), items, f"{work.plan.name}, round {last.number}"
-        )
-    unstored = select(AssignedItem.id).filter_by(assignment_id=work.id, state=ItemState.DONE, stored_in=None)
+        content = load_content(context, latest := get_version(context, code))
+        version = with_labels(work, latest, content, items, f"{work.plan.name}, round {last.number}")
+    there = set(content.items["item"])
+    stored = {item.id: {"stored_in": version.number} for item in items if item.item in there}
     with context.writing() as session:
-        session.execute(
-            update(AssignedItem).where(AssignedItem.id.in_(unstored)).values(stored_in=version.number)
-        )
-        session.get_one(Round, last.id).version = version.number
+        change_all(session, AssignedItem, {item.id: stored.get(item.id, {"gap": Gap.GONE}) for item in items})
+        session.get_one(Round, last.id).version = version.number if stored else last.version
 
 
-def with_labels(work: Work, base: DatasetVersion, items: Sequence[Row[Any]], source: str) -> DatasetVersion:
-    """Labels that the dataset has from before take the names that the catalogue has now."""
-    names = work.vocabulary.names
+def with_labels(
+    work: Work, base: DatasetVersion, content: Content, items: Sequence[Row[Any]], source: str
+) -> DatasetVersion:
+    """Earlier labels take the names that the catalogue has now. A machine's never replaces a person's."""
+    names, machines = work.vocabulary.names, (Origin.MODEL, Origin.RULES)
     named = cache(lambda answer: relabelled(load_answer(answer), names))
-    labels = {item.item: Label(named(item.answer), item.origin, item.confidence) for item in items}
-    content = renamed(load_content(work.context, base), base.dataset, names, work.vocabulary.code_of)
+    by_people = set(
+        content.items["item"][content.items["origin"].notna() & ~content.items["origin"].isin(machines)]
+    )
+    labels = {
+        item.item: Label(named(item.answer), item.origin, item.confidence)
+        for item in items
+        if not (item.origin in machines and item.item in by_people)
+    }
+    content = renamed(content, base.dataset, names, work.vocabulary.code_of)
     kind = "text-classification" if work.plan.column and work.screen.gives_one_class else None
     return add_labelled_version(work.context, base, content, labels, work.screen.shapes, source, kind)

@@ -21,11 +21,12 @@ from noria_core.database.tables import (
 from noria_core.errors import Conflict, NoriaError
 from noria_core.secrets import SERVICE_USER, load_secrets
 from noria_core.settings import Service, Settings
-from noria_core.states import AssignmentState
+from noria_core.states import AssignmentState, TrainingState
 from noria_pipelines.apart import apart
 from noria_pipelines.labelling.assignments import is_driven
 from noria_pipelines.labelling.lookup import assignment_lock
 from noria_pipelines.runs.airflow import unfinished_runs
+from noria_pipelines.runs.records import DAG_ID
 
 _STOPPED = "Its run has ended in Airflow. Start it again, and it goes on from where it was."
 
@@ -84,8 +85,13 @@ def note_stopped(settings: Settings) -> None:
             same = update(Assignment).filter_by(
                 id=row.id, state=AssignmentState.RUNNING, dag_run_id=row.dag_run_id
             )
+            waiting = context.select(Training).filter_by(assignment_id=row.id, state=TrainingState.TRAINING)
+            heir = context.first(waiting.where(Training.dag_run_id != row.dag_run_id))
+            stopped = {"state": AssignmentState.PENDING, "failure": row.failure or _STOPPED}
             with context.writing() as session:
-                session.execute(same.values(state=AssignmentState.PENDING, failure=row.failure or _STOPPED))
+                session.execute(
+                    same.values({"dag_id": DAG_ID, "dag_run_id": heir.dag_run_id} if heir else stopped)
+                )
 
 
 def _projects(context: Context, row: Assignment) -> list[int]:

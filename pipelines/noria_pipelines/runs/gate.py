@@ -70,6 +70,8 @@ def _compare(context: Context, training: Training, rival: Training, content: Con
     # The rival can have met a test row only in another dataset, and must not be scored on it.
     rows = content.table.frame[(content.items["split"] == "test") & ~content.items["item"].isin(seen)]
     target, number = str(Goal.model_validate(training.goal).target), int(rival.model_version or 0)
+    if (theirs_target := Goal.model_validate(rival.goal).target) != target:
+        return Comparison(version=number, problem=f'It predicts "{theirs_target}", and not "{target}".')
     if (dataset := ledger.data_of(training).dataset).holds == Holds.MEDIA:
         rows = _with_files(context, dataset, rows)
     try:

@@ -11,6 +11,7 @@ from noria_components.labels.answers import Shape
 from noria_components.tables.schema import Problem, Severity
 from noria_core.context import Context
 from noria_core.database.tables import AssignedItem, Assignment, DatasetVersion, Training
+from noria_core.errors import Refusal
 from noria_core.states import AssignmentState, ItemState
 from noria_pipelines.datasets.lookup import get_version, lineage
 from noria_pipelines.labelling.lookup import Work
@@ -40,17 +41,26 @@ def apply_labels(context: Context, training_id: int) -> None:
     training = context.get(Training, training_id)
     if (version := _version_to_label(training)) is None:
         return
+    from noria_pipelines.datasets.versions import load_content
     from noria_pipelines.labelling.storing import with_labels
 
     asked = _unlabelled(context, version)
     with context.lock(f"dataset.{version.dataset.code}"):
         latest = get_version(context, version.dataset.code)
         labelled = latest if version.number in lineage(context, latest) else version
+        if labelled.id != latest.id and latest.created_at > training.created_at:
+            raise Refusal(
+                "The dataset was replaced while people labelled it. Their labels are kept. Train again."
+            )
         left = asked & _unlabelled(context, labelled)
         for work, items in _settled(context, version):
             if fitting := [item for item in items if item.item in left]:
                 labelled = with_labels(
-                    work, labelled, fitting, f"version {version.number} and settled labels"
+                    work,
+                    labelled,
+                    load_content(context, labelled),
+                    fitting,
+                    f"version {version.number} and settled labels",
                 )
                 left -= {item.item for item in fitting}
     context.update(training, labelled_id=labelled.id)

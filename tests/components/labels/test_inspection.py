@@ -55,4 +55,4 @@ def test_a_review_of_the_label_judges_each_vote(verdict, passes):
 
 @pytest.mark.parametrize(("right", "of", "passes"), [(7, 100, True), (6, 100, False), (0, 0, True)])
 def test_a_batch_passes_at_exactly_the_rate(right, of, passes):
-    assert batch_passes([True] * right + [False] * (of - right), 0.07) is passes
+    assert batch_passes([True] * right + [False] * (of - right), 0, 0.07) is passes

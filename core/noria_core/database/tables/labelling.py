@@ -88,8 +88,8 @@ class Round(Owned):
     # By annotator, how their batch did in a review.
     batches: Mapped[dict[str, Any]] = mapped_column(default=dict)
     version: Mapped[int | None]
-    # A hash of the labels and instructions that its desks show.
-    appearance: Mapped[str] = mapped_column(default="")
+    # The labels and the instructions that its desks show.
+    appearance: Mapped[dict[str, Any]] = mapped_column(default=dict)
 
 
 class Desk(Owned):

@@ -419,7 +419,7 @@ def upgrade() -> None:
         sa.Column("settled", sa.Boolean(), nullable=False),
         sa.Column("batches", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("version", sa.Integer(), nullable=True),
-        sa.Column("appearance", sa.Text(), nullable=False),
+        sa.Column("appearance", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(["assignment_id"], ["assignments.id"], name="fk_rounds_assignment_id"),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_rounds_workspace"),
         sa.PrimaryKeyConstraint("id", name="pk_rounds"),
