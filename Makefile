@@ -5,7 +5,9 @@ LOCK := requirements/dev.txt
 
 .PHONY: install demo test lint suite quick bench lock assets translations
 
+# The source is compiled here because Python may be told not to, and every task of a run would then pay for it.
 install: .venv/installed
+	@$(BIN)/python -m compileall -q app dags plugins serving pipelines components core
 
 .venv/installed: pyproject.toml $(LOCK)
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, or_, select, true
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, literal, select, true
 from sqlalchemy.orm import Session
 
 from noria_core.records import Input, Record
@@ -41,4 +41,8 @@ class Search(Paging):
 
     def within(self, *columns: SQLColumnExpression[Any]) -> ColumnElement[bool]:
         text = self.q.strip()
-        return or_(*(column.icontains(text, autoescape=True) for column in columns)) if text else true()
+        # Joined, because SQLite calls back into Python for each text that it puts in lower case.
+        joined: ColumnElement[str] = literal("")
+        for column in columns:
+            joined = joined + "\n" + func.coalesce(column, "")
+        return joined.icontains(text, autoescape=True) if text else true()

@@ -50,5 +50,4 @@ def busy_team(stack, noria):
     waiting = team.start(frame, name="votes", target=TARGET, label=True, votes=9)
     team.training = team.wait(trained)
     team.assignment = team.wait(waiting, lambda status: status.steps["label"] == "deferred").assignment
-    yield team
-    team.client.trainings.stop(waiting)
+    return team

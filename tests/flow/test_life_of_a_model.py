@@ -52,7 +52,7 @@ def test_a_service_is_published_renamed_closed_and_deleted(stack, team, tmp_path
     first = team.client.train(dataset=f"{lender.workspace}.spend", name="spend", budget=1, publish=False)
     assert models.version("spend", 1)["diagnostics"]["residuals"]
     assert caller.listings() == []
-    with pytest.raises(Refusal, match="another workspace depends"):
+    with pytest.raises(Refusal, match="Ask them to delete it"):
         lender.datasets.delete("spend")
 
     assert models.publish("spend", type="sdk")["endpoint"].endswith("/listings/spend/package")

@@ -4,18 +4,20 @@ import io
 import sys
 from collections.abc import Callable, Collection
 from pkgutil import resolve_name
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from noria.cli import demo, local, services, trainings
 from noria_core.errors import NoriaError, Refusal
 
 _FLOW, _LABELLING, _PEOPLE, _LOCAL = "From data to an endpoint", "Labelling", "People", "With no server"
+_SERVICES = "Services"
 _COMMANDS: dict[str, tuple[Callable[..., None], ...]] = {
     _FLOW: (demo.demo, trainings.run),
     _LOCAL: (local.train, local.predict),
-    "Services": (services.up, services.down, services.status, services.logs),
+    _SERVICES: (services.up, services.down, services.status, services.logs),
 }
 GROUPS = {
     "scenes": (_FLOW, "scenes:group", "Business problems, each with one model."),
@@ -35,9 +37,23 @@ GROUPS = {
 }
 
 
+class _Overview(TyperGroup):
+    """Lists the commands as plain text. Importing Rich's panels would double the time of `noria --help`."""
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        self.format_usage(ctx, formatter)
+        self.format_help_text(ctx, formatter)
+        with formatter.section("Options"):
+            formatter.write_dl([param.get_help_record(ctx) for param in self.get_params(ctx)])
+        for panel in (_FLOW, _LABELLING, _PEOPLE, _LOCAL, _SERVICES):
+            listed = [one for one in self.commands.values() if getattr(one, "rich_help_panel", None) == panel]
+            with formatter.section(panel):
+                formatter.write_dl([(one.name, one.get_short_help_str(200)) for one in listed])
+
+
 def build(wanted: Collection[str]) -> typer.Typer:
     """Only the `wanted` groups get their commands, because Typer takes a millisecond for each."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(cls=_Overview, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_root)
     for panel, commands in _COMMANDS.items():
         for command in commands:
@@ -69,7 +85,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        build(sys.argv[1:])(prog_name="noria")
+        build(sys.argv[1:])(sys.argv[1:] or ["--help"], prog_name="noria")
     except NoriaError as error:
         print(error, file=sys.stderr)
         sys.exit(2 if isinstance(error, Refusal) else 1)

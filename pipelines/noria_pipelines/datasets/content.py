@@ -72,4 +72,4 @@ class Content:
 
     @cached_property
     def _places(self) -> pd.Index:
-        return pd.Index(self.items["item"].tolist(), dtype="str")
+        return self.items.set_index("item").index

@@ -81,5 +81,6 @@ def lineage(context: Context, version: DatasetVersion) -> dict[int, DatasetVersi
     }
     line = {version.number: version}
     while version.extends:
-        version = line[version.extends] = earlier[version.extends]
+        version = earlier[version.extends]
+        line[version.number] = version
     return line

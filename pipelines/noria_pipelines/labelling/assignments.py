@@ -71,12 +71,12 @@ def change_assignment(context: Context, assignment_id: int, change: AssignmentCh
     with assignment_lock(context, assignment_id):
         work = Work.of(context, assignment_id)
         plan = Plan(**work.row.plan | change.model_dump(exclude_none=True))
+        if work.current_round() and bool(plan.annotators) != bool(work.plan.annotators):
+            raise Conflict("Whether annotators are named cannot change in mid-round.")
         plan.require_coherent()
         _require_people(context, change)
         if work.current_round() and len(plan.reviews) < len(work.plan.reviews):
             raise Conflict("A level of review cannot be removed in mid-round. Set its sampling rate to 0.")
-        if work.current_round() and bool(plan.annotators) != bool(work.plan.annotators):
-            raise Conflict("Whether annotators are named cannot change in mid-round.")
         context.update(work.row, plan=plan.model_dump(mode="json"))
     context.audit(
         "assignment.changed", str(assignment_id), fields=sorted(change.model_dump(exclude_none=True))

@@ -63,7 +63,8 @@ class RoundsOperator(BaseOperator):
 
     def __init__(self, *, assignment: Any = None, **kwargs: Any) -> None:
         # Tries are counted over all rounds, which may last for weeks.
-        super().__init__(**kwargs | {"retries": 10})
+        kwargs["retries"] = 10
+        super().__init__(**kwargs)
         self.assignment = assignment
 
     def execute(self, context: TaskContext) -> int | None:

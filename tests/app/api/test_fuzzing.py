@@ -34,7 +34,7 @@ def test_no_request_ends_in_a_500(portal, context, tmp_path, mode):
             case.path_parameters = {
                 name: known.get(name, value) for name, value in case.path_parameters.items()
             }
-            answer = case.call(headers={"Authorization": portal.owner.headers["Authorization"]})
+            answer = case.call(headers={"Authorization": portal.owner.headers["Authorization"]}, timeout=300)
             seen.add(answer.status_code)
             assert answer.status_code != 500, case.as_curl_command()
 

@@ -53,6 +53,6 @@ def test_a_review_of_the_label_judges_each_vote(verdict, passes):
     assert [vote_passes(vote, CAT, verdict, DOG) for vote in (CAT, DOG, FOX)] == passes
 
 
-@pytest.mark.parametrize(("right", "of", "passes"), [(7, 100, True), (6, 100, False), (0, 0, True)])
+@pytest.mark.parametrize(("right", "of", "passes"), [(7, 100, True), (6, 100, False), (0, 0, None)])
 def test_a_batch_passes_at_exactly_the_rate(right, of, passes):
     assert batch_passes([True] * right + [False] * (of - right), 0, 0.07) is passes

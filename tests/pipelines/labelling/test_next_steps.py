@@ -11,7 +11,7 @@ from noria_core.database.tables import Handout
 from noria_core.errors import Conflict
 from noria_core.states import HandoutState
 from noria_pipelines.accounts.records import AccountChange
-from noria_pipelines.accounts.users import change_account
+from noria_pipelines.accounts.users import change_account, ensure_admin
 from noria_pipelines.labelling import assignments, enrolment, history, reviewing, staffing, storing, voting
 from noria_pipelines.labelling.lookup import Work
 from noria_pipelines.labelling.plans import AssignmentChange, ItemChoice, NewAssignment
@@ -49,7 +49,10 @@ class Board:
     def answer(self, *verdicts):
         """The first open handouts get these verdicts, or a vote for each None."""
         work = self.work
-        answer = {"state": HandoutState.ANSWERED, "answer": dump_answer(of_class(work.vocabulary.require("a")))}
+        answer = {
+            "state": HandoutState.ANSWERED,
+            "answer": dump_answer(of_class(work.vocabulary.require("a"))),
+        }
         waiting = work.handouts(Handout.round_id == work.current_round().id)
         with self.context.writing() as session:
             for handout, verdict in zip(waiting, verdicts, strict=False):
@@ -68,6 +71,7 @@ class Board:
 
 @pytest.fixture
 def board(context, tmp_path):
+    ensure_admin(context.settings)
     return Board(context, tmp_path)
 
 
@@ -143,7 +147,9 @@ def test_those_who_take_part_see_no_more_in_the_portal_than_in_label_studio(boar
     board.answer(*["accept"] * 10)
 
     def seen_by(actor):
-        (found,) = history.item_history(replace(board.context, actor=actor), "churn", board.work.items()[0].item)
+        (found,) = history.item_history(
+            replace(board.context, actor=actor), "churn", board.work.items()[0].item
+        )
         return [(one.person, one.answer is not None) for one in found.handouts]
 
     assert seen_by("admin") == [(board.ann, True), (board.rev, True)]

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
-from noria_components.labels.answers import Answer
+if TYPE_CHECKING:
+    from noria_components.labels.answers import Answer
 
 
 class Rule(StrEnum):
@@ -15,14 +17,14 @@ class Rule(StrEnum):
 class Ballot:
     item: str
     voter: str
-    answer: Answer
+    answer: "Answer"
 
 
 @dataclass(frozen=True)
 class Outcome:
     """`answer` is None after a tie. `wanted` is how many more votes to ask for, and 0 once decided."""
 
-    answer: Answer | None
+    answer: "Answer | None"
     confidence: float
     wanted: int
     unanimous: bool
