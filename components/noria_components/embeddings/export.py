@@ -32,8 +32,8 @@ class _Texts(nn.Module):
         from transformers.utils import logging as their_logging
 
         super().__init__()
-        their_logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        their_logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        their_logging.set_verbosity_error()
+        their_logging.disable_progress_bar()
         bert = BertModel.from_pretrained(source, use_safetensors=True, attn_implementation="eager")
         self.words = _HalfTable(bert.embeddings.word_embeddings.weight)
         self.places = bert.embeddings.position_embeddings

@@ -131,7 +131,8 @@ def _catch_up(context: Context, training: Training) -> tuple[Training, dict[str,
     if state not in ("success", "failed"):
         return training, tasks
     ended: dict[str, object] = {"state": TrainingState.TRAINED, "failure": None}
-    if training.stopped and state == "failed":
+    # Stopping skips the later steps, and Airflow's scheduler may take that for a success.
+    if training.stopped and (state == "failed" or training.verdict is None):
         ended, tasks = (
             {"state": TrainingState.PENDING, "failure": None},
             {k: v for k, v in tasks.items() if v == "success"},
