@@ -29,7 +29,7 @@ test: install
 	$(MAKE) --jobs 2 lint suite
 
 suite: install
-	$(BIN)/pytest --numprocesses 4 --dist loadgroup --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses 5 --dist loadgroup --no-loadscope-reorder
 
 quick: install
 	$(BIN)/pytest -m "not stack and not wheel"

@@ -9,9 +9,12 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+from pwdlib import PasswordHash
+from pwdlib.hashers.argon2 import Argon2Hasher
 
 from noria.portal.application import create_app
 from noria.services import ports
+from noria_core.accounts import passwords
 from noria_core.context import Context
 from noria_core.database.migration import upgrade
 from noria_core.database.tables import Job
@@ -39,6 +42,8 @@ hypothesis_settings.load_profile("quick")
 def pytest_configure(config):
     """Runs before any test module is imported, and some tools pick their folders on import."""
     switch_off_usage_reports()
+    # The tests make hundreds of accounts. A hash names its own costs, so the services still verify these.
+    passwords._HASHER = PasswordHash([Argon2Hasher(time_cost=1, memory_cost=64, parallelism=1)])
     scratch = tempfile.TemporaryDirectory(prefix="noria-tests-")
     config.add_cleanup(scratch.cleanup)
     for name in list(os.environ):

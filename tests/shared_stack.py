@@ -26,13 +26,13 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One worker takes the tests that need no stack, while the others mostly wait for Airflow.
+    """Two workers take the tests that need no stack, while the others mostly wait for Airflow.
 
     Those that share a trained team come last, and after them the ones that disturb the stack.
     """
     for item in items:
         if "stack" not in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("quick"))
+            item.add_marker(pytest.mark.xdist_group("api" if item.path.parent.name == "api" else "quick"))
             continue
         item.add_marker(pytest.mark.stack)
         if "busy_team" in item.fixturenames or _turn(item):
