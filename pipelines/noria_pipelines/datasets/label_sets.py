@@ -15,7 +15,14 @@ from noria_components.labels.formats.writing import write_set
 from noria_components.labels.media import holds_media
 from noria_components.tables.masking import MASK
 from noria_components.tables.reading import read_table
-from noria_components.tables.schema import REGRESSION, ColumnType, Goal, Problem, ReadOptions
+from noria_components.tables.schema import (
+    REGRESSION,
+    TEXT_CLASSIFICATION,
+    ColumnType,
+    Goal,
+    Problem,
+    ReadOptions,
+)
 from noria_components.tables.wording import spell, warning
 from noria_components.training.evaluation import rows_of
 from noria_core.context import Context
@@ -219,7 +226,7 @@ def _label_rows(
             raise Refusal(f'No label in {source} belongs to a row of "{dataset.code}".')
         content = Content(content.table, content.items, codes)
         kind = (
-            "text-classification"
+            TEXT_CLASSIFICATION
             if len(content.table.columns) == 1 and _only_text(content) and shapes == {Shape.CLASS}
             else None
         )

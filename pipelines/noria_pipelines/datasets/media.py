@@ -12,7 +12,7 @@ from noria_components.labels.exchange import LabelSet, Media
 from noria_components.labels.formats.reading import read_set
 from noria_components.labels.media_table import FILE, HEIGHT, KEY, LABEL, MD5, TYPE, WIDTH, media_table
 from noria_components.tables.items import assign_items
-from noria_components.tables.schema import Goal, ReadOptions
+from noria_components.tables.schema import IMAGE_CLASSIFICATION, Goal, ReadOptions
 from noria_core.context import Context
 from noria_core.database.tables import Dataset, DatasetVersion
 from noria_core.errors import Refusal
@@ -24,8 +24,6 @@ from noria_pipelines.datasets.lookup import at_home, find_dataset, latest_versio
 from noria_pipelines.datasets.records import Holds
 from noria_pipelines.datasets.store import DatasetStore
 from noria_pipelines.labelling.vocabulary import current_names
-
-IMAGE_KIND = "image-classification"
 
 
 def paths_of(context: Context, dataset: Dataset, md5s: Iterable[str]) -> list[Path]:
@@ -79,7 +77,7 @@ def ingest_media(
                 f"{source.name} holds no images, sounds or videos, and no labels for those that are there."
             )
         content = _content(context, found, source.name, before)
-        kind = IMAGE_KIND if "image" in set(content.table.frame[TYPE]) else None
+        kind = IMAGE_CLASSIFICATION if "image" in set(content.table.frame[TYPE]) else None
         memory = {"goal": Goal(target=LABEL, kind=kind).model_dump(mode="json"), "key_columns": list(KEY)}
         draft.holds, draft.sensitive = Holds.MEDIA, []
         columns = [column.model_dump(mode="json") for column in content.table.columns]

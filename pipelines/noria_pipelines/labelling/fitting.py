@@ -6,7 +6,7 @@ from noria_components.labels import own_config
 from noria_components.labels.answers import Shape, folded
 from noria_components.labels.media_table import TYPE
 from noria_components.labels.tools import Tool
-from noria_components.tables.schema import REGRESSION, ColumnType
+from noria_components.tables.schema import REGRESSION, TEXT_CLASSIFICATION, ColumnType
 from noria_components.tables.wording import require_columns
 from noria_core.context import Context
 from noria_core.database.tables import DatasetVersion
@@ -33,7 +33,7 @@ def completed(plan: Plan, content: Content, version: DatasetVersion) -> Plan:
     if not (tool or plan.config):
         inputs = frame.columns.difference([goal["target"] or "", *goal["drop"]])
         shows = (
-            "text" if column or goal["kind"] == "text-classification" or list(inputs) == texts[:1] else "row"
+            "text" if column or goal["kind"] == TEXT_CLASSIFICATION or list(inputs) == texts[:1] else "row"
         )
         shows = frame[TYPE].mode()[0] if version.dataset.holds == "media" else shows
         tool = Tool.ROW_NUMBER if goal["kind"] == REGRESSION else Tool(f"{shows}-classes")

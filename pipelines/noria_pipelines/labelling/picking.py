@@ -9,7 +9,12 @@ from sqlalchemy import delete
 from noria_components.labels.answers import dump_answer, of_class
 from noria_components.labels.media_table import FILE, MD5, MEDIA_FOLDER
 from noria_components.labels.selection.records import Guess, Selection, SelectionSpec
-from noria_components.tables.schema import CLASSIFICATION, ColumnType
+from noria_components.tables.schema import (
+    CLASSIFICATION,
+    IMAGE_CLASSIFICATION,
+    TEXT_CLASSIFICATION,
+    ColumnType,
+)
 from noria_core.database.tables import AssignedItem, Assignment
 from noria_core.errors import NoriaError, Refusal
 from noria_core.jobs import queue
@@ -80,9 +85,9 @@ def _stage(work: Work, shard: Shard) -> None:
     )
     kind, inputs = CLASSIFICATION, columns
     if "Image" in work.screen.fields.values():
-        kind, inputs = "image-classification", (FILE,)
+        kind, inputs = IMAGE_CLASSIFICATION, (FILE,)
     elif work.plan.column:
-        kind, inputs = "text-classification", (work.plan.column,)
+        kind, inputs = TEXT_CLASSIFICATION, (work.plan.column,)
     left = picking.budget - _spent(work) if picking and picking.budget else sys.maxsize
     spec = SelectionSpec(
         kind=kind,

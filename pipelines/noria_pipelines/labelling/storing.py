@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Row
 
 from noria_components.labels.answers import load_answer, relabelled
+from noria_components.tables.schema import TEXT_CLASSIFICATION
 from noria_core.database.tables import AssignedItem, DatasetVersion, Round
 from noria_core.states import Gap, ItemState, Origin
 from noria_pipelines.datasets.content import Content
@@ -49,5 +50,5 @@ def with_labels(
         if not (item.origin in machines and item.item in by_people)
     }
     content = renamed(content, base.dataset, names, work.vocabulary.code_of)
-    kind = "text-classification" if work.plan.column and work.screen.gives_one_class else None
+    kind = TEXT_CLASSIFICATION if work.plan.column and work.screen.gives_one_class else None
     return add_labelled_version(work.context, base, content, labels, work.screen.shapes, source, kind)
