@@ -7,7 +7,7 @@ from ipaddress import IPv4Address
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import Field, HttpUrl, ValidationError, ValidationInfo, field_validator
+from pydantic import Field, HttpUrl, RedisDsn, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 from pydantic_settings import SettingsError as UnreadableSetting
 
@@ -29,6 +29,7 @@ class Service(StrEnum):
 
 
 class DeclaredGpu(Record):
+    vendor: str = "nvidia"
     model: str = "GPU"
     memory_mb: int = Field(gt=0)
 
@@ -43,6 +44,11 @@ class Settings(BaseSettings):
     cpus: int | None = Field(None, gt=0, description="Cores that jobs may use.")
     memory_mb: int | None = Field(None, gt=0, description="Memory that jobs may use.")
     gpus: list[DeclaredGpu] | None = Field(None, description="GPUs, instead of those that NVML finds.")
+    disk_mb: int | None = Field(None, gt=0, description="Disk that jobs may use.")
+    redis_url: RedisDsn | None = Field(None, repr=False, description="The Redis that reaches other nodes.")
+    node_silence_s: float = Field(30, ge=2, description="After this long without a word, a node is lost.")
+    suspend_grace_s: float = Field(60, ge=0, description="How long a job has to save its checkpoint.")
+    scale_hook: list[str] | None = Field(None, min_length=1, description="Starts and stops machines.")
     max_upload_gb: float = Field(20, gt=0, description="The most that one upload holds, unpacked.")
     public_url: HttpUrl | None = Field(None, description="Where people on other machines reach the portal.")
     listen: IPv4Address = Field(IPv4Address(HOST), description="The address of the portal and the gateway.")
@@ -62,6 +68,13 @@ class Settings(BaseSettings):
     def _bare(cls, url: HttpUrl | None) -> HttpUrl | None:
         if url and (url.path != "/" or url.query or url.fragment or url.username):
             raise ValueError("give a scheme, a host and a port, with no path")
+        return url
+
+    @field_validator("redis_url")
+    @classmethod
+    def _guarded(cls, url: RedisDsn | None) -> RedisDsn | None:
+        if url and not url.password:
+            raise ValueError("whoever reaches Redis can run commands on the nodes, so it needs a password")
         return url
 
     @field_validator("listen")

@@ -1,4 +1,4 @@
-"""What a job's process sees: one shard's folder. Standard library only, so any script can import it."""
+"""What a job's process sees of Noria. Standard library only, so any script can import it."""
 
 import json
 import os
@@ -7,57 +7,75 @@ from pathlib import Path
 from typing import Any
 
 from noria_core.files import write_atomically
+from noria_core.jobs.folders import JobFolder, ShardFolder
 
 SHARD_VARIABLE = "NORIA_SHARD"
 
 
 @dataclass(frozen=True)
 class Shard:
-    """One restartable piece of a job. Its checkpoint survives a restart."""
+    """One restartable piece of a job. Its checkpoint survives a restart, on any node."""
 
-    folder: Path
+    job: JobFolder
+    number: int = 0
 
     @classmethod
     def current(cls) -> "Shard":
-        return cls(Path(os.environ[SHARD_VARIABLE]))
+        folder = Path(os.environ[SHARD_VARIABLE])
+        return cls(JobFolder(folder.parent), int(folder.name.removeprefix("shard-")))
+
+    @property
+    def files(self) -> ShardFolder:
+        return self.job.shard(self.number)
+
+    @property
+    def count(self) -> int:
+        return int(self._brief().get("count", 1))
 
     @property
     def inputs(self) -> Path:
-        return self.folder / "inputs"
+        return self.job.inputs
 
     @property
     def outputs(self) -> Path:
-        return self.folder / "outputs"
+        return self.files.outputs
 
     @property
     def checkpoint(self) -> Path:
-        return self.folder / "checkpoint"
-
-    @property
-    def log(self) -> Path:
-        return self.folder / "log.txt"
+        return self.job.checkpoint(0 if self._brief().get("together") else self.number)
 
     def create(self, spec: dict[str, Any]) -> None:
-        for folder in (self.inputs, self.outputs, self.checkpoint):
+        for folder in (self.inputs, self.outputs, self.checkpoint, self.job.shared):
             folder.mkdir(parents=True, exist_ok=True)
-        (self.folder / "refusal.txt").unlink(missing_ok=True)
-        write_atomically(self.folder / "spec.json", json.dumps(spec))
+        write_atomically(self.job.spec, json.dumps(spec))
 
     def spec(self) -> Any:
-        return json.loads((self.folder / "spec.json").read_bytes())
+        return json.loads(self.job.spec.read_bytes())
 
-    def report(self, progress: dict[str, Any]) -> None:
+    def report(self, step: float, total: float | None = None, **metrics: float) -> None:
         """Publish how far the work is. Each report replaces the one before."""
-        write_atomically(self.folder / "progress.json", json.dumps(progress))
+        write_atomically(self.files.progress, json.dumps({"step": step, "total": total, "metrics": metrics}))
 
-    def progress(self) -> Any:
-        file = self.folder / "progress.json"
-        return json.loads(file.read_bytes()) if file.exists() else None
+    def set_details(self, details: dict[str, Any]) -> None:
+        write_atomically(self.files.details, json.dumps(details))
+
+    def details(self) -> Any:
+        return json.loads(self.files.details.read_bytes()) if self.files.details.exists() else None
+
+    def mark_saved(self) -> None:
+        """Say that the checkpoint folder is worth resuming from."""
+        write_atomically(self.files.saved, os.urandom(8).hex())
+
+    def should_suspend(self) -> bool:
+        """Once this is true, save a checkpoint and exit. The shard is started again later."""
+        self.files.listening.touch()
+        if asked := self.files.notice.exists():
+            self.files.heard.touch()
+        return asked
 
     def refuse(self, reason: str) -> None:
         """Record that the inputs cannot be worked on, so that nobody retries the job."""
-        write_atomically(self.folder / "refusal.txt", reason)
+        write_atomically(self.files.refusal, reason)
 
-    def refusal(self) -> str | None:
-        file = self.folder / "refusal.txt"
-        return file.read_text(encoding="utf-8") if file.exists() else None
+    def _brief(self) -> Any:
+        return json.loads(self.files.brief.read_bytes()) if self.files.brief.exists() else {}

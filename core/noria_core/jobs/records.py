@@ -1,15 +1,22 @@
 """What a job asks for, what it is granted, and the states that it moves through."""
 
+import math
 from enum import StrEnum
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, FiniteFloat, field_validator, model_validator
 
-from noria_core.records import Record
+from noria_core.nodes.resources import WHOLE, Ask
+from noria_core.records import Input, Record
+
+TRAINING_CLUSTER, INFERENCE_CLUSTER = "training", "inference"
+MOST_SHARDS = 1000
 
 
 class JobState(StrEnum):
     WAITING = "waiting"
     RUNNING = "running"
+    SUSPENDED = "suspended"
     SUCCEEDED = "succeeded"
     FAILED = "failed"
     CANCELLED = "cancelled"
@@ -19,61 +26,127 @@ class JobState(StrEnum):
         return not MOVES[self]
 
 
+_ENDS = {JobState.SUCCEEDED, JobState.FAILED, JobState.CANCELLED}
 MOVES: dict[JobState, set[JobState]] = {
-    JobState.WAITING: {JobState.RUNNING, JobState.FAILED, JobState.CANCELLED},
-    JobState.RUNNING: {JobState.SUCCEEDED, JobState.FAILED, JobState.CANCELLED},
-    JobState.SUCCEEDED: set(),
-    JobState.FAILED: set(),
-    JobState.CANCELLED: set(),
+    # A shard that its job turned out not to need succeeds without having run.
+    JobState.WAITING: {JobState.RUNNING, JobState.SUSPENDED, *_ENDS},
+    JobState.RUNNING: {JobState.WAITING, JobState.SUSPENDED, *_ENDS},
+    JobState.SUSPENDED: {JobState.WAITING, *_ENDS},
+    **{end: set() for end in _ENDS},
 }
+LIVE = tuple(state for state in JobState if not state.ended)
 
 
-class Needs(Record):
+class Priority(StrEnum):
+    LOW = "low"
+    NORMAL = "normal"
+    HIGH = "high"
+    URGENT = "urgent"
+
+    @property
+    def rank(self) -> int:
+        return list(Priority).index(self)
+
+
+class Needs(Input):
     """The resources that each shard of a job asks for."""
 
-    cpus: int = Field(1, ge=1)
-    memory_mb: int = Field(512, ge=1)
-    gpus: int = Field(0, ge=0)
+    cpus: float = Field(1, ge=0.1, le=100_000)
+    memory_mb: int = Field(512, ge=1, lt=2**31)
+    disk_mb: int = Field(0, ge=0, lt=2**31)
+    gpus: float = Field(0, ge=0, le=64, description="Whole cards, or a fraction of one.")
+    gpu_memory_mb: int = Field(0, ge=0, lt=2**31, description="Of each card. Alone, it asks for a share.")
+    gpu_model: str = Field("", max_length=100, description="Part of the model's name, such as A100.")
+    level: int = Field(0, ge=0, le=100, description="The lowest level of node that will do.")
+
+    @field_validator("gpus")
+    @classmethod
+    def _whole_or_part(cls, gpus: float) -> float:
+        if gpus > 1 and gpus % 1:
+            raise ValueError("ask for whole GPUs, or for a fraction of one")
+        return gpus
+
+    def ask(self) -> Ask:
+        # A model alone asks for one card of that model.
+        gpus = self.gpus or (1 if self.gpu_model and not self.gpu_memory_mb else 0)
+        return Ask(
+            cpu_milli=round(self.cpus * WHOLE),
+            memory_mb=self.memory_mb,
+            disk_mb=self.disk_mb,
+            gpus=math.ceil(gpus) or int(self.gpu_memory_mb > 0),
+            gpu_milli=math.ceil(round(min(gpus, 1) * WHOLE, 6)),
+            gpu_memory_mb=self.gpu_memory_mb,
+            gpu_model=self.gpu_model.strip(),
+            level=self.level,
+        )
+
+
+class GpuShare(Record):
+    number: int
+    vendor: str
+    model: str
+    fraction: float
+    memory_mb: int
 
 
 class Slot(Record):
-    """A share of a node, with its GPUs by index. A whole node is described the same way."""
+    """The share of a node that one shard is granted."""
 
-    cpus: int
+    node: str
+    cpus: float
     memory_mb: int
-    gpus: tuple[int, ...] = ()
-
-    def shortfall(self, needs: Needs) -> str | None:
-        """What `needs` asks for beyond this, or None if it fits."""
-        amounts = (
-            (needs.cpus, self.cpus, "cores"),
-            (needs.memory_mb, self.memory_mb, "MB of memory"),
-            (needs.gpus, len(self.gpus), "GPUs"),
-        )
-        short = [f"{unit}: {asked} asked, {there} there" for asked, there, unit in amounts if asked > there]
-        return "; ".join(short) or None
-
-    def portion(self, needs: Needs) -> "Slot":
-        return Slot(cpus=needs.cpus, memory_mb=needs.memory_mb, gpus=self.gpus[: needs.gpus])
-
-    def without(self, taken: "Slot") -> "Slot":
-        return Slot(
-            cpus=self.cpus - taken.cpus,
-            memory_mb=self.memory_mb - taken.memory_mb,
-            gpus=tuple(gpu for gpu in self.gpus if gpu not in taken.gpus),
-        )
+    disk_mb: int = 0
+    """0 sets no limit."""
+    gpus: tuple[GpuShare, ...] = ()
 
 
-class JobRequest(Record):
-    """A command to run in a slot. `key` names the work: the same key resumes it, or finds it done."""
+class Teamwork(StrEnum):
+    APART = "apart"  # Each shard starts when it can, and all must succeed.
+    TOGETHER = "together"  # All start at once, and share shard 0's checkpoint.
+    HELPING = "helping"  # Shard 0 does the work. The others run on idle slots, and end with it.
 
-    key: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")
+
+class JobRequest(Input):
+    """A command to run in slots. `key` names the work: the same key resumes it, or finds it done."""
+
+    key: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=200)
+    name: str = Field("", max_length=300)
     command: tuple[str, ...] = Field(min_length=1)
     needs: Needs = Needs()
+    cluster: str = TRAINING_CLUSTER
+    priority: Priority = Priority.NORMAL
+    shards: int = Field(1, ge=1, le=MOST_SHARDS)
+    teamwork: Teamwork = Teamwork.APART
+    fewest_shards: int | None = Field(None, ge=1, description="Of those that start together: elastic.")
+    wait: bool = True
+    time_limit_s: float | None = Field(None, gt=0, le=1e9, description="Of running, for each shard.")
+    engine: str = "subprocess"
+    image: str | None = None
+    variables: dict[str, str] = {}
+    datasets: dict[str, str] = {}
+
+    @model_validator(mode="after")
+    def _elastic(self) -> Self:
+        if self.fewest_shards and (self.teamwork is not Teamwork.TOGETHER or self.fewest_shards > self.shards):
+            raise ValueError("fewest_shards goes with shards that start together, and is at most `shards`")
+        return self
+
+    @property
+    def at_once(self) -> int:
+        """How many slots it needs before anything starts."""
+        return (self.fewest_shards or self.shards) if self.teamwork is Teamwork.TOGETHER else 1
 
 
-class JobStatus(Record):
-    id: int
-    state: JobState
-    reason: str = ""
-    slot: Slot | None = None
+class Progress(Record):
+    step: FiniteFloat = Field(ge=0)
+    total: FiniteFloat | None = Field(None, gt=0)
+    metrics: dict[str, FiniteFloat | None] = Field({}, max_length=50, description="Null: not finite.")
+
+
+class Usage(Record):
+    """Of a shard's whole process tree, as last seen."""
+
+    cpus: float = 0
+    memory_mb: int = 0
+    gpu_memory_mb: int = 0
+    peak_memory_mb: int = 0
