@@ -4,6 +4,7 @@ import os
 import sys
 import time
 
+from noria_components.embeddings.place import workspace_cache
 from noria_components.training.records import Progress, TrainingResult, TrainingSpec, TrialSummary
 from noria_core.errors import Refusal
 from noria_core.jobs.protocol import Shard
@@ -18,10 +19,13 @@ def run(shard: Shard, started: float) -> int:
     from noria_components.tables.table import load_table
     from noria_components.training.training import train
 
+    spec = TrainingSpec.model_validate(shard.spec())
     printed: set[int] = set()
 
     def report(progress: Progress) -> None:
-        shard.report(progress.model_dump(mode="json"))
+        best = {} if progress.best is None else {progress.metric: progress.best}
+        shard.report(min(progress.elapsed_s, progress.budget_s), progress.budget_s, **best)
+        shard.set_details(progress.model_dump(mode="json"))
         for trial in progress.trials:
             if trial.number not in printed:
                 printed.add(trial.number)
@@ -31,7 +35,7 @@ def run(shard: Shard, started: float) -> int:
         result = train(
             load_table(shard.inputs / "table.parquet"),
             pd.read_parquet(shard.inputs / "items.parquet"),
-            TrainingSpec.model_validate(shard.spec()),
+            spec.model_copy(update={"cache": spec.cache or str(workspace_cache(shard.job))}),
             outputs=shard.outputs,
             checkpoint=shard.checkpoint,
             on_progress=report,

@@ -17,7 +17,7 @@ class TrainingSpec(Record):
     na: tuple[str, ...] = ()
     sensitive: tuple[str, ...] = Field((), description="Inputs that the published example leaves empty.")
     seed: int = Field(0, ge=0, lt=2**30)
-    cache: str | None = Field(None, description="The folder of embeddings. By default, in the checkpoint.")
+    cache: str | None = Field(None, description="Of embeddings. Leave it out of a job that may change nodes.")
 
 
 class TrialState(StrEnum):

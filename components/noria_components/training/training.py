@@ -119,7 +119,7 @@ class _Reporter:
 
 def _fingerprint(examples: Examples, spec: TrainingSpec) -> str:
     """Names the checkpoint, so that another table or spec never resumes from it."""
-    digest = hashlib.sha256(spec.model_dump_json().encode())
+    digest = hashlib.sha256(spec.model_dump_json(exclude={"cache"}).encode())
     digest.update(pd.util.hash_pandas_object(examples.train, index=False).to_numpy().tobytes())
     digest.update(examples.fold.tobytes() + repr(examples.classes).encode())
     return f"search-{digest.hexdigest()[:12]}"

@@ -21,6 +21,7 @@ from noria_components.tables.table import Table
 from noria_components.training.records import Progress, TrainingResult, TrainingSpec
 from noria_core.errors import Conflict, NoriaError, Refusal
 from noria_core.files import staged_folder, write_atomically
+from noria_core.jobs.folders import JobFolder
 from noria_core.jobs.protocol import SHARD_VARIABLE, Shard
 from noria_pipelines.datasets.content import Content
 from noria_pipelines.local.reading import LocalData, embeddings_cache, opened
@@ -65,9 +66,9 @@ def _train(
 ) -> TrainingResult:
     table = read.table
     work = hashlib.sha256((table.digest() + spec.model_dump_json()).encode()).hexdigest()[:12]
-    shard = Shard(out.with_name(f".{out.name}.training-{work}"))
+    shard = Shard(JobFolder(out.with_name(f".{out.name}.training-{work}")))
     try:
-        with FileLock(shard.folder / "lock", blocking=False):
+        with FileLock(shard.job.root / "lock", blocking=False):
             shard.create(spec.model_dump(mode="json"))
             Content(table, assign_items(table, spec.target, key_columns(table, read.goal))).save(shard.inputs)
             read.link_files(shard.inputs / MEDIA_FOLDER)
@@ -116,28 +117,29 @@ def _enforce(contract: Path, rules: str | None, table: Table, goal: Goal) -> lis
 
 
 def _run_job(shard: Shard, on_progress: Callable[[Progress], None]) -> None:
-    environment = os.environ | {SHARD_VARIABLE: str(shard.folder)}
+    environment = os.environ | {SHARD_VARIABLE: str(shard.files.root)}
     if encoders := environment.get(FOLDER_VARIABLE):
         environment[FOLDER_VARIABLE] = str(Path(encoders).expanduser().absolute())
-    with shard.log.open("ab") as log:
-        job = subprocess.Popen(
-            [sys.executable, "-m", TRAINING_MODULE], cwd=shard.folder, env=environment, stdout=log, stderr=log
-        )
+    log_file, command = shard.job.log(shard.number), [sys.executable, "-m", TRAINING_MODULE]
+    log_file.parent.mkdir(exist_ok=True)
+    with log_file.open("ab") as log:
+        job = subprocess.Popen(command, cwd=shard.files.root, env=environment, stdout=log, stderr=log)
     try:
         while job.returncode is None:
             with suppress(subprocess.TimeoutExpired):
                 job.wait(0.5)
-            if progress := shard.progress():
+            if progress := shard.details():
                 on_progress(Progress(**progress))
     finally:
         job.kill()
         job.wait()
-    if refusal := shard.refusal():
-        shutil.rmtree(shard.folder)
+    if shard.files.refusal.exists():
+        refusal = shard.files.refusal.read_text(encoding="utf-8")
+        shutil.rmtree(shard.job.root)
         raise Refusal(refusal)
     if job.returncode:
         raise NoriaError(
-            f"Training stopped with status {job.returncode}; see {shard.log}. Run it again to resume."
+            f"Training stopped with status {job.returncode}; see {log_file}. Run it again to resume."
         )
 
 
@@ -146,5 +148,5 @@ def _deliver(shard: Shard, out: Path) -> TrainingResult:
     with staged_folder(out) as draft:
         shutil.copytree(shard.outputs / "model", draft, dirs_exist_ok=True)
         shutil.copytree(shard.outputs, draft / _REPORT_FOLDER, ignore=shutil.ignore_patterns("model"))
-    shutil.rmtree(shard.folder)
+    shutil.rmtree(shard.job.root)
     return result

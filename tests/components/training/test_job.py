@@ -10,6 +10,7 @@ from optuna.storages.journal import JournalFileBackend, JournalStorage
 from noria_components.tables.table import save_table
 from noria_components.training import job, search
 from noria_components.training.records import Progress, TrainingResult
+from noria_core.jobs.folders import job_folder
 from noria_core.jobs.protocol import SHARD_VARIABLE, Shard
 
 
@@ -18,7 +19,7 @@ def shard_of(tmp_path, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
 
     def create(table, items, spec):
-        shard = Shard(tmp_path)
+        shard = Shard(job_folder(tmp_path, "training"))
         shard.create(spec.model_dump(mode="json"))
         save_table(table, shard.inputs / "table.parquet")
         items.to_parquet(shard.inputs / "items.parquet")
@@ -29,7 +30,7 @@ def shard_of(tmp_path, monkeypatch):
 
 def start(shard):
     command = [sys.executable, "-m", "noria_components.training.job"]
-    environment = os.environ | {SHARD_VARIABLE: str(shard.folder)}
+    environment = os.environ | {SHARD_VARIABLE: str(shard.files.root)}
     return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
 
 
@@ -39,7 +40,7 @@ def test_a_killed_job_resumes_with_its_trials_and_its_time(shard_of, task, frame
         first_line = process.stdout.readline()
         process.kill()
     assert first_line.startswith("Trial 0 (lightgbm): log_loss ")
-    before = Progress.model_validate(shard.progress())
+    before = Progress.model_validate(shard.details())
 
     monkeypatch.setattr(search, "_MOST_TRIALS", len(before.trials) + 2)
     started = time.monotonic()
@@ -64,5 +65,5 @@ def test_a_refusal_is_recorded_and_exits_2(shard_of, task, frame):
     shard = shard_of(*task(frame.assign(y="yes")))
     with start(shard) as process:
         assert process.wait() == 2
-    assert "only one class" in shard.refusal()
+    assert "only one class" in shard.files.refusal.read_text()
     assert not any(shard.outputs.iterdir())

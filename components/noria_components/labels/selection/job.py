@@ -4,6 +4,7 @@ import sys
 
 import pandas as pd
 
+from noria_components.embeddings.place import workspace_cache
 from noria_components.labels.media_table import MEDIA_FOLDER
 from noria_components.labels.selection.records import SelectionSpec
 from noria_components.labels.selection.selecting import select
@@ -19,7 +20,7 @@ def run(shard: Shard) -> int:
         selection = select(
             load_table(shard.inputs / "table.parquet"),
             pd.read_parquet(shard.inputs / "items.parquet"),
-            SelectionSpec.model_validate(shard.spec()),
+            SelectionSpec.model_validate(shard.spec() | {"cache": str(workspace_cache(shard.job))}),
             shard.inputs / MEDIA_FOLDER,
         )
     except Refusal as refusal:

@@ -10,7 +10,8 @@ class SelectionSpec(Record):
     pick: int = 0
     audit: bool = False
     seed: int = 0
-    cache: str
+    cache: str = "embeddings"
+    """The folder of embeddings. A job uses its workspace's, on the node where it runs."""
 
 
 class Guess(Record):

@@ -11,6 +11,7 @@ from noria_components.labels.selection.selecting import select
 from noria_components.tables.items import assign_items
 from noria_components.tables.schema import Column
 from noria_components.tables.table import Table, save_table
+from noria_core.jobs.folders import job_folder
 from noria_core.jobs.protocol import Shard
 
 ROWS = 2000
@@ -104,12 +105,12 @@ def test_the_audit_finds_swapped_labels_and_offers_the_true_ones():
 
 @pytest.mark.parametrize(("kind", "code"), [("table-classification", 0), ("table-regression", 2)])
 def test_the_job_writes_a_selection_or_a_refusal(tmp_path, kind, code):
-    shard, (table, items) = Shard(tmp_path), content(first(100))
+    shard, (table, items) = Shard(job_folder(tmp_path, "picking")), content(first(100))
     shard.create(SPEC.model_dump() | {"kind": kind, "pick": 5})
     save_table(table, shard.inputs / "table.parquet")
     items.to_parquet(shard.inputs / "items.parquet")
     assert job.run(shard) == code
     if code:
-        assert "need classes" in shard.refusal()
+        assert "need classes" in shard.files.refusal.read_text()
     else:
         assert len(Selection.model_validate_json((shard.outputs / "selection.json").read_bytes()).picks) == 5
