@@ -1,4 +1,4 @@
-"""Noria's public names. Everything else in its packages is private."""
+"""Noria's public names, with the modules `noria.job` and `noria.distributed`. Everything else is private."""
 
 from typing import TYPE_CHECKING
 

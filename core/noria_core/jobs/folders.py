@@ -15,6 +15,11 @@ class ShardFolder:
         return self.root / "outputs"
 
     @property
+    def models(self) -> Path:
+        """A folder for each MLflow model to register when the job has succeeded, named by its code."""
+        return self.outputs / "models"
+
+    @property
     def work(self) -> Path:
         """The working directory of a user's script: a fresh copy of the job's inputs."""
         return self.root / "work"

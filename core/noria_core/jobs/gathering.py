@@ -5,11 +5,10 @@ import socket
 import psutil
 
 from noria_core.errors import Refusal
+from noria_core.jobs.protocol import PATIENCE_S
 from noria_core.nodes.records import Launch
 
 _LOOPBACK = "127.0.0.1"
-# Another node may first have to fetch a dataset and install requirements.
-_PATIENCE_S = 3600
 
 
 def variables(launch: Launch) -> dict[str, str]:
@@ -34,7 +33,7 @@ def _together(launch: Launch) -> dict[str, str]:
         "PET_NODE_RANK": str(launch.number),
         "PET_MASTER_ADDR": address,
         "PET_MASTER_PORT": port,
-        "PET_RDZV_CONF": f"timeout={_PATIENCE_S}",
+        "PET_RDZV_CONF": f"timeout={PATIENCE_S}",
         "MASTER_ADDR": address,
         "MASTER_PORT": port,
         "RANK": str(launch.number),
