@@ -2,9 +2,11 @@
 
 Process ids are reused and orphans lose their parent, so ours are known by variables that they inherit.
 Airflow's workers hide their environment from their own user, so those are known by their session.
+A job's processes also carry their keeper's mark, even those that clear their environment.
 """
 
 import os
+import signal
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,6 +18,8 @@ import psutil
 from noria_core.files import write_atomically
 from noria_core.home import Home
 from noria_core.jobs.protocol import SHARD_VARIABLE
+from noria_plugins.nodes import family
+from noria_plugins.nodes.state import KEEPER_VARIABLE, marks_in
 
 HOME_MARK = "NORIA_SERVICES_OF"
 PROGRAM_MARK = "NORIA_PROGRAM"
@@ -45,6 +49,7 @@ def start_session(home: Home, program: str) -> None:
 def of_home(home: Home) -> list[psutil.Process]:
     """Supervisor, the services, the jobs, and whatever any of them started."""
     found = {member.process for member in _members(home)}
+    found.update(filter(_is_alive, family.marked(marks_in(home))))
     for process in list(found):
         with suppress(psutil.Error):
             found.update(filter(_is_alive, process.children(recursive=True)))
@@ -70,11 +75,20 @@ def end(find: Callable[[], list[psutil.Process]], patience: float) -> None:
         found = find()
         if not found:
             return
-        for signal, seconds in ((psutil.Process.terminate, patience), (psutil.Process.kill, 5)):
-            for process in found:
-                with suppress(psutil.Error):
-                    signal(process)
-            found = wait_for(found, seconds)
+        family.send(set(found) - _kept(found), signal.SIGTERM)
+        found = wait_for(found, patience)
+        family.send(found, signal.SIGKILL)
+        wait_for(found, 5)
+
+
+def _kept(processes: list[psutil.Process]) -> set[psutil.Process]:
+    """The jobs of the keepers among them. A keeper gives its job notice, so that it can save its work."""
+    jobs = set()
+    for process in processes:
+        with suppress(psutil.Error):
+            if KEEPER_VARIABLE in process.environ():
+                jobs.update(process.children(recursive=True))
+    return jobs
 
 
 def wait_for(processes: list[psutil.Process], seconds: float) -> list[psutil.Process]:

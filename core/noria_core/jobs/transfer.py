@@ -1,0 +1,194 @@
+"""Reading what a job wrote, and moving folders as tar streams. Standard library only.
+
+A job may leave links and pipes, and swap things while they are read. Only regular files are opened.
+"""
+
+import ctypes
+import errno
+import io
+import os
+import shutil
+import stat
+import tarfile
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, BinaryIO
+
+from noria_core.errors import NoriaError, Refusal, TooLarge
+
+CHUNK = 1 << 20
+DEEPEST = 100
+_CAREFULLY = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
+# Gone, or no longer what it was listed as.
+_SWAPPED = (errno.ENOENT, errno.ELOOP, errno.ENOTDIR, errno.ENXIO, errno.EACCES)
+_END = bytes(2 * tarfile.BLOCKSIZE)
+_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+
+
+class Changed(NoriaError):
+    """A folder was written to while it was read."""
+
+
+def open_regular(path: Path | str, folder: int | None = None) -> BinaryIO | None:
+    """None unless the last part of `path` is a regular file."""
+    if (descriptor := _open(path, _CAREFULLY, folder)) is None:
+        return None
+    if stat.S_ISREG(os.fstat(descriptor).st_mode):
+        return os.fdopen(descriptor, "rb")
+    os.close(descriptor)
+    return None
+
+
+def read_regular(path: Path, most: int) -> bytes | None:
+    if (file := open_regular(path)) is None:
+        return None
+    with file:
+        return file.read(most)
+
+
+def regular_files(folder: Path) -> Iterator[tuple[str, BinaryIO]]:
+    """Each file's relative name, and the file, open until the next. A folder that is a link holds none."""
+    return _below(folder, None, "")
+
+
+def _below(name: Path | str, parent: int | None, prefix: str) -> Iterator[tuple[str, BinaryIO]]:
+    # Before Python 3.12.1, os.fwalk blocks on a folder that has been swapped for a pipe.
+    if prefix.count("/") > DEEPEST:
+        raise TooLarge(f"A job's folders are nested more than {DEEPEST} deep.")
+    if (folder := _open(name, _CAREFULLY | os.O_DIRECTORY, parent)) is None:
+        return
+    try:
+        for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+            if entry.is_dir(follow_symlinks=False):
+                yield from _below(entry.name, folder, f"{prefix}{entry.name}/")
+            elif entry.is_file(follow_symlinks=False) and (file := open_regular(entry.name, folder)):
+                with file:
+                    yield prefix + entry.name, file
+    finally:
+        os.close(folder)
+
+
+def _open(path: Path | str, flags: int, folder: int | None) -> int | None:
+    try:
+        return os.open(path, flags, dir_fd=folder)
+    except OSError as error:
+        if error.errno in _SWAPPED:
+            return None
+        raise
+
+
+def chunks(file: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: file.read(CHUNK), b"")
+
+
+def pack(folder: Path) -> Iterator[bytes]:
+    """In pieces of about one size, however small the files are."""
+    piece = bytearray()
+    for name, file in regular_files(folder):
+        for part in _member(name, file):
+            piece += part
+            if len(piece) >= CHUNK:
+                yield bytes(piece)
+                piece.clear()
+    yield bytes(piece) + _END
+
+
+def _member(name: str, file: BinaryIO) -> Iterator[bytes]:
+    status, header = os.fstat(file.fileno()), tarfile.TarInfo(name)
+    header.size, header.mode = status.st_size, 0o755 if status.st_mode & stat.S_IXUSR else 0o644
+    yield header.tobuf()
+    left = header.size
+    while left:
+        if not (part := file.read(min(left, CHUNK))):
+            raise Changed(f"{name} shrank while it was read.")
+        left -= len(part)
+        yield part
+    yield bytes(-header.size % tarfile.BLOCKSIZE)
+
+
+def snapshot(folder: Path) -> IO[bytes]:
+    """A folder that may be in use, packed as it was at one moment, in a temporary file beside it."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    for _ in range(3):
+        spool = tempfile.TemporaryFile(dir=folder.parent)  # noqa: SIM115
+        try:
+            before = _signature(folder)
+            spool.writelines(pack(folder))
+            if _signature(folder) == before:
+                spool.seek(0)
+                return spool
+        except Changed:
+            pass
+        except BaseException:
+            spool.close()
+            raise
+        spool.close()
+    raise Changed("A folder kept changing while it was read.")
+
+
+def _signature(folder: Path) -> list[tuple[str, int, int, int]]:
+    found = ((name, os.fstat(file.fileno())) for name, file in regular_files(folder))
+    return [(name, status.st_ino, status.st_size, status.st_mtime_ns) for name, status in found]
+
+
+def unpack(pieces: Iterable[bytes], folder: Path) -> None:
+    """Into an empty folder. It writes no more than it reads."""
+    stream = _Stream(iter(pieces))
+    try:
+        with tarfile.open(fileobj=stream, mode="r|") as archive:
+            for member in archive:
+                _extract(archive, member, folder)
+            stream.readall()
+            # tarfile takes a stream that is cut between two files for a whole one.
+            if stream.count < archive.offset + len(_END):
+                raise tarfile.ReadError("it ends early")
+    except (tarfile.TarError, FileExistsError, NotADirectoryError, ValueError) as error:
+        raise Refusal(f"The archive is damaged: {error}.") from error
+
+
+def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:
+    name = PurePosixPath(member.name)
+    is_inside = not name.is_absolute() and ".." not in name.parts and 0 < len(name.parts) <= DEEPEST + 1
+    if not is_inside or not member.isreg() or member.issparse():
+        raise Refusal(f"An archive may hold only regular files below its folder, and not {member.name!r}.")
+    target, source = folder / name, archive.extractfile(member)
+    assert source
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with target.open("xb") as file:
+        shutil.copyfileobj(source, file, CHUNK)
+    target.chmod(0o755 if member.mode & stat.S_IXUSR else 0o644)
+
+
+def flush(folder: Path) -> None:
+    for _, file in regular_files(folder):
+        os.fsync(file.fileno())
+
+
+class _Stream(io.RawIOBase):
+    def __init__(self, pieces: Iterator[bytes]) -> None:
+        self._pieces, self._rest, self.count = filter(None, pieces), memoryview(b""), 0
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(self._pieces, b""))
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        self.count += size
+        return size
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield an empty folder that takes the place of `target` in one step, if the block succeeds."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as scratch:
+        draft = Path(scratch, "draft")
+        draft.mkdir()
+        yield draft
+        swap = ctypes.CDLL(None).renameat2
+        if swap(_AT_FDCWD, bytes(draft), _AT_FDCWD, bytes(target), _RENAME_EXCHANGE):
+            # There is nothing to swap with, or the file system cannot swap, as NFS cannot.
+            if os.path.lexists(target):
+                target.rename(Path(scratch, "replaced"))
+            draft.rename(target)

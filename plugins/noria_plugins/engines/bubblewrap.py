@@ -1,0 +1,97 @@
+"""What a sandboxed process sees of the machine, as bubblewrap's arguments."""
+
+import os
+import site
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from noria_core.jobs.protocol import SHARD_VARIABLE
+from noria_plugins.engines import Command, Run, inherited
+
+ISOLATION = (
+    *("--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"),
+    *("--cap-drop", "ALL", "--die-with-parent", "--new-session"),
+)
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/sys")
+_ETC = (
+    *("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "os-release", "localtime", "fonts"),
+    *("passwd", "group", "nsswitch.conf", "hosts", "resolv.conf", "services", "protocols", "mime.types"),
+    *("ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "pki/ca-trust", "pki/tls/certs"),
+    *("pki/tls/cert.pem", "crypto-policies", "nccl.conf", "libibverbs.d"),
+)
+_OF_A_PYTHON = ("bin", "lib", "lib64", "include", "ssl", "pyvenv.cfg")
+_SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+
+
+def sandboxed(
+    run: Run,
+    words: Sequence[str],
+    variables: Mapping[str, str],
+    *,
+    python: Path,
+    folder: Path,
+    temporary: Path,
+    readable: Iterable[Path],
+    writable: Iterable[Path],
+    devices: Iterable[str] = (),
+) -> Command:
+    paths = inherited.named(*inherited.CERTIFICATES, "LD_LIBRARY_PATH", "PYTHONPATH")
+    inside = {**paths, **variables}
+    inside["PATH"] = f"{python.parent}:{Path(sys.executable).parent}:{inside.get('PATH', _SYSTEM_PATH)}"
+    named = [value for name, value in paths.items() if name != "PYTHONPATH"]
+    machine = [*_system(), *_python(), *(Path(path) for value in named for path in value.split(":"))]
+    arguments = [
+        *("bwrap", *ISOLATION, "--proc", "/proc", "--dev", "/dev", "--bind", str(temporary), "/tmp"),
+        *(word for file in devices for word in ("--dev-bind-try", file, file)),
+        *_mounts([*machine, *readable], list(writable), hidden={run.home.root, Path.home().resolve()}),
+        *("--remount-ro", "/dev", "--tmpfs", "/dev/shm", "--remount-ro", "/", "--chdir", str(folder)),
+        # A user's variables, such as LD_PRELOAD, must not reach bubblewrap itself.
+        *(word for name, value in inside.items() for word in ("--setenv", name, value)),
+        *("--", *words),
+    ]
+    outside = {"PATH": os.environ.get("PATH", _SYSTEM_PATH), SHARD_VARIABLE: str(run.files.root)}
+    return Command(arguments, outside, Path("/"), wrappers=("bwrap",))
+
+
+def package_folders() -> list[str]:
+    folders = [*site.getsitepackages(), *[site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)]
+    return [folder for folder in folders if Path(folder).is_dir()]
+
+
+def _system() -> list[Path]:
+    return [*map(Path, _SYSTEM), *(Path("/etc", name) for name in _ETC), *Path("/etc").glob("python3*")]
+
+
+def _python() -> Iterator[Path]:
+    executable = Path(sys.executable)
+    prefixes = {Path(sys.prefix), Path(sys.base_prefix), executable.resolve().parents[1]}
+    # uv links a virtual environment to a folder that is a link itself.
+    while executable.is_symlink():
+        executable = executable.parent / executable.readlink()
+        prefixes.add(executable.parents[1])
+    yield from (prefix / name for prefix in prefixes for name in _OF_A_PYTHON)
+    yield from map(Path, package_folders())
+    # An editable install adds a folder of its checkout to the path. Only the code in it is shown.
+    for folder in map(Path, sys.path):
+        if folder.is_absolute() and not any(folder.is_relative_to(prefix / "lib") for prefix in prefixes):
+            yield from (marker.parent for marker in folder.glob("*/__init__.py"))
+            yield from folder.glob("*.py")
+
+
+def _mounts(readable: list[Path], writable: list[Path], hidden: set[Path]) -> Iterator[str]:
+    """Outer ones first. A hidden folder that lies in a shown one is covered by an empty folder."""
+    shown = {Path(os.path.normpath(p)) for p in readable if p.is_absolute() and p.exists()}
+    shown = {path for path in shown if path.resolve() not in hidden and path not in (Path("/"), Path("/tmp"))}
+    kinds = dict.fromkeys(shown, "--ro-bind") | dict.fromkeys(writable, "--bind")
+    for path in shown:
+        source = path.resolve()
+        covers = (path / each.relative_to(source) for each in hidden if each.is_relative_to(source))
+        kinds.update((cover, "--tmpfs") for cover in covers if cover.is_dir())
+    for path, kind in sorted(kinds.items()):
+        outer = next((kinds[parent] for parent in path.parents if parent in kinds), None)
+        if kind == "--tmpfs":
+            yield from (kind, str(path))
+        elif kind != outer:
+            yield from (kind, str(path), str(path))
+    yield from (word for path in kinds if kinds[path] == "--tmpfs" for word in ("--remount-ro", str(path)))

@@ -1,0 +1,60 @@
+"""What the sandbox and a container have in common: the job's own folders, and clearing up in them."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from noria_core.jobs.transfer import DEEPEST, regular_files
+from noria_plugins.engines import Run, inherited
+from noria_plugins.nodes.removal import remove
+
+HOME = "/tmp/home"
+
+
+def readable(run: Run) -> list[Path]:
+    paths = [run.job.spec, run.job.inputs, *run.datasets.values()]
+    return [path for path in paths if path.exists()] + [run.checkpoint] * (not run.owns_checkpoint)
+
+
+def writable(run: Run) -> list[Path]:
+    return [run.files.root, run.job.shared] + [run.checkpoint] * run.owns_checkpoint
+
+
+def variables(run: Run) -> dict[str, str]:
+    return {"HOME": HOME, **inherited.for_users(), **run.variables, **run.gpus.confined}
+
+
+def temporary_folder(run: Run, name: str) -> Path:
+    """What a process sees as /tmp. It is on the disk, where it counts towards the shard's share."""
+    folder = run.scratch / name
+    (folder / "home").mkdir(parents=True)
+    return folder
+
+
+def copy_inputs(run: Run, folder: Path) -> None:
+    remove(folder)
+    folder.mkdir()
+    for name, source in regular_files(run.job.inputs):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / name).open("xb") as target:
+            shutil.copyfileobj(source, target)
+        shutil.copymode(run.job.inputs / name, folder / name)
+
+
+def tidy(run: Run) -> None:
+    """Leave only regular files and folders, which Noria can read, where the script could write."""
+    remove(run.files.work)
+    own = [folder for folder in writable(run) if folder != run.job.shared and folder.is_dir()]
+    for folder in own:
+        _quietly("chmod", "-R", "u+rwX,ug-s", "--", folder)
+        _quietly("find", folder, "-mindepth", str(DEEPEST), "-delete")
+    # Other shards may still write in `shared`. Unlike chmod, find is safe against that.
+    if run.job.shared.is_dir():
+        run.job.shared.chmod(0o755)
+        own.append(run.job.shared)
+    if own:
+        _quietly("find", *own, "!", "-type", "f", "!", "-type", "d", "-delete")
+
+
+def _quietly(*words: str | Path) -> None:
+    subprocess.run(words, capture_output=True, check=False)

@@ -1,0 +1,114 @@
+"""The engine for a named image, with podman or Docker. It never pulls."""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+from noria_core.errors import NoriaError
+from noria_plugins.engines import Command, Run, confinement
+from noria_plugins.nodes.family import mark_of
+
+_PACKAGES = "/opt/noria"
+_WRAPPERS = ("podman", "conmon", "crun", "podman-init", "docker", "docker-init")
+
+
+class ContainerEngine:
+    def problem(self) -> str | None:
+        return None if _tool() else "it has neither podman nor a Docker engine"
+
+    def prepare(self, run: Run) -> Command:
+        tool = _tool()
+        assert tool
+        image, own = _inspect(tool, run.launch.image or "")
+        confinement.copy_inputs(run, run.files.work)
+        variables = confinement.variables(run)
+        path = variables.get("PYTHONPATH") or own.get("PYTHONPATH")
+        variables["PYTHONPATH"] = f"{path}:{_PACKAGES}" if path else _PACKAGES
+        words = [
+            *(tool, "run", "--name", _name(run), "--pull=never", "--init", "--log-driver=none"),
+            *("--network=host", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--read-only"),
+            *("--security-opt=label=disable", "--entrypoint=", f"--shm-size={run.launch.slot.memory_mb}m"),
+            *(_for_podman() if tool == "podman" else _for_docker(run)),
+            *_mounts(run),
+            *(f"--device={device}" for device in run.gpus.cdi or run.gpus.files),
+            *(f"--env={name}={value}" for name, value in variables.items()),
+            *("--workdir", str(run.files.work), image, *run.launch.command),
+        ]
+        _started(run).touch()
+        return Command(words, os.environ, Path("/"), _WRAPPERS)
+
+    def clean(self, run: Run) -> None:
+        if (tool := _tool()) and _started(run).exists():
+            while _exists(tool, _name(run)):
+                if _ask(tool, "rm", "--force", "--volumes", _name(run)).returncode:
+                    time.sleep(1)
+        confinement.tidy(run)
+
+
+def _tool() -> str | None:
+    if shutil.which("podman"):
+        return "podman"
+    has_engine = "DOCKER_HOST" in os.environ or os.access("/var/run/docker.sock", os.W_OK)
+    return "docker" if has_engine and shutil.which("docker") else None
+
+
+def _ask(*words: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(words, capture_output=True, text=True, check=False)
+
+
+def _inspect(tool: str, name: str) -> tuple[str, dict[str, str]]:
+    """The image's id and its variables. It runs by id, because podman takes some names for paths."""
+    answer = _ask(tool, "image", "inspect", "--", name)
+    if answer.returncode:
+        cause = answer.stderr.strip().rpartition("\n")[2]
+        raise NoriaError(f'the image "{name}" is not on this node, whose operator must pull it ({cause})')
+    image = json.loads(answer.stdout)[0]
+    return image["Id"], dict(line.partition("=")[::2] for line in image["Config"].get("Env") or ())
+
+
+def _exists(tool: str, name: str) -> bool:
+    """While the tool does not answer, the container may still run."""
+    answer = _ask(tool, "ps", "--all", "--quiet", f"--filter=name={name}")
+    return bool(answer.returncode or answer.stdout.strip())
+
+
+def _name(run: Run) -> str:
+    return f"noria-{run.launch.grant}-{hashlib.sha256(bytes(run.scratch)).hexdigest()[:12]}"
+
+
+def _started(run: Run) -> Path:
+    return run.scratch / "container"
+
+
+def _for_podman() -> list[str]:
+    """The container stays among the keeper's descendants and in its groups, so the same limits hold."""
+    options = ["--cgroups=disabled", "--stop-timeout=0", "--http-proxy=false", _user()]
+    return [*options, "--userns=keep-id"] if os.getuid() else options
+
+
+def _for_docker(run: Run) -> list[str]:
+    slot, mark = run.launch.slot, mark_of(os.getpid())
+    size = f"{max(slot.memory_mb, 6)}m"
+    cpus = min(slot.cpus, os.cpu_count() or 1)
+    return [f"--cpus={cpus}", f"--memory={size}", f"--memory-swap={size}", f"--ulimit=locks={mark}", _user()]
+
+
+def _user() -> str:
+    return f"--user={os.getuid()}:{os.getgid()}"
+
+
+def _mounts(run: Run) -> Iterator[str]:
+    yield f"--volume={confinement.temporary_folder(run, 'script')}:/tmp"
+    yield from (f"--volume={path}:{path}:ro" for path in confinement.readable(run))
+    yield from (f"--volume={path}:{path}" for path in confinement.writable(run))
+    for package in ("noria", "noria_core"):
+        spec = find_spec(package)
+        assert spec
+        assert spec.origin
+        yield f"--volume={Path(spec.origin).parent}:{_PACKAGES}/{package}:ro"

@@ -1,0 +1,35 @@
+"""Which of the node's environment variables go how far. The services' credentials go nowhere."""
+
+import os
+
+_LOCALE = ("LANG", "LC_", "TZ")
+_PROGRAMS = ("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "PYTHON")
+_TUNING = ("OPENBLAS_", "NCCL_", "GLOO_")
+CERTIFICATES = ("SSL_CERT_", "REQUESTS_CA_", "CURL_CA_")
+# A built-in job may have to download a pretrained encoder, or find one.
+_MODELS = ("HF_", "NORIA_ENCODERS", "XDG_CACHE_HOME")
+_HUB = ("HF_ENDPOINT", "HF_HUB_DISABLE_", "HF_HUB_OFFLINE")
+_TOOLS = ("PIP_", "CONTAINERS_", "DOCKER_", "XDG_", "DBUS_SESSION_", "USER", "LOGNAME")
+_PROXIES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
+
+
+def named(*prefixes: str) -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name.startswith(prefixes)}
+
+
+def proxies() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name.lower() in _PROXIES}
+
+
+def for_users() -> dict[str, str]:
+    """No paths of this machine, and no address with a password in it."""
+    chosen = named(*_LOCALE, *_TUNING, *_HUB) | proxies()
+    return {name: value for name, value in chosen.items() if "@" not in value}
+
+
+def for_trusted() -> dict[str, str]:
+    return named(*_LOCALE, *_PROGRAMS, *_TUNING, *CERTIFICATES, *_MODELS) | proxies()
+
+
+def for_keepers() -> dict[str, str]:
+    return for_trusted() | named(*_TOOLS)
