@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +26,7 @@ def embed(
     cache: Path,
     tick: Callable[[], None] = lambda: None,
 ) -> Vectors:
-    """A row for each item. `tick` is called often, and a run that is killed keeps most of its work."""
+    """A row for each item. `tick` is called often. If it raises, all work is kept; after a kill, most."""
     keys = [_key(item) for item in items]
     by_key = dict(zip(keys, items, strict=True))
     stored = VectorCache(cache / _encoder_key(step, files))
@@ -35,10 +35,16 @@ def embed(
     if missing := sorted((key for key in by_key if key not in vectors), key=lambda k: len(str(by_key[k]))):
         embedder = Embedder(step, files)
         for start in range(0, len(missing), _ITEMS_PER_FILE):
-            part = missing[start : start + _ITEMS_PER_FILE]
-            computed = _compute(embedder, [by_key[key] for key in part], tick)
-            stored.add(part, computed)
-            vectors.update(zip(part, computed, strict=True))
+            computed: dict[str, Vectors] = {}
+            try:
+                part = {key: by_key[key] for key in missing[start : start + _ITEMS_PER_FILE]}
+                for batch in _batches(embedder, part):
+                    computed.update(zip(batch, embedder.run(np.stack(list(batch.values()))), strict=True))
+                    tick()
+            finally:
+                if computed:
+                    stored.add(list(computed), np.array(list(computed.values())))
+            vectors.update(computed)
     return np.array([vectors[key] for key in keys])
 
 
@@ -53,23 +59,15 @@ def _encoder_key(step: EmbeddingStep, files: Mapping[str, bytes]) -> str:
     return f"{Path(step.encoder).name}-{digest.hexdigest()[:12]}"
 
 
-def _compute(embedder: Embedder, items: Sequence[Item], tick: Callable[[], None]) -> Vectors:
+def _batches(embedder: Embedder, items: Mapping[str, Item]) -> Iterator[dict[str, np.ndarray]]:
     """Short texts run faster in batches. An image has enough work in it to run alone."""
-    vectors: dict[int, Vectors] = {}
-    waiting: defaultdict[int, dict[int, np.ndarray]] = defaultdict(dict)
-
-    def run(batch: dict[int, np.ndarray]) -> None:
-        vectors.update(zip(batch, embedder.run(np.stack(list(batch.values()))), strict=True))
-        tick()
-
-    for row, item in enumerate(items):
+    waiting: defaultdict[int, dict[str, np.ndarray]] = defaultdict(dict)
+    for key, item in items.items():
         try:
             prepared = embedder.prepare(item)
         except ValueError as error:
-            raise Refusal(f"The file with the MD5 {_key(item)} {error}.") from None
-        waiting[prepared.size][row] = prepared
+            raise Refusal(f"The file with the MD5 {key} {error}.") from None
+        waiting[prepared.size][key] = prepared
         if len(waiting[prepared.size]) * prepared.size >= _TOKENS_AT_ONCE:
-            run(waiting.pop(prepared.size))
-    for batch in waiting.values():
-        run(batch)
-    return np.array([vectors[row] for row in range(len(items))])
+            yield waiting.pop(prepared.size)
+    yield from waiting.values()

@@ -4,7 +4,6 @@ Each function returns the runtime's table and the training rows' scores. A row's
 folds, since the learners would trust a score that had seen the row's own label.
 """
 
-import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,6 +20,8 @@ _MOST_SCORES = 16
 _PRIOR_ROWS = 10
 _BUCKETS = 131_071  # A prime, so that every bit of a hash counts.
 _MOST_STEPS = 20
+# One step of the solver, for each word of each text. A timing would give every shard other features.
+_WORD_S = 7e-9
 
 
 def score_targets(examples: Examples) -> Matrix:
@@ -61,9 +62,7 @@ def text_scores(
     rarity, vectors = _tf_idf(texts)
     folds = np.unique(fold)
     # Fewer steps of the solver only regularise more, so they are what gives way to the budget.
-    started = time.monotonic()
-    vectors.T @ (vectors @ rarity)
-    step_s = 2 * (time.monotonic() - started) * len(folds) * targets.shape[1]
+    step_s = _WORD_S * vectors.nnz * len(folds) * targets.shape[1]
     steps = int(np.clip(seconds / max(step_s, 1e-6), 2, _MOST_STEPS))
     used = np.flatnonzero(rarity)
     vectors = vectors[:, used]

@@ -6,13 +6,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from noria_components.algorithms.protocol import Data
-from noria_components.training.journal import Candidate
+from noria_components.algorithms.protocol import Data, Fit
+from noria_components.training.records import Params
 
 _PER_ALGORITHM = 6
 _STEPS = 12
 _MOST_MEMBERS = 6
 _MOST_SCORES = 100_000
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A complete trial."""
+
+    number: int
+    algorithm: str
+    params: Params
+    loss: float
+    fit: Fit
 
 
 @dataclass(frozen=True)
@@ -24,7 +35,7 @@ class Ensemble:
 
 def choose_ensemble(candidates: Sequence[Candidate], data: Data, bound_us: float) -> Ensemble:
     """The best trial is allowed whatever it costs. Others join it, and may repeat, while the bound holds."""
-    pool = _shortlist(candidates)
+    pool = shortlist(candidates)
     stride = 1 + pool[0].fit.scores.size // _MOST_SCORES
     rows, scores = data.held_out[::stride], [candidate.fit.scores[::stride] for candidate in pool]
     picks, total = Counter([0]), scores[0]
@@ -47,13 +58,13 @@ def choose_ensemble(candidates: Sequence[Candidate], data: Data, bound_us: float
     return Ensemble(members, weights, data.loss(blend, data.held_out))
 
 
-def _shortlist(candidates: Sequence[Candidate]) -> list[Candidate]:
+def shortlist(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Each algorithm's best few: a longer list would mostly fit the validation rows' noise."""
     ranked = sorted(candidates, key=lambda candidate: candidate.loss)
     taken: Counter[str] = Counter()
-    shortlist = []
+    best = []
     for candidate in ranked:
         taken[candidate.algorithm] += 1
         if taken[candidate.algorithm] <= _PER_ALGORITHM:
-            shortlist.append(candidate)
-    return shortlist
+            best.append(candidate)
+    return best

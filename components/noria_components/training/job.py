@@ -3,66 +3,50 @@
 import os
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 
-from noria_components.embeddings.place import workspace_cache
-from noria_components.training.records import Progress, TrainingResult, TrainingSpec, TrialSummary
+from noria_components.training.suspension import YIELD_S, Suspension
 from noria_core.errors import Refusal
 from noria_core.jobs.protocol import Shard
 
+_LOOK_S = 0.1
+_SAVE_S = 2.0
+
 
 def run(shard: Shard, started: float) -> int:
-    """Train, and return the exit code. `started` is when the budget began, by `time.monotonic`."""
-    # Imported here, so that the budget pays for it.
-    import pandas as pd
+    """Train or help, and return the exit code. `started` is when the budget began, by `time.monotonic`.
 
-    from noria_components.labels.media_table import MEDIA_FOLDER
-    from noria_components.tables.table import load_table
-    from noria_components.training.training import train
+    The work has a thread of its own, so that no import and no long computation can delay a notice.
+    """
+    if shard.should_suspend():
+        return 0
+    suspension, pool = Suspension(), ThreadPoolExecutor(1)
+    work = pool.submit(_work, shard, started, suspension)
+    pool.shutdown(wait=False)
+    while wait([work], _LOOK_S).not_done:
+        if not suspension.closing.is_set() and shard.should_suspend():
+            suspension.asked.set()
+            # The checkpoint is valid at any moment, so work that does not answer can be left behind.
+            if suspension.working.is_set():
+                wait([work], YIELD_S + _SAVE_S)
+            if not shard.number:
+                shard.mark_saved()
+            print("Suspended. The finished trials are kept.", flush=True)
+            return 0
+    return work.result()
 
-    spec = TrainingSpec.model_validate(shard.spec())
-    printed: set[int] = set()
 
-    def report(progress: Progress) -> None:
-        best = {} if progress.best is None else {progress.metric: progress.best}
-        shard.report(min(progress.elapsed_s, progress.budget_s), progress.budget_s, **best)
-        shard.set_details(progress.model_dump(mode="json"))
-        for trial in progress.trials:
-            if trial.number not in printed:
-                printed.add(trial.number)
-                print(_trial_line(trial, progress), flush=True)
+def _work(shard: Shard, started: float, suspension: Suspension) -> int:
+    # Imported here, so that the budget pays for it and the notice is looked for first.
+    from noria_components.training.shard_work import work
 
     try:
-        result = train(
-            load_table(shard.inputs / "table.parquet"),
-            pd.read_parquet(shard.inputs / "items.parquet"),
-            spec.model_copy(update={"cache": spec.cache or str(workspace_cache(shard.job))}),
-            outputs=shard.outputs,
-            checkpoint=shard.checkpoint,
-            on_progress=report,
-            started=started,
-            media=shard.inputs / MEDIA_FOLDER,
-        )
+        work(shard, started, suspension)
     except Refusal as refusal:
         shard.refuse(str(refusal))
         print(refusal, file=sys.stderr, flush=True)
         return 2
-    for warning in result.warnings:
-        print(f"Warning: {warning}")
-    print(_closing_line(result), flush=True)
     return 0
-
-
-def _trial_line(trial: TrialSummary, progress: Progress) -> str:
-    outcome = trial.state if trial.score is None else f"{progress.metric} {trial.score:.5g}"
-    best = "" if progress.best is None else f"; best {progress.best:.5g}"
-    return f"Trial {trial.number} ({trial.algorithm}): {outcome} in {trial.seconds:.1f} s{best}"
-
-
-def _closing_line(result: TrainingResult) -> str:
-    return (
-        f"Trained in {result.seconds:.0f} s: {result.test.metric} {result.test.loss:.5g} on "
-        f"{result.test_rows} test rows, against {result.baseline.loss:.5g} for the baseline."
-    )
 
 
 if __name__ == "__main__":

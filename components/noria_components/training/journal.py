@@ -1,32 +1,27 @@
-"""The search's checkpoint: an Optuna study per algorithm in one journal, and each complete trial's fit."""
+"""The search's checkpoint: an Optuna study per algorithm in one journal, and the fits of the best trials."""
 
-import json
+import secrets
 import threading
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import optuna
+from optuna.distributions import distribution_to_json, json_to_distribution
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import FrozenTrial
 
-from noria_components.algorithms.protocol import Algorithm, Fit, Weights
-from noria_components.runtime.manifest import Output
-from noria_components.training.records import Params, TrialState, TrialSummary
+from noria_components.algorithms.protocol import Algorithm
+from noria_components.training.ensemble import Candidate
+from noria_components.training.kept_fits import KeptFits
+from noria_components.training.records import TrialState, TrialSummary
+from noria_components.training.suspension import Suspended
+from noria_components.training.team import Team
+from noria_components.training.trial_files import Facts, Finished
 
 _STATE = optuna.trial.TrialState
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A complete trial."""
-
-    number: int
-    algorithm: str
-    params: Params
-    loss: float
-    fit: Fit
+_SEEDS_PER_SHARD = 100_000
 
 
 @dataclass(frozen=True)
@@ -34,35 +29,53 @@ class Attempt:
     """A trial under way."""
 
     number: int
+    id: str
     algorithm: str
+    start: int | None
     trial: optuna.Trial
     started: float
 
 
 class Journal:
-    """Opening it fails the trials that a killed run left running. One process uses it at a time."""
+    """Opening it fails the trials that a killed run left running. Each shard has its own."""
 
-    def __init__(self, folder: Path, seed: int) -> None:
+    def __init__(self, folder: Path, seed: int, team: Team | None = None) -> None:
         optuna.logging.set_verbosity(optuna.logging.ERROR)
-        self._folder, self._seed = folder, seed
+        self.shard = team.seat.number if team else 0
+        self._fits, self._seed, self._team = KeptFits(folder), seed + _SEEDS_PER_SHARD * self.shard, team
         self._storage = JournalStorage(JournalFileBackend(str(_mended(folder / "journal.log"))))
         self._studies: dict[str, optuna.Study] = {}
+        self._sampling: set[str] = set()
         self._lock = threading.Lock()
         self._running: dict[int, Attempt] = {}
-        self._next = 0
+        self._starts_run: defaultdict[str, set[int | None]] = defaultdict(set)
+        self._ids: set[str] = set()
+        self._next, self._closed = 0, False
         self.trials: list[TrialSummary] = []
-        self.candidates: list[Candidate] = []
         for name in optuna.get_all_study_names(self._storage):
-            self._restore(optuna.load_study(study_name=name, storage=self._storage))
+            self._restore(self._study(name))
         self.trials.sort(key=lambda trial: trial.number)
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        return self._fits.candidates
+
+    @property
+    def own_trials(self) -> list[TrialSummary]:
+        return [trial for trial in self.trials if trial.shard == self.shard]
 
     def begin(self, name: str, algorithm: Algorithm) -> Attempt:
         with self._lock:
-            study = self._studies.get(name) or self._open(name, algorithm)
-            attempt = Attempt(self._next, name, study.ask(), time.monotonic())
-            attempt.trial.set_user_attr("number", attempt.number)
+            if self._closed:
+                raise Suspended
+            trial, trial_id = self._ask(name, algorithm), secrets.token_hex(8)
+            start = trial.user_attrs.get("start")
+            attempt = Attempt(self._next, trial_id, name, start, trial, time.monotonic())
+            trial.set_user_attr("number", attempt.number)
             self._running[attempt.number] = attempt
             self._next += 1
+            if self._team and start is not None:
+                self._team.claim(trial_id, name, start)
         return attempt
 
     def end(self, attempt: Attempt, candidate: Candidate | None) -> None:
@@ -70,48 +83,106 @@ class Journal:
         with self._lock:
             if not self._running.pop(attempt.number, None):
                 return
-            attempt.trial.set_user_attr("seconds", time.monotonic() - attempt.started)
-            study = attempt.trial.study
-            if candidate:
-                _save(self._folder / f"trial-{attempt.number}.npz", candidate)
-                ended = study.tell(attempt.trial, candidate.loss)
-                self.candidates.append(candidate)
-            else:
-                ended = study.tell(attempt.trial, state=_STATE.FAIL)
-            self.trials.append(_summary(attempt.algorithm, ended))
+            trial, seconds = attempt.trial, time.monotonic() - attempt.started
+            if candidate is None:
+                trial.set_user_attr("ended", {"seconds": seconds, "shard": self.shard})
+                self.trials.append(_summary(attempt.algorithm, self._fail(attempt)))
+                return
+            facts = self._facts(attempt, candidate, seconds)
+            kept = self._fits.offer(attempt.number, Finished(facts, candidate.fit))
+            trial.set_user_attr("ended", _ending(kept))
+            self._note(attempt.algorithm, trial.study.tell(trial, candidate.loss))
+            if self._team:
+                self._team.publish(kept)
+
+    def take_in(self, finished: Finished) -> None:
+        """Add a trial that a shard has published, unless it is here already."""
+        facts = finished.facts
+        with self._lock:
+            if facts.id in self._ids:
+                return
+            number, self._next = self._next, self._next + 1
+            ending = _ending(self._fits.offer(number, finished))
+            trial = optuna.trial.create_trial(
+                value=facts.loss,
+                params={name: value for name, (value, _) in facts.sampled.items()},
+                distributions={name: json_to_distribution(text) for name, (_, text) in facts.sampled.items()},
+                user_attrs={"number": number, "start": facts.start, "ended": ending},
+            )
+            self._study(facts.algorithm).add_trial(trial)
+            self._note(facts.algorithm, trial)
 
     def abandon(self) -> None:
         for attempt in list(self._running.values()):
             self.end(attempt, None)
 
-    def _open(self, name: str, algorithm: Algorithm) -> optuna.Study:
-        # A resumed search must not draw the same random settings again.
-        sampler = optuna.samplers.TPESampler(
-            n_startup_trials=len(algorithm.starts) + 2, multivariate=True, seed=self._seed + self._next
+    def close(self) -> None:
+        """Begin no more trials, and forget the running ones: they are neither failures nor results."""
+        with self._lock:
+            self._closed = True
+            while self._running:
+                _, attempt = self._running.popitem()
+                attempt.trial.set_user_attr("dropped", True)
+                self._fail(attempt)
+
+    def _study(self, name: str) -> optuna.Study:
+        if name not in self._studies:
+            study = optuna.create_study(study_name=name, storage=self._storage, load_if_exists=True)
+            self._studies[name] = study
+        return self._studies[name]
+
+    def _ask(self, name: str, algorithm: Algorithm) -> optuna.Trial:
+        study, count = self._study(name), len(algorithm.starts)
+        if name not in self._sampling:
+            self._sampling.add(name)
+            # A resumed search must not draw the same random settings again.
+            study.sampler = optuna.samplers.TPESampler(
+                n_startup_trials=count + 2, multivariate=True, seed=self._seed + self._next
+            )
+        starts = self._team.open_starts(name, count) if self._team else list(range(count))
+        if due := [start for start in starts if start not in self._starts_run[name]]:
+            study.enqueue_trial(algorithm.starts[due[0]], user_attrs={"start": due[0]})
+            self._starts_run[name].add(due[0])
+        return study.ask()
+
+    def _fail(self, attempt: Attempt) -> FrozenTrial:
+        if self._team and attempt.start is not None:
+            self._team.free(attempt.id)
+        return attempt.trial.study.tell(attempt.trial, state=_STATE.FAIL)
+
+    def _facts(self, attempt: Attempt, candidate: Candidate, seconds: float) -> Facts:
+        values, distributions = attempt.trial.params, attempt.trial.distributions
+        return Facts(
+            id=attempt.id,
+            shard=self.shard,
+            algorithm=attempt.algorithm,
+            start=attempt.start,
+            params=candidate.params,
+            sampled={name: (values[name], distribution_to_json(distributions[name])) for name in values},
+            loss=candidate.loss,
+            seconds=seconds,
         )
-        study = optuna.create_study(
-            study_name=name, storage=self._storage, sampler=sampler, load_if_exists=True
-        )
-        queued = [
-            trial.system_attrs.get("fixed_params") for trial in study.trials if trial.state != _STATE.FAIL
-        ]
-        for params in algorithm.starts:
-            if params not in queued:
-                study.enqueue_trial(params)
-        self._studies[name] = study
-        return study
+
+    def _note(self, name: str, complete: FrozenTrial) -> None:
+        self._ids.add(complete.user_attrs["ended"]["id"])
+        self._starts_run[name].add(complete.user_attrs.get("start"))
+        self.trials.append(_summary(name, complete))
 
     def _restore(self, study: optuna.Study) -> None:
+        name = study.study_name
         for trial in study.get_trials(states=(_STATE.RUNNING,)):
             study.tell(trial.number, state=_STATE.FAIL)
         for trial in study.trials:
-            if "number" not in trial.user_attrs:
-                continue
-            summary = _summary(study.study_name, trial)
-            self.trials.append(summary)
-            self._next = max(self._next, summary.number + 1)
-            if summary.score is not None:
-                self.candidates.append(_load(self._folder / f"trial-{summary.number}.npz", summary))
+            self._next = max(self._next, trial.user_attrs.get("number", -1) + 1)
+            if trial.state == _STATE.WAITING:
+                self._starts_run[name].add(trial.user_attrs["start"])
+            elif trial.state == _STATE.COMPLETE:
+                ending = trial.user_attrs["ended"]
+                # A trial that has lost its fit counts as never run.
+                if not ending["kept"] or self._fits.restore(trial.user_attrs["number"], ending["id"]):
+                    self._note(name, trial)
+            elif "number" in trial.user_attrs and "dropped" not in trial.user_attrs:
+                self.trials.append(_summary(name, trial).model_copy(update={"shard": self.shard}))
 
 
 def _mended(file: Path) -> Path:
@@ -124,27 +195,18 @@ def _mended(file: Path) -> Path:
     return file
 
 
+def _ending(finished: Finished) -> dict[str, object]:
+    return finished.facts.model_dump(include={"id", "shard", "seconds"}) | {"kept": finished.fit is not None}
+
+
 def _summary(algorithm: str, trial: FrozenTrial) -> TrialSummary:
+    ending = trial.user_attrs.get("ended", {})
     return TrialSummary(
         number=trial.user_attrs["number"],
         algorithm=algorithm,
         params=trial.params,
         score=trial.value,
         state=TrialState.FAILED if trial.value is None else TrialState.COMPLETE,
-        seconds=trial.user_attrs.get("seconds", 0.0),
+        seconds=ending.get("seconds", 0.0),
+        shard=ending.get("shard", 0),
     )
-
-
-def _save(file: Path, candidate: Candidate) -> None:
-    fit, weights = candidate.fit, candidate.fit.weights
-    facts = [candidate.params, fit.rounds, fit.refit_s, weights.format, weights.cost_us, dict(weights.output)]
-    content = np.frombuffer(weights.content, dtype=np.uint8)
-    np.savez(file, facts=json.dumps(facts), scores=fit.scores, content=content, importance=weights.importance)
-
-
-def _load(file: Path, trial: TrialSummary) -> Candidate:
-    with np.load(file) as saved:
-        params, rounds, refit_s, format_, cost_us, output = json.loads(saved["facts"].item())
-        weights = Weights(format_, saved["content"].tobytes(), Output(**output), cost_us, saved["importance"])
-        fit = Fit(weights, saved["scores"], rounds, refit_s)
-    return Candidate(trial.number, trial.algorithm, params, trial.score or 0.0, fit)

@@ -34,6 +34,7 @@ class TrialSummary(Record):
     score: float | None
     state: TrialState
     seconds: float
+    shard: int = Field(0, description="The one that ran it.")
 
 
 class Progress(Record):

@@ -6,17 +6,21 @@ import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 
-from noria_components.algorithms.protocol import Alarm, Algorithm, Data, Weights
-from noria_components.training.journal import Candidate, Journal
+from noria_components.algorithms.protocol import Alarm, Algorithm, Weights
+from noria_components.training.ensemble import Candidate
+from noria_components.training.journal import Journal
+from noria_components.training.plan import Plan
+from noria_components.training.suspension import YIELD_S, Suspended
 from noria_core.errors import NoriaError
 from noria_core.extensions import load_extension
 
-_MOST_TRIALS = 150
+TRIAL_SHARE = 0.3
+# For each shard, and for all together. Only the helpers stop at the second.
+_MOST_TRIALS, _MOST_OF_ALL = 150, 1000
 _MOST_FAILURES = 3
-_TRIAL_SHARE = 0.3
 _FIRST_TRIAL_S = 0.5
 _SHORTEST_TRIAL_S = 0.2
 _IMPORT_S = 3.0
@@ -27,27 +31,26 @@ _SWITCH_S = 0.0002
 log = logging.getLogger(__name__)
 
 
-class Search:
-    """Call `run`, then `refit`. Both end by `deadline`, except that the first trial always gets to finish."""
+class Dismissed(Exception):
+    """Nobody wants this shard's trials any more."""
 
-    def __init__(
-        self,
-        names: Sequence[str],
-        data: Data,
-        journal: Journal,
-        workers: int,
-        deadline: float,
-        most_trials: int | None = None,
-        loaded: Mapping[str, Algorithm] | None = None,
-    ) -> None:
-        self._names, self._data, self._journal = names, data, journal
-        self._workers, self._deadline = workers, deadline
-        self._span_s = max(0.0, deadline - time.monotonic())
-        self._most_trials, self._algorithms = most_trials or _MOST_TRIALS, dict(loaded or {})
+
+class Search:
+    """Call `run`, then `refit`. Both end by the deadline, except that the first trial always finishes.
+
+    `tick` may raise `Suspended`, after which running trials get a moment, or `Dismissed`.
+    """
+
+    def __init__(self, names: Sequence[str], plan: Plan, journal: Journal) -> None:
+        self._names, self._data, self._journal = names, plan.data, journal
+        self._workers, self._deadline = plan.workers, plan.deadline
+        self._span_s = max(0.0, plan.deadline - time.monotonic())
+        self._most_trials, self._algorithms = plan.most_trials or _MOST_TRIALS, dict(plan.algorithms)
+        self._resumed = bool(journal.candidates)
         self._choosing, self._importing = threading.Lock(), threading.Lock()
         self._busy: Counter[str] = Counter()
         self._failures: dict[str, list[Exception]] = {name: [] for name in names}
-        self._over = False
+        self._over = self._yielding = False
 
     @property
     def warnings(self) -> list[str]:
@@ -70,6 +73,12 @@ class Search:
                 tick()
                 if self._journal.candidates and self._left_s() < -_GRACE_S:
                     break
+        except (Suspended, Dismissed) as stop:
+            self._yielding = True
+            wait(workers, YIELD_S if isinstance(stop, Suspended) else 0)
+            # Before the alarms go off, or what they cut short would pass for results.
+            self._journal.close()
+            raise
         finally:
             self._over = True
             sys.setswitchinterval(usual_switch_s)
@@ -83,6 +92,9 @@ class Search:
 
     def refit(self, candidates: Sequence[Candidate], tick: Callable[[], None]) -> list[Weights]:
         """Fit each on all training rows, in order. One that runs out of time keeps its trial's weights."""
+        if self._resumed:
+            # Starting again may have used up the time that was kept for this.
+            self._deadline = max(self._deadline, time.monotonic() + self._refit_s(candidates) + _IMPORT_S)
         pool = ThreadPoolExecutor(self._workers)
         refits = [pool.submit(self._refit, candidate) for candidate in candidates]
         try:
@@ -95,6 +107,10 @@ class Search:
         finally:
             self._deadline = -math.inf
             pool.shutdown(wait=False)
+
+    @property
+    def _stopping(self) -> bool:
+        return self._over or self._yielding
 
     def _refit(self, candidate: Candidate) -> Weights:
         fit = candidate.fit
@@ -109,7 +125,7 @@ class Search:
                 self._try(name)
             except Exception as error:
                 # One algorithm's trouble with this table must not cost the others' results.
-                if not self._over:
+                if not self._stopping:
                     log.warning("A trial of %s failed.", name, exc_info=True)
                     self._failures[name].append(error)
             finally:
@@ -118,7 +134,7 @@ class Search:
 
     def _try(self, name: str) -> None:
         algorithm = self._algorithm(name)
-        if self._over or (self._journal.candidates and self._left_s() < _SHORTEST_TRIAL_S):
+        if self._stopping or (self._journal.candidates and self._left_s() < _SHORTEST_TRIAL_S):
             return
         attempt, candidate = self._journal.begin(name, algorithm), None
         try:
@@ -131,7 +147,7 @@ class Search:
             self._journal.end(attempt, candidate)
 
     def _alarm(self) -> Alarm:
-        allowed_s = min(self._left_s(), max(1.0, _TRIAL_SHARE * self._span_s))
+        allowed_s = min(self._left_s(), max(1.0, TRIAL_SHARE * self._span_s))
         deadline = time.monotonic() + (
             allowed_s if self._journal.candidates else max(allowed_s, _FIRST_TRIAL_S)
         )
@@ -149,24 +165,31 @@ class Search:
             names = [name for name in self._names if len(self._failures[name]) < _MOST_FAILURES]
             if self._journal.candidates or self._busy.total():
                 names = [name for name in names if self._has_time_for(name)]
-            if self._over or not names:
+            if self._stopping or not names:
                 return None
             name = min(names, key=self._turn)
             self._busy[name] += 1
             return name
 
     def _has_time_for(self, name: str) -> bool:
-        if len(self._journal.trials) >= self._most_trials:
+        own = self._journal.own_trials
+        if len(own) >= self._most_trials:
             return False
-        seconds = [trial.seconds for trial in self._journal.trials if trial.algorithm == name]
+        if self._journal.shard and len(self._journal.trials) >= _MOST_OF_ALL:
+            return False
+        seconds = [trial.seconds for trial in own if trial.algorithm == name]
         needed_s = min(seconds, default=0.0) / 2 if name in self._algorithms else _IMPORT_S
         return self._left_s() > max(_SHORTEST_TRIAL_S, needed_s)
 
     def _turn(self, name: str) -> tuple[bool, float]:
-        """Each algorithm once, then the one that has had least time, weighed by how well it does."""
-        seconds = [trial.seconds for trial in self._journal.trials if trial.algorithm == name]
+        """Each algorithm once, then the one that has had least time, weighed by how well it does.
+
+        The turns and the time are this shard's own, and the losses are everyone's.
+        """
+        own = [trial for trial in self._journal.own_trials if trial.algorithm == name]
+        seconds = [trial.seconds for trial in own]
         losses = [candidate.loss for candidate in self._journal.candidates if candidate.algorithm == name]
-        if not losses:
+        if not losses or all(trial.score is None for trial in own):
             return bool(self._busy[name] or self._failures[name]), math.inf if self._busy[name] else 0.0
         best = min(candidate.loss for candidate in self._journal.candidates)
         behind = min(losses) / best - 1 if best else 0.0
@@ -176,6 +199,9 @@ class Search:
     def _left_s(self) -> float:
         """Time for trials: what remains after setting some aside to refit the best of them."""
         best = sorted(self._journal.candidates, key=lambda candidate: candidate.loss)[:3]
-        refits = [candidate.fit.refit_s for candidate in best]
-        reserve_s = 1.3 * max(sum(refits) / self._workers, *refits, 0.0) + 0.02 * self._span_s
-        return self._deadline - min(reserve_s, _TRIAL_SHARE * self._span_s) - time.monotonic()
+        reserve_s = self._refit_s(best) + 0.02 * self._span_s
+        return self._deadline - min(reserve_s, TRIAL_SHARE * self._span_s) - time.monotonic()
+
+    def _refit_s(self, candidates: Sequence[Candidate]) -> float:
+        refits = [candidate.fit.refit_s for candidate in candidates]
+        return 1.3 * max(sum(refits) / self._workers, *refits, 0.0)

@@ -35,6 +35,18 @@ def test_a_text_is_embedded_once_unless_its_cache_is_damaged(files, tmp_path, mo
     assert (vectors.embed(TEXTS, STEP, files, tmp_path) == first).all()
 
 
+def test_an_interrupted_run_keeps_what_it_has_embedded(files, tmp_path):
+    def interrupt():
+        raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        vectors.embed(TEXTS, STEP, files, tmp_path, interrupt)
+    resumed, afresh = [], []
+    vectors.embed(TEXTS, STEP, files, tmp_path, lambda: resumed.append(1))
+    vectors.embed(TEXTS, STEP, files, tmp_path / "other", lambda: afresh.append(1))
+    assert len(resumed) == len(afresh) - 1
+
+
 def test_a_folder_without_the_encoder_says_how_to_fill_it(tmp_path, monkeypatch):
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
     with pytest.raises(Refusal, match=f"hf download {ENGLISH.name}"):

@@ -8,9 +8,9 @@ from noria_components.algorithms.lightgbm import LightGBM
 from noria_components.algorithms.protocol import Data, Fit, Weights
 from noria_components.runtime.manifest import Output
 from noria_components.training import search
-from noria_components.training.ensemble import choose_ensemble
+from noria_components.training.ensemble import Candidate, choose_ensemble
 from noria_components.training.hardware import has_gpu, thread_count
-from noria_components.training.journal import Candidate, Journal
+from noria_components.training.journal import Journal
 from noria_core.errors import NoriaError
 
 

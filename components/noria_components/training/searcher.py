@@ -1,0 +1,100 @@
+"""One shard's part in a search: what shard 0 and its helpers do alike."""
+
+import hashlib
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from noria_components.kinds.embedded import EmbeddedKind, model_rows
+from noria_components.kinds.tables import TableKind
+from noria_components.tables.table import Table
+from noria_components.training.clock import Clock
+from noria_components.training.embedded_plan import plan_embedded
+from noria_components.training.examples import Examples, divide
+from noria_components.training.journal import Journal
+from noria_components.training.plan import Plan
+from noria_components.training.records import Progress, TrainingSpec
+from noria_components.training.reporter import Reporter
+from noria_components.training.search import TRIAL_SHARE, Search
+from noria_components.training.suspension import Suspended, Suspension
+from noria_components.training.table_plan import plan_table
+from noria_components.training.team import Seat, Team
+from noria_core.extensions import load_extension
+
+_TRAVEL_S = 5.0
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    checkpoint: Path
+    media: Path
+    on_progress: Callable[[Progress], None]
+    started: float = field(default_factory=time.monotonic)
+    suspension: Suspension = field(default_factory=Suspension)
+    seat: Seat | None = None
+
+
+class Searcher:
+    def __init__(self, table: Table, items: pd.DataFrame, spec: TrainingSpec, around: Surroundings) -> None:
+        self._table, self._spec, self._suspension = table, spec, around.suspension
+        self.kind: TableKind | EmbeddedKind = load_extension("kinds", spec.kind)
+        rows = model_rows(table.frame, items, spec.kind, spec.inputs, around.media)
+        self.examples = divide(*rows, spec, self.kind)
+        name = _fingerprint(self.examples, spec)
+        self._checkpoint, self.team = around.checkpoint / name, None
+        # Embedding takes nearly all of the time for texts and images, so their trials are not shared out.
+        if around.seat and around.seat.count > 1 and not isinstance(self.kind, EmbeddedKind):
+            self.team = Team(around.seat, name, TRIAL_SHARE * spec.budget_s + _TRAVEL_S)
+        self.clock = Clock(spec.budget_s, around.started, self._checkpoint)
+        self.journal = Journal(self._checkpoint, spec.seed, self.team)
+        self.reporter = Reporter(
+            self.clock, self.journal, self.kind.metric, around.on_progress, around.suspension
+        )
+
+    @contextmanager
+    def searched(self, tick: Callable[[], None]) -> Iterator[tuple[Plan, Search]]:
+        """Run the trials. The block may be suspended like them."""
+        try:
+            tick()
+            plan = self._plan(tick)
+            self._suspension.working.set()
+            search = Search(self.kind.algorithms, plan, self.journal)
+            self._take_in(tick)
+            search.run(lambda: self._take_in(tick))
+            self._take_in(tick)
+            yield plan, search
+        except Suspended:
+            self.reporter.report()
+            raise
+
+    def _plan(self, tick: Callable[[], None]) -> Plan:
+        spec = self._spec
+        if not isinstance(self.kind, EmbeddedKind):
+            return plan_table(self._table, self.examples, spec, self.clock)
+        self._suspension.working.set()
+        cache = Path(spec.cache) if spec.cache else self._checkpoint / "embeddings"
+        return plan_embedded(self.kind, self._table, self.examples, spec, self.clock, cache, tick)
+
+    def _take_in(self, tick: Callable[[], None]) -> None:
+        for finished in self.team.arrivals() if self.team else ():
+            self.journal.take_in(finished)
+            # A late helper has hundreds to read, too many to report one by one.
+            if self._suspension.asked.is_set():
+                break
+        tick()
+
+
+def _fingerprint(examples: Examples, spec: TrainingSpec) -> str:
+    """Names the search, so that another table or spec never resumes from it or takes in its trials."""
+    digest = hashlib.sha256(spec.model_dump_json(exclude={"cache"}).encode())
+    rows, first = examples.train, spec.inputs[0]
+    if isinstance(rows[first].iloc[0], Path):
+        # A file is named by its content, and lies elsewhere on another node.
+        rows = rows.assign(**{first: [file.name for file in rows[first]]})
+    digest.update(pd.util.hash_pandas_object(rows, index=False).to_numpy().tobytes())
+    digest.update(examples.fold.tobytes() + repr(examples.classes).encode())
+    return f"trials-{digest.hexdigest()[:12]}"
