@@ -12,7 +12,7 @@ import stat
 import tarfile
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, BinaryIO
 
@@ -77,6 +77,21 @@ def _open(path: Path | str, flags: int, folder: int | None) -> int | None:
         if error.errno in _SWAPPED:
             return None
         raise
+
+
+def flat_sizes(folder: Path) -> dict[str, int]:
+    """Of the regular files directly in a folder, the oldest first. Drafts begin with a dot."""
+    found = []
+    for entry in os.scandir(folder) if folder.is_dir() else ():
+        with suppress(FileNotFoundError):
+            status = entry.stat(follow_symlinks=False)
+            if stat.S_ISREG(status.st_mode) and is_flat_name(entry.name):
+                found.append((status.st_mtime_ns, entry.name, status.st_size))
+    return {name: size for _, name, size in sorted(found)}
+
+
+def is_flat_name(name: str) -> bool:
+    return name.isprintable() and "/" not in name and name[:1] != "." and 0 < len(name.encode()) < 256
 
 
 def chunks(file: IO[bytes]) -> Iterator[bytes]:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from pydantic import Field
+
 from noria_core.nodes.records import Gpu
 from noria_core.records import Record
 
@@ -13,10 +15,10 @@ NOBODY = 0
 class Exposure(Record):
     """How a process gets to see some cards, and no others."""
 
-    variables: dict[str, str] = {}
+    variables: dict[str, str] = Field({})
     files: tuple[str, ...] = ()
     """The device files that a sandbox needs."""
-    confined: dict[str, str] = {}
+    confined: dict[str, str] = Field({})
     """Laid over `variables` where only those files exist, since the cards may count differently there."""
     cdi: tuple[str, ...] = ()
     """The cards' names in the Container Device Interface. Without them, a container gets `files`."""

@@ -1,6 +1,7 @@
 """Folders that are made once on a node and shared by its shards: datasets and environments."""
 
 import fcntl
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,6 +23,8 @@ def cached(folder: Path, make: Callable[[], None]) -> Iterator[None]:
                 remove(ready, folder)
                 folder.mkdir()
                 make()
+                # Or a power cut could leave the mark without the files.
+                os.sync()
             ready.touch()
         yield
         ready.touch()

@@ -27,8 +27,8 @@ def judge(ended: Exit, files: ShardFolder) -> tuple[Outcome, str]:
         return Outcome.FAILED, ended.excess
     if (refusal := read_regular(files.refusal, 4 * _LONGEST_REASON)) is not None:
         return Outcome.REFUSED, printable(refusal.decode(errors="replace")) or "it refused its inputs"
-    if ended.notice is not None and (ended.status or ended.signalled or os.path.lexists(files.heard)):
-        return Outcome.YIELDED, ended.notice
+    if os.path.lexists(files.heard) or (ended.notice is not None and (ended.status or ended.signalled)):
+        return Outcome.YIELDED, ended.notice or "another shard of its job was told to stop"
     return (Outcome.FAILED, describe(ended.status)) if ended.status else (Outcome.SUCCEEDED, "")
 
 

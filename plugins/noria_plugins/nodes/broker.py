@@ -1,0 +1,61 @@
+"""What the scheduler and the workers agree on in Redis. Installations differ by database number."""
+
+from collections.abc import Callable
+from typing import Any
+
+from noria_core.errors import Refusal
+
+try:
+    from celery import Celery, signals
+    from kombu.exceptions import KombuError
+    from redis import Redis, RedisError
+except ImportError as error:
+    raise Refusal(
+        'Several nodes need Celery and redis. Install the `cluster` extra: pip install "noria[cluster]".'
+    ) from error
+
+START, STOP, PROBE = "noria.start", "noria.stop", "noria.probe"
+REPORTS = "noria:reports"
+FAILURES = (RedisError, KombuError, OSError)
+_TIMEOUTS = {"socket_connect_timeout": 1, "socket_timeout": 2}
+
+
+def queue_of(node: str) -> str:
+    return f"noria:node:{node}"
+
+
+def probe_of(node: str) -> str:
+    """The key that holds the latest probe. Redis expires it, so the machines' clocks need not agree."""
+    return f"noria:probe:{node}"
+
+
+def connect(url: str) -> Any:
+    return Redis.from_url(url, **_TIMEOUTS)
+
+
+def on_shutdown(callback: Callable[[], None]) -> None:
+    signals.worker_shutting_down.connect(lambda **_: callback(), weak=False)
+
+
+def application(url: str, *, patient: bool) -> Any:
+    """A worker waits for Redis for ever, and the scheduler not at all."""
+    app = Celery("noria", set_as_current=False, fixups=[])
+    app.conf.update(
+        broker_read_url=url,
+        broker_write_url=url,
+        broker_transport_options={"socket_keepalive": True, "health_check_interval": 10}
+        | ({} if patient else _TIMEOUTS | {"max_retries": 0}),
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        broker_channel_error_retry=True,
+        accept_content=["json"],
+        task_serializer="json",
+        task_ignore_result=True,
+        task_publish_retry=False,
+        worker_enable_remote_control=False,
+        worker_prefetch_multiplier=1,
+        worker_hijack_root_logger=False,
+        worker_redirect_stdouts=False,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+    )
+    return app

@@ -1,0 +1,162 @@
+"""Keeps the artefact store up to date with a shard on a remote node."""
+
+import os
+import time
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from threading import Event, Thread
+
+from noria_core.errors import NoriaError, Refusal, Unauthenticated
+from noria_core.files import write_atomically
+from noria_core.jobs import transfer
+from noria_core.nodes.records import Outcome, ShardReport
+from noria_plugins.engines import Run
+from noria_plugins.nodes import fetching
+from noria_plugins.nodes.log import note
+from noria_plugins.nodes.state import GrantFolder
+from noria_plugins.nodes.store import Store, Unreachable
+
+_EVERY_S = 1.0
+_LONGEST_DETAILS = 16 << 20
+_REVOKED = "its grant has ended"
+
+
+class Courier:
+    def __init__(self, folder: GrantFolder, run: Run, portal_url: str) -> None:
+        self._folder, self._run = folder, run
+        self._store = Store(portal_url, run.launch.token)
+        self._log = run.job.log(run.launch.number)
+        self._log_sent: int | None = None
+        self._details_sent: bytes | None = None
+        self._saved_sent: bytes | None = None
+        self._threads: list[Thread] = []
+        self._finished = Event()
+
+    def fetch(self) -> None:
+        """Waits for as long as the portal is away. The keeper interrupts it on a stop."""
+        while True:
+            try:
+                fetching.fetch(self._store, self._run, self._say)
+                self._sync_shared(upwards=False)
+                break
+            except Unauthenticated:
+                self._folder.set_stop(_REVOKED, 0)
+            except Unreachable as error:
+                self._say(f"waiting for its files: {error}")
+            except Refusal as refusal:
+                raise NoriaError(f"its files could not be fetched: {refusal}") from refusal
+            time.sleep(_EVERY_S)
+        write_atomically(self._folder.fetched, str(self._log.stat().st_size if self._log.exists() else 0))
+
+    def start(self) -> None:
+        """The checkpoint has a thread of its own, so that a large one does not hold up the log."""
+        for errands in ([self._send_log, self._send_details, self._sync_shared], [self._send_if_saved]):
+            self._threads.append(Thread(target=self._repeat, args=[errands], daemon=True))
+            self._threads[-1].start()
+
+    def deliver(self, ending: ShardReport) -> ShardReport:
+        """Send what is left. It returns when the store has it all, refuses it, or no longer wants it."""
+        self._finished.set()
+        for thread in self._threads:
+            thread.join()
+        if not self._folder.fetched.exists():
+            return ending
+        errands: dict[str, Callable[[], None]] = {
+            "checkpoint": self._send_checkpoint,
+            "outputs": self._send_outputs,
+            "shared files": self._sync_shared,
+            "details": self._send_details,
+            "log": self._send_log,
+        }
+        for name, errand in errands.items():
+            try:
+                self._insist(errand, ending)
+            except Unauthenticated:
+                return ending.model_copy(update={"outcome": Outcome.YIELDED, "reason": _REVOKED})
+            except Refusal as refusal:
+                reason = f"the store refused its {name}: {refusal}"
+                note(self._log, f"The shard failed, because {reason}")
+                if ending.outcome in (Outcome.SUCCEEDED, Outcome.YIELDED):
+                    ending = ending.model_copy(update={"outcome": Outcome.FAILED, "reason": reason})
+        return ending
+
+    def _insist(self, errand: Callable[[], None], ending: ShardReport) -> None:
+        while not self._folder.unwanted.exists():
+            try:
+                return errand()
+            except Unreachable as error:
+                waiting = {"outcome": None, "reason": f"waiting to send its files: {error}"}
+                self._folder.set_report(ending.model_copy(update=waiting))
+                time.sleep(_EVERY_S)
+        raise Unauthenticated(_REVOKED)
+
+    def _repeat(self, errands: list[Callable[[], None]]) -> None:
+        told = set()
+        while not self._finished.wait(_EVERY_S):
+            for errand in errands:
+                try:
+                    errand()
+                except Unauthenticated:
+                    self._folder.set_stop(_REVOKED, 0)
+                except (Unreachable, transfer.Changed):
+                    continue
+                except Exception as error:
+                    if errand not in told:
+                        told.add(errand)
+                        traceback.print_exc()
+                        note(self._log, f"Files did not reach the store: {error}")
+
+    def _say(self, doing: str) -> None:
+        self._folder.set_report(ShardReport(reason=doing))
+
+    def _send_log(self) -> None:
+        if self._log_sent is None:
+            self._log_sent = int(self._folder.fetched.read_bytes())
+        with suppress(FileNotFoundError), self._log.open("rb") as log:
+            while piece := os.pread(log.fileno(), transfer.CHUNK, self._log_sent):
+                self._log_sent = int(self._store.put("/log", piece, offset=self._log_sent))
+
+    def _send_details(self) -> None:
+        details = transfer.read_regular(self._run.files.details, _LONGEST_DETAILS + 1)
+        if details and len(details) > _LONGEST_DETAILS:
+            raise Refusal(f"details.json is larger than {_LONGEST_DETAILS >> 20} MB.")
+        if details is not None and details != self._details_sent:
+            self._store.put("/details", details)
+            self._details_sent = details
+
+    def _sync_shared(self, upwards: bool = True) -> None:
+        """A file is written once, so of two copies the longer is the later."""
+        job = self._run.job
+        theirs, ours = self._store.shared(), transfer.flat_sizes(job.shared)
+        for name, size in ours.items() if upwards else ():
+            if size > theirs.get(name, -1) and (file := transfer.open_regular(job.shared / name)):
+                with file:
+                    self._store.put("/shared/file", transfer.chunks(file), name=name)
+        for name, size in theirs.items():
+            if size > ours.get(name, -1) and not self._finished.is_set():
+                self._store.get_file("/shared/file", job.shared / name, job.root, name=name)
+
+    def _send_if_saved(self) -> None:
+        saved = transfer.read_regular(self._run.files.saved, 256)
+        if self._run.owns_checkpoint and saved != self._saved_sent:
+            with transfer.snapshot(self._run.checkpoint) as packed:
+                try:
+                    self._store.put_folder("/checkpoint", self._until_finished(transfer.chunks(packed)))
+                except Refusal:
+                    self._saved_sent = saved
+                    raise
+            self._saved_sent = saved
+
+    def _until_finished(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
+        for piece in pieces:
+            if self._finished.is_set():
+                raise transfer.Changed("The last checkpoint is sent instead.")
+            yield piece
+
+    def _send_checkpoint(self) -> None:
+        if self._run.owns_checkpoint:
+            self._store.put_folder("/checkpoint", transfer.pack(self._run.checkpoint))
+
+    def _send_outputs(self) -> None:
+        self._store.put_folder("/outputs", transfer.pack(self._run.files.outputs))
