@@ -50,7 +50,7 @@ def fill(context: Context) -> None:
     ]
     _copy(context, training, trainings)
     _copy(context, context.first(context.select(AuditEntry)), [{"id": 1000 + n} for n in range(50_000)])
-    job, notes = ledger.job_shard(context, training).folder.parent, notes_folder(context, dataset)
+    job, notes = ledger.job_shard(context, training).job.root, notes_folder(context, dataset)
     for copy in trainings:
         job.with_name(ledger.job_key(Training(id=copy["id"]))).symlink_to(job)
     for copy in named:

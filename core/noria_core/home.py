@@ -28,6 +28,11 @@ class Home:
         return self.root / "noria.db"
 
     @property
+    def dags(self) -> Path:
+        """Users' own DAG files."""
+        return self.root / "dags"
+
+    @property
     def logs(self) -> Path:
         return self.root / "logs"
 

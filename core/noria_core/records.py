@@ -44,7 +44,8 @@ class Input(Record):
         except ValidationError as error:
             fault = error.errors()[0]
             cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
-            raise Refusal(f'The value of "{fault["loc"][0]}" is wrong: {cause}.') from error
+            what = f'The value of "{fault["loc"][0]}"' if fault["loc"] else "The request"
+            raise Refusal(f"{what} is wrong: {cause}.") from error
 
 
 def _is_storable(value: object) -> bool:

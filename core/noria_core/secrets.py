@@ -34,6 +34,7 @@ class Secrets(Record):
     api_token: str = Field(default_factory=_token, repr=False)
     service_token: str = Field(default_factory=_token, repr=False)
     portal_secret_key: str = Field(default_factory=_long_key, repr=False)
+    grant_key: str = Field(default_factory=_long_key, repr=False)
     gateway_token: str = Field(default_factory=_token, repr=False)
     label_studio_token: str = Field(default_factory=_token, repr=False)
     label_studio_secret_key: str = Field(default_factory=_long_key, repr=False)

@@ -11,7 +11,8 @@ from airflow.sdk import DAG
 
 from noria_core.names import qualified
 from noria_core.settings import load_settings
-from noria_plugins.airflow.operators import LabelOperator, SlotOperator
+from noria_plugins.airflow import SlotOperator
+from noria_plugins.airflow.operators import LabelOperator
 from noria_plugins.airflow.params import run_params
 from noria_plugins.airflow.tasks import gate, ingest, publish, register, training_job, validate
 

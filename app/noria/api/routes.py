@@ -5,7 +5,9 @@ from fastapi import APIRouter
 from noria.api import (
     accounts,
     catalogue,
+    cluster,
     datasets,
+    jobs,
     labelling,
     labels,
     market,
@@ -21,5 +23,18 @@ router = APIRouter(
     prefix="/api/v1", responses={"4XX": {"model": ProblemDetails}, "503": {"model": ProblemDetails}}
 )
 router.include_router(accounts.router)
-for _part in (workspace, scenes, uploads, datasets, labels, catalogue, labelling, trainings, models, market):
+router.include_router(cluster.router)
+for _part in (
+    workspace,
+    scenes,
+    uploads,
+    datasets,
+    labels,
+    catalogue,
+    labelling,
+    trainings,
+    jobs,
+    models,
+    market,
+):
     router.include_router(_part.router, prefix="/workspaces/{workspace}")

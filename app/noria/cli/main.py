@@ -13,7 +13,7 @@ from noria.cli import demo, local, services, trainings
 from noria_core.errors import NoriaError, Refusal
 
 _FLOW, _LABELLING, _PEOPLE, _LOCAL = "From data to an endpoint", "Labelling", "People", "With no server"
-_SERVICES = "Services"
+_MACHINES, _SERVICES = "Jobs and machines", "Services"
 _COMMANDS: dict[str, tuple[Callable[..., None], ...]] = {
     _FLOW: (demo.demo, trainings.run),
     _LOCAL: (local.train, local.predict),
@@ -29,6 +29,9 @@ GROUPS = {
     "projects": (_LABELLING, "catalogue:projects", "Groups of assignments."),
     "assignments": (_LABELLING, "assignments:group", "Give items to people to label and review."),
     "labels": (_LABELLING, "labels:group", "Import, export, find, settle and audit labels."),
+    "jobs": (_MACHINES, "jobs:group", "Run your own scripts in slots, and steer any job."),
+    "cluster": (_MACHINES, "cluster:group", "Clusters, quotas, the queue, GPU-hours and the simulator."),
+    "node": (_MACHINES, "node:group", "Add, join, suspend and delete machines."),
     "workspaces": (_PEOPLE, "people:workspaces", "Tenants, each with its own people and work."),
     "members": (_PEOPLE, "people:members", "The people of a workspace."),
     "accounts": (_PEOPLE, "people:accounts", "Look after accounts."),
@@ -45,7 +48,7 @@ class _Overview(TyperGroup):
         self.format_help_text(ctx, formatter)
         with formatter.section("Options"):
             formatter.write_dl([param.get_help_record(ctx) for param in self.get_params(ctx)])
-        for panel in (_FLOW, _LABELLING, _PEOPLE, _LOCAL, _SERVICES):
+        for panel in (_FLOW, _LABELLING, _MACHINES, _PEOPLE, _LOCAL, _SERVICES):
             listed = [one for one in self.commands.values() if getattr(one, "rich_help_panel", None) == panel]
             with formatter.section(panel):
                 formatter.write_dl([(one.name, one.get_short_help_str(200)) for one in listed])

@@ -35,6 +35,16 @@ def show(answer: dict[str, Any] | list[dict[str, Any]], as_json: bool, *fields: 
     return console.print(table if answer else "There are none.")
 
 
+def with_capacity(item: dict[str, Any]) -> dict[str, Any]:
+    """A cluster or a node, with a cell for what is free of each total."""
+    free, total = item["free"], item["total"]
+    return item | {
+        "gpus": f"{free['gpus']:g}/{total['gpus']:g} free",
+        "cores": f"{free['cpus']:g}/{total['cpus']:g} free",
+        "memory": f"{free['memory_mb'] / 1024:.1f}/{total['memory_mb'] / 1024:.1f} GiB free",
+    }
+
+
 def confirm(question: str, yes: bool) -> None:
     import sys
 

@@ -92,7 +92,7 @@ def _doing(status: TrainingStatus, step: str, state: str | None) -> str:
     if step == "label" and status.assignment:
         return f"{status.assignment.answers:,} votes so far on {status.assignment.items:,} rows"
     if step == "train" and status.job and status.job.state == "waiting" and status.job.reason:
-        return f"waiting for a slot: {status.job.reason}"
+        return f"waiting for a slot: {status.job.waiting_line}"
     return ""
 
 

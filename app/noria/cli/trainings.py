@@ -46,8 +46,12 @@ def run(
     classes: Annotated[
         list[str] | None, _option("--class", "LABEL", "A class that the file lacks. Repeatable.", "Labelling")
     ] = None,
-    cpus: Annotated[int | None, _option("--cpus", "N", "By default the machine's, up to 8.", "Slot")] = None,
-    gpus: Annotated[int | None, _option("--gpus", "N", "By default one, if there is any.", "Slot")] = None,
+    cpus: Annotated[int | None, _option("--cpus", "N", "By default a node's, up to 8.", "Slot")] = None,
+    gpus: Annotated[float | None, _option("--gpus", "N", "By default one, if there is any.", "Slot")] = None,
+    gpu_model: Annotated[str | None, _option("--gpu-model", "NAME", "Part of its name.", "Slot")] = None,
+    cluster: Annotated[str | None, _option("--cluster", "CODE", "By default, training.", "Slot")] = None,
+    priority: Annotated[str | None, _option("--priority", "LEVEL", "low, normal or high.", "Slot")] = None,
+    shards: Annotated[int | None, _option("--shards", "N", "The most slots to spread over.", "Slot")] = None,
     memory_mb: Annotated[
         int | None, _option("--memory-mb", "N", "By default it follows from the table.", "Slot")
     ] = None,
@@ -79,7 +83,8 @@ def run(
         "budget": budget,
     }
     labelling = {"label": label, "votes": votes, "classes": classes}
-    slot = {"cpus": cpus, "gpus": gpus, "memory_mb": memory_mb}
+    slot: dict[str, object] = {"cpus": cpus, "gpus": gpus, "gpu_model": gpu_model, "memory_mb": memory_mb}
+    slot |= {"cluster": cluster, "priority": priority, "shards": shards}
     request = RunRequest.parse({**goal, **labelling, **slot, **dict(reading), "publish": not no_publish})
     settings = load_settings()
     # A first start takes minutes, so what can be refused without the services is refused before it.

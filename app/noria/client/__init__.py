@@ -10,6 +10,7 @@ from noria.client.http import Api, Json
 from noria.client.labelling import Assignments, Catalogue, Labels, Projects
 from noria.client.people import Accounts, Members, Workspaces
 from noria.client.resources import Datasets, Items, Models, Scenes, Trainings
+from noria.client.scheduler import Clusters, Jobs, Nodes
 from noria.client.transfers import Data
 from noria_core.errors import Refusal
 from noria_core.names import DEFAULT_WORKSPACE
@@ -42,13 +43,14 @@ class Client:
             settings, url or (str(settings.url) if settings.url else None), token or settings.token
         )
         self.workspaces, self.accounts = Workspaces(self._root, progress), Accounts(self._root, progress)
+        self.clusters, self.nodes = Clusters(self._root, progress), Nodes(self._root, progress)
         self.workspace = workspace or settings.workspace or self._only_workspace()
         self._api, self._progress = self._root.below("workspaces", self.workspace), progress
         self.scenes = Scenes(self._api, progress)
         self.datasets = Datasets(self._api, progress)
         self.labels, self.catalogue = Labels(self._api, progress), Catalogue(self._api, progress)
         self.projects, self.assignments = Projects(self._api, progress), Assignments(self._api, progress)
-        self.trainings = Trainings(self._api, progress)
+        self.trainings, self.jobs = Trainings(self._api, progress), Jobs(self._api, progress)
         self.models = Models(self._api, progress)
         self.members = Members(self._api, progress)
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # Long enough for the supervisor to restart a service.
-_PATIENCE_S = 90
+PATIENCE_S = 90
 Items = list[Json]
 
 
@@ -203,7 +203,7 @@ def follow(trainings: Trainings, training: int | str) -> Iterator[Json]:
         try:
             status, answered = trainings.get(training), time.monotonic()
         except NoriaError as error:
-            if isinstance(error, Refusal) or time.monotonic() > answered + _PATIENCE_S:
+            if isinstance(error, Refusal) or time.monotonic() > answered + PATIENCE_S:
                 raise
             time.sleep(2)
             continue

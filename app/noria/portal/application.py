@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect
 from starlette.staticfiles import StaticFiles
 
 from noria.api import routes as api
+from noria.api import store
 from noria.api.access import Who
 from noria.api.problems import explain, problem
 from noria.portal import pages
@@ -54,6 +55,7 @@ def create_app(settings: Settings) -> FastAPI:
     for kind in (NoriaError, RoutingError, RequestValidationError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _answer_failure)
     app.include_router(api.router)
+    app.include_router(store.router, include_in_schema=False)
     app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("noria.portal", "static")]))
     _add_middleware(app, settings)

@@ -10,6 +10,8 @@ from noria_core.errors import NoriaError
 from noria_core.settings import Settings
 from noria_pipelines import apart
 from noria_pipelines.datasets.downloads import drop_stale_downloads
+from noria_pipelines.jobs.dataset_copies import drop_unused_copies
+from noria_pipelines.jobs.models import register_finished
 from noria_pipelines.labelling.upkeep import note_stopped
 from noria_pipelines.market.gateway import rebuild_snapshot
 from noria_pipelines.market.usage import collect_usage
@@ -24,6 +26,7 @@ class Background:
         self._settings, self._stop = settings, Event()
         seen: dict[Path, int] = {}
         chores: dict[int, Callable[[], None]] = {
+            2: lambda: register_finished(settings),
             3: lambda: collect_usage(settings, seen),
             4: lambda: catch_up_all(settings),
             5: lambda: note_stopped(settings),
@@ -58,6 +61,7 @@ class Background:
                 log.exception("A chore failed, and will be tried again.")
 
     def _tidy(self) -> None:
+        drop_unused_copies(self._settings)
         for workspace in map(self._settings.paths.workspace, self._settings.paths.workspaces()):
             (workspace / "inbox").mkdir(parents=True, exist_ok=True)
             drop_stale_downloads(workspace)

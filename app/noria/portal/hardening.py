@@ -9,8 +9,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from noria.api.problems import problem
 
 MAX_BODY_BYTES = 16 << 20
-# This route checks who is calling before it reads anything, and has a limit of its own.
-_UPLOAD = re.compile(r"/api/v1/workspaces/[^/]+/uploads/[^/]+/files/")
+# These routes check who is calling before they read anything, and have a limit of their own.
+_UPLOAD = re.compile(r"/api/v1/workspaces/[^/]+/uploads/[^/]+/files/|/internal/store/")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",

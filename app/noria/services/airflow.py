@@ -69,6 +69,7 @@ def dags_folder() -> Path:
 def prepare(settings: Settings, secrets: Secrets) -> list[Program]:
     folder = settings.paths.service(Service.AIRFLOW)
     folder.mkdir(exist_ok=True)
+    settings.paths.dags.mkdir(exist_ok=True)
     # Where there is no such file, Airflow writes one that freezes this release's defaults.
     (folder / "airflow.cfg").touch(mode=0o600)
     # Airflow adds a folder a day here and never removes one.
@@ -102,18 +103,22 @@ def prepare(settings: Settings, secrets: Secrets) -> list[Program]:
 
 def _places(settings: Settings, folder: Path) -> dict[str, str]:
     url = settings.url_of(Service.AIRFLOW)
-    bundle = {
-        "name": "noria",
-        "classpath": "airflow.dag_processing.bundles.local.LocalDagBundle",
-        "kwargs": {"path": str(dags_folder())},
-    }
+    kind = "airflow.dag_processing.bundles.local.LocalDagBundle"
+    bundles = [
+        {"name": "noria", "classpath": kind, "kwargs": {"path": str(dags_folder())}},
+        {
+            "name": "own",
+            "classpath": kind,
+            "kwargs": {"path": str(settings.paths.dags), "refresh_interval": 15},
+        },
+    ]
     return {
         "API__HOST": HOST,
         "API__PORT": str(settings.port_of(Service.AIRFLOW)),
         "API__BASE_URL": settings.link_to(Service.AIRFLOW),
         "CORE__EXECUTION_API_SERVER_URL": f"{url}/execution/",
         "DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{quote(str(folder / 'airflow.db'))}?timeout=30",
-        "DAG_PROCESSOR__DAG_BUNDLE_CONFIG_LIST": json.dumps([bundle]),
+        "DAG_PROCESSOR__DAG_BUNDLE_CONFIG_LIST": json.dumps(bundles),
         "DAG_PROCESSOR__DAG_BUNDLE_STORAGE_PATH": str(folder / "bundles"),
         # The defaults name the same places, but break on a % in the path.
         "CORE__DAGS_FOLDER": str(folder / "dags"),

@@ -66,6 +66,9 @@ class Identity:
             )
         )
 
+    def audit_platform(self, session: Session, action: str, subject: str, /, **details: object) -> None:
+        session.add(AuditEntry(actor=self.username, action=action, subject=subject, details=details))
+
 
 def identify(settings: Settings, token: str) -> Identity:
     if compare_digest(token.encode(), known_secrets(settings.paths).api_token.encode()):
@@ -83,6 +86,17 @@ def owner(settings: Settings) -> Identity:
         user = session.scalar(select(User).where(User.username == ADMIN_USER))
         identity = Identity.of(settings, user) if user else Identity(settings, ADMIN_USER, ADMIN_USER)
     return replace(identity, platform_admin=True)
+
+
+def as_themselves(context: Context) -> Context:
+    """A DAG's step is trusted. This is its actor with only the permissions that their role gives."""
+    with transaction(context.settings, writing=False) as session:
+        user = session.scalar(select(User).where(User.username == context.actor))
+        if user is None or user.username == ADMIN_USER:
+            return context
+        return replace(
+            context, permissions=Identity.of(context.settings, user).permissions_in(context.workspace)
+        )
 
 
 def service_token(settings: Settings, actor: str = SERVICE_USER) -> str:

@@ -21,6 +21,8 @@ class Permission(StrEnum):
     READ = "read"
     EDIT = "edit"
     TRAIN = "train"
+    SCRIPT = "script"
+    PRIORITISE = "prioritise"
     PUBLISH = "publish"
     SHARE = "share"
     REVEAL = "reveal"
@@ -43,7 +45,9 @@ TABLE: dict[Permission, tuple[str, set[Role]]] = {
     Permission.CATALOGUE: ("add and change custom labels", _ADMINS),
     Permission.READ: ("see scenes, datasets, assignments and models, also in the tools", _BUILDERS),
     Permission.EDIT: ("add and change scenes, datasets and contracts", _BUILDERS),
-    Permission.TRAIN: ("start and stop trainings, also in Airflow", _BUILDERS),
+    Permission.TRAIN: ("start and stop trainings, also in Airflow, and steer your own jobs", _BUILDERS),
+    Permission.SCRIPT: ("run your own scripts as jobs", _BUILDERS),
+    Permission.PRIORITISE: ("give jobs a high or urgent priority, and steer anyone's job", _ADMINS),
     Permission.PUBLISH: ("publish, roll back, close a service and revoke anyone's key", _BUILDERS),
     Permission.SHARE: ("share datasets with other workspaces", _ADMINS),
     Permission.REVEAL: ("download sensitive columns, and unmark them", _ADMINS),

@@ -99,6 +99,11 @@ class Slot(Record):
     """0 sets no limit."""
     gpus: tuple[GpuShare, ...] = ()
 
+    @property
+    def line(self) -> str:
+        gpus = ", ".join(f"{gpu.number} ({gpu.fraction:.0%}, {gpu.memory_mb} MB)" for gpu in self.gpus)
+        return f"{self.cpus:g} cores and {self.memory_mb} MB on {self.node}, GPUs: {gpus or 'none'}"
+
 
 class Teamwork(StrEnum):
     APART = "apart"  # Each shard starts when it can, and all must succeed.
@@ -120,14 +125,17 @@ class JobRequest(Input):
     fewest_shards: int | None = Field(None, ge=1, description="Of those that start together: elastic.")
     wait: bool = True
     time_limit_s: float | None = Field(None, gt=0, le=1e9, description="Of running, for each shard.")
+    built_in: bool = Field(False, description="A training or an assignment owns its folder and its results.")
     engine: str = "subprocess"
     image: str | None = None
-    variables: dict[str, str] = {}
-    datasets: dict[str, str] = {}
+    variables: dict[str, str] = Field(default_factory=dict)
+    datasets: dict[str, str] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _elastic(self) -> Self:
-        if self.fewest_shards and (self.teamwork is not Teamwork.TOGETHER or self.fewest_shards > self.shards):
+        if self.fewest_shards and (
+            self.teamwork is not Teamwork.TOGETHER or self.fewest_shards > self.shards
+        ):
             raise ValueError("fewest_shards goes with shards that start together, and is at most `shards`")
         return self
 
@@ -150,3 +158,16 @@ class Usage(Record):
     memory_mb: int = 0
     gpu_memory_mb: int = 0
     peak_memory_mb: int = 0
+
+
+class JobStatus(Record):
+    id: int
+    state: JobState
+    reason: str = ""
+    place: int | None = Field(None, description="In its cluster's queue, from 1.")
+    slot: Slot | None = Field(None, description="Of its first shard.")
+    refused: bool = Field(False, description="It failed in a way that another try would repeat.")
+
+    @property
+    def waiting_line(self) -> str:
+        return f"number {self.place} in the queue: {self.reason}" if self.place else self.reason

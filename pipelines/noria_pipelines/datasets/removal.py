@@ -14,6 +14,7 @@ from noria_core.states import TrainingState
 from noria_pipelines.apart import apart
 from noria_pipelines.datasets.lookup import get_own_version, notes_folder
 from noria_pipelines.datasets.store import DatasetStore
+from noria_pipelines.jobs.dataset_copies import drop_unused_copies
 from noria_pipelines.labelling import upkeep
 from noria_pipelines.runs import ledger
 
@@ -37,9 +38,10 @@ def delete_dataset(context: Context, name: str) -> None:
         # A training that never finished still has its copy of the rows.
         for folder in (
             notes_folder(context, dataset),
-            *(ledger.job_shard(context, one).folder for one in left),
+            *(ledger.job_shard(context, one).job.root for one in left),
         ):
             shutil.rmtree(folder, ignore_errors=True)
+        drop_unused_copies(context.settings, dataset.id)
         _free_bytes(context, dataset.code)
 
 

@@ -18,9 +18,10 @@ from noria_components.tables.schema import (
 from noria_core.database.tables import AssignedItem, Assignment
 from noria_core.errors import NoriaError, Refusal
 from noria_core.jobs import queue
-from noria_core.jobs.node import node_capacity
+from noria_core.jobs.admission import usable_machines
 from noria_core.jobs.protocol import Shard
 from noria_core.jobs.records import JobRequest, JobState, JobStatus, Needs
+from noria_core.nodes.resources import WHOLE
 from noria_core.states import ItemState, Origin
 from noria_pipelines.datasets import media
 from noria_pipelines.datasets.lookup import get_version
@@ -47,24 +48,30 @@ def job_key(work: Work) -> str:
 def pick(work: Work) -> JobStatus | None:
     """The job to wait for, or None once its result has been used."""
     context = work.context
-    shard = queue.shard_of(context.settings.paths, context.workspace, job_key(work))
+    shard = queue.lead_shard(context, job_key(work))
     job = queue.latest_status(context, job_key(work))
     if job and not job.state.ended:
         return job
     if job and job.state is JobState.SUCCEEDED:
         _apply(work, Selection.model_validate_json((shard.outputs / "selection.json").read_bytes()))
-        shutil.rmtree(shard.folder.parent, ignore_errors=True)
+        shutil.rmtree(shard.job.root, ignore_errors=True)
         return None
     if job and job.state is JobState.FAILED and shard.inputs.exists():
         # The next try begins afresh.
         shutil.rmtree(shard.inputs)
-        if refusal := shard.refusal():
-            raise Refusal(refusal)
+        if job.refused:
+            raise Refusal(job.reason)
         raise NoriaError(f"Job {job.id} did not finish: {job.reason}. Its output is in the task's log.")
     _stage(work, shard)
-    node = node_capacity(context.settings)
-    needs = Needs(cpus=min(node.cpus, _MOST_CPUS), memory_mb=min(node.memory_mb, _MEMORY_MB), gpus=0)
-    request = JobRequest(key=job_key(work), command=(sys.executable, "-m", _MODULE), needs=needs)
+    node = max(usable_machines(context), key=lambda machine: machine.memory_mb)
+    needs = Needs(cpus=min(node.cpu_milli / WHOLE, _MOST_CPUS), memory_mb=min(node.memory_mb, _MEMORY_MB))
+    request = JobRequest(
+        key=job_key(work),
+        name=f"Picking for assignment {work.id}",
+        command=("python", "-m", _MODULE),
+        needs=needs,
+        built_in=True,
+    )
     return queue.status(context, queue.submit(context, request))
 
 
@@ -96,7 +103,6 @@ def _stage(work: Work, shard: Shard) -> None:
         pick=min(picking.batch, left) if picking else 0,
         audit=work.plan.scope is Scope.SUSPECT,
         seed=len(work.row.selections),
-        cache=str(work.context.folder / "embeddings"),
     )
     shard.create(spec.model_dump(mode="json"))
     content = content.with_column(spec.target)

@@ -45,7 +45,7 @@ def drop_trainings(context: Context, trainings: Sequence[Training]) -> None:
             DagRun(context, training.dag_run_id).delete()
         with context.writing() as session:
             session.execute(delete(Training).filter_by(id=training.id))
-        shutil.rmtree(ledger.job_shard(context, training).folder.parent, ignore_errors=True)
+        shutil.rmtree(ledger.job_shard(context, training).job.root, ignore_errors=True)
 
 
 def _unregister(context: Context, scene: Scene, number: int, run_id: str) -> None:

@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 
 import mlflow
@@ -20,6 +21,7 @@ from noria_core.settings import Service
 
 CHAMPION = "champion"
 MODEL_ARTIFACT = "model"
+_NOT_GENAI = {"mlflow.experimentKind": "custom_model_development"}
 
 
 @contextmanager
@@ -57,6 +59,32 @@ def get_version(client: MlflowClient, code: str, number: int) -> ModelVersion:
         if error.error_code == "RESOURCE_DOES_NOT_EXIST":
             raise NotFound(f'The model "{code}" has no version {number}.') from error
         raise
+
+
+def run_with_tag(
+    client: MlflowClient, name: str, mark: tuple[str, str], tags: dict[str, str], started: datetime
+) -> str:
+    """The run of an earlier try, which has the tag `mark`, or a new one. `name` is the experiment's."""
+    experiment = client.get_experiment_by_name(name)
+    experiment_id = (
+        experiment.experiment_id if experiment else client.create_experiment(name, tags=_NOT_GENAI)
+    )
+    if earlier := client.search_runs([experiment_id], "tags.`{}` = '{}'".format(*mark)):
+        return str(earlier[0].info.run_id)
+    run = client.create_run(experiment_id, int(started.timestamp() * 1000), tags | dict([mark]))
+    return str(run.info.run_id)
+
+
+def version_of_run(
+    client: MlflowClient, name: str, run_id: str, description: str, tags: dict[str, str]
+) -> int:
+    """The version that an earlier try registered, or a new one."""
+    if not client.search_registered_models(f"name = '{name}'"):
+        client.create_registered_model(name, description=description)
+    if earlier := client.search_model_versions(f"name = '{name}' and run_id = '{run_id}'"):
+        return int(earlier[0].version)
+    source = f"{client.get_run(run_id).info.artifact_uri}/{MODEL_ARTIFACT}"
+    return int(client.create_model_version(name, source, run_id, tags=tags).version)
 
 
 def champion_number(client: MlflowClient, code: str) -> int | None:

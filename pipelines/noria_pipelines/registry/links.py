@@ -13,6 +13,10 @@ def models_page(context: Context) -> str:
     return _page(context, "/models")
 
 
+def model_version_page(context: Context, name: str, number: int) -> str:
+    return _page(context, f"/models/{name}/versions/{number}")
+
+
 def run_page(context: Context, training: Training) -> str:
     return _page(context, f"/experiments/{training.mlflow_experiment_id}/runs/{training.mlflow_run_id}")
 

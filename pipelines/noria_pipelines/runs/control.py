@@ -10,7 +10,7 @@ from noria_core.database.base import now
 from noria_core.database.tables import Training
 from noria_core.errors import Conflict, NoriaError
 from noria_core.jobs import queue
-from noria_core.jobs.records import Needs
+from noria_core.jobs.admission import require_fit
 from noria_core.records import Input
 from noria_core.states import AssignmentState, Move
 from noria_pipelines.datasets import uploads
@@ -20,6 +20,7 @@ from noria_pipelines.runs import ledger, watching
 from noria_pipelines.runs.airflow import DagRun
 from noria_pipelines.runs.ingest import stored_source
 from noria_pipelines.runs.records import MAX_BUDGET_S, RunRequest
+from noria_pipelines.runs.sizing import training_request
 from noria_pipelines.runs.status import TrainingStatus
 from noria_pipelines.scenes.editing import require_kind
 
@@ -108,8 +109,7 @@ def _audit(context: Context, action: str, training: Training) -> None:
 def _refuse_early(context: Context, request: RunRequest) -> None:
     if request.kind:
         require_kind(request.kind)
-    asked = Needs(**request.model_dump(include=set(Needs.model_fields), exclude_none=True))
-    queue.require_fit(context.settings, asked)
+    require_fit(context, training_request(context, request))
     if request.upload:
         uploads.entry_of(context, request.upload)
 

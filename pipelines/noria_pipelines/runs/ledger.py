@@ -9,7 +9,7 @@ from noria_core.database.base import now
 from noria_core.database.tables import DatasetVersion, Scene, Training
 from noria_core.errors import NoriaError, NotFound, Refusal
 from noria_core.jobs.protocol import Shard
-from noria_core.jobs.queue import shard_of
+from noria_core.jobs.queue import lead_shard
 from noria_core.states import TrainingState
 from noria_pipelines.runs.records import Failure, RunRequest
 
@@ -82,7 +82,7 @@ def job_key(training: Training) -> str:
 
 
 def job_shard(context: Context, training: Training) -> Shard:
-    return shard_of(context.settings.paths, training.workspace, job_key(training))
+    return lead_shard(context, job_key(training))
 
 
 def training_of(context: Context, key: str) -> Training:

@@ -1,5 +1,7 @@
 """What a run of `data_to_market` is asked for, and what its gate and its failure say."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from noria_components.training.records import Scores
@@ -29,9 +31,19 @@ class RunRequest(Reading, Aim):
     votes: int = titled(3, "Votes", "How many people vote on each row.", ge=1, le=50)
     classes: tuple[str, ...] = titled((), "More classes", "Classes to offer beside those in the file.")
 
-    cpus: int | None = titled(None, "Cores", "By default the machine's, up to 8.", ge=1)
-    gpus: int | None = titled(None, "GPUs", "By default one, if the machine has any.", ge=0)
-    memory_mb: int | None = titled(None, "Memory in MB", "By default it follows from the table.", ge=1)
+    cpus: int | None = titled(
+        None, "Cores", "For each shard. By default a node's, up to 8.", ge=1, le=100_000
+    )
+    gpus: float | None = titled(
+        None, "GPUs", "Whole, or a fraction. By default one, if there is any.", ge=0, le=64
+    )
+    gpu_model: str | None = titled(None, "GPU model", "Part of its name, such as A100.", max_length=100)
+    memory_mb: int | None = titled(
+        None, "Memory in MB", "By default it follows from the table.", ge=1, le=MAX_ID
+    )
+    cluster: str | None = titled(None, "Cluster", "By default, training.", max_length=100)
+    priority: Literal["low", "normal", "high"] | None = titled(None, "Priority", "By default, normal.")
+    shards: int | None = titled(None, "Shards", "The most slots that the search spreads over.", ge=1, le=64)
 
     upload: str | None = titled(None, "Upload", "The id of an upload, instead of a file or a dataset.")
     dataset_version: int | None = titled(

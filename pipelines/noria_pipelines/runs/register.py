@@ -19,7 +19,6 @@ from noria_pipelines.runs import ledger
 from noria_pipelines.scenes.lookup import scene_lock
 
 _TRAINING_TAG = "noria.training"
-_NOT_GENAI = {"mlflow.experimentKind": "custom_model_development"}
 
 
 def register(context: Context, job_key: str) -> int:
@@ -44,28 +43,20 @@ def register(context: Context, job_key: str) -> int:
             scores=result.test.model_dump(),
         )
     # DVC has the data, and MLflow the model.
-    shutil.rmtree(shard.inputs, ignore_errors=True)
+    for folder in (shard.inputs, shard.job.shared):
+        shutil.rmtree(folder, ignore_errors=True)
     print(f"Registered {code}, version {number}")
     return training.id
 
 
 def _run_for(client: MlflowClient, code: str, training: Training) -> str:
-    """The run of an earlier try, or a new one."""
-    experiment = client.get_experiment_by_name(code)
-    experiment_id = (
-        experiment.experiment_id if experiment else client.create_experiment(code, tags=_NOT_GENAI)
-    )
-    if earlier := client.search_runs([experiment_id], f"tags.`{_TRAINING_TAG}` = '{training.id}'"):
-        return str(earlier[0].info.run_id)
     tags = {
-        _TRAINING_TAG: str(training.id),
         "noria.dag_run": training.dag_run_id,
         "mlflow.user": training.created_by,
         "mlflow.source.name": "data_to_market",
         "mlflow.source.type": "JOB",
     }
-    started = int(training.created_at.timestamp() * 1000)
-    return str(client.create_run(experiment_id, start_time=started, tags=tags).info.run_id)
+    return registry.run_with_tag(client, code, (_TRAINING_TAG, str(training.id)), tags, training.created_at)
 
 
 def _log(client: MlflowClient, run_id: str, training: Training, shard: Shard, result: TrainingResult) -> None:
@@ -86,11 +77,6 @@ def _log(client: MlflowClient, run_id: str, training: Training, shard: Shard, re
 
 
 def _version_for(client: MlflowClient, code: str, run_id: str, training: Training) -> int:
-    if not client.search_registered_models(f"name = '{code}'"):
-        client.create_registered_model(code, description=ledger.scene_of(training).name)
-    if earlier := client.search_model_versions(f"name = '{code}' and run_id = '{run_id}'"):
-        return int(earlier[0].version)
     data = ledger.data_of(training)
-    source = f"{client.get_run(run_id).info.artifact_uri}/{registry.MODEL_ARTIFACT}"
     tags = {"dataset": f"{data.dataset.code}/v{data.number}"}
-    return int(client.create_model_version(code, source, run_id, tags=tags).version)
+    return registry.version_of_run(client, code, run_id, ledger.scene_of(training).name, tags)

@@ -68,7 +68,7 @@ def training_status(context: Context, reference: str) -> TrainingStatus:
             "notes": [note | {"message": redact(note["message"], sensitive)} for note in training.notes],
             "assignment": training.assignment and reports.view_of(context, training.assignment),
             "job": queue.latest_status(context, ledger.job_key(training)),
-            "progress": ledger.job_shard(context, training).progress(),
+            "progress": ledger.job_shard(context, training).details(),
             "result": TrainingResult.model_validate_json(result.read_bytes()) if result.exists() else None,
             "listing": listing and listings.view_of(context, listing),
         }
@@ -91,7 +91,7 @@ def view_of(session: Session, context: Context, training: Training) -> TrainingV
         scene_id=training.scene_id, live_version=number, state=ListingState.PUBLISHED
     )
     is_live = bool(number and session.scalar(live))
-    progress = training.state is TrainingState.TRAINING and ledger.job_shard(context, training).progress()
+    progress = training.state is TrainingState.TRAINING and ledger.job_shard(context, training).details()
     ruled_out = [Move.PUBLISH, Move.DELETE] if is_live else [] if data else [Move.TRAIN_AGAIN]
     ruled_out += [Move.START] if training.scene and not data else []
     failure = training.failure if training.state is TrainingState.FAILED or not training.started_at else None

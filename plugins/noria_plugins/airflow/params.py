@@ -13,7 +13,7 @@ _FIRST = ("file", "dataset", "target", "name", "kind", "drop", "sensitive", "bud
 _SECTIONS = {
     "Labelling": ("label", "votes", "classes"),
     "Reading the file": ("encoding", "sep", "na", "types", "header", "decimal", "date_order", "sheet"),
-    "Resources": ("cpus", "gpus", "memory_mb"),
+    "Resources": ("cpus", "gpus", "gpu_model", "memory_mb", "cluster", "priority", "shards"),
     "Set by the CLI and the API": ("upload", "dataset_version"),
 }
 

@@ -28,6 +28,10 @@ def step() -> Iterator["Context"]:
     run = get_current_context()["dag_run"]
     workspace, _ = unqualified(run.dag_id)
     context = Context(load_settings(), run.triggering_user_name or "airflow", workspace)
+    if workspace not in context.settings.paths.workspaces():
+        raise AirflowFailException(
+            f'What comes before the last dot of a DAG\'s id is its workspace, and there is no "{workspace}".'
+        )
     ledger.note_step(context, run.run_id)
     try:
         yield context

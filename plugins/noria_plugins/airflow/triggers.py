@@ -72,13 +72,11 @@ class JobTrigger(_PollingTrigger):
         context = self.context()
         job = queue.status(context, self.job_id)
         if job.slot:
-            gpus = ", ".join(map(str, job.slot.gpus)) or "none"
-            self.say(f"Slot granted: {job.slot.cpus} cores, {job.slot.memory_mb} MB, GPUs: {gpus}")
-        elif job.reason:
-            self.say(f"Waiting for a slot: {job.reason}")
-        shard = queue.shard_of(context.settings.paths, self.workspace, self.key)
-        if shard.log.exists():
-            with shard.log.open("rb") as log:
+            self.say(f"Slot granted: {job.slot.line}")
+        elif job.reason and not job.state.ended:
+            self.say(f"Waiting for a slot: {job.waiting_line}")
+        if (file := queue.lead_shard(context, self.key).job.log(0)).exists():
+            with file.open("rb") as log:
                 log.seek(self.log_offset)
                 for line in log:
                     if line.endswith(b"\n") or job.state.ended:

@@ -1,110 +1,142 @@
-"""The live scheduler: reap what has ended, ask the policy, start what it grants."""
+"""The live scheduler. A pass takes in what the nodes report, decides, commits, and only then tells the nodes.
+
+So the database alone says what should run, and any scheduler can carry on from it.
+"""
 
 import logging
-import signal
-from functools import reduce
+import time
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache
 from threading import Event
 
-from filelock import FileLock
-from sqlalchemy import select
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
 
-from noria_core.context import transaction
-from noria_core.database.base import now
-from noria_core.database.tables import JobShard
+from noria_core.database.base import now as clock
+from noria_core.database.tables import Cluster, ClusterQuota, Grant, Job, Node
+from noria_core.errors import Refusal
 from noria_core.extensions import load_extension
-from noria_core.jobs.node import node_capacity
-from noria_core.jobs.protocol import Shard
-from noria_core.jobs.queue import shard_of
-from noria_core.jobs.records import MOVES, JobState, Needs, Slot
+from noria_core.jobs.records import LIVE, JobState
+from noria_core.nodes.clusters import DEFAULT_POLICY, ClusterPurpose
+from noria_core.nodes.head import enrol_head
+from noria_core.nodes.inventory import scalings
 from noria_core.settings import Settings
-from noria_plugins.engines import Engine
-from noria_plugins.scheduler.decision import Policy, Snapshot, Waiting
+from noria_plugins.scheduler.decision import Policy
+from noria_plugins.scheduler.dispatch import Dispatch
+from noria_plugins.scheduler.granting import Turn
+from noria_plugins.scheduler.hook import Hook
+from noria_plugins.scheduler.lifecycle import LiveJob
+from noria_plugins.scheduler.roster import Roster
+from noria_plugins.scheduler.runs import follow
+from noria_plugins.scheduler.scaling import Scaler
+from noria_plugins.scheduler.seat import Seat
 
 _PASS_INTERVAL_S = 0.25
+# With no news, only ageing, quotas and timetables can change a decision.
+_QUIET_DECISION_S = 2.0
+
 log = logging.getLogger(__name__)
 
 
 class Scheduler:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._capacity = node_capacity(settings)
-        self._engine: Engine = load_extension("engines", "subprocess")()
-        self._policy: Policy = load_extension("policies", "first-come")()
+        self._settings, self._seat, self._hook = settings, Seat(settings), Hook(settings)
+        self._begin()
+        enrol_head(settings)
 
     def run(self, stop: Event) -> None:
         """Decide until `stop` is set. Running jobs carry on, and the next scheduler adopts them."""
-        with FileLock(self._settings.paths.run / "scheduler.lock"):
-            while not stop.wait(_PASS_INTERVAL_S):
-                try:
-                    self.step()
-                except Exception:
-                    log.exception("A scheduling pass failed; the next one starts afresh.")
+        pause = 0.0
+        while not stop.wait(pause):
+            began, used = time.monotonic(), time.thread_time()
+            try:
+                self.step()
+            except Exception:
+                log.exception("A scheduling pass failed; the next one starts afresh.")
+                self._seen = None
+            # A long queue must leave the portal time to answer.
+            pause = max(_PASS_INTERVAL_S - (time.monotonic() - began), (time.thread_time() - used) / 2)
+        self.close()
 
-    def step(self) -> None:
-        with transaction(self._settings, writing=False) as session:
-            live = select(JobShard).where(JobShard.state.in_([JobState.RUNNING, JobState.WAITING]))
-            shards = list(session.scalars(live))
-        running = [shard for shard in shards if shard.state is JobState.RUNNING and not self._reap(shard)]
-        waiting = [shard for shard in shards if shard.state is JobState.WAITING and not self._dismiss(shard)]
-        # A new try at some work waits until the process of the last try has left their folder.
-        busy = {self._folder(shard) for shard in running}
-        ready = {shard.id: shard for shard in waiting if self._folder(shard) not in busy}
-        snapshot = Snapshot(
-            free=reduce(Slot.without, (Slot.model_validate(shard.slot) for shard in running), self._capacity),
-            waiting=tuple(Waiting(s.id, Needs(**s.job.needs), s.created_at) for s in ready.values()),
-        )
-        decision = self._policy.decide(snapshot, now())
-        for shard_id, slot in decision.grants.items():
-            self._start(ready[shard_id], slot)
-        for shard_id, reason in decision.reasons.items():
-            if reason != ready[shard_id].reason:
-                self._store(ready[shard_id], reason=reason)
+    def close(self) -> None:
+        self._seat.leave()
 
-    def _start(self, shard: JobShard, slot: Slot) -> None:
-        # Recorded first: after a crash in between, a shard with no process fails, and none runs twice.
-        self._store(shard, state=JobState.RUNNING, slot=slot.model_dump(), reason="", started_at=now())
-        self._engine.start(self._folder(shard), shard.job.command, slot)
-
-    def _reap(self, shard: JobShard) -> bool:
-        """End a running shard if it is over. Its slot is free only once every process has gone."""
-        folder = self._folder(shard)
-        status = self._engine.poll(folder)
-        if (status is None and not shard.job.cancelled) or not self._engine.stop(folder):
+    def step(self) -> bool:
+        """Make one pass, unless another scheduler is in charge."""
+        if not self._seat.take():
+            self._is_outdated = True
             return False
-        if status == 0:
-            self._end(shard, JobState.SUCCEEDED, "")
-        elif status is None or shard.job.cancelled:
-            self._end(shard, JobState.CANCELLED, "it was cancelled")
-        else:
-            self._end(shard, JobState.FAILED, _explain(status))
+        if self._is_outdated:
+            self._begin()
+        self._roster.listen()
+        with self._seat.transaction() as session, session.no_autoflush:
+            now, nodes = (
+                clock(),
+                {node.name: node for node in session.scalars(select(Node).order_by(Node.name))},
+            )
+            self._roster.note(nodes.values(), now)
+            jobs = self._work(session, nodes, now)
+            session.flush()
+            newest = session.scalar(select(func.max(Grant.id))) or 0
+        self._dispatch.send(jobs, nodes, newest, now)
         return True
 
-    def _dismiss(self, shard: JobShard) -> bool:
-        """End a waiting shard that will never start."""
-        if shard.job.cancelled:
-            self._end(shard, JobState.CANCELLED, "it was cancelled")
-        elif short := self._capacity.shortfall(Needs(**shard.job.needs)):
-            self._end(shard, JobState.FAILED, f"it does not fit this machine ({short})")
-        else:
-            return False
-        return True
+    def _begin(self) -> None:
+        self._roster = Roster(self._settings)
+        self._dispatch = Dispatch(self._settings, self._roster)
+        self._seen: object = None
+        self._due, self._is_outdated = 0.0, False
 
-    def _end(self, shard: JobShard, state: JobState, reason: str) -> None:
-        if state not in MOVES[shard.state]:
-            raise ValueError(f"A shard cannot go from {shard.state} to {state}.")
-        self._store(shard, state=state, reason=reason, ended_at=now())
+    def _work(self, session: Session, nodes: dict[str, Node], now: datetime) -> list[LiveJob]:
+        """Waiting jobs are loaded only when there is something to decide."""
+        began, grace_s = time.monotonic(), self._settings.suspend_grace_s
+        jobs = _load(session, [JobState.RUNNING])
+        freed = [follow(shard, self._roster, nodes, now) for job in jobs for shard in job.row.shards]
+        news = session.execute(
+            select(func.count(), func.max(Job.id), func.sum(Job.revision)).where(Job.state.in_(LIVE))
+        ).one()
+        seen = (tuple(news), [(node.takes_jobs, node.serves, node.set_aside) for node in nodes.values()])
+        if is_due := any(freed) or seen != self._seen or began >= self._due:
+            jobs += _load(session, [JobState.WAITING, JobState.SUSPENDED])
+        for job in jobs:
+            job.settle(nodes, grace_s, now)
+        if is_due:
+            has_scaled = self._decide(session, nodes, [j for j in jobs if not j.row.state.ended], now)
+            self._seen = None if has_scaled else seen
+            self._due = time.monotonic() + max(_QUIET_DECISION_S, 10 * (time.monotonic() - began))
+        return jobs
 
-    def _store(self, shard: JobShard, **values: object) -> None:
-        with transaction(self._settings) as session:
-            stored = session.get_one(JobShard, shard.id)
-            for name, value in values.items():
-                setattr(stored, name, value)
+    def _decide(self, session: Session, named: dict[str, Node], jobs: list[LiveJob], now: datetime) -> bool:
+        nodes, clusters = list(named.values()), list(session.scalars(select(Cluster).order_by(Cluster.code)))
+        quotas, grace_s = list(session.scalars(select(ClusterQuota))), self._settings.suspend_grace_s
+        # On a node that serves both, callers who wait for an answer come first.
+        clusters.sort(key=lambda cluster: cluster.purpose is not ClusterPurpose.INFERENCE)
+        short = {
+            one.code: Turn(one.code, nodes, jobs, now).decide(_policy(one.policy), quotas, grace_s)
+            for one in clusters
+        }
+        for job in jobs:
+            if any(shard.state is JobState.FAILED for shard in job.row.shards):
+                job.settle(named, grace_s, now)
+            job.sum_up(now)
+        busy = {grant.node for job in jobs for shard in job.row.shards if (grant := shard.holding)}
+        has_scaled = Scaler(nodes, scalings(clusters), short, busy, now).scale()
+        self._hook.follow(nodes, busy, now)
+        return has_scaled
 
-    def _folder(self, shard: JobShard) -> Shard:
-        return shard_of(self._settings.paths, shard.workspace, shard.job.key, shard.number)
+
+def _load(session: Session, states: Sequence[JobState]) -> list[LiveJob]:
+    return [
+        LiveJob(row) for row in session.scalars(select(Job).where(Job.state.in_(states)).order_by(Job.id))
+    ]
 
 
-def _explain(status: int) -> str:
-    if status - 128 in set(signal.Signals):
-        return f"it was killed by {signal.Signals(status - 128).name}"
-    return f"it exited with status {status}"
+@cache
+def _policy(name: str) -> Policy:
+    try:
+        policy: Policy = load_extension("policies", name)()
+    except Refusal as refusal:
+        log.warning("%s Its clusters use %s.", refusal, DEFAULT_POLICY)
+        policy = load_extension("policies", DEFAULT_POLICY)()
+    return policy

@@ -2,8 +2,9 @@
 
 from noria_core.database.tables.accounts import AuditEntry, Membership, Purpose, SignInAttempt, Token, User
 from noria_core.database.tables.catalogue import CatalogueEntry, Level
+from noria_core.database.tables.clusters import Cluster, ClusterQuota, Node
 from noria_core.database.tables.datasets import Dataset, DatasetShare, DatasetVersion
-from noria_core.database.tables.jobs import Job, JobShard
+from noria_core.database.tables.jobs import Grant, Job, JobShard
 from noria_core.database.tables.labelling import (
     AssignedItem,
     Assignment,
@@ -22,10 +23,13 @@ __all__ = [
     "Assignment",
     "AuditEntry",
     "CatalogueEntry",
+    "Cluster",
+    "ClusterQuota",
     "Dataset",
     "DatasetShare",
     "DatasetVersion",
     "Desk",
+    "Grant",
     "Handout",
     "Job",
     "JobShard",
@@ -33,6 +37,7 @@ __all__ = [
     "ListedVersion",
     "Listing",
     "Membership",
+    "Node",
     "Notice",
     "Project",
     "Purpose",

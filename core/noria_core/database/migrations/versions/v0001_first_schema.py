@@ -11,6 +11,38 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "clusters",
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("purpose", sa.String(20), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("policy", sa.Text(), nullable=False),
+        sa.Column("scaling", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("long_wait_s", sa.Double(), nullable=False),
+        sa.Column("long_run_s", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("code", name="pk_clusters"),
+    )
+    op.create_table(
+        "nodes",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("level", sa.Integer(), nullable=False),
+        sa.Column("clusters", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("set_aside", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("suspended", sa.Boolean(), nullable=False),
+        sa.Column("on_demand", sa.Boolean(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("join_digest", sa.Text(), nullable=True),
+        sa.Column("join_until", sa.DateTime(), nullable=True),
+        sa.Column("offer", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("health", sa.String(20), nullable=False),
+        sa.Column("trouble", sa.Text(), nullable=False),
+        sa.Column("lent_to", sa.Text(), nullable=True),
+        sa.Column("seen_at", sa.DateTime(), nullable=True),
+        sa.Column("changed_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name="pk_nodes"),
+    )
+    op.create_index("ix_nodes_join_digest", "nodes", ["join_digest"], unique=False)
+    op.create_table(
         "sign_in_attempts",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -60,6 +92,26 @@ def upgrade() -> None:
     )
     op.create_index("ix_catalogue_parent_id", "catalogue", ["parent_id"], unique=False)
     op.create_table(
+        "cluster_quotas",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("cluster", sa.Text(), nullable=False),
+        sa.Column("gpus", sa.Double(), nullable=False),
+        sa.Column("cpus", sa.Double(), nullable=False),
+        sa.Column("weight", sa.Double(), nullable=False),
+        sa.Column("most_gpus", sa.Double(), nullable=True),
+        sa.Column("most_cpus", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["cluster"], ["clusters.code"], name="fk_cluster_quotas_cluster", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_cluster_quotas_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_cluster_quotas"),
+        sa.UniqueConstraint("cluster", "workspace", name="uq_cluster_quotas_cluster_workspace"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_cluster_quotas_workspace", "cluster_quotas", ["workspace"], unique=False)
+    op.create_table(
         "datasets",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
@@ -82,20 +134,57 @@ def upgrade() -> None:
     )
     op.create_index("ix_datasets_workspace", "datasets", ["workspace"], unique=False)
     op.create_table(
+        "grants",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("job_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("cluster", sa.Text(), nullable=False),
+        sa.Column("node", sa.Text(), nullable=False),
+        sa.Column("slot", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("gpus", sa.Double(), nullable=False),
+        sa.Column("cpus", sa.Double(), nullable=False),
+        sa.Column("notice", sa.Text(), nullable=True),
+        sa.Column("kill_at", sa.DateTime(), nullable=True),
+        sa.Column("first_step", sa.Double(), nullable=True),
+        sa.Column("first_step_at", sa.DateTime(), nullable=True),
+        sa.Column("outcome", sa.String(20), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_grants_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_grants"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_grants_ended_at", "grants", ["ended_at"], unique=False)
+    op.create_index("ix_grants_job_id", "grants", ["job_id"], unique=False)
+    op.create_index("ix_grants_workspace", "grants", ["workspace"], unique=False)
+    op.create_table(
         "jobs",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
-        sa.Column("command", sa.JSON(none_as_null=True), nullable=False),
-        sa.Column("needs", sa.JSON(none_as_null=True), nullable=False),
-        sa.Column("cancelled", sa.Boolean(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("request", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("cluster", sa.Text(), nullable=False),
+        sa.Column("priority", sa.String(20), nullable=False),
+        sa.Column("cancelled", sa.Boolean(), nullable=False),
+        sa.Column("suspended", sa.Boolean(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("state", sa.String(20), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("refused", sa.Boolean(), nullable=False),
+        sa.Column("started_at", sa.DateTime(), nullable=True),
+        sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.Column("models", sa.JSON(none_as_null=True), nullable=True),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_jobs_workspace"),
         sa.PrimaryKeyConstraint("id", name="pk_jobs"),
         sqlite_autoincrement=True,
     )
     op.create_index("ix_jobs_key", "jobs", ["key"], unique=False)
+    op.create_index("ix_jobs_state", "jobs", ["state"], unique=False)
     op.create_index("ix_jobs_workspace", "jobs", ["workspace"], unique=False)
     op.create_table(
         "projects",
@@ -221,18 +310,26 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("job_id", sa.Integer(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("move", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("state", sa.String(20), nullable=False),
         sa.Column("reason", sa.Text(), nullable=False),
-        sa.Column("slot", sa.JSON(none_as_null=True), nullable=True),
-        sa.Column("started_at", sa.DateTime(), nullable=True),
-        sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.Column("place", sa.Integer(), nullable=True),
+        sa.Column("since", sa.DateTime(), nullable=False),
+        sa.Column("waited_s", sa.Double(), nullable=False),
+        sa.Column("held_s", sa.Double(), nullable=False),
+        sa.Column("listens", sa.Boolean(), nullable=False),
+        sa.Column("progress", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("progress_at", sa.DateTime(), nullable=True),
+        sa.Column("usage", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("noted_at", sa.DateTime(), nullable=True),
+        sa.Column("grant_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["grant_id"], ["grants.id"], name="fk_job_shards_grant_id"),
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="fk_job_shards_job_id"),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_job_shards_workspace"),
         sa.PrimaryKeyConstraint("id", name="pk_job_shards"),
         sa.UniqueConstraint("job_id", "number", name="uq_job_shards_job_id_number"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_job_shards_state", "job_shards", ["state"], unique=False)
     op.create_index("ix_job_shards_workspace", "job_shards", ["workspace"], unique=False)
     op.create_table(
         "listings",
@@ -533,4 +630,12 @@ def upgrade() -> None:
     op.bulk_insert(
         workspaces,
         [{"code": "default", "name": "Default", "created_at": datetime.now(UTC).replace(tzinfo=None)}],
+    )
+    columns = ("code", "purpose", "description", "policy", "scaling", "long_wait_s", "long_run_s")
+    op.bulk_insert(
+        sa.table("clusters", *map(sa.column, columns)),
+        [
+            dict(zip(columns, (purpose, purpose, "", "response-time", "{}", 600, 86_400), strict=True))
+            for purpose in ("training", "inference")
+        ],
     )

@@ -1,0 +1,83 @@
+"""This machine as another installation's node: the handshake, and what is kept of it for the next start."""
+
+import socket
+from collections.abc import Callable
+from importlib.metadata import version
+from importlib.util import find_spec
+
+import httpx
+
+from noria.client.http import Api
+from noria_core.errors import Refusal
+from noria_core.files import write_atomically
+from noria_core.nodes.discovery import discover
+from noria_core.records import Record
+from noria_core.settings import Settings
+from noria_core.snapshot import key_digest
+
+
+class Membership(Record):
+    name: str
+    portal_url: str
+    redis_url: str
+    token_digest: str
+
+
+def work_as_node(
+    settings: Settings, url: str | None, token: str | None, address: str | None, say: Callable[[str], None]
+) -> None:
+    if not (find_spec("celery") and find_spec("redis")):
+        raise Refusal('A node needs Celery and Redis\'s client. Install Noria with its "cluster" extra.')
+    if settings.paths.database_file.exists() or settings.paths.secrets_file.exists():
+        raise Refusal(
+            f"{settings.paths.root} holds an installation of its own. Set NORIA_HOME to another folder."
+        )
+    from noria_plugins.nodes.worker import serve
+
+    member = _membership(settings, url, token and token.strip(), address)
+    say(f'Working as the node "{member.name}" of {member.portal_url}. Ctrl-C stops it.')
+    serve(settings, member.name, member.redis_url, member.portal_url)
+
+
+def _membership(settings: Settings, url: str | None, token: str | None, address: str | None) -> Membership:
+    """The command that joined it starts it again, though its token is used up."""
+    file = settings.paths.root / "node.json"
+    kept = Membership.model_validate_json(file.read_bytes()) if file.exists() else None
+    if kept and (token is None or key_digest(token) == kept.token_digest):
+        return kept.model_copy(update={"portal_url": str(_portal(url)).rstrip("/")}) if url else kept
+    if not (url and token):
+        raise Refusal("This machine has not joined yet. Run the command that `noria node add` printed.")
+    portal = _portal(url)
+    body = {
+        "token": token,
+        "version": version("noria"),
+        "address": address or _address_towards(portal),
+        "offer": discover(settings).model_dump(mode="json"),
+    }
+    settings.paths.create()
+    joined = Api.at(str(portal), "none", local=True).call("POST", "node-joins", body=body)
+    member = Membership(**joined, portal_url=str(portal).rstrip("/"), token_digest=key_digest(token))
+    write_atomically(file, member.model_dump_json(indent=2))
+    return member
+
+
+def _portal(url: str) -> httpx.URL:
+    try:
+        if (portal := httpx.URL(url)).scheme in ("http", "https") and portal.host:
+            return portal
+    except httpx.InvalidURL:
+        pass
+    raise Refusal(f'"{url}" is not the address of a portal, such as https://noria.example.org.')
+
+
+def _address_towards(portal: httpx.URL) -> str:
+    """The address from which this machine would reach the head. Nothing is sent."""
+    try:
+        family, kind, _, _, where = socket.getaddrinfo(
+            portal.host, portal.port or 80, type=socket.SOCK_DGRAM
+        )[0]
+        with socket.socket(family, kind) as probe:
+            probe.connect(where)
+            return str(probe.getsockname()[0])
+    except OSError as error:
+        raise Refusal(f"{portal.host} cannot be reached: {error.strerror}. Check the address.") from error

@@ -1,0 +1,1 @@
+"""Clusters, nodes and quotas: what there is, and who uses it."""

@@ -1,0 +1,1 @@
+"""Jobs as people submit, watch and steer them."""

@@ -1,0 +1,50 @@
+"""What a training asks the scheduler for: what its run names, and otherwise a share that fits a node."""
+
+from noria_core.accounts.identity import as_themselves
+from noria_core.context import Context
+from noria_core.jobs.admission import require_priority, usable_machines
+from noria_core.jobs.records import TRAINING_CLUSTER, JobRequest, Needs, Priority, Teamwork
+from noria_core.nodes.fit import never_fits
+from noria_core.nodes.resources import WHOLE
+from noria_pipelines.runs.records import TRAINING_MODULE, RunRequest
+
+# Boosted trees gain little from more threads than this.
+_MOST_DEFAULT_CPUS = 8
+_MOST_DEFAULT_SHARDS = 4
+# In less, a helper has hardly read the data before the search is over.
+_SHORTEST_SHARED_BUDGET_S = 30
+
+
+def training_request(
+    context: Context, run: RunRequest, memory_mb: int = 1, *, is_table: bool = False
+) -> JobRequest:
+    cluster = run.cluster or TRAINING_CLUSTER
+    priority = Priority(run.priority or Priority.NORMAL)
+    # Airflow's form starts runs too, and asks only whether they may train.
+    require_priority(as_themselves(context), priority)
+    machines = usable_machines(context, cluster)
+    named = run.model_dump(include=set(Needs.model_fields), exclude_none=True)
+    ask = Needs.checked({"cpus": 0.1, "memory_mb": 1} | named).ask()
+    node = max(
+        [machine for machine in machines if not never_fits([machine], ask)] or machines,
+        key=lambda machine: (machine.memory_mb >= memory_mb, bool(machine.cards), machine.cpu_milli),
+    )
+    defaults = {
+        "cpus": min(node.cpu_milli / WHOLE, _MOST_DEFAULT_CPUS),
+        "memory_mb": min(node.memory_mb, memory_mb),
+        "gpus": int(is_table and bool(node.cards)),
+    }
+    needs, shards = Needs.checked(defaults | named), (run.shards or 1) if is_table else 1
+    if is_table and not run.shards and not run.cpus and run.budget >= _SHORTEST_SHARED_BUDGET_S:
+        while shards < _MOST_DEFAULT_SHARDS and not never_fits(machines, needs.ask(), shards + 1):
+            shards += 1
+    return JobRequest(
+        key="training",
+        command=("python", "-m", TRAINING_MODULE),
+        needs=needs,
+        cluster=cluster,
+        priority=priority,
+        shards=shards,
+        teamwork=Teamwork.HELPING,
+        built_in=True,
+    )
