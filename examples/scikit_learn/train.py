@@ -50,7 +50,6 @@ for epoch in range(done + 1, options.epochs + 1):
 mlflow.sklearn.save_model(
     model,
     job.register(options.dataset or "digits"),
-    serialization_format="skops",
-    skops_trusted_types=["numpy.dtype"],
-    pip_requirements=["scikit-learn", "skops", "pandas"],
+    serialization_format="cloudpickle",
+    pip_requirements=["scikit-learn", "pandas"],
 )
