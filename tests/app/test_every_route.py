@@ -8,8 +8,10 @@ from noria_core.accounts.permissions import Permission, Role, permissions_of
 from tests.people import new_workspace, person
 
 OPEN, SIGNED_IN, MEMBER, PLATFORM = "open", "signed in", "member", "platform admin"
+OTHER_TOKEN = "a join token, or a job's"
 # By the name of the route's function.
 NEEDS = {
+    OTHER_TOKEN: "join_node read_spec read_inputs read_dataset read_checkpoint write_checkpoint read_outputs write_outputs read_details write_details read_log extend_log list_shared read_shared write_shared",
     OPEN: """health sign_in_page sign_in reset_page reset join_page register choose_language start_oidc
         finish_oidc media_for_outside_studio""",
     SIGNED_IN: """document list_workspaces change_password start sign_out_page sign_out accept
@@ -17,7 +19,9 @@ NEEDS = {
     # The account that these are asked about is in no workspace.
     PLATFORM: """create_workspace list_accounts get_account change_account reset_link list_tokens issue_token
         revoke_token platform_audit account_page save_account make_reset_link make_token drop_token
-        make_workspace accounts_page platform_audit_page""",
+        make_workspace accounts_page platform_audit_page get_scheduler_metrics create_cluster change_cluster
+        delete_cluster set_quota remove_quota add_node change_node delete_node suspend_node activate_node
+        renew_join_token""",
     MEMBER: "get_dashboard dashboard_page",
     "call": """list_listings get_listing verify_service get_interface predict download_package get_calls
         list_keys issue_key revoke_key services_page service_page verify_model make_key drop_key""",
@@ -35,13 +39,16 @@ NEEDS = {
         trainings_page training_page models_page version_page export_labels find_items get_item_history
         get_media items_page item_page list_projects get_project list_assignments get_assignment
         list_assigned_items list_questions get_timesheet projects_page project_page assignment_page
-        assigned_items_page""",
+        assigned_items_page list_jobs get_job get_job_log download_job_outputs get_scheduler get_spending
+        list_clusters get_cluster list_nodes get_node""",
     "edit": """create_scene change_scene begin_upload get_upload discard_upload check_upload put_file
         create_dataset change_dataset add_dataset_version put_contract accept_version scene_wizard make_scene
         save_scene new_dataset_page read_upload make_dataset make_version save_dataset save_contract
         accept_warnings import_labels load_labels""",
     "train": """create_training start_training stop_training train_again close_labelling new_training_page
-        make_training begin_training halt_training end_labelling""",
+        make_training begin_training halt_training end_labelling change_job delete_job cancel_job
+        suspend_job resume_job move_job""",
+    "script": "submit_job check_job",
     "publish": "publish roll_back close_service publish_model roll_model_back close_model",
     "share": "share_dataset save_sharing",
     "delete": """delete_scene delete_dataset delete_training delete_model_version drop_scene drop_dataset
@@ -72,6 +79,11 @@ FIELDS = {
     "dataset": "x",
     "person": "x",
     "reply": "x",
+    "command": ["x"],
+    "priority": "low",
+    "token": "x",
+    "address": "x",
+    "offer": {},
 }
 
 
@@ -118,11 +130,11 @@ def test_without_credentials_only_the_ways_in_answer(portal, token):
 @pytest.mark.parametrize("role", Role)
 def test_a_role_is_refused_exactly_what_the_table_denies_it(portal, context, role):
     member = person(context, role)
-    browser, held = portal.signed_in(member), {OPEN, SIGNED_IN, MEMBER, *permissions_of(role)}
+    browser, held = portal.signed_in(member), {OPEN, OTHER_TOKEN, SIGNED_IN, MEMBER, *permissions_of(role)}
     refused, denied = set(), set()
     for method, route in routes_of(portal):
         status = visit(browser, method, route, member.token).status_code
-        assert status != 401 or route.name == "sign_in"
+        assert status != 401 or route.name == "sign_in" or NEED_OF[route.name] == OTHER_TOKEN
         refused |= {route.name} if status == 403 else set()
         denied |= set() if NEED_OF[route.name] in held else {route.name}
     assert refused == denied
@@ -150,5 +162,5 @@ def test_a_platform_admin_is_refused_nothing(portal, context):
 
 
 def test_every_permission_guards_something():
-    # Reviewing is enforced in Label Studio, and revealing by an option of the download.
-    assert set(Permission) - set(NEEDS) == {Permission.REVIEW, Permission.REVEAL}
+    # Reviewing is enforced in Label Studio, and the other two by an option of a request.
+    assert set(Permission) - set(NEEDS) == {Permission.REVIEW, Permission.REVEAL, Permission.PRIORITISE}
