@@ -155,14 +155,16 @@ async def _received(request: Request, access: Access) -> AsyncIterator[IO[bytes]
     if int(request.headers.get("content-length", 0)) > most_gb * 2**30:
         raise too_large
     access.job.root.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=access.job.root, prefix=".upload.") as folder:
-        with Path(folder, "body").open("w+b") as body:
-            async for piece in request.stream():
-                if body.tell() + len(piece) > most_gb * 2**30:
-                    raise too_large
-                await run_in_threadpool(body.write, piece)
-            body.seek(0)
-            yield body
+    with (
+        tempfile.TemporaryDirectory(dir=access.job.root, prefix=".upload.") as folder,
+        Path(folder, "body").open("w+b") as body,
+    ):
+        async for piece in request.stream():
+            if body.tell() + len(piece) > most_gb * 2**30:
+                raise too_large
+            await run_in_threadpool(body.write, piece)
+        body.seek(0)
+        yield body
 
 
 def _put_folder(body: IO[bytes], target: Path, reopen: Callable[[], Access]) -> None:

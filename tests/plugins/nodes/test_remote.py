@@ -36,6 +36,10 @@ serve(load_settings(), *sys.argv[1:])
 AWAIT_GO = "until test -e ../shared/go; do sleep 0.05; done"
 
 
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
 class Remote(Rig):
     def __init__(self, folder, redis_url):
         settings = load_settings().model_copy(update={"home": folder / "head", "max_upload_gb": 0.001})
@@ -99,8 +103,8 @@ def test_a_shards_files_go_to_the_node_and_come_back(remote):
     remote.share("there", "go")
     assert remote.ended(grant).outcome is Outcome.SUCCEEDED
     assert remote.log() == "spec input old rows\ndone\n"
-    assert sorted(os.listdir(job.checkpoint(0))) == ["last", "new"]
-    assert os.listdir(job.shard(0).outputs) == ["where"]
+    assert names(job.checkpoint(0)) == ["last", "new"]
+    assert names(job.shard(0).outputs) == ["where"]
     assert (job.shard(0).outputs / "where").read_text().startswith(str(remote.node_home.root))
 
     (data / "rows").write_text("fetched twice\n")
@@ -122,7 +126,7 @@ def test_a_late_shard_of_a_gang_does_not_replace_the_checkpoint_in_use(remote):
     assert (remote.log(), remote.job("gang").checkpoint(0).exists()) == ("unsent\n", False)
     remote.share("gang", "go")
     remote.ended(first)
-    assert os.listdir(remote.job("gang").checkpoint(0)) == ["unsent"]
+    assert names(remote.job("gang").checkpoint(0)) == ["unsent"]
 
 
 def test_a_shard_whose_token_is_refused_is_killed_and_sends_nothing(remote):
