@@ -36,11 +36,13 @@ class Surroundings:
     started: float = field(default_factory=time.monotonic)
     suspension: Suspension = field(default_factory=Suspension)
     seat: Seat | None = None
+    memory_mb: int | None = None
 
 
 class Searcher:
     def __init__(self, table: Table, items: pd.DataFrame, spec: TrainingSpec, around: Surroundings) -> None:
         self._table, self._spec, self._suspension = table, spec, around.suspension
+        self._memory_mb = around.memory_mb
         self.kind: TableKind | EmbeddedKind = load_extension("kinds", spec.kind)
         rows = model_rows(table.frame, items, spec.kind, spec.inputs, around.media)
         self.examples = divide(*rows, spec, self.kind)
@@ -74,7 +76,7 @@ class Searcher:
     def _plan(self, tick: Callable[[], None]) -> Plan:
         spec = self._spec
         if not isinstance(self.kind, EmbeddedKind):
-            return plan_table(self._table, self.examples, spec, self.clock)
+            return plan_table(self._table, self.examples, spec, self.clock, self._memory_mb)
         self._suspension.working.set()
         cache = Path(spec.cache) if spec.cache else self._checkpoint / "embeddings"
         return plan_embedded(self.kind, self._table, self.examples, spec, self.clock, cache, tick)

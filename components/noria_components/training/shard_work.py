@@ -22,7 +22,8 @@ def work(shard: Shard, started: float, suspension: Suspension) -> None:
     spec = spec.model_copy(update={"cache": spec.cache or str(workspace_cache(shard.job))})
     table, items = load_table(shard.inputs / "table.parquet"), pd.read_parquet(shard.inputs / "items.parquet")
     seat, media = Seat(shard.job.shared, shard.number, shard.count), shard.inputs / MEDIA_FOLDER
-    around = Surroundings(shard.checkpoint, media, Teller(shard), started, suspension, seat)
+    memory_mb = shard.slot["memory_mb"] if shard.slot else None
+    around = Surroundings(shard.checkpoint, media, Teller(shard), started, suspension, seat, memory_mb)
     if shard.number:
         from noria_components.training.helping import help_search
 
