@@ -17,6 +17,7 @@ from noria_pipelines.cluster.records import (
     NewCluster,
     NewNode,
     NodeChange,
+    NodeSearch,
     NodeView,
     Overview,
     Period,
@@ -82,7 +83,7 @@ def remove_quota(identity: Who, cluster: str, tenant: str) -> None:
 
 
 @router.get("/nodes")
-def list_nodes(identity: Who, search: Annotated[Search, Query()]) -> Page[NodeView]:
+def list_nodes(identity: Who, search: Annotated[NodeSearch, Query()]) -> Page[NodeView]:
     return overview.list_nodes(identity, search)
 
 

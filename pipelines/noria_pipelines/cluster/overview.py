@@ -17,7 +17,14 @@ from noria_core.nodes.clusters import Health
 from noria_core.nodes.inventory import get_cluster, get_node
 from noria_core.paging import Page, Search
 from noria_pipelines.cluster.capacity import amounts_of, node_view, summed
-from noria_pipelines.cluster.records import ClusterView, NodeView, Overview, QuotaTerms, WorkspaceShare
+from noria_pipelines.cluster.records import (
+    ClusterView,
+    NodeSearch,
+    NodeView,
+    Overview,
+    QuotaTerms,
+    WorkspaceShare,
+)
 from noria_pipelines.jobs.records import JobView
 from noria_pipelines.jobs.views import job_view, shard_views
 
@@ -42,13 +49,21 @@ def list_clusters(identity: Identity, search: Search) -> Page[ClusterView]:
         return search.of(session, query, Survey(identity, session).cluster)
 
 
+def cluster_codes(identity: Identity) -> list[str]:
+    """For a form to choose from."""
+    _require_reader(identity)
+    with transaction(identity.settings, writing=False) as session:
+        return list(session.scalars(select(Cluster.code).order_by(Cluster.purpose.desc(), Cluster.code)))
+
+
 def describe_cluster(identity: Identity, code: str) -> ClusterView:
     with transaction(identity.settings, writing=False) as session:
         return Survey(identity, session).cluster(get_cluster(session, code))
 
 
-def list_nodes(identity: Identity, search: Search) -> Page[NodeView]:
+def list_nodes(identity: Identity, search: NodeSearch) -> Page[NodeView]:
     query = select(Node).where(search.within(Node.name, Node.description)).order_by(Node.name)
+    query = query.filter_by(health=search.health) if search.health else query
     with transaction(identity.settings, writing=False) as session:
         return search.of(session, query, Survey(identity, session).node)
 
@@ -58,9 +73,19 @@ def describe_node(identity: Identity, name: str) -> NodeView:
         return Survey(identity, session).node(get_node(session, name))
 
 
-def readable_by(identity: Identity, workspace: SQLColumnExpression[str]) -> ColumnElement[bool]:
+def jobs_on(identity: Identity, node: str) -> tuple[JobView, ...]:
+    here = select(Grant.job_id).where(Grant.node == node, Grant.ended_at.is_(None))
+    with transaction(identity.settings, writing=False) as session:
+        return Survey(identity, session).jobs(JobState.RUNNING, Job.id.in_(here))
+
+
+def _require_reader(identity: Identity) -> None:
     if not identity.may_anywhere(Permission.READ):
         raise Forbidden("None of your roles lets you see the cluster.")
+
+
+def readable_by(identity: Identity, workspace: SQLColumnExpression[str]) -> ColumnElement[bool]:
+    _require_reader(identity)
     codes = [code for code in identity.roles if Permission.READ in identity.permissions_in(code)]
     return true() if identity.platform_admin else workspace.in_(codes)
 
@@ -116,10 +141,10 @@ class Survey:
             | {"workspaces": self._shares(row.code, jobs)}
         )
 
-    def jobs(self, state: JobState) -> tuple[JobView, ...]:
+    def jobs(self, state: JobState, *among: ColumnElement[bool]) -> tuple[JobView, ...]:
         place = select(func.min(JobShard.place)).where(JobShard.job_id == Job.id).scalar_subquery()
         order = [place.nulls_last()] if state is JobState.WAITING else []
-        query = select(Job).where(Job.state == state, self._their_jobs).order_by(*order, Job.id)
+        query = select(Job).where(Job.state == state, self._their_jobs, *among).order_by(*order, Job.id)
         clusters, moment = {row.code: row for row in self.clusters}, now()
         return tuple(
             job_view(self._context(job.workspace), job, shard_views(job, clusters.get(job.cluster), moment))

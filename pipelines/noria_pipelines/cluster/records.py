@@ -10,6 +10,7 @@ from noria_core.jobs.records import TRAINING_CLUSTER
 from noria_core.jobs.resources import Size
 from noria_core.nodes.clusters import DEFAULT_POLICY, ClusterPurpose, Health, Scaling
 from noria_core.nodes.records import Offer
+from noria_core.paging import Search
 from noria_core.records import Description, Input, Name, Record
 from noria_pipelines.jobs.records import JobView
 
@@ -74,6 +75,10 @@ class NodeChange(Input):
     description: Description | None = None
     level: _Level | None = None
     set_aside: tuple[int, ...] | None = Field(None, max_length=64, description="GPUs to keep jobs off.")
+
+
+class NodeSearch(Search):
+    health: Health | None = None
 
 
 class JoinTicket(Record):

@@ -49,7 +49,7 @@ def describe_job(context: Context, job_id: int) -> JobDetail:
     ]
     return JobDetail.model_validate(
         dict(job_view(context, job, shards))
-        | {name: job.request[name] for name in ("command", "image")}
+        | {name: job.request[name] for name in ("command", "built_in", "image")}
         | {"datasets": list(job.request["datasets"]), "gpu_hours": gpu_s / 3600, "shards": shards}
         | {"runs": list(map(_run, grants[:_MOST_RUNS])), "models": models}
     )
