@@ -24,9 +24,10 @@ from noria_core.secrets import ADMIN_USER
 from noria_core.settings import load_settings
 from tests.people import new_workspace
 from tests.portals import Portal, serving
+from tests.scripted_nodes import REDIS, Farm
 from tests.teams import Team
 
-pytest_plugins = ["tests.shared_stack"]
+pytest_plugins = ["tests.shared_stack", "tests.servers"]
 
 hypothesis_settings.register_profile(
     "quick",
@@ -109,3 +110,12 @@ def team(stack, noria):
     # A job that a failed test left behind would keep the next one waiting for its slot.
     for job in context.all(context.select(Job)):
         queue.cancel(context, job.id)
+
+
+@pytest.fixture
+def farm(monkeypatch, request):
+    """The live scheduler with scripted nodes. The head takes no jobs."""
+    monkeypatch.setenv("NORIA_REDIS_URL", REDIS)
+    farm = Farm(request.getfixturevalue("context"), monkeypatch)
+    yield farm
+    farm.scheduler.close()

@@ -1,9 +1,13 @@
 """Real servers on loopback, for the tests of several nodes."""
 
+import os
 import secrets
+import shutil
 import socket
 import subprocess
+import tempfile
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from redis import Redis, RedisError
@@ -51,3 +55,27 @@ def redis_server(tmp_path_factory):
 @pytest.fixture(scope="session")
 def redis_url(redis_server):
     return redis_server.url
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    """Makes databases on a real server, which will not run as root."""
+    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+    programs = Path(initdb).resolve().parent
+    user, port = "nobody" if os.geteuid() == 0 else None, str(free_port())
+    with tempfile.TemporaryDirectory() as folder:
+
+        def run(program, *args):
+            subprocess.run([programs / program, *args], user=user, cwd=folder, check=True)
+
+        def create():
+            name = secrets.token_hex(4)
+            run("createdb", "-h", "127.0.0.1", "-p", port, "-U", "noria", name)
+            return f"postgresql://noria@127.0.0.1:{port}/{name}"
+
+        if user:
+            shutil.chown(folder, user)
+        run("initdb", "-D", "data", "-U", "noria", "-A", "trust", "-E", "UTF8", "--no-sync")
+        run("pg_ctl", "start", "-D", "data", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k ''")
+        yield create
+        run("pg_ctl", "stop", "-D", "data", "-m", "immediate")

@@ -1,15 +1,11 @@
-import os
-import shutil
 import sqlite3
-import subprocess
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from sqlalchemy.exc import DBAPIError
 
 from noria.portal.application import create_app
 from noria.services import ports
@@ -28,33 +24,10 @@ from tests.portals import Portal
 from tests.waiting import eventually
 
 
-@pytest.fixture(scope="module")
-def postgresql():
-    """Makes databases on a real server, which will not run as root."""
-    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-    programs = Path(initdb).resolve().parent
-    user, port = "nobody" if os.geteuid() == 0 else None, str(ports.find_free())
-    with tempfile.TemporaryDirectory() as folder:
-
-        def run(program, *args):
-            subprocess.run([programs / program, *args], user=user, cwd=folder, check=True)
-
-        def create(name):
-            run("createdb", "-h", "127.0.0.1", "-p", port, "-U", "noria", name)
-            return f"postgresql://noria@127.0.0.1:{port}/{name}"
-
-        if user:
-            shutil.chown(folder, user)
-        run("initdb", "-D", "data", "-U", "noria", "-A", "trust", "-E", "UTF8", "--no-sync")
-        run("pg_ctl", "start", "-D", "data", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k ''")
-        yield create
-        run("pg_ctl", "stop", "-D", "data", "-m", "immediate")
-
-
 @pytest.fixture(params=["sqlite", "postgresql"])
 def context(request, monkeypatch):
     if request.param == "postgresql":
-        monkeypatch.setenv("NORIA_DATABASE_URL", request.getfixturevalue("postgresql")(os.urandom(4).hex()))
+        monkeypatch.setenv("NORIA_DATABASE_URL", request.getfixturevalue("postgresql")())
     context = request.getfixturevalue("context")
     assert engine_for(context.settings).dialect.name == request.param
     return context
@@ -90,13 +63,34 @@ def test_writers_at_once_all_land(context):
     assert len({row.id for row in rows}) == 40
 
 
-def test_a_job_goes_through_the_queue(context):
-    job, scheduler = (
-        queue.submit(context, JobRequest(key="work", command=["true"])),
-        Scheduler(context.settings),
-    )
-    eventually(lambda: scheduler.step() or queue.status(context, job).state.ended)
+def test_a_job_goes_through_the_queue_and_only_one_scheduler_decides(context):
+    first, second = Scheduler(context.settings), Scheduler(context.settings)
+    assert (first.step(), second.step()) == (True, False)
+    job = queue.submit(context, JobRequest(key="work", command=["true"]))
+    assert not second.step()
+    assert queue.status(context, job).state is JobState.WAITING
+    first.close()
+    eventually(lambda: second.step() and queue.status(context, job).state.ended, every=0.05)
+    assert not first.step()
+    second.close()
     assert queue.status(context, job).state is JobState.SUCCEEDED
+
+
+def test_a_scheduler_that_lost_its_connection_to_postgresql_no_longer_decides(postgresql, monkeypatch):
+    monkeypatch.setenv("NORIA_DATABASE_URL", postgresql())
+    upgrade(settings := load_settings())
+    first, second = Scheduler(settings), Scheduler(settings)
+    assert first.step()
+    with engine_for(settings).begin() as connection:
+        holder = "SELECT pid FROM pg_locks JOIN pg_database d ON d.oid = database WHERE locktype = 'advisory'"
+        connection.exec_driver_sql(
+            f"SELECT pg_terminate_backend(({holder} AND datname = current_database()))"
+        )
+    eventually(second.step, every=0.05)
+    with pytest.raises(DBAPIError):
+        first.step()
+    assert not first.step()
+    second.close()
 
 
 def test_every_page_and_list_answers(context, tmp_path):

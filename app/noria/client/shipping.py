@@ -13,7 +13,7 @@ from noria_core.errors import Refusal, TooLarge
 
 MOST_BYTES = 1 << 30
 MOST_FILES = 20_000
-_ALWAYS_IGNORED = (".*", "__pycache__/", "node_modules/", "noria-job/")
+_ALWAYS_IGNORED = (".*", "__pycache__/", "node_modules/")
 _IGNORE_FILES = (".gitignore", ".noriaignore")
 
 

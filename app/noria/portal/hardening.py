@@ -1,6 +1,7 @@
 """What holds for every request to the portal: a bound on its body, and headers that restrain the browser."""
 
 import re
+from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
@@ -11,12 +12,19 @@ from noria.api.problems import problem
 MAX_BODY_BYTES = 16 << 20
 # These routes check who is calling before they read anything, and have a limit of their own.
 _UPLOAD = re.compile(r"/api/v1/workspaces/[^/]+/uploads/[^/]+/files/|/internal/store/")
+_POLICY = "default-src 'self'; base-uri 'none'; frame-ancestors {}"
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": _POLICY.format("'none'"),
     "X-Content-Type-Options": "nosniff",
     # Links that set a password must not travel on in a Referer.
     "Referrer-Policy": "same-origin",
 }
+
+
+def framed_by(url: str) -> dict[str, str]:
+    """The header of a page that the origin of `url`, and no other, may show in a frame."""
+    parts = urlsplit(url)
+    return {"Content-Security-Policy": _POLICY.format(f"{parts.scheme}://{parts.netloc}")}
 
 
 class Hardening:

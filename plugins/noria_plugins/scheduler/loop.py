@@ -79,6 +79,7 @@ class Scheduler:
             jobs = self._work(session, nodes, now)
             session.flush()
             newest = session.scalar(select(func.max(Grant.id))) or 0
+        self._roster.forget_all_but(nodes)
         self._dispatch.send(jobs, nodes, newest, now)
         return True
 

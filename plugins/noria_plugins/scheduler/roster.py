@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 
 from noria_core.database.tables import Grant, Node
 from noria_core.errors import NoriaError
@@ -14,6 +15,9 @@ from noria_core.nodes.records import NodeReport, ShardReport
 from noria_core.settings import Settings
 from noria_plugins.nodes.link import Link
 from noria_plugins.nodes.local import LocalLink
+
+if TYPE_CHECKING:
+    from noria_plugins.nodes.remote import CeleryLink
 
 _BUSY_PROBE_S, _IDLE_PROBE_S, _SILENT_PROBE_S = 1.0, 5.0, 10.0
 _RETRY_S = 5.0
@@ -32,7 +36,7 @@ class Roster:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._version = settings, version("noria")
         self._local: Link = LocalLink(settings, HEAD)
-        self._remote: Link | None = None
+        self._remote: CeleryLink | None = None
         self._cut_off, self._retry_at = _NO_REDIS, 0.0
         self._reports: dict[str, NodeReport] = {}
         self._fresh: set[str] = set()
@@ -64,6 +68,15 @@ class Roster:
                 node.become(Health.UNHEALTHY, self._cut_off)
             elif node.health in (Health.HEALTHY, Health.UNHEALTHY) and self.is_lost(node.name):
                 node.become(Health.UNHEALTHY, _SILENT)
+
+    def forget_all_but(self, nodes: Collection[str]) -> None:
+        """A deleted node's name may be given to another machine."""
+        for name in (self._reports.keys() | self._probed.keys()) - {*nodes, HEAD}:
+            self._probed.pop(name, None)
+            self._unanswered.pop(name, None)
+            with self.reaching(name) as link:
+                if link and self._remote:
+                    self._remote.forget(name)
 
     def is_lost(self, node: str) -> bool:
         now = time.monotonic()

@@ -1,0 +1,32 @@
+"""A user's own DAG. A test copies it, with its workspace's code in place of WORKSPACE."""
+
+import os
+
+from airflow.sdk import dag, task
+
+from noria import job
+from noria_plugins.airflow import SlotOperator
+
+FACTOR = 10
+
+
+def scaled(number):
+    return number * FACTOR
+
+
+@dag(dag_id="WORKSPACE.own", schedule=None, params={"word": "hello"})
+def own():
+    @task.slot(cpus=0.2, memory="200MiB", shards=2)
+    def total(numbers, run_id=None):
+        return [scaled(sum(job.part(numbers))), run_id, "AIRFLOW_HOME" in os.environ]
+
+    @task.slot(gpus=0.5, gpu_memory="8GiB", retries=3)
+    def needs_a_gpu():
+        pass
+
+    total([1, 2, 3, 4])
+    needs_a_gpu()
+    SlotOperator(task_id="command", command=["echo", "{{ params.word }} $HOME"], cpus=0.2, memory="50MiB")
+
+
+own()
