@@ -1,69 +1,50 @@
-"""The built-in scheduling policies."""
+"""The built-in scheduling policies. docs/policies.md describes them."""
 
-from noria_core.nodes.fit import is_of_model, share_milli
-from noria_core.nodes.resources import WHOLE, Ask, Place
+from noria_plugins.scheduler.deciding.fair_pass import FairPass
+from noria_plugins.scheduler.deciding.fifo_pass import in_order_of_arrival
+from noria_plugins.scheduler.deciding.reshaping import may_grow
+from noria_plugins.scheduler.deciding.standing import Aim
 from noria_plugins.scheduler.decision import Decision, Snapshot
+
+_SHORT_JOB_S = 1800
+
+
+class _Fair:
+    aim: Aim
+
+    def decide(self, snapshot: Snapshot, now: float) -> Decision:
+        if not snapshot.waiting and not any(may_grow(claim, now) for claim in snapshot.running):
+            return Decision()
+        return FairPass(snapshot, now, self.aim).decide()
+
+
+class ResponseTime(_Fair):
+    """The least work left goes first. A job is taken to run about as long again as it has run."""
+
+    aim = Aim(lambda size, held_s: size * (held_s + _SHORT_JOB_S), margin=3, moves=True)
+
+
+class Throughput(_Fair):
+    """The smallest goes first and runs to its end, so little time goes on checkpoints."""
+
+    aim = Aim(lambda size, held_s: size, margin=None, moves=False)
+
+
+class Utilisation(_Fair):
+    """The largest goes first, and small jobs fill the gaps."""
+
+    aim = Aim(lambda size, held_s: 1 / size, margin=2, moves=True)
+
+
+class StrictFifo:
+    """Nothing passes a job that came earlier."""
+
+    def decide(self, snapshot: Snapshot, now: float) -> Decision:
+        return in_order_of_arrival(snapshot, now, strict=True) if snapshot.waiting else Decision()
 
 
 class GreedyFifo:
-    """In order of arrival, passing over what does not fit."""
-
-    strict = False
+    """In order of arrival, passing over what does not fit. A large job can wait for ever."""
 
     def decide(self, snapshot: Snapshot, now: float) -> Decision:
-        decision = Decision()
-        taken = [*snapshot.others, *((c.ask, place) for c in snapshot.running for place in c.places)]
-        for claim in sorted(snapshot.waiting, key=lambda claim: (claim.arrived, claim.id)):
-            places: list[Place] = []
-            while len(places) < claim.most and not (self.strict and decision.reasons):
-                held = [*taken, *((claim.ask, place) for place in places)]
-                if not (place := _first_fit(snapshot, held, claim.ask, claim.only)):
-                    break
-                places.append(place)
-            if len(places) >= claim.fewest:
-                decision.grants[claim.id] = tuple(places)
-                taken += [(claim.ask, place) for place in places]
-            else:
-                decision.reasons[claim.id] = "too little is free"
-                decision.short.add(claim.id)
-        return decision
-
-
-def _first_fit(
-    snapshot: Snapshot, taken: list[tuple[Ask, Place]], ask: Ask, only: frozenset[str] | None
-) -> Place | None:
-    for machine in snapshot.machines:
-        here = [(other, place) for other, place in taken if place.node == machine.name]
-        asks = [ask, *(other for other, _ in here)]
-        shares = [
-            (card.number, share_milli(card, ask))
-            for card in machine.cards
-            if is_of_model(card, ask)
-            and share_milli(card, ask) + sum(dict(p.shares).get(card.number, 0) for _, p in here) <= WHOLE
-        ]
-        if (
-            (only is None or machine.name in only)
-            and machine.level >= ask.level
-            and sum(a.cpu_milli for a in asks) <= machine.cpu_milli
-            and sum(a.memory_mb for a in asks) <= machine.memory_mb
-            and sum(a.disk_mb for a in asks) <= machine.disk_mb
-            and len(shares) >= ask.gpus
-        ):
-            return Place(machine.name, tuple(shares[: ask.gpus]))
-    return None
-
-
-class StrictFifo(GreedyFifo):
-    strict = True
-
-
-class ResponseTime(StrictFifo):
-    pass
-
-
-class Throughput(GreedyFifo):
-    pass
-
-
-class Utilisation(GreedyFifo):
-    pass
+        return in_order_of_arrival(snapshot, now, strict=False) if snapshot.waiting else Decision()

@@ -1,0 +1,1 @@
+"""Replaying traces through the real placement and the real policies."""
