@@ -71,7 +71,7 @@ def _stage(context: Context, upload: str | None, shard: Shard) -> None:
         return
     entry = uploads.entry_of(context, upload)
     if is_archive(entry):
-        unpack(entry, shard.inputs, uploads.most_bytes(context))
+        _unpack(entry, shard.inputs, uploads.most_bytes(context))
     elif entry.is_dir():
         shutil.copytree(entry, shard.inputs, dirs_exist_ok=True)
     else:
@@ -79,6 +79,14 @@ def _stage(context: Context, upload: str | None, shard: Shard) -> None:
     # Uploads carry no permissions.
     for script in filter(_is_script, shard.inputs.rglob("*")):
         script.chmod(0o700)
+
+
+def _unpack(archive: Path, inputs: Path, most_bytes: int) -> None:
+    """A file manager packs the folder itself, under the archive's name, and not only what it holds."""
+    unpack(archive, draft := inputs.with_name("unpacked"), most_bytes)
+    wrapper = draft / archive.name.removesuffix(archive.suffix).removesuffix(".tar")
+    (wrapper if list(draft.iterdir()) == [wrapper] and wrapper.is_dir() else draft).replace(inputs)
+    shutil.rmtree(draft, ignore_errors=True)
 
 
 def _is_script(path: Path) -> bool:
