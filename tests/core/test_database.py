@@ -45,7 +45,7 @@ def test_the_migrations_make_exactly_the_tables_and_can_run_again(context):
 
 def test_every_row_has_a_workspace():
     without = {name for name, table in Base.metadata.tables.items() if "workspace" not in table.c}
-    assert without == {"workspaces", "sign_in_attempts"}
+    assert without == {"workspaces", "sign_in_attempts", "clusters", "nodes"}
 
 
 def test_a_workspace_does_not_see_the_rows_of_another(context):
