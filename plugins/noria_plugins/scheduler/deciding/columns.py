@@ -29,6 +29,20 @@ def _numbers(values: Sequence[int]) -> Numbers:
     return np.array(values, dtype=np.int64)
 
 
+def _by_card(ask: Ask) -> bool:
+    """Whether it takes more than a count of idle cards to tell if it fits."""
+    return bool(ask.gpu_milli < WHOLE or ask.gpu_model or ask.gpu_memory_mb)
+
+
+def _without_twins(free: list[int]) -> list[int]:
+    """To a shard that asks for a mere fraction, all of a node's idle cards are as good as the first."""
+    if WHOLE not in free:
+        return free
+    distinct = [0 if card == WHOLE else card for card in free]
+    distinct[free.index(WHOLE)] = WHOLE
+    return distinct
+
+
 class Columns:
     def __init__(self, nodes: Sequence[Node]) -> None:
         self._nodes = nodes
@@ -41,6 +55,7 @@ class Columns:
         self.gpu = _numbers([sum(cards) for cards in free])
         self._whole = _numbers([cards.count(WHOLE) for cards in free])
         self._card_free = _numbers([card for cards in free for card in cards])
+        self._distinct = _numbers([card for cards in free for card in _without_twins(cards)])
         self._first_card = list(accumulate(map(len, free), initial=0))
         self._card_node = np.repeat(np.arange(len(nodes)), _numbers([len(cards) for cards in free]))
         self._models: dict[str, Mask] = {}
@@ -51,13 +66,14 @@ class Columns:
         self.cpu[index], self.memory[index], self.disk[index] = node.cpu, node.memory, node.disk
         if free := node.free():
             self.gpu[index], self._whole[index] = sum(free), free.count(WHOLE)
-            self._card_free[self._first_card[index] : self._first_card[index + 1]] = free
+            cards = slice(self._first_card[index], self._first_card[index + 1])
+            self._card_free[cards], self._distinct[cards] = free, _without_twins(free)
 
     def options(self, want: Want) -> Options | Wait:
         """Or what is short."""
         ask = want.ask
         allowed = self._allowed(want)
-        if ask.gpus and (ask.gpu_milli < WHOLE or ask.gpu_model or ask.gpu_memory_mb):
+        if ask.gpus and _by_card(ask):
             return self._on_cards(want, allowed)
         fits = self._whole >= ask.gpus
         if allowed is not None:
@@ -73,18 +89,23 @@ class Columns:
         for has, asked in ((self.cpu, ask.cpu_milli), (self.memory, ask.memory_mb), (self.disk, ask.disk_mb)):
             if asked:
                 np.minimum(copies, has // asked, out=copies)
-        if options.card_free is not None:
-            seats = np.bincount(options.nodes, options.card_free // options.gpu_milli, len(copies))
-            copies = np.minimum(copies, seats.astype(np.int64))
-        elif ask.gpus and ask.gpu_milli == WHOLE:
+        if ask.gpus and _by_card(ask):
+            cards = self._card_free.nonzero()[0]
+            seats = self._card_free[cards] // self._shares(want, cards)
+            shards = np.bincount(self._card_node[cards], seats, len(copies)).astype(np.int64) // ask.gpus
+            np.minimum(copies, shards, out=copies)
+        elif ask.gpus:
             np.minimum(copies, self._whole // ask.gpus, out=copies)
         return int(copies.clip(0).sum())
 
     def _on_cards(self, want: Want, allowed: Mask | None) -> Options | Wait:
         ask = want.ask
-        cards = (self._card_free >= max(ask.gpu_milli, 1)).nonzero()[0]
-        shares: Numbers | int = max(ask.gpu_milli, 1)
-        if ask.gpu_model or ask.gpu_memory_mb:
+        choosy = ask.gpu_model or ask.gpu_memory_mb
+        shares: Numbers | int = ask.gpu_milli or 1
+        cards = ((self._card_free if choosy or ask.gpus > 1 else self._distinct) >= shares).nonzero()[0]
+        if not len(cards):
+            return Wait.GPUS
+        if choosy:
             shares = self._shares(want, cards)
             roomy = self._card_free[cards] >= shares
             cards, shares = cards[roomy], shares[roomy]

@@ -12,9 +12,9 @@ from noria_plugins.scheduler.deciding.placement import LeastWaste
 from noria_plugins.scheduler.deciding.plan import Plan
 from noria_plugins.scheduler.deciding.preemption import CAN_WAIT, Rules
 from noria_plugins.scheduler.deciding.reasons import Wait
-from noria_plugins.scheduler.deciding.reservations import Reservations
+from noria_plugins.scheduler.deciding.reservations import Reservation, Reservations
 from noria_plugins.scheduler.deciding.standing import Aim, Standing, key_of
-from noria_plugins.scheduler.deciding.target import Tenants, nearest_places
+from noria_plugins.scheduler.deciding.target import Tenants
 from noria_plugins.scheduler.deciding.victims import Trial, by_expendability
 from noria_plugins.scheduler.decision import Claim, Decision, Snapshot
 
@@ -29,8 +29,10 @@ class FairPass:
         claims = [*snapshot.running, *snapshot.waiting]
         self._plan = Plan(snapshot, LeastWaste(claim.ask for claim in claims))
         self._ageing = Ageing(claims, now)
-        self._reservations = Reservations(self._plan.room, now)
+        self._reservations = Reservations(self._plan.room)
         self._blocked: dict[Hashable, Wait] = {}
+        self._shut_out: dict[Hashable, Wait] = {}
+        """The kinds of claim that are blocked with no room kept from them."""
         self._steps = 0
 
     def decide(self) -> Decision:
@@ -41,8 +43,9 @@ class FairPass:
         for standing in in_order(standing for standing in waiting if not standing.claim.spare):
             if why := self._consider(standing):
                 plan.wait(standing.claim, why)
-        self._reservations.keep_all()
-        plan.finish(self._snapshot.waiting)
+        if plan.has_more_to_give:
+            self._reservations.keep_all()
+            plan.give_the_rest()
         self._reservations.keep_all(False)
         if not plan.stopping:
             self._reshape()
@@ -51,24 +54,25 @@ class FairPass:
 
     def _consider(self, standing: Standing) -> Wait | None:
         claim, reservations = standing.claim, self._reservations
-        deep = len(self._blocked) < _MOST_SHAPES
-        if deep:
-            kept = reservations.arrange_for(standing)
-        else:
+        if len(self._blocked) >= _MOST_SHAPES:
             reservations.keep_all()
+            return Wait.LIMIT if reservations.bars(standing) else self._plan.start(claim)
+        shape = (claim.ask, claim.fewest, claim.only, claim.patient)
+        kind = (shape, claim.workspace, claim.priority, standing.age, standing.covered)
+        if why := self._shut_out.get(kind):
+            return why
+        kept = reservations.arrange_for(standing)
         if reservations.bars(standing):
             return Wait.LIMIT
         why = self._plan.start(claim)
-        if why is None or why is Wait.STOPPING or not deep:
+        if why is None or why is Wait.STOPPING:
             return why
-        shape = (claim.ask, claim.fewest, claim.only, claim.patient, claim.workspace, claim.priority)
-        case = (shape, standing.age, standing.covered, kept)
-        if case not in self._blocked:
-            why = self._make_room(standing, why)
-            if why is None or why is Wait.STOPPING:
-                return why
-            self._blocked[case] = why
-        return self._blocked[case]
+        why = self._blocked.get((kind, kept)) or self._make_room(standing, why)
+        if why and why is not Wait.STOPPING:
+            self._blocked[kind, kept] = why
+            if not any(kept):
+                self._shut_out[kind] = why
+        return why
 
     def _make_room(self, standing: Standing, why: Wait) -> Wait | None:
         plan, claim, reservations = self._plan, standing.claim, self._reservations
@@ -88,11 +92,10 @@ class FairPass:
             if enough and not (self._was_stopping and CAN_WAIT.intersection(trial.gone.values())):
                 for victim, cause in trial.gone.items():
                     plan.preempt(victim.claim, cause)
+                self._shut_out.clear()
                 return plan.start(claim)
             if reserves:
-                reservations.add(
-                    rules, trial, nearest_places(trial, plan.empty, self._tenants), self._tenants
-                )
+                reservations.add(Reservation(rules, trial, lambda: self._tenants, self._now))
         if standing.account.limited:
             reservations.first_of.setdefault(claim.workspace, rules)
         return why
@@ -106,7 +109,9 @@ class FairPass:
         if any(reshaping.shrink_for(plan, rules.claimant, self._running, now) for rules in blocked):
             return None
         for reservation in held if self._aim.moves else ():
-            nodes = dict.fromkeys(place.node for _, place in reservation.parts)
+            if not reshaping.could_gather(reservation.trial):
+                continue
+            nodes = dict.fromkeys(place.node for place in reservation.places)
             tenants = dict.fromkeys(other for node in nodes for other, _ in self._tenants.get(node, ()))
             if reshaping.move_for(plan, reservation.rules, tenants, now):
                 return None
@@ -131,7 +136,8 @@ class FairPass:
 
     @cached_property
     def _running(self) -> list[Standing]:
-        return by_expendability(self._standing(c) for c in self._snapshot.running if not c.stopping)
+        staying = [self._standing(claim) for claim in self._snapshot.running if not claim.stopping]
+        return by_expendability(staying, self._plan.ledger)
 
     @cached_property
     def _tenants(self) -> Tenants:

@@ -26,7 +26,7 @@ def in_order_of_arrival(snapshot: Snapshot, now: float, strict: bool) -> Decisio
             why = hopeless or why
         if why:
             plan.wait(claim, Wait.SPARE if claim.spare else why)
-    plan.finish(waiting)
+    plan.give_the_rest()
     return plan.decision
 
 

@@ -43,10 +43,15 @@ class Account:
         self.waiting = 0
 
     def book(self, claim: Claim, places: Sequence[Place], times: int = 1) -> None:
+        gpu, cpu = self.spare if claim.spare else self.used
+        for place in places:
+            cpu += claim.ask.cpu_milli * times
+            for _, milli in place.shares:
+                gpu += milli * times
         if claim.spare:
-            self.spare = self.spare.plus(amount_of(claim.ask, places), times)
+            self.spare = Amount(gpu, cpu)
         else:
-            self.used = self.used.plus(amount_of(claim.ask, places), times)
+            self.used = Amount(gpu, cpu)
 
     def covers(self, more: Amount, used: Amount) -> bool:
         """Whether the quota has room. One of GPUs alone covers the cores that go with them."""
@@ -81,6 +86,7 @@ class Ledger(dict[str, Account]):
         )
         self._memory_mb = max(sum(machine.memory_mb for machine in machines), 1)
         self._largest_mb: dict[str, int] = {}
+        self._measured: dict[tuple[Ask, int], tuple[Amount, float]] = {}
 
     def __missing__(self, workspace: str) -> Account:
         return self.setdefault(workspace, Account(self._quotas.get(workspace, Quota()), self.capacity))
@@ -92,10 +98,14 @@ class Ledger(dict[str, Account]):
             share = max(share, -(-ask.gpu_memory_mb * WHOLE // self._largest_card_mb(ask)))
         return Amount(ask.gpus * share * copies, ask.cpu_milli * copies)
 
-    def size(self, claim: Claim, demand: Amount) -> float:
-        """The largest part that it takes of any of the cluster's resources."""
-        memory = claim.ask.memory_mb * claim.fewest / self._memory_mb
-        return max(demand.gpu / self.capacity.gpu, demand.cpu / self.capacity.cpu, memory, 1e-12)
+    def measure(self, ask: Ask, copies: int) -> tuple[Amount, float]:
+        """The demand, and its size: the largest part that it takes of any of the cluster's resources."""
+        measured = self._measured.get((ask, copies))
+        if measured is None:
+            demand, memory = self.demand(ask, copies), ask.memory_mb * copies / self._memory_mb
+            size = max(demand.gpu / self.capacity.gpu, demand.cpu / self.capacity.cpu, memory, 1e-12)
+            measured = self._measured[ask, copies] = demand, size
+        return measured
 
     def _largest_card_mb(self, ask: Ask) -> int:
         if ask.gpu_model not in self._largest_mb:

@@ -106,6 +106,11 @@ class Node:
         gpus = want.ask.gpus
         if not gpus:
             return Place(self.machine.name)
+        if want.ask.gpu_milli == WHOLE and not (want.ask.gpu_model or want.ask.gpu_memory_mb):
+            idle = [
+                (number, WHOLE) for number, free in zip(self.left, self.free(), strict=True) if free == WHOLE
+            ]
+            return Place(self.machine.name, tuple(idle[:gpus]))
         cards = [
             # Shares of several cards go on the emptiest, or a gang that fits could be left without.
             (card_cost(free, share) if gpus == 1 else -(free // share), card.number, share)

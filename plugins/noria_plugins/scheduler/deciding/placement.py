@@ -71,24 +71,32 @@ class LeastWaste(Placement):
 
     def costs(self, free: Columns, ask: Ask, options: Options) -> Costs:
         nodes, takes, card_free = options
-        gpu, cpu = free.gpu[nodes], free.cpu[nodes]
-        costs = gpu * _TIGHTNESS + cpu * _TIGHTNESS**3
+        gpu, cpu = free.gpu.take(nodes).astype(float), free.cpu.take(nodes).astype(float)
+        costs = gpu * _TIGHTNESS
+        costs += cpu * _TIGHTNESS**3
         if self._cpu and self._memory:
             per_core, per_mb = self._gpu / self._cpu, self._gpu / self._memory
-            by_cores, by_memory = cpu * per_core, free.memory[nodes] * per_mb
-            served = np.minimum(by_cores - ask.cpu_milli * per_core, by_memory - ask.memory_mb * per_mb)
-            costs += np.maximum(gpu - takes - served, 0)
-            costs -= np.maximum(gpu - np.minimum(by_cores, by_memory), 0)
+            by_cores, by_memory = cpu * per_core, free.memory.take(nodes) * per_mb
+            costs += np.minimum(gpu, np.minimum(by_cores, by_memory))
+            gpu -= takes
+            by_cores -= ask.cpu_milli * per_core
+            by_memory -= ask.memory_mb * per_mb
+            # What could be used before and cannot be now, less what the shard itself takes.
+            costs -= np.minimum(gpu, np.minimum(by_cores, by_memory))
+            if not isinstance(takes, int):
+                costs -= takes
         if card_free is not None:
             waste = self._card_waste()
-            costs += waste[card_free - takes] - waste[card_free] + card_free * _TIGHTNESS**2
+            costs += waste.take(card_free - takes)
+            costs -= waste.take(card_free)
+            costs += card_free * _TIGHTNESS**2
         return costs
 
     def card_cost(self, free: int, share: int) -> float:
         if share == WHOLE:
             return 0
         waste = self._card_waste()
-        return float(waste[free - share] - waste[free]) + free * _TIGHTNESS**2
+        return waste.item(free - share) - waste.item(free) + free * _TIGHTNESS**2
 
     def _card_waste(self) -> Costs:
         """For each amount left on a card: that amount, times the chance that a shard asks for more."""

@@ -1,6 +1,5 @@
 """The decision as it is being made, and the room that it leaves."""
 
-from collections.abc import Iterable
 from functools import cached_property
 
 from noria_core.nodes.resources import WHOLE, Ask
@@ -10,6 +9,8 @@ from noria_plugins.scheduler.deciding.placement import Placement
 from noria_plugins.scheduler.deciding.reasons import Stop, Wait
 from noria_plugins.scheduler.deciding.room import Places, Room
 from noria_plugins.scheduler.decision import Claim, Decision, Snapshot
+
+_NOT_SHORT = frozenset((Wait.LIMIT, Wait.STOPPING, Wait.SPARE))
 
 
 class Plan:
@@ -28,6 +29,7 @@ class Plan:
         """The nodes on which something is stopping, as they are now."""
         self._leaving: dict[str, Amount] = {}
         self._pending: list[Claim] = []
+        self._elastic: list[Claim] = []
         self._machines = snapshot.machines
         self._hopeless: dict[tuple[Ask, frozenset[str] | None, int], Wait | None] = {}
         for ask, place in snapshot.others:
@@ -88,8 +90,8 @@ class Plan:
         self.ledger[claim.workspace].book(claim, places, times)
 
     def wait(self, claim: Claim, why: Wait) -> None:
-        self.decision.reasons[claim.id] = why.value
-        if why in (Wait.LIMIT, Wait.STOPPING, Wait.SPARE) or claim.only is not None or not claim.patient:
+        self.decision.reasons[claim.id] = str(why)
+        if why in _NOT_SHORT or claim.only is not None or not claim.patient:
             self.decision.short.discard(claim.id)
         else:
             self.decision.short.add(claim.id)
@@ -99,6 +101,8 @@ class Plan:
         places = self.find(claim)
         if isinstance(places, Wait):
             return places
+        if claim.most > claim.fewest:
+            self._elastic.append(claim)
         if self._grant(claim, places):
             return None
         self._pending.append(claim)
@@ -108,16 +112,20 @@ class Plan:
             self.room.give(claim.ask, places)
         return Wait.STOPPING
 
-    def finish(self, waiting: Iterable[Claim]) -> None:
+    @property
+    def has_more_to_give(self) -> bool:
+        return bool(self._pending or self._elastic)
+
+    def give_the_rest(self) -> None:
         """Give what is left to those who wait for a stop, and then to elastic claims that start."""
         for node in self._today.values():
             self.room.narrow(node)
         for claim in self._pending:
             if self.allows(claim, claim.fewest) and self._add(claim, claim.fewest, claim.fewest):
                 del self.decision.reasons[claim.id]
-        elastic = {claim.id: claim for claim in waiting if claim.most > claim.fewest}
-        for started in filter(elastic.__contains__, list(self.decision.grants)):
-            self.widen(elastic[started])
+        for claim in self._elastic:
+            if claim.id in self.decision.grants:
+                self.widen(claim)
 
     def widen(self, claim: Claim) -> None:
         """Give an elastic claim that starts as many more places as there are."""

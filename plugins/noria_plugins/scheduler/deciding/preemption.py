@@ -3,7 +3,7 @@
 A claim preempts only those that will queue behind it, so that no victim comes back to take the room.
 """
 
-from noria_plugins.scheduler.deciding.ageing import DUE, OVERDUE
+from noria_plugins.scheduler.deciding.ageing import DUE, FRESH, OVERDUE
 from noria_plugins.scheduler.deciding.reasons import Stop
 from noria_plugins.scheduler.deciding.standing import Aim, Standing
 
@@ -49,6 +49,21 @@ class Rules:
         cause = self.cause(victim)
         settling = cause in CAN_WAIT and self.claimant.age < DUE and self._now - victim.claim.since < SETTLE_S
         return None if settling else cause
+
+    def could_send_away(self, other: Standing) -> bool:
+        """Whether a claim behind it may use its room meanwhile, because it can be preempted in time."""
+        mine, account = self.claimant, other.account
+        if not other.claim.checkpoints:
+            return False
+        if account is mine.account:
+            # Otherwise it can take the room when it is due. Keeping it idle until then costs more.
+            early = mine.age == FRESH and self._margin is not None
+            return (early and other.claim.priority == mine.claim.priority) or self.cause(other) is not None
+        if mine.age == OVERDUE and account.has_quota:
+            # Once it runs, its quota may come to cover it.
+            return False
+        other.share_without = account.share(account.used)
+        return self.cause(other) is not None
 
     def _overdue(self, victim: Standing) -> Stop | None:
         allowed = victim.claim.checkpoints and victim.claim.priority <= self.claimant.claim.priority

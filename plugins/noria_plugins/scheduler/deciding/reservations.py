@@ -1,40 +1,51 @@
 """Keeping room for the first claims that cannot start, and lending it to those that cannot delay them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 from noria_core.nodes.resources import Ask, Place
-from noria_plugins.scheduler.deciding.ageing import OVERDUE
 from noria_plugins.scheduler.deciding.ledger import NOTHING
 from noria_plugins.scheduler.deciding.node import Node, Want
 from noria_plugins.scheduler.deciding.preemption import Rules
 from noria_plugins.scheduler.deciding.room import Room
 from noria_plugins.scheduler.deciding.standing import Standing
-from noria_plugins.scheduler.deciding.target import Tenants, earliest_start
+from noria_plugins.scheduler.deciding.target import Tenants, earliest_start, nearest_places
 from noria_plugins.scheduler.deciding.victims import Trial
 
 MOST = 4
 """Each is for a claim of another shape. Claims of one shape follow each other."""
 
 
-@dataclass
 class Reservation:
-    rules: Rules
-    parts: list[tuple[Ask, Place]]
-    spare_s: float
-    """How long it is certain to wait."""
-    kept: bool = False
+    """Its places are worked out only when somebody might take them."""
+
+    def __init__(self, rules: Rules, trial: Trial, tenants: Callable[[], Tenants], now: float) -> None:
+        self.rules, self.trial = rules, trial
+        self._tenants, self._now = tenants, now
+        self.kept = False
 
     def lends_to(self, other: Standing) -> bool:
         claim = other.claim
-        if claim.time_limit_s is not None and claim.time_limit_s - claim.held_s <= self.spare_s:
+        if self.rules.could_send_away(other):
             return True
-        return _can_be_sent_away(other, self.rules)
+        return claim.time_limit_s is not None and claim.time_limit_s - claim.held_s <= self._certain_wait_s
+
+    @cached_property
+    def places(self) -> list[Place]:
+        return nearest_places(self.trial, self._tenants)
+
+    @cached_property
+    def parts(self) -> list[tuple[Ask, Place]]:
+        return list(_parts(self.trial, self.places, self._tenants()))
+
+    @cached_property
+    def _certain_wait_s(self) -> float:
+        return earliest_start(self.trial, self.places, self._tenants(), self._now) - self._now
 
 
 class Reservations:
-    def __init__(self, room: Room, now: float) -> None:
-        self._room, self._now = room, now
+    def __init__(self, room: Room) -> None:
+        self._room = room
         self.held: dict[tuple[Want, int], Reservation] = {}
         self.first_of: dict[str, Rules] = {}
         """By workspace with a limit, its first claim that cannot start."""
@@ -42,10 +53,9 @@ class Reservations:
     def has_place_for(self, want: Want, copies: int) -> bool:
         return len(self.held) < MOST and (want, copies) not in self.held
 
-    def add(self, rules: Rules, trial: Trial, places: Sequence[Place], tenants: Tenants) -> None:
-        spare_s = earliest_start(trial, places, tenants, self._now) - self._now
-        parts = list(_parts(trial, places, tenants))
-        self.held[trial.want, rules.claimant.claim.fewest] = Reservation(rules, parts, spare_s)
+    def add(self, reservation: Reservation) -> None:
+        trial = reservation.trial
+        self.held[trial.want, trial.claimant.claim.fewest] = reservation
 
     def arrange_for(self, standing: Standing) -> tuple[bool, ...]:
         """Keep from this claim the room that it may not borrow."""
@@ -60,7 +70,7 @@ class Reservations:
     def bars(self, standing: Standing) -> bool:
         """Whether it would take what a claim ahead of it needs under their workspace's limit."""
         first = self.first_of.get(standing.claim.workspace)
-        if first is None or _can_be_sent_away(standing, first):
+        if first is None or first.could_send_away(standing):
             return False
         account = standing.account
         used = account.used.plus(account.spare).plus(first.claimant.demand)
@@ -81,17 +91,6 @@ class Reservations:
             reservation.kept = kept
             for ask, place in reservation.parts:
                 (self._room.take if kept else self._room.give)(ask, (place,))
-
-
-def _can_be_sent_away(other: Standing, rules: Rules) -> bool:
-    account, holder = other.account, rules.claimant
-    if not other.claim.checkpoints:
-        return False
-    if holder.age == OVERDUE and account is not holder.account and account.has_quota:
-        # Once it runs, its quota may come to cover it.
-        return False
-    other.share_without = account.share(account.used)
-    return rules.cause(other) is not None
 
 
 def _parts(trial: Trial, places: Sequence[Place], tenants: Tenants) -> Iterator[tuple[Ask, Place]]:

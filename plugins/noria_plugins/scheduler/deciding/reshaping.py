@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from noria_plugins.scheduler.deciding.ageing import FRESH
+from noria_plugins.scheduler.deciding.ledger import amount_of
 from noria_plugins.scheduler.deciding.node import Want
 from noria_plugins.scheduler.deciding.plan import Plan
 from noria_plugins.scheduler.deciding.preemption import SETTLE_S, Rules
@@ -28,6 +29,16 @@ def shrink_for(plan: Plan, claimant: Standing, running: Sequence[Standing], now:
     ][:_MOST_TRIED]
     groups = [[one] for one in elastic] + [elastic[:count] for count in range(2, len(elastic) + 1)]
     return any(_restart(plan, claimant, dict.fromkeys(group, Stop.SHRINK)) for group in groups)
+
+
+def could_gather(trial: Trial) -> bool:
+    """Whether enough is free in all, which is far quicker to tell than whether moves would help."""
+    demand, free = trial.claimant.demand, trial.plan.room.free()
+    if not (free.gpu or free.cpu):
+        return False
+    for victim in trial.gone:
+        free = free.plus(amount_of(victim.claim.ask, victim.claim.places))
+    return demand.gpu <= free.gpu and demand.cpu <= free.cpu
 
 
 def move_for(plan: Plan, rules: Rules, tenants: Collection[Standing], now: float) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from noria_core.nodes.resources import Ask, Machine, Place
 from noria_plugins.scheduler.deciding.columns import Columns, Options
+from noria_plugins.scheduler.deciding.ledger import Amount
 from noria_plugins.scheduler.deciding.node import Node, Want
 from noria_plugins.scheduler.deciding.placement import Placement
 from noria_plugins.scheduler.deciding.reasons import Wait
@@ -27,9 +28,6 @@ class Room:
     def empty(cls, machines: Sequence[Machine], placement: Placement) -> "Room":
         return cls(map(Node, machines), placement)
 
-    def copy(self) -> "Room":
-        return Room((node.copy() for node in self._listed), self.placement)
-
     def take(self, ask: Ask, places: Iterable[Place], times: int = 1) -> None:
         """A place on a node that takes no work is passed over."""
         for place in places:
@@ -44,6 +42,10 @@ class Room:
     def narrow(self, other: Node) -> None:
         self.nodes[other.machine.name].narrow(other)
         self._changed.add(other.machine.name)
+
+    def free(self) -> Amount:
+        columns = self._fresh()
+        return Amount(int(columns.gpu.sum()), int(columns.cpu.clip(0).sum()))
 
     def lacks(self, want: Want, copies: int) -> Wait | None:
         found = self._options(want, copies)

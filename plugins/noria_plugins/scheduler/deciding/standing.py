@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter
 
 from noria_plugins.scheduler.deciding.ageing import DUE, OVERDUE, TURN_S, Ageing, held_s, waited_s
-from noria_plugins.scheduler.deciding.ledger import Amount, Ledger
+from noria_plugins.scheduler.deciding.ledger import Ledger
 from noria_plugins.scheduler.decision import Claim
 
 Key = tuple[float, ...]
@@ -29,8 +30,8 @@ class Standing:
         waited, held = waited_s(claim, now), held_s(claim, now)
         self.claim = claim
         self.account = ledger[claim.workspace]
-        self.demand: Amount = ledger.demand(claim.ask, claim.fewest)
-        self.cost = aim.cost(ledger.size(claim, self.demand), held)
+        self.demand, size = ledger.measure(claim.ask, claim.fewest)
+        self.cost = aim.cost(size, held)
         self.age = ageing.age(claim, waited, held)
         # Without the head start, two claims that have waited as long would swap at every pass.
         owed = waited + TURN_S if claim.places else waited
@@ -52,5 +53,4 @@ class Standing:
         """For one that runs: its workspace's share, counting only the claims that are ahead of it."""
 
 
-def key_of(standing: Standing) -> Key:
-    return standing.key
+key_of: Callable[[Standing], Key] = attrgetter("key")

@@ -2,12 +2,11 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from noria_core.nodes.resources import Place
 from noria_plugins.scheduler.deciding.ageing import OVERDUE
 from noria_plugins.scheduler.deciding.node import Node, Want
-from noria_plugins.scheduler.deciding.room import Room
 from noria_plugins.scheduler.deciding.standing import Standing
 from noria_plugins.scheduler.deciding.victims import Trial
 
@@ -15,13 +14,13 @@ Tenants = Mapping[str, Sequence[tuple[Standing, Place]]]
 """By node, the shards that run there."""
 
 
-def nearest_places(trial: Trial, empty: Room, tenants: Tenants) -> list[Place]:
+def nearest_places(trial: Trial, tenants: Callable[[], Tenants]) -> list[Place]:
     """While the room is kept these only come nearer, so the choice holds from pass to pass."""
     claimant, want = trial.claimant, trial.want
     heap = []
-    for index, (name, bare) in enumerate(empty.nodes.items()):
+    for index, (name, bare) in enumerate(trial.plan.empty.nodes.items()):
         if bare.copies(want, 1):
-            stuck = claimant.age == OVERDUE and _is_stuck(trial, bare, tenants.get(name, ()))
+            stuck = claimant.age == OVERDUE and _is_stuck(trial, bare, tenants().get(name, ()))
             node = trial.node(name)
             heap.append((stuck, _missing(node, bare, want)[0], index, node, bare))
     heapq.heapify(heap)

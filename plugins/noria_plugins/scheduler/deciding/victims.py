@@ -2,32 +2,40 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from operator import attrgetter
 
 from noria_plugins.scheduler.deciding.ageing import OVERDUE
-from noria_plugins.scheduler.deciding.ledger import NOTHING, Amount, amount_of
+from noria_plugins.scheduler.deciding.ledger import NOTHING, Account, Ledger, amount_of
 from noria_plugins.scheduler.deciding.node import Node
 from noria_plugins.scheduler.deciding.plan import Plan
 from noria_plugins.scheduler.deciding.reasons import Stop
 from noria_plugins.scheduler.deciding.standing import Key, Standing, key_of
 
 
-def by_expendability(running: Iterable[Standing]) -> list[Standing]:
-    """It also settles which of them their quotas cover: each workspace's best, as far as it goes."""
+def by_expendability(running: Iterable[Standing], ledger: Ledger) -> list[Standing]:
     ranked = sorted(running, key=key_of)
-    used: defaultdict[str, Amount] = defaultdict(Amount)
-    covered: defaultdict[str, Amount] = defaultdict(Amount)
-    for standing in sorted(ranked, key=lambda standing: standing.claim.checkpoints):
-        claim, account = standing.claim, standing.account
-        if claim.spare:
-            continue
-        amount = amount_of(claim.ask, claim.places)
-        standing.share_without = account.share(used[claim.workspace])
-        used[claim.workspace] = used[claim.workspace].plus(amount)
-        if account.covers(standing.demand, covered[claim.workspace]):
+    if len(ledger) > 1:
+        _weigh(ranked)
+    ranked.reverse()
+    return sorted(ranked, key=_harm)
+
+
+def _weigh(ranked: list[Standing]) -> None:
+    """A quota covers its workspace's best claims, as far as it goes, and first those that would lose work."""
+    lines: defaultdict[Account, list[Standing]] = defaultdict(list)
+    for standing in sorted(ranked, key=attrgetter("claim.checkpoints")):
+        if not standing.claim.spare:
+            lines[standing.account].append(standing)
+    for account, line in lines.items():
+        used = covered = NOTHING
+        for standing in line:
+            claim = standing.claim
+            standing.share_without = account.share(used)
+            exact = len(claim.places) == claim.fewest and not claim.ask.gpu_memory_mb
+            used = used.plus(standing.demand if exact else amount_of(claim.ask, claim.places))
             # An elastic claim is covered if the fewest of its shards are.
-            standing.covered = True
-            covered[claim.workspace] = covered[claim.workspace].plus(standing.demand)
-    return sorted(ranked[::-1], key=_harm)
+            if account.has_quota and account.covers(standing.demand, covered):
+                standing.covered, covered = True, covered.plus(standing.demand)
 
 
 def _harm(standing: Standing) -> Key:
