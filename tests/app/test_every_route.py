@@ -11,7 +11,9 @@ OPEN, SIGNED_IN, MEMBER, PLATFORM = "open", "signed in", "member", "platform adm
 OTHER_TOKEN = "a join token, or a job's"
 # By the name of the route's function.
 NEEDS = {
-    OTHER_TOKEN: "join_node read_spec read_inputs read_dataset read_checkpoint write_checkpoint read_outputs write_outputs read_details write_details read_log extend_log list_shared read_shared write_shared",
+    OTHER_TOKEN: """join_node read_spec read_inputs read_dataset read_checkpoint write_checkpoint
+        read_outputs write_outputs read_details write_details read_log extend_log list_shared read_shared
+        write_shared""",
     OPEN: """health sign_in_page sign_in reset_page reset join_page register choose_language start_oidc
         finish_oidc media_for_outside_studio""",
     SIGNED_IN: """document list_workspaces change_password start sign_out_page sign_out accept
@@ -21,7 +23,9 @@ NEEDS = {
         revoke_token platform_audit account_page save_account make_reset_link make_token drop_token
         make_workspace accounts_page platform_audit_page get_scheduler_metrics create_cluster change_cluster
         delete_cluster set_quota remove_quota add_node change_node delete_node suspend_node activate_node
-        renew_join_token""",
+        renew_join_token new_cluster_page make_cluster cluster_settings_page save_cluster drop_cluster
+        save_quota drop_quota make_node save_node set_cards_aside pause_node wake_node make_join_token
+        drop_node""",
     MEMBER: "get_dashboard dashboard_page",
     "call": """list_listings get_listing verify_service get_interface predict download_package get_calls
         list_keys issue_key revoke_key services_page service_page verify_model make_key drop_key""",
@@ -40,15 +44,17 @@ NEEDS = {
         get_media items_page item_page list_projects get_project list_assignments get_assignment
         list_assigned_items list_questions get_timesheet projects_page project_page assignment_page
         assigned_items_page list_jobs get_job get_job_log download_job_outputs get_scheduler get_spending
-        list_clusters get_cluster list_nodes get_node""",
+        list_clusters get_cluster list_nodes get_node overview_page queue_page nodes_page node_page
+        cluster_page jobs_page job_page more_log whole_log embedded_overview_page embedded_queue_page
+        embedded_nodes_page embedded_node_page embedded_cluster_page embedded_job_page embedded_more_log""",
     "edit": """create_scene change_scene begin_upload get_upload discard_upload check_upload put_file
         create_dataset change_dataset add_dataset_version put_contract accept_version scene_wizard make_scene
         save_scene new_dataset_page read_upload make_dataset make_version save_dataset save_contract
         accept_warnings import_labels load_labels""",
     "train": """create_training start_training stop_training train_again close_labelling new_training_page
         make_training begin_training halt_training end_labelling change_job delete_job cancel_job
-        suspend_job resume_job move_job""",
-    "script": "submit_job check_job",
+        suspend_job resume_job move_job end_job pause_job wake_job shift_job save_priority drop_job""",
+    "script": "submit_job check_job new_job_page make_job",
     "publish": "publish roll_back close_service publish_model roll_model_back close_model",
     "share": "share_dataset save_sharing",
     "delete": """delete_scene delete_dataset delete_training delete_model_version drop_scene drop_dataset

@@ -11,13 +11,17 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import write_po
 
 from noria.portal.languages import LANGUAGES, MESSAGE_CONTEXT, catalogue_of
+from noria.portal.terms import TERM_CONTEXT, TERMS
 
 _PAGES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
 _OPTIONS = {"**.html": {"newstyle_gettext": "true", "silent": "false", "trimmed": "true"}}
 # The modules whose messages can reach a page.
 _SOURCES = {
     "noria": ("api/access.py", "api/problems.py", "portal/pages/*.py", "portal/hardening.py"),
-    "noria_pipelines": ("*.py", "[adms]*/*.py", "labelling/[!s]*.py", "labelling/st[au][fd]*.py", "r*/*.py"),
+    "noria_pipelines": (
+        *("*.py", "[adjms]*/*.py", "labelling/[!s]*.py", "labelling/st[au][fd]*.py", "r*/*.py"),
+        "cluster/[!m]*.py",
+    ),
     "noria_components": (
         "archives.py",
         "labels/*.py",
@@ -26,8 +30,28 @@ _SOURCES = {
         "training/examples.py",
         "validation/*.py",
     ),
-    "noria_core": ("accounts/*.py", "context.py", "jobs/queue.py", "names.py", "records.py"),
+    "noria_core": (
+        "accounts/*.py",
+        "context.py",
+        "names.py",
+        "records.py",
+        "jobs/admission.py",
+        "nodes/inventory.py",
+    ),
 }
+# The modules that say why a job waits or ends, what is short, or what is wrong with a node or a field.
+_REASONS = {
+    "noria_plugins": (
+        *(
+            f"scheduler/{name}.py"
+            for name in ("deciding/reasons", "granting", "hook", "lifecycle", "roster", "runs")
+        ),
+        *(f"nodes/{name}.py" for name in ("keeper", "limits", "outcomes")),
+    ),
+    "noria_core": ("jobs/re*.py", "nodes/clusters.py"),
+    "noria_pipelines": ("cluster/records.py",),
+}
+_REASON = re.compile(r"[a-z][a-z_']* .* .*[^.]")
 _SENTENCE = re.compile(r'[A-Z"{].* .*[.:}]')
 # Parts of messages that are put together at run time.
 _PARTS = (
@@ -57,22 +81,41 @@ _PARTS = (
         "Closest: {0}",
     ),
 )
+_SHORTFALLS = (
+    *(f"{need}: {{0}} asked, {{1}} on the largest node" for need in ("GPUs", "cores", "memory", "disk")),
+    *(f"{need}: {{0}} asked, and this workspace may use {{1}} at most" for need in ("GPUs", "cores")),
+    "level: {0} asked, {1} on the highest node",
+    "GPU model: {0} asked, the nodes have {1}",
+    "GPU memory: {0} asked, {1} on the largest card",
+    "shards that start together: {0} asked, room for {1}",
+    "insufficient resources: {0}",
+    "bubblewrap, and user namespaces allowed",
+    "podman or Docker",
+    "fetching its inputs",
+    "fetching its checkpoint",
+    "installing its requirements",
+    "pip could not install its requirements: {0}",
+)
 
 
 def template() -> Catalog:
     found = Catalog(project="Noria", charset="utf-8")
     for _, _, message, _, _ in extract_from_dir(str(files("noria.portal")), _PAGES, _OPTIONS):
         found.add(message)
-    for package, patterns in _SOURCES.items():
-        for file in sorted(
-            {file for pattern in patterns for file in Path(str(files(package))).glob(pattern)}
-        ):
-            for text in _texts(ast.parse(file.read_bytes())):
-                for line in _messages_in(text, file):
-                    found.add(line, context=MESSAGE_CONTEXT)
-    for part in _PARTS:
-        found.add(part, context=MESSAGE_CONTEXT)
+    for term in TERMS.values():
+        found.add(term, context=TERM_CONTEXT)
+    sentences = [line for text, file in _texts_in(_SOURCES) for line in _messages_in(text, file)]
+    reasons = [text for text, _ in _texts_in(_REASONS) if _REASON.fullmatch(text)]
+    for message in (*sentences, *_PARTS, *reasons, *_SHORTFALLS):
+        found.add(message, context=MESSAGE_CONTEXT)
     return found
+
+
+def _texts_in(sources: dict[str, tuple[str, ...]]) -> Iterator[tuple[str, Path]]:
+    for package, patterns in sources.items():
+        folder = Path(str(files(package)))
+        for file in sorted({file for pattern in patterns for file in folder.glob(pattern)}):
+            yield from ((text, file) for text in _texts(ast.parse(file.read_bytes())))
 
 
 def _messages_in(text: str, file: Path) -> list[str]:

@@ -2,24 +2,30 @@
 
 import json
 import math
+import re
+import shlex
 from datetime import datetime
 from functools import cache, partial
 from importlib.resources import files
 from urllib.parse import quote
 
+from babel.dates import format_timedelta
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from noria.portal import charts
 from noria.portal.languages import LANGUAGES, translate_message, translations_of
+from noria.portal.terms import TERM_CONTEXT, TERMS
 from noria.portal.words import ABOUT_KINDS, WORDS
 from noria_components.tables.masking import MASK
 from noria_components.tables.schema import ColumnType
 from noria_core.accounts.passwords import MIN_LENGTH
 from noria_core.accounts.permissions import Role
 from noria_core.extensions import extension_names
+from noria_core.nodes.clusters import DAYS
 
 LOWER_IS_BETTER = ("log_loss", "rmse", "mae")
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 @cache
@@ -38,11 +44,17 @@ def environment_of(language: str) -> Environment:
     environment.filters.update(
         word=lambda code: translations.gettext(WORDS[code]) if code in WORDS else code,
         about=lambda kind: translations.gettext(ABOUT_KINDS[kind]) if kind in ABOUT_KINDS else "",
+        term=lambda code: translations.pgettext(TERM_CONTEXT, TERMS[code]) if code in TERMS else code,
         said=partial(translate_message, language),
         count="{:,.0f}".format,
         percent="{:.0%}".format,
         score=_score,
         when=_when,
+        amount=_amount,
+        size=_size,
+        duration=partial(format_timedelta, threshold=2, format="short", locale=language.replace("-", "_")),
+        command=shlex.join,
+        plain=partial(_TERMINAL_CODE.sub, ""),
         segment=partial(quote, safe="@"),
         pretty=partial(json.dumps, ensure_ascii=False, indent=2),
     )
@@ -54,6 +66,7 @@ def environment_of(language: str) -> Environment:
         kinds=extension_names("kinds"),
         roles=list(Role),
         column_types=list(ColumnType),
+        week=DAYS,
         lower_is_better=LOWER_IS_BETTER,
         mask=MASK,
         shortest_password=MIN_LENGTH,
@@ -68,6 +81,15 @@ def _score(value: float | None) -> str:
     if not 1e-4 <= abs(value) < 1e12:
         return f"{value:.4g}"
     return f"{value:,.{min(4, max(0, 3 - math.floor(math.log10(abs(value)))))}f}"
+
+
+def _amount(value: float) -> str:
+    return f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
+def _size(megabytes: float) -> str:
+    power = (megabytes >= 2**10) + (megabytes >= 2**20)
+    return f"{_amount(round(megabytes / 1024**power, 1))}\N{NO-BREAK SPACE}{'MGT'[power]}iB"
 
 
 def _when(moment: datetime) -> Markup:

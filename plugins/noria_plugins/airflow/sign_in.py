@@ -12,6 +12,7 @@ from jwt import InvalidTokenError
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
 
 from noria_core.accounts.guard import Guard
 from noria_core.accounts.identity import Identity, identify_in_tool
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 _CHANGEABLE = (DagAccessEntity.RUN, DagAccessEntity.TASK_INSTANCE)
 _DOCUMENTS = ("openapi.json", "docs", "redoc")
 _MENU = (MenuItem.DAGS,)
+_LIST_PLUGINS = ("GET", "/api/v2/plugins")
 
 
 @dataclass
@@ -51,10 +53,22 @@ class AirflowGuard(Guard):
             path.startswith("/execution/") and not path.endswith(_DOCUMENTS)
         )
 
-    def admit(self, identity: Identity, token: str, request: Request) -> None:
+    def admit(self, identity: Identity, token: str, request: Request) -> Response | None:
+        if (request.method, self._path(request.scope)) == _LIST_PLUGINS and not identity.platform_admin:
+            return _own_plugin()
         headers = MutableHeaders(scope=request.scope)
         headers["authorization"] = f"Bearer {token}"
         del headers["cookie"]
+        return None
+
+
+def _own_plugin() -> Response:
+    """The menu needs this list. Airflow's permission for it also opens other plugins, and their errors."""
+    from airflow.api_fastapi.core_api.datamodels.plugins import PluginResponse
+    from airflow.plugins_manager import get_plugin_info
+
+    (ours,) = (PluginResponse.model_validate(one) for one in get_plugin_info() if one["name"] == "noria")
+    return JSONResponse({"plugins": [ours.model_dump(mode="json")], "total_entries": 1})
 
 
 class NoriaAuthManager(BaseAuthManager[NoriaUser]):

@@ -6,10 +6,14 @@ from noria.portal.pages import (
     account,
     admin,
     assignments,
+    cluster,
+    cluster_forms,
     datasets,
+    embedded,
     entry,
     home,
     items,
+    jobs,
     labelling,
     members,
     models,
@@ -20,7 +24,19 @@ from noria.portal.pages import (
 )
 
 router = APIRouter()
-for _part in (entry, oidc, account, admin):
+for _part in (entry, oidc, account, admin, cluster, cluster_forms, embedded):
     router.include_router(_part.router)
-for _part in (home, scenes, datasets, items, labelling, assignments, trainings, models, services, members):
+for _part in (
+    home,
+    scenes,
+    datasets,
+    items,
+    labelling,
+    assignments,
+    trainings,
+    jobs,
+    models,
+    services,
+    members,
+):
     router.include_router(_part.router, prefix="/w/{workspace}")

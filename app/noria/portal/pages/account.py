@@ -9,7 +9,6 @@ from noria.portal.pages.entry import new_password
 from noria.portal.pages.visits import Known
 from noria.portal.words import N_
 from noria_core.paging import Paging
-from noria_core.settings import Service
 from noria_pipelines.accounts import api_tokens, sessions, users
 from noria_pipelines.accounts.records import AccountChange, NewToken, PasswordChange
 
@@ -20,9 +19,7 @@ router = APIRouter(prefix="/accounts")
 def account_page(visit: Known, username: str) -> Response:
     account = users.get_account(visit.identity, username)
     tokens = api_tokens.list_tokens(visit.identity, username, visit.query(Paging))
-    return visit.page(
-        "account.html", account=account, tokens=tokens, portal=visit.settings.link_to(Service.PORTAL)
-    )
+    return visit.page("account.html", account=account, tokens=tokens)
 
 
 @router.post("/me/password")

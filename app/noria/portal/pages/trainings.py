@@ -6,6 +6,7 @@ from noria.portal.pages.visits import Member
 from noria.portal.words import N_
 from noria_core.accounts.permissions import Permission
 from noria_core.paging import MAX_PAGE_SIZE
+from noria_pipelines.cluster.overview import cluster_codes
 from noria_pipelines.datasets.catalogue import DatasetSearch, get_dataset, list_datasets
 from noria_pipelines.models.removal import delete_training
 from noria_pipelines.runs import control, watching
@@ -29,7 +30,11 @@ def new_training_page(visit: Member, scene: str = "", dataset: str = "") -> Resp
     chosen = [get_dataset(visit.context, dataset)] if dataset else []
     offered = {one.code: one for one in (*chosen, *list_datasets(visit.context, search).items) if one.kind}
     return visit.page(
-        "trainings/new.html", scene=aim, datasets=list(offered.values()), budget=DEFAULT_BUDGET_S
+        "trainings/new.html",
+        scene=aim,
+        datasets=list(offered.values()),
+        budget=DEFAULT_BUDGET_S,
+        clusters=cluster_codes(visit.identity),
     )
 
 

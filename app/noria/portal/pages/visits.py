@@ -8,6 +8,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData
 
 from noria.api.access import csrf_token, identity_of, require_csrf_token, settings_of
+from noria.portal.hardening import framed_by
 from noria.portal.languages import language_of
 from noria.portal.templating import environment_of
 from noria_core.accounts.guard import SAFE_METHODS, require_own_origin
@@ -23,6 +24,7 @@ from noria_pipelines.runs.airflow import dag_page
 Filled = TypeVar("Filled", bound=Input)
 # A table's form has a field for each column.
 _MOST_FIELDS = 10_000
+EMBEDDED = "/embedded"
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,15 @@ class Visit:
     @property
     def settings(self) -> Settings:
         return settings_of(self.request)
+
+    @property
+    def is_partial(self) -> bool:
+        """htmx asks, and keeps only a part of the answer."""
+        return "hx-request" in self.request.headers
+
+    @property
+    def is_embedded(self) -> bool:
+        return str(self.request.scope["path"]).startswith(f"{EMBEDDED}/")
 
     def field(self, name: str) -> str:
         return str(self.form.get(name, ""))
@@ -47,18 +58,25 @@ class Visit:
         """The record, from the form's fields of the same names. One that was left empty takes its default."""
         return record.parse({name: self.field(name) for name in record.model_fields} | more)
 
+    def changed(self, record: type[Filled], **more: object) -> Filled:
+        """As `filled`, but a description that was emptied becomes empty."""
+        given = self.filled(record, **more).model_dump()
+        return record.checked(given | {"description": self.field("description")})
+
     def query(self, record: type[Filled], **more: object) -> Filled:
         return record.parse(
             {name: self.request.query_params.get(name) for name in record.model_fields} | more
         )
 
     def page(self, template: str, status: int = 200, **values: Any) -> Response:
-        message = (
-            None
-            if "hx-request" in self.request.headers
-            else self.request.scope.get("session", {}).pop("message", None)
-        )
-        return self.fragment(template, status, **self._frame(), message=message, **values)
+        message = None if self.is_partial else self.request.scope.get("session", {}).pop("message", None)
+        # `root` begins the links that stay inside Airflow's frame.
+        place = {"root": EMBEDDED if self.is_embedded else "", "embedded": self.is_embedded}
+        place["portal"] = self.settings.link_to(Service.PORTAL)
+        response = self.fragment(template, status, message=message, **self._frame() | place | values)
+        if self.is_embedded:
+            response.headers.update(framed_by(self.settings.link_to(Service.AIRFLOW)))
+        return response
 
     def fragment(self, template: str, status: int = 200, **values: Any) -> Response:
         source = environment_of(language_of(self.request)).get_template(template)
@@ -70,7 +88,7 @@ class Visit:
         """On to another page, which shows the message."""
         if message:
             self.request.session["message"] = message
-        if "hx-request" in self.request.headers:
+        if self.is_partial:
             return Response(headers={"HX-Redirect": RedirectResponse(url).headers["location"]})
         return RedirectResponse(url, 303)
 
@@ -138,6 +156,11 @@ def _known(request: Request, form: Annotated[FormData, Depends(_form)]) -> Known
     return KnownVisit(request, form, identity)
 
 
+def _admin(visit: Annotated[KnownVisit, Depends(_known)]) -> KnownVisit:
+    visit.identity.require_platform_admin()
+    return visit
+
+
 def _member(visit: Annotated[KnownVisit, Depends(_known)], workspace: str) -> MemberVisit:
     context = visit.identity.enter(workspace)
     if visit.request.session.get("workspace") != workspace:
@@ -147,4 +170,5 @@ def _member(visit: Annotated[KnownVisit, Depends(_known)], workspace: str) -> Me
 
 Anyone = Annotated[Visit, Depends(_anyone)]
 Known = Annotated[KnownVisit, Depends(_known)]
+Admin = Annotated[KnownVisit, Depends(_admin)]
 Member = Annotated[MemberVisit, Depends(_member)]

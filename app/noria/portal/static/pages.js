@@ -8,7 +8,13 @@ function on(type, selector, handle) {
   });
 }
 
-on("click", "[data-open]", (button) => document.getElementById(button.dataset.open).showModal());
+on("click", "[data-open]", (button) => {
+  const dialog = document.getElementById(button.dataset.open);
+  for (const [name, value] of Object.entries(JSON.parse(button.dataset.fill ?? "{}"))) {
+    dialog.querySelector("form").elements[name].value = value ?? "";
+  }
+  dialog.showModal();
+});
 on("click", "[data-close]", (button) => button.closest("dialog").close());
 on("click", "[data-toggle-menu]", (button) => button.closest("aside").classList.toggle("open"));
 on("click", "[data-trigger]", (button) => htmx.trigger(button, button.dataset.trigger));
@@ -34,12 +40,16 @@ on("click", "[data-copy]", (button) => {
 // A dialog that has made something leaves the page behind it out of date.
 document.addEventListener("close", (event) => event.target.querySelector("[data-done]") && location.reload(), true);
 
+// A part that refreshes itself would take an open dialog, a refusal or selected text with it.
+function isInUse(part) {
+  if (!part.matches("[data-live]")) return false;
+  const hasSelection = !getSelection().isCollapsed && part.contains(getSelection().anchorNode);
+  return hasSelection || Boolean(document.querySelector("dialog[open], form.htmx-request, [data-live] .inline .outcome > *"));
+}
+
 document.addEventListener("htmx:confirm", (event) => {
   const { question, elt, issueRequest } = event.detail;
-  // A part that refreshes itself would take an open dialog, or a refusal, with it.
-  if (elt.matches("[data-live]") && document.querySelector("dialog[open], form.htmx-request, [data-live] .outcome > *")) {
-    event.preventDefault();
-  }
+  if (isInUse(elt)) event.preventDefault();
   if (!question) return;
   event.preventDefault();
   const dialog = document.getElementById("confirm");
@@ -52,6 +62,7 @@ document.addEventListener("htmx:confirm", (event) => {
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   const isOurs = detail.xhr.getResponseHeader("HX-Reswap");
   if (detail.isError && isOurs) Object.assign(detail, { shouldSwap: true, isError: false });
+  if (detail.requestConfig.elt === detail.target && isInUse(detail.target)) detail.shouldSwap = false;
 });
 
 for (const type of ["htmx:sendError", "htmx:responseError"]) {
@@ -63,6 +74,11 @@ for (const type of ["htmx:sendError", "htmx:responseError"]) {
 }
 
 document.addEventListener("htmx:afterSwap", ({ target }) => target.matches(".outcome") && target.scrollIntoView({ block: "nearest" }));
+
+// A log that is followed for days keeps only its end.
+on("htmx:afterSettle", ".log pre", (log) => {
+  while (log.textContent.length > 1e6 && log.children.length > 2) log.firstElementChild.remove();
+});
 
 htmx.onLoad((content) => {
   const language = document.documentElement.lang;
