@@ -1,5 +1,7 @@
 """What a training asks the scheduler for: what its run names, and otherwise a share that fits a node."""
 
+from collections.abc import Callable
+
 from noria_core.accounts.identity import as_themselves
 from noria_core.context import Context
 from noria_core.jobs.admission import require_priority, usable_machines
@@ -16,8 +18,13 @@ _SHORTEST_SHARED_BUDGET_S = 30
 
 
 def training_request(
-    context: Context, run: RunRequest, memory_mb: int = 1, *, is_table: bool = False
+    context: Context,
+    run: RunRequest,
+    memory_mb: Callable[[float], int] = lambda cpus: 1,
+    *,
+    is_table: bool = False,
 ) -> JobRequest:
+    """`memory_mb` says what it needs with so many cores."""
     cluster = run.cluster or TRAINING_CLUSTER
     priority = Priority(run.priority or Priority.NORMAL)
     # Airflow's form starts runs too, and asks only whether they may train.
@@ -27,11 +34,12 @@ def training_request(
     ask = Needs.checked({"cpus": 0.1, "memory_mb": 1} | named).ask()
     node = max(
         [machine for machine in machines if not never_fits([machine], ask)] or machines,
-        key=lambda machine: (machine.memory_mb >= memory_mb, bool(machine.cards), machine.cpu_milli),
+        key=lambda machine: (machine.memory_mb >= memory_mb(1), bool(machine.cards), machine.cpu_milli),
     )
+    cpus = run.cpus or min(node.cpu_milli / WHOLE, _MOST_DEFAULT_CPUS)
     defaults = {
-        "cpus": min(node.cpu_milli / WHOLE, _MOST_DEFAULT_CPUS),
-        "memory_mb": min(node.memory_mb, memory_mb),
+        "cpus": cpus,
+        "memory_mb": min(node.memory_mb, memory_mb(cpus)),
         "gpus": int(is_table and bool(node.cards)),
     }
     needs, shards = Needs.checked(defaults | named), (run.shards or 1) if is_table else 1

@@ -1,10 +1,13 @@
 """Preparing the train step: the job's folder, and what it asks the scheduler for."""
 
+from collections.abc import Callable
+
 from noria_components.kinds.embedded import embedded_kind
 from noria_components.labels.media_table import MD5, MEDIA_FOLDER
 from noria_components.tables.checking import check_table, require_trainable
 from noria_components.tables.schema import Goal, ReadOptions
 from noria_components.tables.table import Table
+from noria_components.training.footprint import footprint
 from noria_components.training.records import TrainingSpec
 from noria_core.context import Context
 from noria_core.database.tables import Training
@@ -16,8 +19,6 @@ from noria_pipelines.runs import ledger
 from noria_pipelines.runs.records import RunRequest
 from noria_pipelines.runs.sizing import training_request
 
-_LIBRARIES_MB = 1536
-_BYTES_PER_CELL = 120
 # The first export of the largest encoder needs the most.
 _ENCODER_MB = 3584
 _BYTES_PER_VECTOR = 20_000
@@ -47,7 +48,7 @@ def training_job(context: Context, training_id: int) -> JobRequest:
             labelled = content.table.frame.dropna(subset=spec.target)
             stage(context, version.dataset, labelled[MD5].unique().tolist(), shard.inputs / MEDIA_FOLDER)
     job = training_request(
-        context, request, _memory_mb(content.table, spec.kind), is_table=not embedded_kind(spec.kind)
+        context, request, _memory_mb(content.table, spec), is_table=not embedded_kind(spec.kind)
     )
     return job.model_copy(
         update={
@@ -57,7 +58,7 @@ def training_job(context: Context, training_id: int) -> JobRequest:
     )
 
 
-def _memory_mb(table: Table, kind: str) -> int:
-    if embedded_kind(kind):
-        return _ENCODER_MB + (len(table.frame) * _BYTES_PER_VECTOR >> 20)
-    return _LIBRARIES_MB + (table.frame.size * _BYTES_PER_CELL >> 20)
+def _memory_mb(table: Table, spec: TrainingSpec) -> Callable[[float], int]:
+    if embedded_kind(spec.kind):
+        return lambda cpus: _ENCODER_MB + (len(table.frame) * _BYTES_PER_VECTOR >> 20)
+    return footprint(table, spec).memory_mb
