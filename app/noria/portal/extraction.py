@@ -79,11 +79,14 @@ _PARTS = (
         "{0}, row {1}",
         "{0} duplicate rows",
         "Closest: {0}",
+        'The value of "{0}"',
+        "The request",
     ),
 )
 _SHORTFALLS = (
     *(f"{need}: {{0}} asked, {{1}} on the largest node" for need in ("GPUs", "cores", "memory", "disk")),
     *(f"{need}: {{0}} asked, and this workspace may use {{1}} at most" for need in ("GPUs", "cores")),
+    "{0}: {1} asked, {2} on the largest node",
     "level: {0} asked, {1} on the highest node",
     "GPU model: {0} asked, the nodes have {1}",
     "GPU memory: {0} asked, {1} on the largest card",

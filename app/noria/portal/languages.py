@@ -51,7 +51,14 @@ def translate_message(language: str, message: str) -> str:
 
 
 def _translate(language: str, text: str) -> str:
-    for pattern, translation in _patterns(language) if len(text) <= _LONGEST_LINE else ():
+    if len(text) > _LONGEST_LINE:
+        return text
+    if len(parts := text.split("; ")) > 1:
+        # One pattern would take a list of shortfalls for a single one.
+        translated = [_translate(language, part) for part in parts]
+        if not set(translated) & set(parts):
+            return "; ".join(translated)
+    for pattern, translation in _patterns(language):
         if found := pattern.fullmatch(text):
             # A value in quotes is the user's text. Any other may be a message itself.
             values = [
