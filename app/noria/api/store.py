@@ -20,6 +20,7 @@ from noria_core.errors import Forbidden, NotFound, Refusal, TooLarge
 from noria_core.jobs import transfer
 from noria_core.jobs.access import Access
 from noria_core.jobs.grants import open_grant
+from noria_core.jobs.snapshots import snapshot
 
 router = APIRouter(prefix="/internal/store", include_in_schema=False)
 
@@ -60,7 +61,7 @@ def read_dataset(access: Granted, copy: str) -> Response:
 
 @router.get("/checkpoint")
 def read_checkpoint(access: Granted) -> Response:
-    return _stream(transfer.snapshot(access.job.checkpoint(access.checkpoint)))
+    return _stream(snapshot(access.job.checkpoint(access.checkpoint)))
 
 
 @router.put("/checkpoint", status_code=204)

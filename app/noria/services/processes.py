@@ -83,7 +83,7 @@ def end(find: Callable[[], list[psutil.Process]], patience: float) -> None:
 
 def _kept(processes: list[psutil.Process]) -> set[psutil.Process]:
     """The jobs of the keepers among them. A keeper gives its job notice, so that it can save its work."""
-    jobs = set()
+    jobs: set[psutil.Process] = set()
     for process in processes:
         with suppress(psutil.Error):
             if KEEPER_VARIABLE in process.environ():

@@ -123,31 +123,6 @@ def _member(name: str, file: BinaryIO) -> Iterator[bytes]:
     yield bytes(-header.size % tarfile.BLOCKSIZE)
 
 
-def snapshot(folder: Path) -> IO[bytes]:
-    """A folder that may be in use, packed as it was at one moment, in a temporary file beside it."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    for _ in range(3):
-        spool = tempfile.TemporaryFile(dir=folder.parent)  # noqa: SIM115
-        try:
-            before = _signature(folder)
-            spool.writelines(pack(folder))
-            if _signature(folder) == before:
-                spool.seek(0)
-                return spool
-        except Changed:
-            pass
-        except BaseException:
-            spool.close()
-            raise
-        spool.close()
-    raise Changed("A folder kept changing while it was read.")
-
-
-def _signature(folder: Path) -> list[tuple[str, int, int, int]]:
-    found = ((name, os.fstat(file.fileno())) for name, file in regular_files(folder))
-    return [(name, status.st_ino, status.st_size, status.st_mtime_ns) for name, status in found]
-
-
 def unpack(pieces: Iterable[bytes], folder: Path) -> None:
     """Into an empty folder. It writes no more than it reads."""
     stream = _Stream(iter(pieces))

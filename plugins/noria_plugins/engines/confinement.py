@@ -47,12 +47,12 @@ def tidy(run: Run) -> None:
     own = [folder for folder in writable(run) if folder != run.job.shared and folder.is_dir()]
     for folder in own:
         _quietly("chmod", "-R", "u+rwX,ug-s", "--", folder)
-        _quietly("find", folder, "-mindepth", str(DEEPEST), "-delete")
     # Other shards may still write in `shared`. Unlike chmod, find is safe against that.
     if run.job.shared.is_dir():
         run.job.shared.chmod(0o755)
         own.append(run.job.shared)
     if own:
+        _quietly("find", *own, "-mindepth", str(DEEPEST), "-delete")
         _quietly("find", *own, "!", "-type", "f", "!", "-type", "d", "-delete")
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import resource
 import shutil
 import subprocess
 import time
@@ -89,6 +90,12 @@ def _started(run: Run) -> Path:
 def _for_podman() -> list[str]:
     """The container stays among the keeper's descendants and in its groups, so the same limits hold."""
     options = ["--cgroups=disabled", "--stop-timeout=0", "--http-proxy=false", _user()]
+    # Left alone, podman raises these two, which a service may not be allowed to do.
+    files, processes = (
+        resource.getrlimit(kind)[1] for kind in (resource.RLIMIT_NOFILE, resource.RLIMIT_NPROC)
+    )
+    most = int(Path("/proc/sys/kernel/pid_max").read_bytes())
+    options += [f"--ulimit=nofile={files}", f"--ulimit=nproc={processes if 0 < processes < most else most}"]
     return [*options, "--userns=keep-id"] if os.getuid() else options
 
 

@@ -1,5 +1,6 @@
 """What the scheduler and the workers agree on in Redis. Installations differ by database number."""
 
+import socket
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +19,11 @@ START, STOP, PROBE = "noria.start", "noria.stop", "noria.probe"
 REPORTS = "noria:reports"
 FAILURES = (RedisError, KombuError, OSError)
 _TIMEOUTS = {"socket_connect_timeout": 1, "socket_timeout": 2}
+# A worker only listens, so without this it would not notice for hours that the network has cut it off.
+_KEEPALIVE: dict[str, object] = {
+    "socket_keepalive": True,
+    "socket_keepalive_options": {socket.TCP_KEEPIDLE: 10, socket.TCP_KEEPINTVL: 5, socket.TCP_KEEPCNT: 3},
+}
 
 
 def queue_of(node: str) -> str:
@@ -43,8 +49,7 @@ def application(url: str, *, patient: bool) -> Any:
     app.conf.update(
         broker_read_url=url,
         broker_write_url=url,
-        broker_transport_options={"socket_keepalive": True, "health_check_interval": 10}
-        | ({} if patient else _TIMEOUTS | {"max_retries": 0}),
+        broker_transport_options=_KEEPALIVE | ({} if patient else _TIMEOUTS | {"max_retries": 0}),
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         broker_channel_error_retry=True,

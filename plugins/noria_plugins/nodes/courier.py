@@ -2,7 +2,6 @@
 
 import os
 import time
-import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from threading import Event, Thread
@@ -10,6 +9,7 @@ from threading import Event, Thread
 from noria_core.errors import NoriaError, Refusal, Unauthenticated
 from noria_core.files import write_atomically
 from noria_core.jobs import transfer
+from noria_core.jobs.snapshots import snapshot
 from noria_core.nodes.records import Outcome, ShardReport
 from noria_plugins.engines import Run
 from noria_plugins.nodes import fetching
@@ -92,7 +92,7 @@ class Courier:
         raise Unauthenticated(_REVOKED)
 
     def _repeat(self, errands: list[Callable[[], None]]) -> None:
-        told = set()
+        told: set[Callable[[], None]] = set()
         while not self._finished.wait(_EVERY_S):
             for errand in errands:
                 try:
@@ -104,7 +104,6 @@ class Courier:
                 except Exception as error:
                     if errand not in told:
                         told.add(errand)
-                        traceback.print_exc()
                         note(self._log, f"Files did not reach the store: {error}")
 
     def _say(self, doing: str) -> None:
@@ -140,7 +139,7 @@ class Courier:
     def _send_if_saved(self) -> None:
         saved = transfer.read_regular(self._run.files.saved, 256)
         if self._run.owns_checkpoint and saved != self._saved_sent:
-            with transfer.snapshot(self._run.checkpoint) as packed:
+            with snapshot(self._run.checkpoint) as packed:
                 try:
                     self._store.put_folder("/checkpoint", self._until_finished(transfer.chunks(packed)))
                 except Refusal:

@@ -82,8 +82,10 @@ class Keeper:
         if self._order.boot != boot_id():
             return Outcome.LOST, "its machine restarted"
         if self._folder.began.exists():
-            stop = self._folder.stop()
-            return (Outcome.YIELDED, stop.reason) if stop else (Outcome.FAILED, _KILLED)
+            if stop := self._folder.stop():
+                return Outcome.YIELDED, stop.reason
+            crash = self._folder.last_words()
+            return Outcome.FAILED, f"its keeper failed: {crash}" if crash else _KILLED
         self._folder.began.touch()
         try:
             with self._until_stopped():

@@ -47,7 +47,7 @@ def _sizes(pid: int, name: str) -> dict[str, int]:
 
 def _own_shm_kb(members: Iterable[psutil.Process]) -> int:
     """Files in a sandbox's /dev/shm take memory, whether or not a process maps them."""
-    used = {}
+    used: dict[int, int] = {}
     for pid in (os.getpid(), *(member.pid for member in members)):
         with suppress(OSError):
             folder = Path(f"/proc/{pid}/root/dev/shm")

@@ -10,7 +10,7 @@ import time
 from collections import Counter
 from collections.abc import Collection
 from functools import reduce
-from importlib.metadata import entry_points, version
+from importlib.metadata import EntryPoint, entry_points, version
 from threading import RLock
 from typing import IO
 
@@ -38,7 +38,7 @@ class Node:
         self._home, self._store = settings.paths, store
         self._root = grants_folder(self._home, remote=store is not None)
         self._engines = entry_points(group="noria.engines")
-        self._problems = {point.name: point.load()().problem() for point in self._engines}
+        self._problems = {point.name: _problem(point) for point in self._engines}
         self._makers = entry_points(group="noria.vendors")
         self._vendors: dict[str, Vendor] = {point.name: point.load()() for point in self._makers}
         self._cgroups = settings.cgroups and cgroups.allowed()
@@ -100,7 +100,7 @@ class Node:
                 beat=os.urandom(8).hex(), version=self._version, offer=self._now(), shards=shards
             )
 
-    def orders(self) -> list[Order]:
+    def _orders(self) -> list[Order]:
         """Of the shards that have not ended."""
         folders = grants_in(self._root).values()
         return [order for folder in folders if not folder.report().outcome and (order := folder.order())]
@@ -110,9 +110,13 @@ class Node:
 
     def _now(self) -> Offer:
         if self._offer.gpus and time.monotonic() >= self._cards_at:
-            gpus = with_foreign_memory(self._offer.gpus, self._vendors, self.orders())
-            self._offer = self._offer.model_copy(update={"gpus": gpus})
             self._cards_at = time.monotonic() + _CARDS_EVERY_S
+            try:
+                gpus = with_foreign_memory(self._offer.gpus, self._vendors, self._orders())
+            except Exception:
+                _log.exception("The GPUs' memory cannot be read. The last figures stand.")
+            else:
+                self._offer = self._offer.model_copy(update={"gpus": gpus})
         return self._offer
 
     def _order(self, launch: Launch) -> Order:
@@ -152,7 +156,7 @@ class Node:
         try:
             with folder.log.open("ab") as log:
                 keeper = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "noria_plugins.nodes.keeper", folder.root],
+                    [sys.executable, "-P", "-Wignore", "-m", "noria_plugins.nodes.keeper", folder.root],
                     cwd="/",
                     env=inherited.for_keepers() | {SHARD_VARIABLE: str(shard.root), KEEPER_VARIABLE: "1"},
                     stdin=subprocess.DEVNULL,
@@ -167,13 +171,19 @@ class Node:
             self._keepers.append(keeper)
 
 
+def _problem(engine: EntryPoint) -> str | None:
+    try:
+        problem: str | None = engine.load()().problem()
+    except Exception as error:
+        return f"its plugin fails ({error})"
+    return problem
+
+
 def _give_up(folder: GrantFolder, order: Order | None) -> None:
     """Keepers die one after another, as on a full disk or in a broken installation."""
     if order and (left := family.marked([order.mark])):
         family.send(left, signal.SIGKILL)
         if any(map(family.runs, left)):
             return
-    output = folder.log.read_text(errors="replace").strip() if folder.log.exists() else ""
-    _log.error("The keepers of grant %s failed.\n%s", folder.root.name, output)
-    cause = output.rpartition("\n")[2] or "see the node's log"
+    cause = folder.last_words() or "its keeper was killed again and again"
     folder.set_report(ShardReport(outcome=Outcome.FAILED, reason=f"its node could not run it: {cause}"))

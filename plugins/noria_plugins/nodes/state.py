@@ -75,6 +75,11 @@ class GrantFolder:
     def log(self) -> Path:
         return self.root / "keeper.log"
 
+    def last_words(self) -> str:
+        """The last line of the keepers' own output."""
+        output = self.log.read_text(errors="replace") if self.log.exists() else ""
+        return output.strip().rpartition("\n")[2]
+
     def has_order(self) -> bool:
         return (self.root / "order").exists()
 

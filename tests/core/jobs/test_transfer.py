@@ -5,7 +5,7 @@ import tarfile
 import pytest
 
 from noria_core.errors import Refusal, TooLarge
-from noria_core.jobs import transfer
+from noria_core.jobs import snapshots, transfer
 
 
 def contents(folder):
@@ -41,10 +41,27 @@ def test_folders_nested_without_end_are_refused(folder):
 def test_a_folder_arrives_as_it_was(folder, tmp_path):
     (folder / "large").write_bytes(bytes(range(256)) * 9001)
     (folder / "a").chmod(0o4755)
-    with transfer.snapshot(folder) as packed, transfer.replacing(tmp_path / "secret") as draft:
+    with snapshots.snapshot(folder) as packed, transfer.replacing(tmp_path / "secret") as draft:
         transfer.unpack(transfer.chunks(packed), draft)
     assert contents(tmp_path / "secret") == contents(folder)
     assert (tmp_path / "secret" / "a").stat().st_mode & 0o7777 == 0o755
+
+
+def test_a_snapshot_keeps_what_is_removed_meanwhile_and_is_never_half_rewritten(
+    folder, tmp_path, monkeypatch
+):
+    def packing_after(change):
+        monkeypatch.setattr(snapshots, "pack", lambda links: (change(), transfer.pack(links))[1])
+
+    before = contents(folder)
+    (folder / ".draft-1").write_text("half")
+    packing_after((folder / "a").unlink)
+    with snapshots.snapshot(folder) as packed:
+        transfer.unpack(transfer.chunks(packed), tmp_path / "to")
+    assert contents(tmp_path / "to") == before
+    packing_after(lambda: (folder / "b").write_bytes((folder / "b").read_bytes() * 2))
+    with pytest.raises(transfer.Changed):
+        snapshots.snapshot(folder)
 
 
 @pytest.mark.parametrize("length", [0, 100, 514, 1024, -1])

@@ -35,19 +35,18 @@ sys.exit(3)
 
 
 def _root_files():
-    """A shell, a few tools and this Python, each with its libraries."""
+    """A shell, a few tools, and as much of this Python as `noria.job` needs, each with its libraries."""
+    code = "import noria.job, sys; print(*(getattr(m, '__file__', '') for m in sys.modules.values()))"
+    used = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     library = Path(sysconfig.get_path("stdlib"))
-    unneeded = {"test", "site-packages", "dist-packages", "__pycache__", "idlelib", "ensurepip", "tkinter"}
-    yield from ((file, file) for file in library.glob("*.py"))
-    for package in library.iterdir():
-        if package.is_dir() and package.name not in unneeded and not package.name.startswith("config-"):
-            yield from ((file, file) for file in package.rglob("*") if file.suffix in (".py", ".so"))
+    modules = {file for file in map(Path, used.split()) if file.is_relative_to(library)}
+    yield from ((file, file) for file in {*modules, library / "encodings" / "ascii.py"})
     names = ("sleep", "setsid", "env", "cat", "ls", "ln", "mkfifo", "touch", "sh")
     programs = {Path(shutil.which(name)): Path("/bin", name) for name in names}
     python = Path(sys.executable).resolve()
     programs[python] = python.with_name("python")
     yield from programs.items()
-    listing = subprocess.run(["ldd", *programs], capture_output=True, text=True).stdout
+    listing = subprocess.run(["ldd", *programs, *modules], capture_output=True, text=True).stdout
     yield from ((Path(path), Path(path)) for path in set(re.findall(r"(/\S+) \(0x", listing)))
 
 
@@ -74,9 +73,17 @@ def image():
     assert not left
 
 
+@pytest.fixture(scope="module")
+def runnable(image):
+    trial = ["podman", "run", "--rm", "--network=host", "--cgroups=disabled", image, "ls"]
+    if (tried := subprocess.run(trial, capture_output=True, text=True)).returncode:
+        pytest.skip(f"podman runs no container on this machine: {tried.stderr}")
+    return image
+
+
 @pytest.fixture
 def engine(request):
-    image = request.getfixturevalue("image") if request.param == "container" else None
+    image = request.getfixturevalue("runnable") if request.param == "container" else None
     return {"engine": request.param, "image": image}
 
 
