@@ -206,6 +206,11 @@ def test_a_job_that_waits_for_a_gpu_keeps_no_cores_that_will_come_with_it():
     assert list(decide(ONE_GPU, waiting, running).grants) == [2]
 
 
+def test_a_gang_that_other_programs_leave_no_room_for_keeps_none():
+    waiting = [waits(1, ask(0.5), priority=2, fewest=2, most=2), waits(2, ask(1), checkpoints=False)]
+    assert decide([node(gpus=1, foreign_mb=500)], waiting).reasons == {1: Wait.FOREIGN}
+
+
 def test_work_without_gpus_leaves_cores_for_an_idle_gpu():
     waiting = [*(waits(number, ask(), waited=60) for number in range(1, 20)), waits(0, ask(1, cores=2))]
     assert sorted(decide(ONE_GPU, waiting).grants) == list(range(7))

@@ -37,7 +37,10 @@ def random_claim(rng, number):
         [{}, {}, {"gpus": 1}, {"gpus": 2}, {"gpus": 0.5}, {"gpus": 0.3}, {"gpus": 1, "gpu_model": "A100"}]
     )
     wanted = ask(
-        cores=rng.choice((1, 1, 2, 4)), disk_mb=rng.choice((0, 0, 40_000)), level=rng.random() < 0.1, **gpus
+        cores=rng.choice((1, 1, 2, 4)),
+        disk_mb=rng.choice((0, 0, 40_000)),
+        level=int(rng.random() < 0.1),
+        **gpus,
     )
     if not gpus and rng.random() < 0.3:
         wanted = wanted._replace(gpus=1, gpu_memory_mb=rng.choice((4000, 12_000)))
@@ -63,6 +66,9 @@ def play(policy, seed):
     for number in range(25):
         claim = random_claim(rng, number)
         machines = [machine for machine in world.machines if claim.only is None or machine.name in claim.only]
+        if claim.fewest > 1:
+            # Two halves do not fit beside a desktop.
+            machines = [machine for machine in machines if not any(card.foreign_mb for card in machine.cards)]
         if not never_fits(machines, claim.ask, claim.fewest):
             world.submit(claim, rng.choice((60, 900, HOUR, 5 * HOUR)))
             world.run_for(rng.choice((0, 0, 20, 700, HOUR)))

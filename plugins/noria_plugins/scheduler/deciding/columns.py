@@ -29,11 +29,6 @@ def _numbers(values: Sequence[int]) -> Numbers:
     return np.array(values, dtype=np.int64)
 
 
-def _by_card(ask: Ask) -> bool:
-    """Whether it takes more than a count of idle cards to tell if it fits."""
-    return bool(ask.gpu_milli < WHOLE or ask.gpu_model or ask.gpu_memory_mb)
-
-
 def _without_twins(free: list[int]) -> list[int]:
     """To a shard that asks for a mere fraction, all of a node's idle cards are as good as the first."""
     if WHOLE not in free:
@@ -73,7 +68,7 @@ class Columns:
         """Or what is short."""
         ask = want.ask
         allowed = self._allowed(want)
-        if ask.gpus and _by_card(ask):
+        if ask.gpus and want.by_card:
             return self._on_cards(want, allowed)
         fits = self._whole >= ask.gpus
         if allowed is not None:
@@ -89,7 +84,7 @@ class Columns:
         for has, asked in ((self.cpu, ask.cpu_milli), (self.memory, ask.memory_mb), (self.disk, ask.disk_mb)):
             if asked:
                 np.minimum(copies, has // asked, out=copies)
-        if ask.gpus and _by_card(ask):
+        if ask.gpus and want.by_card:
             cards = self._card_free.nonzero()[0]
             seats = self._card_free[cards] // self._shares(want, cards)
             shards = np.bincount(self._card_node[cards], seats, len(copies)).astype(np.int64) // ask.gpus

@@ -20,7 +20,8 @@ from noria_plugins.scheduler.decision import Claim, Decision, Snapshot
 
 # These bound a pass over a long queue. Claims beyond them still start wherever they fit.
 _MOST_SHAPES = 200
-_MOST_STEPS = 100_000
+_MOST_STEPS = 60_000
+_STEPS_OF_A_TRIAL = 100
 
 
 class FairPass:
@@ -54,7 +55,7 @@ class FairPass:
 
     def _consider(self, standing: Standing) -> Wait | None:
         claim, reservations = standing.claim, self._reservations
-        if len(self._blocked) >= _MOST_SHAPES:
+        if len(self._blocked) >= _MOST_SHAPES or (self._steps >= _MOST_STEPS and self._plan.decision.preempt):
             reservations.keep_all()
             return Wait.LIMIT if reservations.bars(standing) else self._plan.start(claim)
         shape = (claim.ask, claim.fewest, claim.only, claim.patient)
@@ -88,7 +89,7 @@ class FairPass:
         if reserves or self._steps < _MOST_STEPS:
             trial = Trial(plan, standing)
             enough = trial.search(self._running, rules.cause_now)
-            self._steps += trial.steps
+            self._steps += trial.steps + _STEPS_OF_A_TRIAL
             if enough and not (self._was_stopping and CAN_WAIT.intersection(trial.gone.values())):
                 for victim, cause in trial.gone.items():
                     plan.preempt(victim.claim, cause)

@@ -19,6 +19,12 @@ class Want(NamedTuple):
     widest: int = WHOLE
     """The largest share of a card that its workspace's limit leaves."""
 
+    @property
+    def by_card(self) -> bool:
+        """Whether it takes more than a count of idle cards to tell if it fits."""
+        ask = self.ask
+        return bool(ask.gpu_milli < WHOLE or ask.gpu_model or ask.gpu_memory_mb)
+
     def of(self, card: Card) -> int:
         """The share that it takes of this card, or NEVER."""
         ask = self.ask
@@ -83,6 +89,8 @@ class Node:
             return 0
         if not ask.gpus:
             return most
+        if not want.by_card:
+            return min(most, self.free().count(WHOLE) // ask.gpus)
         seats = [
             max(left // want.of(card), free >= want.of(card))
             for card, left, free in zip(self.machine.cards, self.left.values(), self.free(), strict=True)
@@ -106,7 +114,7 @@ class Node:
         gpus = want.ask.gpus
         if not gpus:
             return Place(self.machine.name)
-        if want.ask.gpu_milli == WHOLE and not (want.ask.gpu_model or want.ask.gpu_memory_mb):
+        if not want.by_card:
             idle = [
                 (number, WHOLE) for number, free in zip(self.left, self.free(), strict=True) if free == WHOLE
             ]

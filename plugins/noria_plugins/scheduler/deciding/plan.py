@@ -66,9 +66,9 @@ class Plan:
         return Room.empty(self._machines, self.room.placement)
 
     def _lacks_when_empty(self, want: Want, copies: int) -> Wait | None:
-        if self.empty.lacks(want, copies) is None:
+        if self.empty.holds(want, copies):
             return None
-        return Wait.NO_NODE if not want.ask.gpus or self._unshared.lacks(want, copies) else Wait.FOREIGN
+        return Wait.FOREIGN if want.ask.gpus and self._unshared.holds(want, copies) else Wait.NO_NODE
 
     @cached_property
     def _unshared(self) -> Room:

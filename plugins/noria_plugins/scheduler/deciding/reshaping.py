@@ -78,7 +78,7 @@ def grow(plan: Plan, running: Sequence[Claim], now: float) -> None:
         want = Want(
             claim.ask, quiet if claim.only is None else quiet & claim.only, plan.want(claim, gain).widest
         )
-        if plan.room.lacks(want, gain) is None:
+        if plan.room.holds(want, gain):
             plan.preempt(claim, Stop.GROW)
             return
 

@@ -1,6 +1,7 @@
 """What is free in a cluster, and finding places in it."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -47,9 +48,14 @@ class Room:
         columns = self._fresh()
         return Amount(int(columns.gpu.sum()), int(columns.cpu.clip(0).sum()))
 
-    def lacks(self, want: Want, copies: int) -> Wait | None:
+    def holds(self, want: Want, copies: int) -> bool:
         found = self._options(want, copies)
-        return found if isinstance(found, Wait) else None
+        if isinstance(found, Wait) or copies == 1:
+            return isinstance(found, Options)
+        room = accumulate(
+            self._listed[index].copies(want, copies) for index in dict.fromkeys(found.nodes.tolist())
+        )
+        return any(total >= copies for total in room)
 
     def settle(self, want: Want, fewest: int, most: int) -> Places | Wait:
         """Take places for as many shards as fit, up to `most`, or none and say what is short."""

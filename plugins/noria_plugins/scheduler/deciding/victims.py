@@ -70,17 +70,26 @@ class Trial:
 
     def search(self, running: Iterable[Standing], cause: Callable[[Standing], Stop | None]) -> bool:
         """Remove victims until the claim fits, then put back those that it can do without."""
+        fewest, stopping = self.claimant.claim.fewest, self.plan.stopping
         for victim in running:
             self.steps += 1
-            if victim.claim.id not in self.plan.stopping and (why := cause(victim)):
+            if victim.claim.id not in stopping and (why := cause(victim)):
                 self.gone[victim] = why
                 self._shift(victim, -1)
-                if self._fits():
+                if self._room >= fewest and self._fits():
                     self._spare_the_needless()
                     return self._stays_ahead()
         return False
 
     def _spare_the_needless(self) -> None:
+        useful = {name for name, copies in self._copies.items() if copies}
+        account = self.claimant.account
+        self.gone = {
+            victim: why
+            for victim, why in self.gone.items()
+            if (victim.account is account and account.limited)
+            or any(place.node in useful for place in victim.claim.places)
+        }
         for victim in list(reversed(self.gone)):
             self._shift(victim, 1)
             if self._fits():
