@@ -13,19 +13,19 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 @pytest.mark.parametrize(
-    ("example", "command"),
+    ("example", "command", "metric"),
     [
-        ("scikit_learn", "python train.py"),
-        ("keras", "python train.py"),
-        ("pytorch", "python train.py --steps 40"),
+        ("scikit_learn", "python train.py", "accuracy"),
+        ("keras", "python train.py", "val_accuracy"),
+        ("pytorch", "python train.py --steps 40", "accuracy"),
     ],
 )
-def test_an_example_runs_in_the_sandbox_and_registers_its_model(team, example, command):
+def test_an_example_runs_in_the_sandbox_and_registers_its_model(team, example, command, metric):
     options = ["--folder", EXAMPLES / example, "--cpus", "0.5", "--follow", "--json"]
     result = team.cli("jobs", "submit", *options, "--", *command.split())
     assert result.returncode == 0, result.stderr
     job = json.loads(result.stdout)
-    ((model,), accuracy) = job["models"], job["metrics"]["accuracy"]
+    ((model,), accuracy) = job["models"], job["metrics"][metric]
     assert accuracy > 0.8
     url, headers = team.context.settings.url_of(Service.MLFLOW), {"X-MLFLOW-WORKSPACE": team.code}
     with calling(f"{url}/api/2.0/mlflow", team.developer.token, headers=headers) as mlflow:
@@ -33,7 +33,7 @@ def test_an_example_runs_in_the_sandbox_and_registers_its_model(team, example, c
         run = {"run_id": version["model_version"]["run_id"]}
         metrics = mlflow.get("runs/get", params=run).json()["run"]["data"]["metrics"]
         files = mlflow.get("artifacts/list", params=run | {"path": "model"}).json()["files"]
-    assert {metric["key"]: metric["value"] for metric in metrics}["accuracy"] == accuracy
+    assert {one["key"]: one["value"] for one in metrics}[metric] == accuracy
     assert "model/MLmodel" in [file["path"] for file in files]
 
 

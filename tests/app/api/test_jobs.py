@@ -59,7 +59,7 @@ def test_what_can_never_start_is_refused_with_what_is_short(farm, connect):
         ({"gpus": 1, "gpu_model": "H100"}, "H100"),
         ({"gpu_memory": "41GiB"}, "GPU memory"),
         ({"gpus": 1, "shards": 3, "together": True}, "can never start"),
-        ({"gpus": 1.5}, "whole GPUs, or a fraction of one"),
+        ({"gpus": 1.5}, "whole GPUs, or for a fraction"),
         ({"memory": 8}, "with its unit"),
         ({"memory": "0GB"}, "above zero"),
         ({"shards": 2, "fewest_shards": 3}, "at most"),
@@ -115,7 +115,7 @@ def test_people_steer_their_own_jobs_and_see_only_their_own_workspaces(farm, con
 
 def test_a_script_reads_a_masked_copy_of_a_dataset_which_goes_when_the_dataset_does(farm, connect):
     node, client, frame = farm.add("a"), connect(), customers(30)
-    client.datasets.push(frame, name="people", sensitive=[frame.columns[1]])
+    client.datasets.create("people", frame, sensitive=[frame.columns[1]])
     jobs = [client.jobs.submit(["true"], datasets=[name])["id"] for name in ("people", "people@1")]
     farm.step()
     (copy,) = {launch.datasets["people"] for launch in node.running}
