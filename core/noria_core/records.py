@@ -43,9 +43,13 @@ class Input(Record):
             return cls(**values)
         except ValidationError as error:
             fault = error.errors()[0]
-            cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
-            what = f'The value of "{fault["loc"][0]}"' if fault["loc"] else "The request"
-            raise Refusal(f"{what} is wrong: {cause}.") from error
+            raise Refusal(fault_sentence(str(next(iter(fault["loc"]), "")), fault["msg"])) from error
+
+
+def fault_sentence(field: str, message: str) -> str:
+    """From one of Pydantic's errors. Without a field, it is about the record as a whole."""
+    cause = message.removeprefix("Value error, ").rstrip(".")
+    return f'The value of "{field}" is wrong: {cause}.' if field else f"The request is wrong: {cause}."
 
 
 def _is_storable(value: object) -> bool:

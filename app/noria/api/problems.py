@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from http import HTTPStatus
+from typing import Any
 
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from noria_core.errors import STATUSES, NoriaError
-from noria_core.records import Record
+from noria_core.records import Record, fault_sentence
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "900"}}
 
@@ -27,12 +28,16 @@ def explain(error: Exception) -> tuple[int, str]:
     elif isinstance(error, HTTPException):
         status, detail = error.status_code, error.detail
     elif isinstance(error, RequestValidationError):
-        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-        status, detail = 422, "; ".join(faults)
+        status, detail = 422, " ".join(map(_sentence, error.errors()))
     else:
         status, detail = 500, "Noria failed unexpectedly. `noria logs portal` shows why."
     # A lone surrogate can arrive in JSON, and could not be sent back.
     return status, detail.encode(errors="replace").decode()
+
+
+def _sentence(fault: Mapping[str, Any]) -> str:
+    """The first part of a place is "body", "query" or "path"."""
+    return fault_sentence(".".join(map(str, fault["loc"][1:])), fault["msg"])
 
 
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:

@@ -61,6 +61,10 @@ def _cell(item: Any, field: str) -> str:
         item = item and item[part]
     if field.endswith("_at") and item:
         return f"{item[:10]} {item[11:16]} UTC"
+    if isinstance(item, list) and all(
+        isinstance(one, str) and one.isascii() and "," not in one for one in item
+    ):
+        return printable(", ".join(item))
     if isinstance(item, list | dict):
         return json.dumps(item, ensure_ascii=False)
     return "" if item is None else f"{item:.4g}" if isinstance(item, float) else printable(str(item))

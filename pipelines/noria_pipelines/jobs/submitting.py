@@ -32,6 +32,10 @@ def check_job(context: Context, new: NewJob) -> None:
         raise Refusal(f"Noria sets {reserved[0]} itself. Leave it out.")
     if not new.command[0].strip():
         raise Refusal("The command is empty. Give one such as: python train.py")
+    if " " in new.command[0] and "/" not in new.command[0].partition(" ")[0]:
+        raise Refusal(
+            "The command runs without a shell. Give its words apart, with no quotes around them all."
+        )
     require_fit(context, new.job(key="check", command=new.command, engine=_engine(new)))
 
 

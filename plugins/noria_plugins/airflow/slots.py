@@ -28,6 +28,7 @@ class SlotOperator(BaseOperator):
 
     template_fields: Sequence[str] = ("command", "env", "datasets", "job", *SlotRequest.model_fields)
     ui_color = "#d6ecff"
+    _submitted: "tuple[Context, int] | None" = None
 
     def __init__(
         self,
@@ -67,8 +68,16 @@ class SlotOperator(BaseOperator):
             log = queue.lead_shard(noria, request.key).job.log(0)
             logged = log.stat().st_size if log.exists() else 0
             job_id = queue.submit(noria, request)
+            self._submitted = noria, job_id
         trigger = JobTrigger(noria.actor, noria.workspace, job_id, request.key, logged)
         self.defer(trigger=trigger, method_name="finish", timeout=self.execution_timeout)
+
+    def on_kill(self) -> None:
+        """Once the task has deferred, its trigger sees to this."""
+        from noria_core.jobs import queue
+
+        if self._submitted:
+            queue.cancel(*self._submitted)
 
     def finish(self, context: TaskContext, event: Mapping[str, Any]) -> Any:
         from noria_core.database.tables import Job

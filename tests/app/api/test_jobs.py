@@ -69,6 +69,8 @@ def test_what_can_never_start_is_refused_with_what_is_short(farm, connect):
     ]:
         with pytest.raises(Refusal, match=message):
             jobs.submit(["true"], **asked)
+    with pytest.raises(Refusal, match="without a shell"):
+        jobs.submit(["python train.py"])
     assert (jobs.list(), list(farm.context.folder.glob("jobs/*"))) == ([], [])
 
 
