@@ -118,6 +118,13 @@ def pages_of(workspace, training=1):
             "models?state=unpublished",
         ),
         *("services", "services?order=calls", "labelling", "members", "invitations", "audit"),
-        *("projects", "new-assignment", "catalogue", "datasets/churn/items"),
+        *("projects", "new-assignment", "catalogue", "datasets/churn/items", "jobs", "new-job"),
     )
-    return [*(f"/w/{workspace}/{page}" for page in inside), "/accounts/me", "/admin/workspaces"]
+    outside = (
+        "/accounts/me",
+        "/admin/workspaces",
+        "/cluster",
+        "/cluster/nodes",
+        "/cluster/clusters/training",
+    )
+    return [*(f"/w/{workspace}/{page}" for page in inside), *outside]

@@ -89,6 +89,20 @@ def test_an_invited_annotator_votes_under_their_own_account(busy_team, new_page)
     vote_once(annotator, "$5")
 
 
+def test_a_developer_sees_the_cluster_inside_airflow_and_follows_its_links(busy_team, new_page):
+    page, airflow = new_page(), busy_team.context.settings.link_to(Service.AIRFLOW)
+    sign_in(page, f"{airflow}/", busy_team.developer)
+    page.get_by_role("link", name="Cluster").click()
+    frame = page.frame_locator("iframe")
+    expect(frame.locator("#hours")).to_contain_text(busy_team.code)
+    frame.get_by_role("link", name="head").first.click()
+    expect(frame.locator("h1")).to_contain_text("Healthy")
+    assert [one["name"] for one in page.request.get(f"{airflow}/api/v2/plugins").json()["plugins"]] == [
+        "noria"
+    ]
+    assert page.request.get(f"{airflow}/api/v2/plugins/importErrors").status == 403
+
+
 def test_no_page_is_wider_than_a_phone(busy_team, new_page):
     page = new_page(viewport={"width": 360, "height": 740})
     base = f"{busy_team.context.settings.link_to(Service.PORTAL)}/w/{busy_team.code}"
@@ -101,6 +115,10 @@ def test_no_page_is_wider_than_a_phone(busy_team, new_page):
         "new-assignment",
         f"assignments/{busy_team.assignment.id}",
         "datasets/churn/items",
+        "jobs",
+        "new-job",
+        "../../cluster",
+        "../../cluster/nodes/head",
     )
     for path in (*lists, *details, f"trainings/{busy_team.training.id}"):
         assert page.goto(f"{base}/{path}").ok
