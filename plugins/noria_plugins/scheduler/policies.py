@@ -21,19 +21,19 @@ class _Fair:
 class ResponseTime(_Fair):
     """The least work left goes first. A job is taken to run about as long again as it has run."""
 
-    aim = Aim(lambda size, held_s: size * (held_s + _SHORT_JOB_S), margin=3, moves=True)
+    aim = Aim(lambda size, held_s: size * (held_s + _SHORT_JOB_S), margin=3)
 
 
 class Throughput(_Fair):
-    """The smallest goes first and runs to its end, so little time goes on checkpoints."""
+    """The smallest goes first and takes no turns, so little time goes on checkpoints."""
 
-    aim = Aim(lambda size, held_s: size, margin=None, moves=False)
+    aim = Aim(lambda size, held_s: size, margin=None)
 
 
 class Utilisation(_Fair):
     """The largest goes first, and small jobs fill the gaps."""
 
-    aim = Aim(lambda size, held_s: 1 / size, margin=2, moves=True)
+    aim = Aim(lambda size, held_s: 1 / size, margin=2)
 
 
 class StrictFifo:

@@ -109,7 +109,7 @@ class FairPass:
             return reshaping.grow(plan, self._snapshot.running, now)
         if any(reshaping.shrink_for(plan, rules.claimant, self._running, now) for rules in blocked):
             return None
-        for reservation in held if self._aim.moves else ():
+        for reservation in held:
             if not reshaping.could_gather(reservation.trial):
                 continue
             nodes = dict.fromkeys(place.node for place in reservation.places)

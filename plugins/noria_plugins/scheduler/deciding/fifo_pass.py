@@ -8,7 +8,7 @@ from noria_plugins.scheduler.deciding.standing import Aim, Standing
 from noria_plugins.scheduler.deciding.victims import Trial
 from noria_plugins.scheduler.decision import Claim, Decision, Snapshot
 
-_NO_AIM = Aim(lambda size, held_s: 0, margin=None, moves=False)
+_NO_AIM = Aim(lambda size, held_s: 0, margin=None)
 
 
 def in_order_of_arrival(snapshot: Snapshot, now: float, strict: bool) -> Decision:

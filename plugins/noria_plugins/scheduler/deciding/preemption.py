@@ -56,9 +56,9 @@ class Rules:
         if not other.claim.checkpoints:
             return False
         if account is mine.account:
-            # Otherwise it can take the room when it is due. Keeping it idle until then costs more.
-            early = mine.age == FRESH and self._margin is not None
-            return (early and other.claim.priority == mine.claim.priority) or self.cause(other) is not None
+            # It can take the room once it has aged. Keeping it idle until then costs more.
+            early = mine.age == FRESH and other.claim.priority == mine.claim.priority
+            return early or self.cause(other) is not None
         if mine.age == OVERDUE and account.has_quota:
             # Once it runs, its quota may come to cover it.
             return False

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter
 
-from noria_plugins.scheduler.deciding.ageing import DUE, OVERDUE, TURN_S, Ageing, held_s, waited_s
+from noria_plugins.scheduler.deciding.ageing import DUE, FRESH, OVERDUE, TURN_S, Ageing, held_s, waited_s
 from noria_plugins.scheduler.deciding.ledger import Ledger
 from noria_plugins.scheduler.decision import Claim
 
@@ -18,9 +18,7 @@ class Aim:
     cost: Callable[[float, float], float]
     """From a claim's size and the seconds that it has run. The cheapest goes first."""
     margin: float | None
-    """A claim may preempt one that costs this many times as much. With None, claims take no turns."""
-    moves: bool
-    """Whether jobs are moved together to make room for a larger one."""
+    """A claim may preempt one that costs this many times as much. With None, none is ever due."""
 
 
 class Standing:
@@ -33,6 +31,8 @@ class Standing:
         self.demand, size = ledger.measure(claim.ask, claim.fewest)
         self.cost = aim.cost(size, held)
         self.age = ageing.age(claim, waited, held)
+        if self.age == DUE and aim.margin is None:
+            self.age = FRESH
         # Without the head start, two claims that have waited as long would swap at every pass.
         owed = waited + TURN_S if claim.places else waited
         self.key: Key = (
