@@ -79,8 +79,6 @@ _PARTS = (
         "{0}, row {1}",
         "{0} duplicate rows",
         "Closest: {0}",
-        'The value of "{0}"',
-        "The request",
     ),
 )
 _SHORTFALLS = (
