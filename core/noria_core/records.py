@@ -53,8 +53,10 @@ def fault_sentence(field: str, message: str) -> str:
 
 
 def _is_storable(value: object) -> bool:
+    if isinstance(value, str):
+        return not _UNSTORABLE.search(value)
     if isinstance(value, dict):
         return all(map(_is_storable, [*value, *value.values()]))
     if isinstance(value, list | tuple):
         return all(map(_is_storable, value))
-    return not (isinstance(value, str) and _UNSTORABLE.search(value))
+    return True

@@ -110,6 +110,7 @@ def visit(browser, method, route, token=None):
         return browser.submit(url, **form) if method == "POST" else browser.get(url)
     body = route.body_field and route.body_field.field_info.annotation.model_fields
     body = body and {name: FIELDS[name] for name, field in body.items() if field.is_required()}
+    body = body | {"version": "1"} if route.name == "join_node" else body
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     return browser.request(method, url, params=query, json=body, headers=headers)
 

@@ -25,7 +25,7 @@ def packed(folder: Path) -> Iterator[Path]:
         try:
             files = _within_limits(folder)
             with zipfile.ZipFile(
-                archive := Path(scratch, "folder.zip"), "w", strict_timestamps=False
+                archive := Path(scratch, "shipped-folder.zip"), "w", strict_timestamps=False
             ) as zipped:
                 for file in files:
                     zipped.write(file, file.relative_to(folder))

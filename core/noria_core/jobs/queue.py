@@ -25,7 +25,7 @@ def submit(context: Context, request: JobRequest) -> int:
         for earlier in session.scalars(context.select(Job).where(Job.key == request.key)):
             if earlier.state is JobState.SUCCEEDED:
                 return earlier.id
-            earlier.cancelled = True
+            earlier.cancelled, earlier.revision = True, Job.revision + 1
         shards = [
             JobShard(workspace=context.workspace, number=number, state=JobState.WAITING, since=now())
             for number in range(request.shards)

@@ -27,14 +27,17 @@ class Dispatch:
         self._sent: dict[tuple[int, datetime | None], float] = {}
 
     def send(self, jobs: Iterable[LiveJob], nodes: Mapping[str, Node], newest: int, now: datetime) -> None:
-        held = [(job, grant) for job in jobs for shard in job.row.shards if (grant := shard.holding)]
+        held = [(job, grant) for job in jobs for _, grant in job.held]
         wanted = defaultdict(list)
-        self._sent = {(g.id, g.kill_at): self._sent.get((g.id, g.kill_at), -1e9) for _, g in held}
+        sent, self._sent, moment = self._sent, {}, time.monotonic()
         for job, grant in held:
             wanted[grant.node].append(grant.id)
-            is_due = time.monotonic() - self._sent[grant.id, grant.kill_at] > _AGAIN_S
-            if is_due and (grant.notice or not self._roster.report_on(grant)):
-                self._sent[grant.id, grant.kill_at] = time.monotonic()
+            if not grant.notice and self._roster.report_on(grant):
+                continue
+            message = grant.id, grant.kill_at
+            self._sent[message] = sent.get(message, -1e9)
+            if moment - self._sent[message] > _AGAIN_S:
+                self._sent[message] = moment
                 try:
                     self._tell(job, grant, nodes, now)
                 except OSError:

@@ -1,7 +1,6 @@
 """Bringing a job in line with what people want of it and with its nodes, and summing up its shards."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
@@ -17,9 +16,12 @@ _CANCEL_GRACE_S = 5.0
 _CANCELLED, _SUSPENDED = "it was cancelled", "it was suspended"
 
 
-@dataclass
 class LiveJob:
-    row: Job
+    def __init__(self, row: Job) -> None:
+        self.row, self.work = row, (row.workspace, row.key)
+        self.held = self._holders()
+        self.edition = 0
+        """Counts the times that it has been settled."""
 
     @cached_property
     def request(self) -> JobRequest:
@@ -34,6 +36,12 @@ class LiveJob:
     def is_spare(self, shard: JobShard) -> bool:
         return shard.number > 0 and self.request.teamwork is Teamwork.HELPING
 
+    def is_overdue(self, now: datetime) -> bool:
+        limit = self.request.time_limit_s
+        return bool(
+            limit and any(s.seconds(JobState.RUNNING, now) >= limit and not g.notice for s, g in self.held)
+        )
+
     def settle(self, nodes: Mapping[str, Node], grace_s: float, now: datetime) -> None:
         for team in self.teams:
             if members := [shard for shard in team if shard.state is JobState.RUNNING]:
@@ -43,9 +51,13 @@ class LiveJob:
         ending = self._ending()
         for team in self.teams:
             self._steer(team, ending, nodes, grace_s, now)
-        self.sum_up(now)
+        self._sum_up(now)
+        self.held, self.edition = self._holders(), self.edition + 1
 
-    def sum_up(self, now: datetime) -> None:
+    def _holders(self) -> list[tuple[JobShard, Grant]]:
+        return [(shard, grant) for shard in self.row.shards if (grant := shard.holding)]
+
+    def _sum_up(self, now: datetime) -> None:
         """A job stands where its least finished shard does."""
         order = list(map(JobState, ("running", "waiting", "suspended", "failed", "cancelled", "succeeded")))
         counted = [shard for shard in self.row.shards if shard.holding or not self.is_spare(shard)]

@@ -5,23 +5,25 @@ So the database alone says what should run, and any scheduler can carry on from 
 
 import logging
 import time
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Iterable
+from datetime import datetime, timedelta
 from functools import cache
 from threading import Event
+from typing import TypeVar
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from noria_core.database.base import now as clock
-from noria_core.database.tables import Cluster, ClusterQuota, Grant, Job, Node
+from noria_core.database.tables import Cluster, ClusterQuota, Grant, Node
 from noria_core.errors import Refusal
 from noria_core.extensions import load_extension
-from noria_core.jobs.records import LIVE, JobState
 from noria_core.nodes.clusters import DEFAULT_POLICY, ClusterPurpose
 from noria_core.nodes.head import enrol_head
 from noria_core.nodes.inventory import scalings
 from noria_core.settings import Settings
+from noria_plugins.scheduler.books import Books
+from noria_plugins.scheduler.claims import Claims
 from noria_plugins.scheduler.decision import Policy
 from noria_plugins.scheduler.dispatch import Dispatch
 from noria_plugins.scheduler.granting import Turn
@@ -35,6 +37,10 @@ from noria_plugins.scheduler.seat import Seat
 _PASS_INTERVAL_S = 0.25
 # With no news, only ageing, quotas and timetables can change a decision.
 _QUIET_DECISION_S = 2.0
+# Each note of a shard's progress is a write.
+_NOTES_PER_S = 200
+
+Row = TypeVar("Row")
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +48,7 @@ log = logging.getLogger(__name__)
 class Scheduler:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._seat, self._hook = settings, Seat(settings), Hook(settings)
+        self._roster = Roster(settings)
         self._begin()
         enrol_head(settings)
 
@@ -54,7 +61,6 @@ class Scheduler:
                 self.step()
             except Exception:
                 log.exception("A scheduling pass failed; the next one starts afresh.")
-                self._seen = None
             # A long queue must leave the portal time to answer.
             pause = max(_PASS_INTERVAL_S - (time.monotonic() - began), (time.thread_time() - used) / 2)
         self.close()
@@ -64,73 +70,81 @@ class Scheduler:
 
     def step(self) -> bool:
         """Make one pass, unless another scheduler is in charge."""
-        if not self._seat.take():
-            self._is_outdated = True
-            return False
-        if self._is_outdated:
+        if not self._seat.is_taken:
+            if not self._seat.take():
+                return False
             self._begin()
         self._roster.listen()
-        with self._seat.transaction() as session, session.no_autoflush:
+        with self._seat.transaction() as session:
             now, nodes = (
                 clock(),
-                {node.name: node for node in session.scalars(select(Node).order_by(Node.name))},
+                {node.name: node for node in _all(session, select(Node).order_by(Node.name))},
             )
             self._roster.note(nodes.values(), now)
-            jobs = self._work(session, nodes, now)
+            has_news = self._catch_up(session, nodes, now)
+            if has_news or time.monotonic() >= self._due:
+                self._decide(session, nodes, now)
             session.flush()
             newest = session.scalar(select(func.max(Grant.id))) or 0
         self._roster.forget_all_but(nodes)
-        self._dispatch.send(jobs, nodes, newest, now)
+        self._dispatch.send(self._books.jobs.values(), nodes, newest, now)
         return True
 
     def _begin(self) -> None:
-        self._roster = Roster(self._settings)
-        self._dispatch = Dispatch(self._settings, self._roster)
-        self._seen: object = None
-        self._due, self._is_outdated = 0.0, False
+        self._roster.reset()
+        self._books, self._claims, self._dispatch = (
+            Books(),
+            Claims({}),
+            Dispatch(self._settings, self._roster),
+        )
+        self._layout: object = None
+        self._due = 0.0
 
-    def _work(self, session: Session, nodes: dict[str, Node], now: datetime) -> list[LiveJob]:
-        """Waiting jobs are loaded only when there is something to decide."""
-        began, grace_s = time.monotonic(), self._settings.suspend_grace_s
-        jobs = _load(session, [JobState.RUNNING])
-        freed = [follow(shard, self._roster, nodes, now) for job in jobs for shard in job.row.shards]
-        news = session.execute(
-            select(func.count(), func.max(Job.id), func.sum(Job.revision)).where(Job.state.in_(LIVE))
-        ).one()
-        seen = (tuple(news), [(node.takes_jobs, node.serves, node.set_aside) for node in nodes.values()])
-        if is_due := any(freed) or seen != self._seen or began >= self._due:
-            jobs += _load(session, [JobState.WAITING, JobState.SUSPENDED])
+    def _catch_up(self, session: Session, nodes: dict[str, Node], now: datetime) -> bool:
+        """Settle the jobs that something has happened to, and say whether there were any."""
+        stirred = set(self._books.catch_up(session))
+        running = [job for job in self._books.jobs.values() if job.held]
+        every = timedelta(seconds=max(1, sum(len(job.held) for job in running) / _NOTES_PER_S))
+        for job in running:
+            news = [follow(shard, grant, self._roster, nodes, now, every) for shard, grant in job.held]
+            if any(news) or job.is_overdue(now):
+                stirred.add(job)
+        layout = [
+            (n.name, n.health, n.suspended, n.serves, n.set_aside, n.offer["engines"]) for n in nodes.values()
+        ]
+        if has_shifted := layout != self._layout:
+            self._layout, self._claims = layout, Claims(nodes)
+            stirred.update(running)
+        self._settle(stirred, nodes, now)
+        return has_shifted or bool(stirred)
+
+    def _settle(self, jobs: Iterable[LiveJob], nodes: dict[str, Node], now: datetime) -> None:
         for job in jobs:
-            job.settle(nodes, grace_s, now)
-        if is_due:
-            has_scaled = self._decide(session, nodes, [j for j in jobs if not j.row.state.ended], now)
-            self._seen = None if has_scaled else seen
-            self._due = time.monotonic() + max(_QUIET_DECISION_S, 10 * (time.monotonic() - began))
-        return jobs
+            job.settle(nodes, self._settings.suspend_grace_s, now)
+            if job.row.state.ended:
+                self._books.close(job)
 
-    def _decide(self, session: Session, named: dict[str, Node], jobs: list[LiveJob], now: datetime) -> bool:
-        nodes, clusters = list(named.values()), list(session.scalars(select(Cluster).order_by(Cluster.code)))
-        quotas, grace_s = list(session.scalars(select(ClusterQuota))), self._settings.suspend_grace_s
+    def _decide(self, session: Session, nodes: dict[str, Node], now: datetime) -> None:
+        began, jobs = time.monotonic(), self._books.jobs.values()
+        clusters, quotas = (
+            _all(session, select(Cluster).order_by(Cluster.code)),
+            _all(session, select(ClusterQuota)),
+        )
+        teams, short = self._claims.of(jobs), {}
         # On a node that serves both, callers who wait for an answer come first.
-        clusters.sort(key=lambda cluster: cluster.purpose is not ClusterPurpose.INFERENCE)
-        short = {
-            one.code: Turn(one.code, nodes, jobs, now).decide(_policy(one.policy), quotas, grace_s)
-            for one in clusters
-        }
-        for job in jobs:
-            if any(shard.state is JobState.FAILED for shard in job.row.shards):
-                job.settle(named, grace_s, now)
-            job.sum_up(now)
-        busy = {grant.node for job in jobs for shard in job.row.shards if (grant := shard.holding)}
-        has_scaled = Scaler(nodes, scalings(clusters), short, busy, now).scale()
-        self._hook.follow(nodes, busy, now)
-        return has_scaled
+        for cluster in sorted(clusters, key=lambda one: one.purpose is not ClusterPurpose.INFERENCE):
+            turn = Turn(cluster.code, nodes.values(), teams, now)
+            short[cluster.code] = turn.decide(_policy(cluster.policy), quotas, self._settings.suspend_grace_s)
+            self._settle(turn.changed, nodes, now)
+        busy = {place.node for team in teams for place in team.claim.places}
+        Scaler(list(nodes.values()), scalings(clusters), short, busy, now).scale()
+        self._hook.follow(nodes.values(), busy, now)
+        self._due = time.monotonic() + max(_QUIET_DECISION_S, 10 * (time.monotonic() - began))
 
 
-def _load(session: Session, states: Sequence[JobState]) -> list[LiveJob]:
-    return [
-        LiveJob(row) for row in session.scalars(select(Job).where(Job.state.in_(states)).order_by(Job.id))
-    ]
+def _all(session: Session, query: Select[Row]) -> list[Row]:
+    """As they are now, though the session has seen them before."""
+    return list(session.scalars(query.execution_options(populate_existing=True)))
 
 
 @cache

@@ -43,6 +43,11 @@ class Roster:
         self._probed: dict[str, float] = {}
         self._unanswered: dict[str, float] = {}
 
+    def reset(self) -> None:
+        """Another scheduler may have been in charge meanwhile."""
+        self._probed.clear()
+        self._unanswered.clear()
+
     def listen(self) -> None:
         reports = dict(self._local.reports())
         if self._settings.redis_url and time.monotonic() >= self._retry_at:

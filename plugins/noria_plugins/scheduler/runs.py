@@ -9,8 +9,6 @@ from noria_core.nodes.records import Outcome, ShardReport
 from noria_plugins.scheduler.roster import Roster
 
 _FAILURES = (Outcome.FAILED, Outcome.REFUSED)
-# A page is no better for more, and each is a write.
-_NOTE_EVERY = timedelta(seconds=1)
 
 
 def enter(shard: JobShard, state: JobState, reason: str, now: datetime) -> None:
@@ -27,19 +25,22 @@ def give_notice(shard: JobShard, reason: str, grace_s: float, now: datetime) -> 
         grant.notice, grant.kill_at = grant.notice or reason, min(grant.kill_at or kill_at, kill_at)
 
 
-def follow(shard: JobShard, roster: Roster, nodes: Mapping[str, Node], now: datetime) -> bool:
-    """Take in the node's report on a shard, and say whether that freed a slot."""
-    if not (grant := shard.holding):
-        return False
-    report = roster.report_on(grant)
-    if report:
+def follow(
+    shard: JobShard, grant: Grant, roster: Roster, nodes: Mapping[str, Node], now: datetime, every: timedelta
+) -> bool:
+    """Take in the node's report on a shard, and say whether that matters to a decision.
+
+    Progress and use are written only `every` so often.
+    """
+    report, listened = roster.report_on(grant), shard.listens
+    if report and (report.outcome or not shard.noted_at or now - shard.noted_at >= every):
         _note(shard, grant, report, now)
     if report and report.outcome:
         grant.outcome, grant.reason = report.outcome, report.reason
     elif grant.node not in nodes or roster.is_lost(grant.node):
         grant.outcome, grant.reason = Outcome.LOST, f"its node {grant.node} fell silent"
     else:
-        return False
+        return shard.listens != listened
     grant.ended_at = now
     if grant.node in nodes:
         nodes[grant.node].changed_at = now
@@ -75,8 +76,6 @@ def conclude(members: Sequence[JobShard], grace_s: float, now: datetime) -> None
 def _note(shard: JobShard, grant: Grant, report: ShardReport, now: datetime) -> None:
     shard.listens = shard.listens or report.listens
     shard.reason = "" if report.outcome else grant.notice or report.reason
-    if not report.outcome and shard.noted_at and now - shard.noted_at < _NOTE_EVERY:
-        return
     shard.usage, shard.noted_at = report.usage.model_dump(), now
     if report.progress and (progress := report.progress.model_dump()) != shard.progress:
         shard.progress, shard.progress_at = progress, now

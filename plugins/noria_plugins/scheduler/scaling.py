@@ -27,10 +27,10 @@ class Scaler:
     busy: Collection[str]
     now: datetime
 
-    def scale(self) -> bool:
-        """Say whether anything changed."""
-        changes = [self._grow(cluster) or self._shrink(cluster) for cluster in self.rules]
-        return any(changes)
+    def scale(self) -> None:
+        for cluster in self.rules:
+            if not self._grow(cluster):
+                self._shrink(cluster)
 
     def _grow(self, cluster: str) -> bool:
         """By one node. Under load, the next waits until that one is there, and has been given work."""
@@ -40,7 +40,8 @@ class Scaler:
         if not is_below and (not claims or any(node.health is Health.STARTING for node in members)):
             return False
         may_add = is_below or (rule.by_load and (rule.most_nodes is None or len(members) < rule.most_nodes))
-        spare = [node for node in self.nodes if not node.suspended and node not in members]
+        inside = {node.name for node in members}
+        spare = [node for node in self.nodes if not node.suspended and node.name not in inside]
         lent = [node for node in spare if self._can_recall(node, cluster, is_below)]
         borrowable = [node for node in spare if may_add and self._can_lend(node, cluster, is_below)]
         stopped = [node for node in spare if may_add and self._can_start(node, cluster)]
@@ -52,12 +53,12 @@ class Scaler:
                 return True
         return False
 
-    def _shrink(self, cluster: str) -> bool:
+    def _shrink(self, cluster: str) -> None:
         rule = self.rules[cluster]
         for node in self._members(cluster):
             if node.lent_to and not may_borrow(cluster, node, self.rules):
                 node.lent_to = None
-                return True
+                return
             if not (node.lent_to or node.on_demand) or node.health is Health.STARTING:
                 continue
             is_idle = (
@@ -70,8 +71,7 @@ class Scaler:
                     node.lent_to, node.changed_at = None, self.now
                 else:
                     node.become(Health.STOPPING)
-                return True
-        return False
+                return
 
     def _members(self, cluster: str) -> list[Node]:
         return [n for n in self.nodes if cluster in n.serves and n.health in _COUNTED and not n.suspended]

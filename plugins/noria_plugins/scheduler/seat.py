@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from filelock import FileLock, Timeout
-from sqlalchemy import Connection, func, select
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from noria_core.database.connection import engine_for
@@ -22,10 +21,14 @@ class Seat:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._held = ExitStack()
-        self._connection: Connection | None = None
+        self._session: Session | None = None
+
+    @property
+    def is_taken(self) -> bool:
+        return self._session is not None
 
     def take(self) -> bool:
-        if self._connection is None:
+        if not self.is_taken:
             with ExitStack() as held, suppress(Timeout):
                 connection = held.enter_context(engine_for(self._settings).connect())
                 if connection.dialect.name == "sqlite":
@@ -37,19 +40,25 @@ class Seat:
                             return False
                     # Back in the pool, the connection would keep the lock.
                     held.callback(connection.invalidate)
-                self._connection, self._held = connection, held.pop_all()
-        return self._connection is not None
+                self._session = held.enter_context(
+                    Session(connection, expire_on_commit=False, autoflush=False)
+                )
+                self._held = held.pop_all()
+        return self.is_taken
 
     def leave(self) -> None:
-        self._connection = None
+        self._session = None
         self._held.close()
 
     @contextmanager
     def transaction(self) -> Iterator[Session]:
+        """Always in one session, so rows stay in it from pass to pass. A failure gives up the seat:
+        the rows are void, and SQLAlchemy would connect again without the lock.
+        """
+        assert self._session
         try:
-            with Session(self._connection, expire_on_commit=False) as session, session.begin():
-                yield session
-        except DBAPIError:
-            # SQLAlchemy would connect again, without the lock.
+            with self._session.begin():
+                yield self._session
+        except BaseException:
             self.leave()
             raise

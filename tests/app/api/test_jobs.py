@@ -134,11 +134,12 @@ def test_progress_gives_a_finish_and_shards_that_lag_or_wait_are_marked(farm, co
     job = farm.submit(shards=4)
     with farm.context.writing() as session:
         long_ago = now() - timedelta(seconds=1000)
-        session.execute(update(JobShard).values(since=long_ago))
+        session.execute(update(JobShard).values(since=long_ago, noted_at=None))
         session.execute(update(Grant).values(first_step=0, first_step_at=long_ago, created_at=long_ago))
+    farm.restart()
     for launch, step in zip(node.running, (500, 500, 100), strict=True):
         node.report(launch.grant, progress={"step": step, "total": 1000, "metrics": {"loss": 0.5}})
-    farm.step()
+    farm.step(2)
     found = farm.job(job)
     assert [shard.alert for shard in found.shards] == [None, None, "slow", "long-wait"]
     left = [
