@@ -10,10 +10,10 @@ from datetime import timedelta
 from airflow.sdk import DAG, Param
 
 from noria_core.names import qualified
-from noria_core.settings import load_settings
 from noria_plugins.airflow.operators import RoundsOperator
+from noria_plugins.airflow.workspaces import workspaces_to_parse
 
-for workspace in load_settings().paths.workspaces():
+for workspace in workspaces_to_parse():
     with DAG(
         qualified(workspace, "annotation_rounds"),
         schedule=None,
