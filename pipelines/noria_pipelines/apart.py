@@ -13,6 +13,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
+from noria_core.collector import collect_rarely
 from noria_core.errors import NoriaError
 
 WORKERS = 4
@@ -47,7 +48,7 @@ def apart(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
             return function(*args, **kwargs)
         worker = free.get()
         try:
-            worker = worker or ProcessPoolExecutor(1, timeout=_IDLE_S)
+            worker = worker or ProcessPoolExecutor(1, timeout=_IDLE_S, initializer=collect_rarely)
             return cast(
                 "Result", worker.submit(_run, function.__module__, function.__name__, args, kwargs).result()
             )

@@ -10,6 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 from noria.cli import demo, local, services, trainings
+from noria_core.collector import collect_rarely
 from noria_core.errors import NoriaError, Refusal
 
 _FLOW, _LABELLING, _PEOPLE, _LOCAL = "From data to an endpoint", "Labelling", "People", "With no server"
@@ -81,6 +82,7 @@ def _root(
 
 
 def main() -> None:
+    collect_rarely()
     # CSV and JSON are UTF-8, whatever the locale.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

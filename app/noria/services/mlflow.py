@@ -1,15 +1,15 @@
 """MLflow's server: workspaces on, SQLite, and artifacts that clients reach through it."""
 
 import sqlite3
-import sys
 from contextlib import closing
 from importlib.metadata import version
 
 from noria.services.environment import service_environment
 from noria.services.program import Program, Setup
+from noria_core.collector import module_command
 from noria_core.settings import HOST, Service, Settings
 
-_MLFLOW = [sys.executable, "-P", "-m", "mlflow"]
+_MLFLOW = module_command("mlflow")
 # Paths are relative to the folder, so that no character in the home's name is read as part of a URL.
 _DATABASE = "mlflow.db"
 _DATABASE_URL = f"sqlite:///{_DATABASE}"

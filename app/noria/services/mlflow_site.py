@@ -10,6 +10,7 @@ from starlette.types import ASGIApp
 from noria_core.accounts.guard import SAFE_METHODS, Guard
 from noria_core.accounts.identity import Identity
 from noria_core.accounts.permissions import Permission
+from noria_core.collector import collect_rarely
 from noria_core.context import Context
 from noria_core.errors import Forbidden
 from noria_core.names import DEFAULT_WORKSPACE
@@ -84,6 +85,7 @@ def _follow_rename(identity: Identity, workspace: str, request: Request) -> None
 
 def create_app() -> ASGIApp:
     """MLflow's command imports this module too, and should not build the server for that."""
+    collect_rarely()
     from mlflow.server.fastapi_app import app
 
     return MlflowGuard(app)

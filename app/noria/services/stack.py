@@ -1,6 +1,5 @@
 """Starts, stops and inspects all the services of one home."""
 
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from ipaddress import IPv4Address
@@ -14,6 +13,7 @@ from noria.services.environment import service_environment
 from noria.services.health import Probe, loopback_client
 from noria.services.program import STOP_SECONDS, Program, load_programs
 from noria.services.startup import Startup
+from noria_core.collector import module_command
 from noria_core.errors import NoriaError
 from noria_core.home import Home
 from noria_core.records import Record
@@ -139,7 +139,7 @@ def _prepare(settings: Settings) -> list[Program]:
     secrets = load_secrets(settings.paths)
     environment = service_environment(settings)
     own = [
-        Program(name, name, [sys.executable, "-P", "-m", module], environment, str(settings.paths.root))
+        Program(name, name, module_command(module), environment, str(settings.paths.root))
         for name, module in _OWN_MODULES.items()
     ]
     return [

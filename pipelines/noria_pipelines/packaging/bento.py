@@ -7,13 +7,13 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 from filelock import FileLock
 
 from noria_components.runtime import load_model
+from noria_core.collector import module_command
 from noria_core.errors import NoriaError
 from noria_core.files import staged_folder, write_atomically
 from noria_core.home import Home
@@ -95,7 +95,7 @@ def _build(context: Path, bentoml_home: Path, version: str) -> Path:
     # BentoML does not look for its build file under a hidden folder such as ~/.local, so it is named.
     options = ["--quiet", "--bentofile", _BUILD_FILE, "--version", version]
     build = subprocess.run(
-        [sys.executable, "-m", "bentoml", "build", *options],
+        [*module_command("bentoml"), "build", *options],
         env=os.environ | QUIET_ENVIRONMENT | {"BENTOML_HOME": str(bentoml_home)},
         cwd=context,
         capture_output=True,
