@@ -10,17 +10,18 @@ from urllib.parse import quote
 
 from noria.services.environment import service_environment
 from noria.services.program import STOP_SECONDS, Program, Setup
+from noria_core.collector import module_command
 from noria_core.errors import NoriaError
 from noria_core.secrets import Secrets
 from noria_core.settings import HOST, Service, Settings
 
 _PARSING_LOGS = "parsing-logs"
-_AIRFLOW = [sys.executable, "-P", "-m", "airflow"]
+_AIRFLOW = module_command("airflow")
 _PRELOADED_AIRFLOW = [sys.executable, "-P", "-m", "noria.services.preloading"]
 _COMMANDS = {
     "airflow-api": [*_AIRFLOW, "api-server"],
     "airflow-scheduler": [*_PRELOADED_AIRFLOW, "scheduler", "--skip-serve-logs"],
-    "airflow-dag-processor": [*_AIRFLOW, "dag-processor"],
+    "airflow-dag-processor": [*_PRELOADED_AIRFLOW, "dag-processor"],
     "airflow-triggerer": [*_AIRFLOW, "triggerer", "--skip-serve-logs"],
 }
 # The triggerer always lingers for ten seconds, and its triggers are safe in the database.

@@ -1,19 +1,65 @@
-"""Runs Airflow's command with the steps' libraries already imported.
+"""Runs Airflow's command with what its children need already imported.
 
-Tasks are forked from the scheduler. Without this, every task of every run would import them again.
+Each task is forked from the scheduler, and each parse of a DAG file from the DAG processor.
 """
 
 import gc
 import importlib
+import pkgutil
 import runpy
+import sys
+from contextlib import suppress
 
-_LIBRARIES = ("pandas", "pyarrow.parquet", "dvc.repo", "great_expectations", "mlflow", "mlflow.pyfunc")
+from noria_core.collector import collect_rarely
+from noria_core.extensions import extension_names
+
+_FOR_PARSING = (
+    "noria_plugins.airflow.operators",
+    "noria_plugins.airflow.params",
+    "noria_plugins.airflow.tasks",
+)
+_FOR_STEPS = (
+    "dvc.api",
+    "dvc.repo",
+    "noria_components.validation.checking",
+    "noria_pipelines.datasets.ingestion",
+    "noria_pipelines.labelling.rounds",
+    "noria_pipelines.packaging.bento",
+)
+# The steps' libraries import these on first use. Another release may do without one.
+_ON_FIRST_USE = ("dvc.repo.plots", "networkx", "pyarrow.dataset", "pygit2")
+
+
+def _load_for_parsing() -> None:
+    for module in _FOR_PARSING:
+        importlib.import_module(module)
+    extension_names("kinds")
+
+
+def _load_for_steps() -> None:
+    from mlflow.utils.requirements_utils import warn_dependency_requirement_mismatches
+    from sqlalchemy.orm import configure_mappers
+
+    from noria_pipelines import runs
+
+    steps = [module.name for module in pkgutil.iter_modules(runs.__path__, f"{runs.__name__}.")]
+    for module in (*steps, *_FOR_STEPS):
+        importlib.import_module(module)
+    for module in _ON_FIRST_USE:
+        with suppress(ImportError):
+            importlib.import_module(module)
+    configure_mappers()
+    # MLflow asks this when it saves a model, and the first time it lists every file of every package.
+    warn_dependency_requirement_mismatches(["mlflow"])
+
 
 if __name__ == "__main__":
+    collect_rarely()
     gc.disable()
-    for library in _LIBRARIES:
-        importlib.import_module(library)
-    # Frozen objects are never scanned, so the workers share their memory and the scheduler's loop skips them.
+    if sys.argv[1] == "scheduler":
+        _load_for_steps()
+    _load_for_parsing()
+    # Frozen objects are never scanned, so the children share their memory and the parent's loop skips them.
     gc.freeze()
     gc.enable()
     runpy.run_module("airflow", run_name="__main__", alter_sys=True)
