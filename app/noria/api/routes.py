@@ -18,7 +18,9 @@ from noria.api import (
 from noria.api.problems import ProblemDetails
 
 router = APIRouter(
-    prefix="/api/v1", responses={"4XX": {"model": ProblemDetails}, "503": {"model": ProblemDetails}}
+    prefix="/api/v1",
+    responses={"4XX": {"model": ProblemDetails}, "503": {"model": ProblemDetails}},
+    generate_unique_id_function=lambda route: route.name,
 )
 router.include_router(accounts.router)
 for _part in (workspace, scenes, uploads, datasets, labels, catalogue, labelling, trainings, models, market):

@@ -43,18 +43,12 @@ def create_app(settings: Settings) -> FastAPI:
     ensure_admin(settings)
     ensure_starter_set(settings)
     # FastAPI's own documentation pages load scripts from outside hosts.
-    app = FastAPI(
-        title="Noria",
-        version=version("noria"),
-        lifespan=lifespan,
-        openapi_url=None,
-        generate_unique_id_function=lambda route: route.name,
-    )
+    app = FastAPI(title="Noria", version=version("noria"), lifespan=lifespan, openapi_url=None)
     app.state.settings = settings
     for kind in (NoriaError, RoutingError, RequestValidationError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _answer_failure)
-    app.include_router(api.router)
-    app.include_router(pages.router, include_in_schema=False)
+    # `include_router` would build every route once more, which takes half a second.
+    app.router.routes.extend([*api.router.routes, *pages.router.routes])
     app.mount("/static", StaticFiles(packages=[("noria.portal", "static")]))
     _add_middleware(app, settings)
 

@@ -19,7 +19,7 @@ from noria.portal.pages import (
     trainings,
 )
 
-router = APIRouter()
+router = APIRouter(include_in_schema=False)
 for _part in (entry, oidc, account, admin):
     router.include_router(_part.router)
 for _part in (home, scenes, datasets, items, labelling, assignments, trainings, models, services, members):
