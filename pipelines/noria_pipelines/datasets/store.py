@@ -60,15 +60,17 @@ class DatasetStore:
     def fetch(self, code: str, revision: str, names: Sequence[str], destination: Path) -> None:
         """Copy files or folders of a version into `destination`."""
         from dvc.api import DVCFileSystem
+        from dvc.repo import Repo
 
-        version = DVCFileSystem(str(self._root), rev=revision, config=self._config())
-        for name in names:
-            # `get` would read brackets and stars in a file's name as a pattern.
-            for path in version.find(f"/{code}/{name}"):
-                file = destination / path.removeprefix(f"/{code}/")
-                file.parent.mkdir(parents=True, exist_ok=True)
-                version.get_file(path, str(file))
-        version.close()
+        # Given only a path, DVC opens the repository twice, once without these settings.
+        with Repo(str(self._root), rev=revision, config=self._config()) as repository:
+            version = DVCFileSystem(repo=repository)
+            for name in names:
+                # `get` would read brackets and stars in a file's name as a pattern.
+                for path in version.find(f"/{code}/{name}"):
+                    file = destination / path.removeprefix(f"/{code}/")
+                    file.parent.mkdir(parents=True, exist_ok=True)
+                    version.get_file(path, str(file))
 
     def blob(self, md5: str) -> Path:
         """Where DVC's cache keeps the file with this hash, for as long as any version holds it."""
