@@ -15,6 +15,9 @@ _QUIET = [
     "--disable-sync",
     "--no-proxy-server",
 ]
+# With no GPU, drawing through an emulated one and turning a spinner cost more than the pages do.
+_NO_GPU = "--disable-gpu"
+_CONTEXT = {"viewport": {"width": 1400, "height": 900}, "locale": "en-GB", "reduced_motion": "reduce"}
 # These only end a test that hangs.
 expect.set_options(timeout=180_000)
 
@@ -24,12 +27,12 @@ def new_page():
     """Opens a browser of its own each time. A script error or a request to another host fails the test."""
     faults = []
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=[*_QUIET, _NO_GPU]
+        )
 
         def open_page(**options):
-            context = browser.new_context(
-                **{"viewport": {"width": 1400, "height": 900}, "locale": "en-GB"} | options
-            )
+            context = browser.new_context(**_CONTEXT | options)
             context.set_default_timeout(120_000)
             context.on("request", lambda asked: "://127.0.0." in asked.url or faults.append(asked.url))
             page = context.new_page()
