@@ -1,9 +1,12 @@
 """What all tests share: isolation from the user's own folders, the real CLI, and the portal."""
 
+import gc
 import os
+import sqlite3
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -15,6 +18,7 @@ from pwdlib.hashers.argon2 import Argon2Hasher
 from noria.portal.application import create_app
 from noria.services import ports
 from noria_core.accounts import passwords
+from noria_core.collector import collect_rarely
 from noria_core.context import Context
 from noria_core.database.migration import upgrade
 from noria_core.database.tables import Job
@@ -42,6 +46,7 @@ hypothesis_settings.load_profile("quick")
 def pytest_configure(config):
     """Runs before any test module is imported, and some tools pick their folders on import."""
     switch_off_usage_reports()
+    collect_rarely()
     # The tests make hundreds of accounts. A hash names its own costs, so the services still verify these.
     passwords._HASHER = PasswordHash([Argon2Hasher(time_cost=1, memory_cost=64, parallelism=1)])
     scratch = tempfile.TemporaryDirectory(prefix="noria-tests-")
@@ -52,6 +57,17 @@ def pytest_configure(config):
     for name in ("NORIA_HOME", "XDG_DATA_HOME", "AIRFLOW_HOME", "BENTOML_HOME"):
         os.environ[name] = str(Path(scratch.name, name.lower()))
     os.environ["NORIA_PORT"] = str(ports.find_free())
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What the test modules import stays to the end, so the collector need never look at it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.fixture(autouse=True)
@@ -80,11 +96,25 @@ def noria():
     return run
 
 
+@pytest.fixture(scope="session")
+def _migrated_database(tmp_path_factory):
+    own = {"home": tmp_path_factory.mktemp("migrated"), "database_url": None}
+    settings = load_settings().model_copy(update=own)
+    upgrade(settings)
+    with closing(sqlite3.connect(settings.paths.database_file)) as database:
+        yield database
+
+
 @pytest.fixture
-def context():
+def context(_migrated_database):
     """The administrator, in the default workspace of a new home whose services do not run."""
     settings = load_settings()
-    upgrade(settings)
+    if settings.database_url:
+        upgrade(settings)
+    else:
+        settings.paths.create()
+        with closing(sqlite3.connect(settings.paths.database_file)) as database:
+            _migrated_database.backup(database)
     return Context(settings, ADMIN_USER)
 
 
