@@ -69,7 +69,13 @@ def test_a_killed_job_resumes_and_failing_its_task_frees_the_slot(team, tmp_path
 def test_the_form_offers_the_inbox_and_its_values_start_a_run(team):
     saved(customers(), team.context.folder / "inbox/客户.csv")
     DagRun(team.context, "")._parsed_dag()
-    form = eventually(lambda: airflow(team, "GET", "/details")["params"])
+
+    def with_files():
+        """Airflow may have parsed the new workspace just before the file was there."""
+        params = airflow(team, "GET", "/details")["params"]
+        return params and params["file"]["schema"]["enum"] != [None] and params
+
+    form = eventually(with_files, every=1)
     assert form["file"]["schema"]["enum"] == [None, "客户.csv"]
     filled = {name: param["value"] for name, param in form.items()} | {
         "file": "客户.csv",
