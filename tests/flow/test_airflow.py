@@ -83,7 +83,7 @@ def test_the_form_offers_the_inbox_and_its_values_start_a_run(team):
         "budget": 1,
     }
     run = airflow(team, "POST", "/dagRuns", {"logical_date": None, "conf": filled})["dag_run_id"]
-    eventually(team.client.trainings.list)
+    eventually(lambda: [one for one in team.client.trainings.list() if one["state"] != "pending"])
     status = team.wait(run)
     assert (status.state, status.listing.name, status.listing.version) == ("trained", "客户", 1)
     assert status.created_by == team.developer.username
