@@ -15,6 +15,7 @@ from noria_core.settings import load_settings
 from tests.waiting import eventually
 
 _FOLDER, _PORT = "TESTS_STACK_FOLDER", "TESTS_STACK_PORT"
+_APP_TESTS = Path(__file__).with_name("app")
 
 
 def pytest_configure(config):
@@ -26,18 +27,17 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Two workers take the tests that need no stack, while the others mostly wait for Airflow.
+    """Two workers begin with the application's quick tests, while the others mostly wait for Airflow.
 
-    Those that share a trained team come last, and after them the ones that disturb the stack.
+    Those that share a trained team follow, and after them the ones that disturb the stack. These leave a
+    core free, so the remaining quick tests come last, folder by folder.
     """
     for item in items:
-        if "stack" not in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("api" if item.path.parent.name == "api" else "quick"))
-            continue
-        item.add_marker(pytest.mark.stack)
-        if "busy_team" in item.fixturenames or _turn(item):
-            item.add_marker(pytest.mark.xdist_group("last"))
-    items.sort(key=lambda item: ("stack" in item.fixturenames, _turn(item), "busy_team" in item.fixturenames))
+        if "stack" in item.fixturenames:
+            item.add_marker(pytest.mark.stack)
+        if group := _group(item):
+            item.add_marker(pytest.mark.xdist_group(group))
+    items.sort(key=_place)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -45,20 +45,41 @@ def pytest_runtest_protocol(item):
     if _turn(item):
         others = [one for one in item.session.items if "stack" in one.fixturenames and not _turn(one)]
         eventually(lambda: all(_mark_of(one).exists() for one in others), every=1, limit_s=3600)
-    try:
-        return (yield)
-    finally:
-        _mark_of(item).touch()
+    # For this test alone: the worker's next one may count on a home whose services do not run.
+    with pytest.MonkeyPatch.context() as patch:
+        if "stack" in item.fixturenames:
+            _point_at_the_stack(patch)
+        try:
+            return (yield)
+        finally:
+            _mark_of(item).touch()
 
 
 @pytest.fixture(scope="session")
 def stack():
     """The settings of the real services, running in a home with an awkward name."""
-    with pytest.MonkeyPatch.context() as patch:
-        settings = _point_at_the_stack(patch)
-        with FileLock(Path(os.environ[_FOLDER], "lock")):
-            _up_in_a_cluttered_shell(settings)
-        yield settings
+    settings = load_settings()
+    with FileLock(Path(os.environ[_FOLDER], "lock")):
+        _up_in_a_cluttered_shell(settings)
+    return settings
+
+
+def _group(item):
+    """One worker takes all the tests of a group."""
+    if "stack" in item.fixturenames:
+        return "last" if "busy_team" in item.fixturenames or _turn(item) else None
+    if item.path.is_relative_to(_APP_TESTS):
+        return "api" if item.path.parent.name == "api" else "app"
+    return "-".join(item.path.parent.relative_to(_APP_TESTS.parent).parts)
+
+
+def _place(item):
+    if "stack" in item.fixturenames:
+        return 1, _turn(item), "busy_team" in item.fixturenames
+    if item.path.is_relative_to(_APP_TESTS):
+        return (0,)
+    # The longest must not be the last to start.
+    return 2, not item.get_closest_marker("wheel")
 
 
 def _turn(item):
