@@ -19,6 +19,7 @@ from noria_core.accounts.permissions import Permission
 from noria_core.errors import Unauthenticated
 from noria_core.names import unqualified
 from noria_core.settings import Service, Settings, load_settings
+from noria_plugins.airflow.one_writer import OneWriter
 
 if TYPE_CHECKING:
     from airflow.api_fastapi.auth.managers.base_auth_manager import ResourceMethod
@@ -63,7 +64,8 @@ class NoriaAuthManager(BaseAuthManager[NoriaUser]):
         return load_settings()
 
     def get_fastapi_middlewares(self) -> list[tuple[Any, dict[str, Any]]]:
-        return [(AirflowGuard, {})]
+        """The last is the outermost."""
+        return [(OneWriter, {}), (AirflowGuard, {})]
 
     async def get_user_from_token(self, token: str) -> NoriaUser:
         """Asked on every request, so a changed role or a revoked token counts at once."""
