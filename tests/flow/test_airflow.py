@@ -69,7 +69,13 @@ def test_a_killed_job_resumes_and_failing_its_task_frees_the_slot(team, tmp_path
 def test_the_form_offers_the_inbox_and_its_values_start_a_run(team):
     saved(customers(), team.context.folder / "inbox/客户.csv")
     DagRun(team.context, "")._parsed_dag()
-    form = eventually(lambda: airflow(team, "GET", "/details")["params"])
+
+    def with_files():
+        """Airflow may have parsed the new workspace just before the file was there."""
+        params = airflow(team, "GET", "/details")["params"]
+        return params and params["file"]["schema"]["enum"] != [None] and params
+
+    form = eventually(with_files, every=1)
     assert form["file"]["schema"]["enum"] == [None, "客户.csv"]
     filled = {name: param["value"] for name, param in form.items()} | {
         "file": "客户.csv",
@@ -77,7 +83,7 @@ def test_the_form_offers_the_inbox_and_its_values_start_a_run(team):
         "budget": 1,
     }
     run = airflow(team, "POST", "/dagRuns", {"logical_date": None, "conf": filled})["dag_run_id"]
-    eventually(team.client.trainings.list)
+    eventually(lambda: [one for one in team.client.trainings.list() if one["state"] != "pending"])
     status = team.wait(run)
     assert (status.state, status.listing.name, status.listing.version) == ("trained", "客户", 1)
     assert status.created_by == team.developer.username

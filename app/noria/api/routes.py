@@ -20,7 +20,9 @@ from noria.api import (
 from noria.api.problems import ProblemDetails
 
 router = APIRouter(
-    prefix="/api/v1", responses={"4XX": {"model": ProblemDetails}, "503": {"model": ProblemDetails}}
+    prefix="/api/v1",
+    responses={"4XX": {"model": ProblemDetails}, "503": {"model": ProblemDetails}},
+    generate_unique_id_function=lambda route: route.name,
 )
 router.include_router(accounts.router)
 router.include_router(cluster.router)

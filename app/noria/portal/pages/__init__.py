@@ -23,7 +23,7 @@ from noria.portal.pages import (
     trainings,
 )
 
-router = APIRouter()
+router = APIRouter(include_in_schema=False)
 for _part in (entry, oidc, account, admin, cluster, cluster_forms, embedded):
     router.include_router(_part.router)
 for _part in (
