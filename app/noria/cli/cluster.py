@@ -115,7 +115,8 @@ def edit(
         "idle_s": idle,
         "timezone": timezone,
     }
-    rules = given(rules | {"timetable": windows and [_window(one) for one in windows if one != "none"]})
+    timetable = [_window(one) for one in windows if one != "none"] if windows else None
+    rules = given(rules | {"timetable": timetable})
     rules |= {} if most_nodes is None else {"most_nodes": most_nodes or None}
     changed = clusters.change(
         cluster,

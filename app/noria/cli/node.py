@@ -121,7 +121,7 @@ def edit(
     cards = None if set_aside is None else [] if set_aside == "none" else set_aside.replace(",", " ").split()
     if cards and not all(card.isdecimal() for card in cards):
         raise Refusal('--set-aside takes the numbers of GPUs, such as 0,3, or "none".')
-    numbers = cards and list(map(int, cards))
+    numbers = None if cards is None else list(map(int, cards))
     _show(
         connect().nodes.change(
             node, clusters=clusters, description=description, level=level, set_aside=numbers

@@ -44,7 +44,7 @@ _REASONS = {
     "noria_plugins": (
         *(
             f"scheduler/{name}.py"
-            for name in ("deciding/reasons", "granting", "hook", "lifecycle", "roster", "runs")
+            for name in ("claims", "deciding/reasons", "granting", "hook", "lifecycle", "roster", "runs")
         ),
         *(f"nodes/{name}.py" for name in ("keeper", "limits", "outcomes")),
     ),

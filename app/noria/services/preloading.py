@@ -16,6 +16,7 @@ from noria_core.extensions import extension_names
 _FOR_PARSING = (
     "noria_plugins.airflow.operators",
     "noria_plugins.airflow.params",
+    "noria_plugins.airflow.slots",
     "noria_plugins.airflow.tasks",
 )
 _FOR_STEPS = (

@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor, wait
 
 from noria_components.training.suspension import YIELD_S, Suspension
+from noria_core.collector import collect_rarely
 from noria_core.errors import Refusal
 from noria_core.jobs.protocol import Shard
 
@@ -50,6 +51,7 @@ def _work(shard: Shard, started: float, suspension: Suspension) -> int:
 
 
 if __name__ == "__main__":
+    collect_rarely()
     # The process has done nothing but import, so its CPU time tells how long ago it started.
     code = run(Shard.current(), time.monotonic() - time.process_time())
     # A normal exit would wait for any trial that was left behind, and hold the slot past the budget.

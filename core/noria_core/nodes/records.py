@@ -50,8 +50,8 @@ class Launch(Record):
     slot: Slot
     engine: str = "subprocess"
     image: str | None = None
-    variables: dict[str, str] = {}
-    datasets: dict[str, str] = {}
+    variables: dict[str, str] = Field(default_factory=dict)
+    datasets: dict[str, str] = Field(default_factory=dict)
     """By the name that the job knows it by, the id of its copy in the artefact store."""
     gathering: Gathering | None = None
     token: str = Field("", repr=False)

@@ -1,4 +1,4 @@
-"""Control groups for a shard. They are made below this process's own, and no other group is changed."""
+"""Control groups for a shard. They lie below this process's own, or in a delegated systemd service."""
 
 import os
 from collections.abc import Iterable
@@ -102,7 +102,22 @@ def _own_group(controller: str, process: Path) -> Path | None:
             folder = point / group.relative_to(root)
             if is_old or controller in _words(folder / "cgroup.subtree_control"):
                 return folder
+            if _is_delegated(folder, controller):
+                return folder.parent
     return None
+
+
+def _is_delegated(folder: Path, controller: str) -> bool:
+    """A version 2 group that holds processes cannot hand controllers down. `DelegateSubgroup=noria` keeps the
+    service's own group empty for that.
+    """
+    if folder.name != "noria" or folder.parent.suffix != ".service":
+        return False
+    try:
+        (folder.parent / "cgroup.subtree_control").write_text(f"+{controller}")
+    except OSError:
+        return False
+    return True
 
 
 def _words(file: Path) -> list[str]:

@@ -111,6 +111,14 @@ def test_version_2_is_used_only_where_the_own_group_hands_its_controllers_down(t
     assert written == {"memory.max": "2097152", "cpu.max": "150000 100000"}
 
 
+def test_version_2_is_used_in_a_service_that_systemd_delegates(tmp_path):
+    (service := tmp_path / "noria.service").mkdir()
+    (tmp_path / "cgroup").write_text("0::/noria.service/noria\n")
+    (tmp_path / "mountinfo").write_text(f"1 0 0:1 / {tmp_path} rw shared:9 - cgroup2 cgroup2 rw\n")
+    assert cgroups.Groups.plan("shard", tmp_path).folders == [service / "shard"]
+    assert (service / "cgroup.subtree_control").read_text() == "+cpu"
+
+
 def test_a_shard_past_its_disk_is_stopped(rig):
     shard = rig.run("head -c 3145728 /dev/zero > ../checkpoints/0/big; sleep 600", {"disk_mb": 2})
     assert (shard.outcome, shard.reason) == (Outcome.FAILED, "it used 3 MB of disk, and its share is 2 MB")

@@ -11,6 +11,7 @@ from noria.portal.pages.visits import Member, Visit
 from noria.portal.words import N_
 from noria_core.accounts.permissions import Permission
 from noria_core.errors import Refusal
+from noria_core.jobs.resources import SlotRequest
 from noria_core.paging import MAX_PAGE_SIZE, Paging
 from noria_pipelines.cluster.overview import cluster_codes, list_nodes
 from noria_pipelines.cluster.records import NodeSearch
@@ -29,7 +30,7 @@ def jobs_page(visit: Member) -> Response:
 @router.get("/new-job")
 def new_job_page(visit: Member) -> Response:
     visit.context.require(Permission.SCRIPT)
-    return visit.page("jobs/new.html", clusters=cluster_codes(visit.identity), usual=NewJob.model_construct())
+    return visit.page("jobs/new.html", clusters=cluster_codes(visit.identity), usual=SlotRequest())
 
 
 @router.post("/new-job")

@@ -9,6 +9,7 @@ from noria_components.labels.media_table import MEDIA_FOLDER
 from noria_components.labels.selection.records import SelectionSpec
 from noria_components.labels.selection.selecting import select
 from noria_components.tables.table import load_table
+from noria_core.collector import collect_rarely
 from noria_core.errors import Refusal
 from noria_core.files import write_atomically
 from noria_core.jobs.protocol import Shard
@@ -36,4 +37,5 @@ def run(shard: Shard) -> int:
 
 
 if __name__ == "__main__":
+    collect_rarely()
     sys.exit(run(Shard.current()))

@@ -90,7 +90,7 @@ class LeastWaste(Placement):
             costs += waste.take(card_free - takes)
             costs -= waste.take(card_free)
             costs += card_free * _TIGHTNESS**2
-        return costs
+        return np.asarray(costs)
 
     def card_cost(self, free: int, share: int) -> float:
         if share == WHOLE:

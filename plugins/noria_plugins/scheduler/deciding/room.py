@@ -90,7 +90,7 @@ class Room:
         if columns.levels_differ:
             levels = columns.level[options.nodes]
             costs[levels > levels.min()] = np.inf
-        return self._listed[options.nodes[costs.argmin()]]
+        return self._listed[int(options.nodes[costs.argmin()])]
 
     def _fresh(self) -> Columns:
         if self._columns is None:
