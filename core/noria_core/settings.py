@@ -47,6 +47,7 @@ class Settings(BaseSettings):
     disk_mb: int | None = Field(None, gt=0, description="Disk that jobs may use.")
     cgroups: bool = Field(True, description="Whether limits may be enforced by cgroups, not only watched.")
     redis_url: RedisDsn | None = Field(None, repr=False, description="The Redis that reaches other nodes.")
+    address: str | None = Field(None, description="Where other nodes reach this machine.")
     node_silence_s: float = Field(30, ge=2, description="After this long without a word, a node is lost.")
     suspend_grace_s: float = Field(60, ge=0, description="How long a job has to save its checkpoint.")
     scale_hook: list[str] | None = Field(None, min_length=1, description="Starts and stops machines.")

@@ -1,6 +1,7 @@
 """A user's own DAG. A test copies it, with its workspace's code in place of WORKSPACE."""
 
 import os
+from datetime import timedelta
 
 from airflow.sdk import dag, task
 
@@ -26,6 +27,10 @@ def own():
 
     total([1, 2, 3, 4])
     needs_a_gpu()
+    limit = timedelta(seconds=60)
+    SlotOperator(
+        task_id="endless", command=["sleep", "9999"], cpus=0.1, memory="50MiB", execution_timeout=limit
+    )
     SlotOperator(task_id="command", command=["echo", "{{ params.word }} $HOME"], cpus=0.2, memory="50MiB")
 
 

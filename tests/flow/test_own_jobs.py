@@ -52,6 +52,7 @@ def test_a_dag_of_ones_own_runs_functions_and_commands_in_slots(team):
     assert {task["task_id"]: (task["state"], task["try_number"]) for task in tasks} == {
         "total": ("success", 1),
         "command": ("success", 1),
+        "endless": ("failed", 1),
         "needs_a_gpu": ("failed", 1),
     }
     assert total["value"] == [[40, "first", False], [60, "first", False]]
@@ -59,3 +60,4 @@ def test_a_dag_of_ones_own_runs_functions_and_commands_in_slots(team):
     (command,) = team.client.jobs.list("command")
     assert "".join(team.client.jobs.logs(command["id"])) == "a b $HOME\n"
     assert command["created_by"] == team.developer.username
+    eventually(lambda: team.client.jobs.list("endless", state="cancelled"), every=2)

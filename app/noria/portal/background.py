@@ -12,6 +12,7 @@ from noria_pipelines import apart
 from noria_pipelines.datasets.downloads import drop_stale_downloads
 from noria_pipelines.jobs.dataset_copies import drop_unused_copies
 from noria_pipelines.jobs.models import register_finished
+from noria_pipelines.jobs.orphans import cancel_orphans
 from noria_pipelines.labelling.upkeep import note_stopped
 from noria_pipelines.market.gateway import rebuild_snapshot
 from noria_pipelines.market.usage import collect_usage
@@ -30,6 +31,7 @@ class Background:
             3: lambda: collect_usage(settings, seen),
             4: lambda: catch_up_all(settings),
             5: lambda: note_stopped(settings),
+            15: lambda: cancel_orphans(settings),
             3600: self._tidy,
         }
         self._threads = [

@@ -10,6 +10,7 @@ TERMS = {
     "cancelled": "Cancelled",
     "refused": "Refused its inputs",
     "yielded": "Stopped",
+    "broken": "Node failed",
     "lost": "Lost",
     "low": "Low",
     "normal": "Normal",

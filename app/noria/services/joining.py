@@ -4,11 +4,12 @@ import socket
 from collections.abc import Callable
 from importlib.metadata import version
 from importlib.util import find_spec
+from typing import Any
 
 import httpx
 
-from noria.client.http import Api
-from noria_core.errors import Refusal
+from noria.client.http import Api, Unreachable
+from noria_core.errors import Refusal, Unauthenticated
 from noria_core.files import write_atomically
 from noria_core.nodes.discovery import discover
 from noria_core.records import Record
@@ -20,6 +21,7 @@ class Membership(Record):
     name: str
     portal_url: str
     redis_url: str
+    address: str
     token_digest: str
 
 
@@ -34,21 +36,34 @@ def work_as_node(
         )
     from noria_plugins.nodes.worker import serve
 
-    member = _membership(settings, url, token and token.strip(), address)
+    member = _membership(settings, url, token and token.strip(), address or settings.address)
     say(f'Working as the node "{member.name}" of {member.portal_url}. Ctrl-C stops it.')
     serve(settings, member.name, member.redis_url, member.portal_url)
 
 
 def _membership(settings: Settings, url: str | None, token: str | None, address: str | None) -> Membership:
-    """The command that joined it starts it again, though its token is used up."""
+    """The command that joined it starts it again, also when its token is used up or the portal is away."""
     file = settings.paths.root / "node.json"
     kept = Membership.model_validate_json(file.read_bytes()) if file.exists() else None
-    if kept and (token is None or key_digest(token) == kept.token_digest):
-        return kept.model_copy(update={"portal_url": str(_portal(url)).rstrip("/")}) if url else kept
-    if not (url and token):
+    if url and token:
+        try:
+            kept = _handshake(settings, url, token, address)
+            write_atomically(file, kept.model_dump_json(indent=2))
+        except (Unauthenticated, Unreachable):
+            if not kept or key_digest(token) != kept.token_digest:
+                raise
+    if kept is None:
         raise Refusal("This machine has not joined yet. Run the command that `noria node add` printed.")
+    if address and address != kept.address:
+        raise Refusal(
+            f"It joined as {kept.address}. Another address needs a new token: `noria node token {kept.name}`."
+        )
+    return kept.model_copy(update={"portal_url": str(_portal(url)).rstrip("/")}) if url else kept
+
+
+def _handshake(settings: Settings, url: str, token: str, address: str | None) -> Membership:
     portal = _portal(url)
-    body = {
+    body: dict[str, Any] = {
         "token": token,
         "version": version("noria"),
         "address": address or _address_towards(portal),
@@ -56,9 +71,9 @@ def _membership(settings: Settings, url: str | None, token: str | None, address:
     }
     settings.paths.create()
     joined = Api.at(str(portal), "none", local=True).call("POST", "node-joins", body=body)
-    member = Membership(**joined, portal_url=str(portal).rstrip("/"), token_digest=key_digest(token))
-    write_atomically(file, member.model_dump_json(indent=2))
-    return member
+    return Membership(
+        **joined, portal_url=str(portal).rstrip("/"), address=body["address"], token_digest=key_digest(token)
+    )
 
 
 def _portal(url: str) -> httpx.URL:
@@ -80,4 +95,4 @@ def _address_towards(portal: httpx.URL) -> str:
             probe.connect(where)
             return str(probe.getsockname()[0])
     except OSError as error:
-        raise Refusal(f"{portal.host} cannot be reached: {error.strerror}. Check the address.") from error
+        raise Unreachable(f"{portal.host} cannot be reached: {error.strerror}. Check the address.") from error

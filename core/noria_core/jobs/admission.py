@@ -4,10 +4,11 @@ from collections.abc import Collection
 
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context
-from noria_core.database.tables import ClusterQuota
+from noria_core.database.tables import Cluster, ClusterQuota, Node
 from noria_core.errors import Refusal
 from noria_core.jobs.records import TRAINING_CLUSTER, JobRequest, Priority
-from noria_core.nodes.fit import never_fits
+from noria_core.nodes.clusters import Scaling
+from noria_core.nodes.fit import copies_on, never_fits
 from noria_core.nodes.inventory import get_cluster, has_engine, machine_of, within_reach
 from noria_core.nodes.resources import WHOLE, Machine
 
@@ -21,8 +22,9 @@ def require_priority(context: Context, priority: Priority) -> None:
 
 def require_fit(context: Context, request: JobRequest, only: Collection[str] | None = None) -> None:
     with context.reading() as session:
-        nodes = within_reach(session, get_cluster(session, request.cluster).code)
-    nodes = [node for node in nodes if only is None or node.name in only]
+        cluster = get_cluster(session, request.cluster)
+        nodes = [node for node in within_reach(session, cluster.code) if only is None or node.name in only]
+    nodes = _at_once(nodes, cluster, request)
     if not nodes:
         raise Refusal(f'The cluster "{request.cluster}" has no node for this job. Add one, or name another.')
     machines = [machine_of(node) for node in nodes if has_engine(node, request.engine)]
@@ -52,6 +54,16 @@ def usable_machines(context: Context, cluster: str = TRAINING_CLUSTER) -> list[M
     if quota and quota.most_gpus is not None:
         machines = [one._replace(cards=one.cards[: int(quota.most_gpus)]) for one in machines]
     return machines
+
+
+def _at_once(nodes: list[Node], cluster: Cluster, request: JobRequest) -> list[Node]:
+    """Its lasting nodes, and as many of the most useful others as it may grow by."""
+    if (most := Scaling(**cluster.scaling).most_nodes) is None:
+        return nodes
+    lasting = [node for node in nodes if cluster.code in node.clusters and not node.on_demand]
+    extra = [node for node in nodes if node not in lasting and has_engine(node, request.engine)]
+    extra.sort(key=lambda node: -copies_on(machine_of(node), request.needs.ask(), request.at_once))
+    return lasting + extra[: max(0, most - sum(node.takes_jobs for node in lasting))]
 
 
 def _quota(context: Context, cluster: str) -> ClusterQuota | None:

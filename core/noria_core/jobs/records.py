@@ -126,17 +126,21 @@ class JobRequest(Input):
     wait: bool = True
     time_limit_s: float | None = Field(None, gt=0, le=1e9, description="Of running, for each shard.")
     built_in: bool = Field(False, description="A training or an assignment owns its folder and its results.")
+    airflow_task: tuple[str, str, str, int] | None = None
+    """The DAG, run, task and map index of what waits for it. The job ends when that has."""
     engine: str = "subprocess"
     image: str | None = None
     variables: dict[str, str] = Field(default_factory=dict)
     datasets: dict[str, str] = Field(default_factory=dict)
 
     @model_validator(mode="after")
-    def _elastic(self) -> Self:
+    def _consistent(self) -> Self:
         if self.fewest_shards and (
             self.teamwork is not Teamwork.TOGETHER or self.fewest_shards > self.shards
         ):
             raise ValueError("fewest_shards goes with shards that start together, and is at most `shards`")
+        if not self.wait and self.shards > 1 and self.teamwork is Teamwork.APART:
+            raise ValueError("several shards that will not wait must start together")
         return self
 
     @property

@@ -64,6 +64,7 @@ class Outcome(StrEnum):
     REFUSED = "refused"  # It said that its inputs cannot be worked on.
     YIELDED = "yielded"  # It was told to stop, and did not finish first.
     LOST = "lost"  # Its machine restarted.
+    BROKEN = "broken"  # Its node could not run it, and another might.
 
 
 class ShardReport(Record):
@@ -73,6 +74,8 @@ class ShardReport(Record):
     """Why it failed, such as "it exited with status 3". Or what it does before its command starts."""
     progress: Progress | None = None
     usage: Usage = Usage()
+    ran_s: float | None = None
+    """With the outcome, if its keeper saw it through. The scheduler may hear of the end much later."""
     listens: bool = False
     """It looks for a notice to suspend, so stopping it loses little."""
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 WHOLE = 1000
 """Cores and GPUs are counted in thousandths."""
+DESKTOP_MILLI = 100
+"""A card on which other programs hold no more than this is still granted whole."""
 
 
 class Card(NamedTuple):

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterator
+from http import HTTPStatus
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,13 +29,19 @@ _MOST_MODELS = 20
 
 
 def register_finished(settings: Settings) -> None:
-    """After a failure, the next call tries again."""
+    """One job's failure does not hold up the others, and the next call tries again."""
     with transaction(settings, writing=False) as session:
         jobs = list(session.scalars(select(Job).where(Job.models.is_(None), Job.state.not_in(LIVE))))
+    failures = []
     for job in jobs:
         context = Context(settings, job.created_by, job.workspace)
         has_models = job.state is JobState.SUCCEEDED and any(_saved(context, job))
-        context.update(job, models=_register_all(context, job.id) if has_models else [])
+        try:
+            context.update(job, models=_register_all(context, job.id) if has_models else [])
+        except Exception as error:
+            failures.append(error)
+    if failures:
+        raise failures[0]
 
 
 def _saved(context: Context, job: Job) -> Iterator[tuple[int, Path]]:
@@ -45,6 +52,8 @@ def _saved(context: Context, job: Job) -> Iterator[tuple[int, Path]]:
 
 @apart
 def _register_all(context: Context, job_id: int) -> list[dict[str, Any]]:
+    from mlflow.exceptions import MlflowException
+
     from noria_pipelines.registry.client import connect
 
     job, models = context.get(Job, job_id), []
@@ -59,6 +68,10 @@ def _register_all(context: Context, job_id: int) -> list[dict[str, Any]]:
                 model["version"] = _register(client, job, shard, folder)
             except Refusal as refusal:
                 model["problem"] = str(refusal)
+            except MlflowException as error:
+                if error.get_http_status_code() >= HTTPStatus.INTERNAL_SERVER_ERROR:
+                    raise
+                model["problem"] = f"MLflow refused it: {error.message[:300]}"
     return models
 
 

@@ -66,6 +66,9 @@ def run_with_tag(
 ) -> str:
     """The run of an earlier try, which has the tag `mark`, or a new one. `name` is the experiment's."""
     experiment = client.get_experiment_by_name(name)
+    if experiment and experiment.lifecycle_stage == "deleted":
+        # Someone deleted it in MLflow, where it keeps its name.
+        client.restore_experiment(experiment.experiment_id)
     experiment_id = (
         experiment.experiment_id if experiment else client.create_experiment(name, tags=_NOT_GENAI)
     )

@@ -83,6 +83,26 @@ def unfinished_runs(context: Context) -> set[tuple[str, str]]:
     return {(run["dag_id"], run["dag_run_id"]) for run in runs}
 
 
+def task_state(context: Context, dag_id: str, run_id: str, task_id: str, index: int) -> str | None:
+    """A task that Airflow no longer knows counts as removed."""
+    dag, run, task = (quote(part, safe="") for part in (dag_id, run_id, task_id))
+    path = f"/dags/{dag}/dagRuns/{run}/taskInstances/{task}" + (f"/{index}" if index >= 0 else "")
+    try:
+        state: str | None = _call(context, "GET", path)["state"]
+    except NotFound:
+        return "removed"
+    return state
+
+
+def deferred_tasks(context: Context) -> set[tuple[str, str, str, int]]:
+    """In all workspaces: each one's DAG, run, task and map index."""
+    found: list[Any] = []
+    path = "/dags/~/dagRuns/~/taskInstances?state=deferred&limit=100&offset="
+    while page := _call(context, "GET", f"{path}{len(found)}")["task_instances"]:
+        found += page
+    return {(one["dag_id"], one["dag_run_id"], one["task_id"], one["map_index"]) for one in found}
+
+
 def _call(context: Context, method: str, path: str, body: object = None) -> Any:
     headers = {"Authorization": f"Bearer {service_token(context.settings, context.actor)}"}
     try:

@@ -7,7 +7,7 @@ from noria_core.context import Context
 from noria_core.jobs.admission import require_priority, usable_machines
 from noria_core.jobs.records import TRAINING_CLUSTER, JobRequest, Needs, Priority, Teamwork
 from noria_core.nodes.fit import never_fits
-from noria_core.nodes.resources import WHOLE
+from noria_core.nodes.resources import DESKTOP_MILLI, WHOLE, Machine
 from noria_pipelines.runs.records import TRAINING_MODULE, RunRequest
 
 # Boosted trees gain little from more threads than this.
@@ -34,13 +34,13 @@ def training_request(
     ask = Needs.checked({"cpus": 0.1, "memory_mb": 1} | named).ask()
     node = max(
         [machine for machine in machines if not never_fits([machine], ask)] or machines,
-        key=lambda machine: (machine.memory_mb >= memory_mb(1), bool(machine.cards), machine.cpu_milli),
+        key=lambda machine: (machine.memory_mb >= memory_mb(1), _has_card(machine), machine.cpu_milli),
     )
     cpus = run.cpus or min(node.cpu_milli / WHOLE, _MOST_DEFAULT_CPUS)
     defaults = {
         "cpus": cpus,
         "memory_mb": min(node.memory_mb, memory_mb(cpus)),
-        "gpus": int(is_table and bool(node.cards)),
+        "gpus": int(is_table and _has_card(node)),
     }
     needs, shards = Needs.checked(defaults | named), (run.shards or 1) if is_table else 1
     if is_table and not run.shards and not run.cpus and run.budget >= _SHORTEST_SHARED_BUDGET_S:
@@ -56,3 +56,8 @@ def training_request(
         teamwork=Teamwork.HELPING,
         built_in=True,
     )
+
+
+def _has_card(machine: Machine) -> bool:
+    """Nobody asked for a GPU, so the training must not wait for one that other programs hold."""
+    return any(card.foreign_mb * WHOLE <= card.memory_mb * DESKTOP_MILLI for card in machine.cards)

@@ -28,7 +28,6 @@ class SlotOperator(BaseOperator):
 
     template_fields: Sequence[str] = ("command", "env", "datasets", "job", *SlotRequest.model_fields)
     ui_color = "#d6ecff"
-    _submitted: "tuple[Context, int] | None" = None
 
     def __init__(
         self,
@@ -67,17 +66,9 @@ class SlotOperator(BaseOperator):
             request = JobRequest.model_validate(self.job) if self.job else self._prepare(noria, context)
             log = queue.lead_shard(noria, request.key).job.log(0)
             logged = log.stat().st_size if log.exists() else 0
-            job_id = queue.submit(noria, request)
-            self._submitted = noria, job_id
+            job_id = queue.submit(noria, request.model_copy(update={"airflow_task": self._address(context)}))
         trigger = JobTrigger(noria.actor, noria.workspace, job_id, request.key, logged)
         self.defer(trigger=trigger, method_name="finish", timeout=self.execution_timeout)
-
-    def on_kill(self) -> None:
-        """Once the task has deferred, its trigger sees to this."""
-        from noria_core.jobs import queue
-
-        if self._submitted:
-            queue.cancel(*self._submitted)
 
     def finish(self, context: TaskContext, event: Mapping[str, Any]) -> Any:
         from noria_core.database.tables import Job
@@ -119,20 +110,24 @@ class SlotOperator(BaseOperator):
         require_fit(noria, slot.job(key="check", command=["check"]))
         shard = queue.lead_shard(noria, key := self._key(noria, context))
         shard.create({})
-        index = context["ti"].map_index
+        index = self._address(context)[-1]
         return slot.job(
             key=key,
-            name=f"{self.dag_id} {self.task_id}"[:280] + ("" if index in (None, -1) else f" [{index}]"),
+            name=f"{self.dag_id} {self.task_id}"[:280] + ("" if index < 0 else f" [{index}]"),
             command=self.stage(shard, context),
             variables={name: str(value) for name, value in (self.env or {}).items()},
             datasets=copies_of(noria, [self.datasets] if isinstance(self.datasets, str) else self.datasets),
         )
 
+    def _address(self, context: TaskContext) -> tuple[str, str, str, int]:
+        index = context["ti"].map_index
+        return self.dag_id, context["run_id"], self.task_id, -1 if index is None else index
+
     def _key(self, noria: "Context", context: TaskContext) -> str:
         """Tries share a key until one succeeds. A task that is cleared after that starts afresh."""
         from noria_core.jobs import queue
 
-        whose = (self.dag_id, context["run_id"], self.task_id, context["ti"].map_index)
+        whose = self._address(context)
         keys = (f"task-{hashlib.sha256(repr((*whose, n)).encode()).hexdigest()[:20]}" for n in count())
         return next(
             k for k in keys if getattr(queue.latest_status(noria, k), "state", None) is not JobState.SUCCEEDED

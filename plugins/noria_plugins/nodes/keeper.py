@@ -7,6 +7,7 @@ import os
 import pkgutil
 import signal
 import sys
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -58,6 +59,7 @@ class Keeper:
             held=ExitStack(),
             step=self._step,
         )
+        self._began: float | None = None
         self._watch: Watch | None = None
         self._courier: Courier | None = None
         if order.store:
@@ -85,8 +87,9 @@ class Keeper:
             if stop := self._folder.stop():
                 return Outcome.YIELDED, stop.reason
             crash = self._folder.last_words()
-            return Outcome.FAILED, f"its keeper failed: {crash}" if crash else _KILLED
+            return (Outcome.BROKEN, f"its keeper failed: {crash}") if crash else (Outcome.FAILED, _KILLED)
         self._folder.began.touch()
+        self._began = time.monotonic()
         try:
             with self._until_stopped():
                 command = self._prepare()
@@ -98,7 +101,7 @@ class Keeper:
             return Outcome.FAILED, str(error)
         except Exception as error:
             traceback.print_exc()
-            return Outcome.FAILED, f"its node could not run it: {error}"
+            return Outcome.BROKEN, f"its node could not run it: {error}"
 
     def _prepare(self) -> Command:
         run = replace(self._run, variables=setting_up.variables(self._order, self._run.files))
@@ -145,7 +148,8 @@ class Keeper:
         if outcome is not Outcome.SUCCEEDED and not self._folder.unwanted.exists():
             verb = "was stopped" if outcome is Outcome.YIELDED else "ended"
             note(self._run.job.log(self._run.launch.number), f"The shard {verb}: {reason.rstrip('.')}.")
-        return self._folder.report().model_copy(update={"outcome": outcome, "reason": reason})
+        ran_s = self._began and time.monotonic() - self._began
+        return self._folder.report().model_copy(update={"outcome": outcome, "reason": reason, "ran_s": ran_s})
 
     def _clear_up(self) -> None:
         self._engine.clean(self._run)

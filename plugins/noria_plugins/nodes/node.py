@@ -62,7 +62,7 @@ class Node:
             try:
                 folder.set_order(self._order(launch))
             except Exception as error:
-                folder.set_report(ShardReport(outcome=Outcome.FAILED, reason=str(error)))
+                folder.set_report(ShardReport(outcome=Outcome.BROKEN, reason=str(error)))
             self._look_after(launch.grant, folder)
 
     def stop(self, grant: int, reason: str, grace_s: float) -> None:
@@ -186,4 +186,4 @@ def _give_up(folder: GrantFolder, order: Order | None) -> None:
         if any(map(family.runs, left)):
             return
     cause = folder.last_words() or "its keeper was killed again and again"
-    folder.set_report(ShardReport(outcome=Outcome.FAILED, reason=f"its node could not run it: {cause}"))
+    folder.set_report(ShardReport(outcome=Outcome.BROKEN, reason=f"its node could not run it: {cause}"))

@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 
 from noria_core.database.tables import Grant, JobShard, Node
-from noria_core.jobs.records import JobState
-from noria_core.nodes.inventory import has_engine
+from noria_core.jobs.records import JobRequest, JobState
+from noria_core.nodes.fit import copies_on, never_fits
+from noria_core.nodes.inventory import has_engine, machine_of
 from noria_core.nodes.resources import WHOLE, Place
 from noria_plugins.scheduler.decision import Claim
 from noria_plugins.scheduler.lifecycle import LiveJob
@@ -23,6 +25,15 @@ class Team:
     reason: str = ""
     place: int = 0
     """These two as they were last written."""
+
+    def waited_s(self, now: datetime) -> float:
+        return self.claim.waited_s + now.timestamp() - self.claim.since
+
+    def fits(self, node: Node) -> bool:
+        """Whether the node, when empty, would hold one of its shards."""
+        return has_engine(node, self.job.request.engine) and bool(
+            copies_on(machine_of(node), self.claim.ask, 1)
+        )
 
 
 class Claims:
@@ -75,11 +86,12 @@ class Claims:
             stopping=any(grant.notice for grant in grants),
             spare=spare,
             patient=request.wait or spare or job.row.started_at is not None,
-            only=self._allowed(cluster, request.engine, shards),
+            only=self._allowed(cluster, request, shards),
         )
 
-    def _allowed(self, cluster: str, engine: str, shards: list[JobShard]) -> frozenset[str] | None:
-        """A move is a wish: if it leaves no node, the job goes wherever it can."""
+    def _allowed(self, cluster: str, request: JobRequest, shards: list[JobShard]) -> frozenset[str] | None:
+        """A move is a wish: if it leaves no node that would hold the job, that goes wherever it can."""
+        engine = request.engine
         if (cluster, engine) not in self._capable:
             ready = [node for node in self._nodes.values() if node.takes_jobs and cluster in node.serves]
             names = frozenset(node.name for node in ready if has_engine(node, engine))
@@ -87,7 +99,8 @@ class Claims:
         capable, is_all = self._capable[cluster, engine]
         if moves := [shard.move for shard in shards if shard.move]:
             wished = (capable & {move["to"] for move in moves} or capable) - {move["from"] for move in moves}
-            if wished:
+            machines = [machine_of(self._nodes[name]) for name in wished]
+            if machines and not never_fits(machines, request.needs.ask(), request.at_once):
                 return wished
         return None if is_all else capable
 

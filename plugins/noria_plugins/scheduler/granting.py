@@ -1,6 +1,7 @@
 """One cluster's turn: its rows become a snapshot, and the policy's decision becomes rows."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from noria_core.database.tables import ClusterQuota, Grant, Node
@@ -10,6 +11,7 @@ from noria_core.nodes.fit import granted_memory_mb
 from noria_core.nodes.inventory import machine_of
 from noria_core.nodes.resources import WHOLE, Ask, Place
 from noria_plugins.scheduler.claims import Team
+from noria_plugins.scheduler.deciding.ledger import NOTHING, Amount, amount_of
 from noria_plugins.scheduler.decision import Claim, Policy, Quota, Snapshot
 from noria_plugins.scheduler.lifecycle import LiveJob
 from noria_plugins.scheduler.runs import enter, give_notice
@@ -28,17 +30,31 @@ class Turn:
         self._machines = {name: machine_of(node) for name, node in self._nodes.items()}
         self._teams: dict[int, Team] = {}
         self._others: list[tuple[Ask, Place]] = []
+        self._elsewhere: dict[str, Amount] = {}
         self.changed: set[LiveJob] = set()
         for team in teams:
             here = [place for place in team.claim.places if place.node in self._nodes]
-            if team.cluster == cluster and len(here) == len(team.claim.places):
+            # Spare work gives way to any cluster's jobs.
+            is_ours = team.cluster == cluster or (team.claim.spare and bool(here))
+            if is_ours and len(here) == len(team.claim.places):
                 self._teams[team.claim.id] = team
-            else:
-                self._others += [(team.claim.ask, place) for place in here]
+                continue
+            self._others += [(team.claim.ask, place) for place in here]
+            if team.cluster == cluster:
+                workspace, amount = team.claim.workspace, amount_of(team.claim.ask, team.claim.places)
+                self._elsewhere[workspace] = self._elsewhere.get(workspace, NOTHING).plus(amount)
 
-    def decide(self, policy: Policy, quotas: Iterable[ClusterQuota], grace_s: float) -> list[Claim]:
-        """Write the decision on the rows, and return the claims that more nodes would help."""
+    def decide(
+        self, policy: Policy, quotas: Iterable[ClusterQuota], overdue: Sequence[Team], grace_s: float
+    ) -> list[Team]:
+        """Write the decision on the rows, and return the teams that more nodes would help.
+
+        Nodes are kept for the `overdue` teams of other clusters, against those that have waited less.
+        """
         claims = [team.claim for team in self._teams.values()]
+        for theirs in overdue:
+            if theirs.cluster != self._cluster:
+                claims = self._kept_off(claims, theirs)
         if not claims:
             return []
         snapshot = Snapshot(
@@ -46,7 +62,11 @@ class Turn:
             waiting=[claim for claim in claims if not claim.places],
             running=[claim for claim in claims if claim.places],
             others=self._others,
-            quotas={row.workspace: _quota(row) for row in quotas if row.cluster == self._cluster},
+            quotas={
+                row.workspace: _quota(row, self._elsewhere.get(row.workspace, NOTHING))
+                for row in quotas
+                if row.cluster == self._cluster
+            },
         )
         decision = policy.decide(snapshot, self._now.timestamp())
         for claim, places in decision.grants.items():
@@ -57,7 +77,20 @@ class Turn:
                 give_notice(shard, reason, grace_s, self._now)
         for place, (claim, reason) in enumerate(decision.reasons.items(), 1):
             self._explain(self._teams[claim], reason, place)
-        return [self._teams[one].claim for one in decision.short if self._teams[one].claim.patient]
+        short = (self._teams[one] for one in decision.short)
+        return [team for team in short if not any(shard.move and shard.move["to"] for shard in team.shards)]
+
+    def _kept_off(self, claims: list[Claim], theirs: Team) -> list[Claim]:
+        kept = {
+            name for name, node in self._nodes.items() if theirs.cluster in node.serves and theirs.fits(node)
+        }
+        rest, waited_s = frozenset(self._nodes.keys() - kept), theirs.waited_s(self._now)
+        return [
+            replace(claim, only=rest if claim.only is None else rest & claim.only)
+            if kept and not claim.places and self._teams[claim.id].waited_s(self._now) < waited_s
+            else claim
+            for claim in claims
+        ]
 
     def _explain(self, team: Team, reason: str, place: int) -> None:
         slack = 0 if place <= _EXACT_PLACES else place * _PLACE_SLACK
@@ -112,6 +145,10 @@ class Turn:
         )
 
 
-def _quota(row: ClusterQuota) -> Quota:
-    gpus, cpus = (None if most is None else round(most * WHOLE) for most in (row.most_gpus, row.most_cpus))
+def _quota(row: ClusterQuota, elsewhere: Amount) -> Quota:
+    """The limit counts what the workspace holds on nodes that take no jobs, which the policy does not see."""
+    gpus, cpus = (
+        None if most is None else max(0, round(most * WHOLE) - held)
+        for most, held in ((row.most_gpus, elsewhere.gpu), (row.most_cpus, elsewhere.cpu))
+    )
     return Quota(round(row.gpus * WHOLE), round(row.cpus * WHOLE), row.weight, gpus, cpus)

@@ -71,8 +71,10 @@ class LiveJob:
 
     def _limit_time(self, shard: JobShard, now: datetime) -> None:
         limit = self.request.time_limit_s
-        if limit and shard.seconds(JobState.RUNNING, now) >= limit:
-            reason = f"it ran past its time limit of {limit:g} s"
+        if not limit:
+            return
+        reason = f"it ran past its time limit of {limit:g} s"
+        if shard.seconds(JobState.RUNNING, now) >= limit or (shard.grant and shard.grant.notice == reason):
             give_notice(shard, reason, _CANCEL_GRACE_S, now)
             if shard.state is JobState.WAITING:
                 enter(shard, JobState.FAILED, reason, now)

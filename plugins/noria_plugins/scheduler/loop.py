@@ -7,7 +7,6 @@ import logging
 import time
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from functools import cache
 from threading import Event
 from typing import TypeVar
 
@@ -16,17 +15,15 @@ from sqlalchemy.orm import Session
 
 from noria_core.database.base import now as clock
 from noria_core.database.tables import Cluster, ClusterQuota, Grant, Node
-from noria_core.errors import Refusal
-from noria_core.extensions import load_extension
-from noria_core.nodes.clusters import DEFAULT_POLICY, ClusterPurpose
+from noria_core.nodes.clusters import ClusterPurpose
 from noria_core.nodes.head import enrol_head
 from noria_core.nodes.inventory import scalings
 from noria_core.settings import Settings
 from noria_plugins.scheduler.books import Books
-from noria_plugins.scheduler.claims import Claims
-from noria_plugins.scheduler.decision import Policy
+from noria_plugins.scheduler.claims import Claims, Team
 from noria_plugins.scheduler.dispatch import Dispatch
 from noria_plugins.scheduler.granting import Turn
+from noria_plugins.scheduler.guarding import guarded
 from noria_plugins.scheduler.hook import Hook
 from noria_plugins.scheduler.lifecycle import LiveJob
 from noria_plugins.scheduler.roster import Roster
@@ -37,6 +34,8 @@ from noria_plugins.scheduler.seat import Seat
 _PASS_INTERVAL_S = 0.25
 # With no news, only ageing, quotas and timetables can change a decision.
 _QUIET_DECISION_S = 2.0
+# After this, a job's wait counts against other clusters on the nodes that they share.
+_OVERDUE_S = 6 * 3600
 # Each note of a shard's progress is a write.
 _NOTES_PER_S = 200
 
@@ -98,6 +97,7 @@ class Scheduler:
             Dispatch(self._settings, self._roster),
         )
         self._layout: object = None
+        self._overdue: list[Team] = []
         self._due = 0.0
 
     def _catch_up(self, session: Session, nodes: dict[str, Node], now: datetime) -> bool:
@@ -134,8 +134,12 @@ class Scheduler:
         # On a node that serves both, callers who wait for an answer come first.
         for cluster in sorted(clusters, key=lambda one: one.purpose is not ClusterPurpose.INFERENCE):
             turn = Turn(cluster.code, nodes.values(), teams, now)
-            short[cluster.code] = turn.decide(_policy(cluster.policy), quotas, self._settings.suspend_grace_s)
+            short[cluster.code] = turn.decide(
+                guarded(cluster.policy), quotas, self._overdue, self._settings.suspend_grace_s
+            )
             self._settle(turn.changed, nodes, now)
+        longest = (max(some, key=lambda team: team.waited_s(now)) for some in short.values() if some)
+        self._overdue = [team for team in longest if team.waited_s(now) > _OVERDUE_S]
         busy = {place.node for team in teams for place in team.claim.places}
         Scaler(list(nodes.values()), scalings(clusters), short, busy, now).scale()
         self._hook.follow(nodes.values(), busy, now)
@@ -145,13 +149,3 @@ class Scheduler:
 def _all(session: Session, query: Select[Row]) -> list[Row]:
     """As they are now, though the session has seen them before."""
     return list(session.scalars(query.execution_options(populate_existing=True)))
-
-
-@cache
-def _policy(name: str) -> Policy:
-    try:
-        policy: Policy = load_extension("policies", name)()
-    except Refusal as refusal:
-        log.warning("%s Its clusters use %s.", refusal, DEFAULT_POLICY)
-        policy = load_extension("policies", DEFAULT_POLICY)()
-    return policy

@@ -1,7 +1,9 @@
 """Keeping in touch with the nodes: what they last said, and which have fallen silent."""
 
 import logging
+import math
 import time
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime, timedelta
@@ -11,7 +13,7 @@ from typing import TYPE_CHECKING
 from noria_core.database.tables import Grant, Node
 from noria_core.errors import NoriaError
 from noria_core.nodes.clusters import HEAD, Health
-from noria_core.nodes.records import NodeReport, ShardReport
+from noria_core.nodes.records import NodeReport, Outcome, ShardReport
 from noria_core.settings import Settings
 from noria_plugins.nodes.link import Link
 from noria_plugins.nodes.local import LocalLink
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 
 _BUSY_PROBE_S, _IDLE_PROBE_S, _SILENT_PROBE_S = 1.0, 5.0, 10.0
 _RETRY_S = 5.0
+# A node that breaks every shard is always the free one, and would get the whole queue.
+_FAULTS_IN_A_ROW, _REST_S = 2, 120.0
 _SEEN_EVERY = timedelta(seconds=10)
 _NO_REDIS = "the setting redis_url is missing"
 _SILENT = "it has fallen silent"
@@ -42,6 +46,8 @@ class Roster:
         self._fresh: set[str] = set()
         self._probed: dict[str, float] = {}
         self._unanswered: dict[str, float] = {}
+        self._faults: Counter[str] = Counter()
+        self._resting: dict[str, tuple[float, str]] = {}
 
     def reset(self) -> None:
         """Another scheduler may have been in charge meanwhile."""
@@ -86,6 +92,11 @@ class Roster:
     def is_lost(self, node: str) -> bool:
         now = time.monotonic()
         return now - self._unanswered.get(node, now) > self._settings.node_silence_s
+
+    def count_end(self, grant: Grant) -> None:
+        self._faults[grant.node] = self._faults[grant.node] + 1 if grant.outcome is Outcome.BROKEN else 0
+        if self._faults[grant.node] >= _FAULTS_IN_A_ROW:
+            self._resting[grant.node] = time.monotonic() + _REST_S, grant.reason
 
     def report_on(self, grant: Grant) -> ShardReport | None:
         report = self._reports.get(grant.node)
@@ -136,7 +147,10 @@ class Roster:
             node.seen_at = now
         if node.health in (Health.OFF, Health.STOPPING):
             return
-        if report.version == self._version:
+        until, fault = self._resting.get(node.name, (-math.inf, ""))
+        if time.monotonic() < until:
+            node.become(Health.UNHEALTHY, fault)
+        elif report.version == self._version:
             node.become(Health.HEALTHY)
         else:
             node.become(

@@ -9,12 +9,14 @@ from noria_core.nodes.records import Outcome, ShardReport
 from noria_plugins.scheduler.roster import Roster
 
 _FAILURES = (Outcome.FAILED, Outcome.REFUSED)
+_MOST_FAULTS = 3
 
 
 def enter(shard: JobShard, state: JobState, reason: str, now: datetime) -> None:
     if state not in MOVES[shard.state]:
         raise ValueError(f"A shard cannot go from {shard.state} to {state}.")
-    shard.waited_s, shard.held_s = shard.seconds(JobState.WAITING, now), shard.seconds(JobState.RUNNING, now)
+    shard.held_s = shard.seconds(JobState.RUNNING, (shard.grant and shard.grant.ended_at) or now)
+    shard.waited_s = shard.seconds(JobState.WAITING, now)
     shard.state, shard.reason, shard.since, shard.place = state, reason, now, None
 
 
@@ -32,7 +34,8 @@ def follow(
 
     Progress and use are written only `every` so often.
     """
-    report, listened = roster.report_on(grant), shard.listens
+    report, before = roster.report_on(grant), (shard.listens, shard.reason)
+    last_seen = max(shard.noted_at or grant.created_at, grant.created_at)
     if report and (report.outcome or not shard.noted_at or now - shard.noted_at >= every):
         _note(shard, grant, report, now)
     if report and report.outcome:
@@ -40,8 +43,14 @@ def follow(
     elif grant.node not in nodes or roster.is_lost(grant.node):
         grant.outcome, grant.reason = Outcome.LOST, f"its node {grant.node} fell silent"
     else:
-        return shard.listens != listened
-    grant.ended_at = now
+        return (shard.listens, shard.reason) != before
+    # Noria may have been down since.
+    ran_s = report and report.ran_s
+    grant.ended_at = min(now, grant.created_at + timedelta(seconds=ran_s)) if ran_s else last_seen
+    roster.count_end(grant)
+    if grant.outcome is Outcome.BROKEN:
+        shard.faults, shard.move = shard.faults + 1, {"grant": None, "from": grant.node, "to": None}
+        grant.outcome = Outcome.BROKEN if shard.faults < _MOST_FAULTS else Outcome.FAILED
     if grant.node in nodes:
         nodes[grant.node].changed_at = now
     return True

@@ -6,9 +6,8 @@ from datetime import datetime, timedelta
 
 from noria_core.database.tables import Node
 from noria_core.nodes.clusters import Health, Scaling
-from noria_core.nodes.fit import never_fits
-from noria_core.nodes.inventory import machine_of, may_borrow
-from noria_plugins.scheduler.decision import Claim
+from noria_core.nodes.inventory import may_borrow
+from noria_plugins.scheduler.claims import Team
 
 _COUNTED = (Health.HEALTHY, Health.STARTING)
 _PAUSE_AFTER_TROUBLE = timedelta(minutes=1)
@@ -22,8 +21,8 @@ class Scaler:
 
     nodes: Sequence[Node]
     rules: Mapping[str, Scaling]
-    short: Mapping[str, Sequence[Claim]]
-    """By cluster, the claims that more nodes would help."""
+    short: Mapping[str, Sequence[Team]]
+    """By cluster, the teams that more nodes would help."""
     busy: Collection[str]
     now: datetime
 
@@ -54,24 +53,27 @@ class Scaler:
         return False
 
     def _shrink(self, cluster: str) -> None:
-        rule = self.rules[cluster]
         for node in self._members(cluster):
             if node.lent_to and not may_borrow(cluster, node, self.rules):
                 node.lent_to = None
                 return
             if not (node.lent_to or node.on_demand) or node.health is Health.STARTING:
                 continue
-            is_idle = (
-                node.name not in self.busy and (self.now - node.changed_at).total_seconds() >= rule.idle_s
-            )
-            is_too_many = rule.most_nodes is not None and len(self._members(cluster)) > rule.most_nodes
-            is_wanted = any(self._helps(node, one) for one in node.serves if self.rules[one].by_load)
-            if (is_too_many or not rule.by_load or (is_idle and not is_wanted)) and self._is_surplus(node):
+            if all(self._lets_go(one, node) for one in node.serves) and self._is_surplus(node):
                 if node.lent_to:
                     node.lent_to, node.changed_at = None, self.now
                 else:
                     node.become(Health.STOPPING)
                 return
+
+    def _lets_go(self, cluster: str, node: Node) -> bool:
+        rule = self.rules[cluster]
+        if not rule.by_load or (
+            rule.most_nodes is not None and len(self._members(cluster)) > rule.most_nodes
+        ):
+            return True
+        is_idle = node.name not in self.busy and (self.now - node.changed_at).total_seconds() >= rule.idle_s
+        return is_idle and not self._helps(node, cluster)
 
     def _members(self, cluster: str) -> list[Node]:
         return [n for n in self.nodes if cluster in n.serves and n.health in _COUNTED and not n.suspended]
@@ -80,8 +82,8 @@ class Scaler:
         return all(len(self._members(one)) > self.rules[one].floor(self.now) for one in node.serves)
 
     def _helps(self, node: Node, cluster: str) -> bool:
-        asks = {claim.ask for claim in self.short.get(cluster, ())}
-        return any(not never_fits([machine_of(node)], ask) for ask in asks)
+        unlike = {(team.claim.ask, team.job.request.engine): team for team in self.short.get(cluster, ())}
+        return any(team.fits(node) for team in unlike.values())
 
     def _can_recall(self, node: Node, cluster: str, is_below: bool) -> bool:
         is_theirs = bool(node.lent_to) and cluster in node.clusters and node.takes_jobs

@@ -2,9 +2,13 @@
 
 import random
 from collections import Counter
+from datetime import timedelta
+from itertools import product
 
 import pytest
+from sqlalchemy import select
 
+from noria_core.database.tables import Cluster, Grant, JobShard
 from noria_core.errors import Conflict, Refusal, Unauthenticated
 from noria_core.jobs import queue
 from noria_core.jobs.grants import open_grant
@@ -12,6 +16,8 @@ from noria_pipelines.cluster import clusters, nodes
 from noria_pipelines.cluster.records import NodeChange, QuotaTerms
 from noria_pipelines.jobs import steering
 from noria_pipelines.jobs.records import JobMove
+from noria_pipelines.runs.records import RunRequest
+from noria_pipelines.runs.sizing import training_request
 from tests.people import new_workspace
 
 
@@ -252,3 +258,101 @@ def test_no_history_overfills_a_node_splits_a_gang_or_leaks_a_slot(farm, seed):
             farm.end(job)
     assert all(queue.status(farm.context, job).state.ended for job in jobs)
     assert [(farm.node(name).shards, machine.running) for name, machine in machines.items()] == [(0, [])] * 2
+
+
+def earlier(farm, **span):
+    """Move every job's past back, as if the scheduler had been down for that long."""
+    with farm.context.writing() as session:
+        for table, names in ((Grant, ["created_at"]), (JobShard, ["since", "noted_at"])):
+            for row, name in product(session.scalars(select(table)).all(), names):
+                setattr(row, name, getattr(row, name) and getattr(row, name) - timedelta(**span))
+    farm.restart()
+
+
+@pytest.mark.parametrize("ending", [{"outcome": "yielded", "ran_s": 9}, {"outcome": "lost"}])
+def test_time_while_noria_is_down_is_not_running_time(farm, ending):
+    node = farm.add("a")
+    job = farm.submit(time_limit=3600)
+    earlier(farm, hours=60)
+    node.report(node.running[0].grant, **ending)
+    farm.step(2)
+    assert (farm.job(job).state, farm.job(job).gpu_hours < 0.1) == ("running", True)
+
+
+def test_a_broken_node_is_rested_and_costs_no_job(farm):
+    broken = farm.add("a", gpus=2)
+    farm.add("b", gpus=2, level=1)
+    jobs = [farm.submit(), farm.submit()]
+    for launch in broken.running:
+        broken.report(launch.grant, outcome="broken", reason="the disk is full")
+    farm.step(2)
+    assert ([farm.job(job).nodes for job in jobs], farm.node("a").trouble) == (
+        [("b",)] * 2,
+        "the disk is full",
+    )
+
+
+def test_a_job_that_breaks_every_node_fails_at_the_third(farm):
+    farm.add("a")
+    farm.add("b")
+    job = farm.submit()
+    for _ in range(3):
+        farm.end(job, "broken", reason="its node could not run it")
+    assert (farm.job(job).state, len(farm.job(job).runs)) == ("failed", 3)
+
+
+def test_on_a_shared_node_spare_work_and_newer_jobs_give_way_to_the_other_cluster(farm):
+    node = farm.add("a", gpus=2, clusters=["training", "inference"])
+    search = farm.submit(shards=2, teamwork="helping")
+    farm.step()
+    first = farm.submit(cluster="inference")
+    farm.obey()
+    assert {launch.job for launch in node.running} == {search, first}
+    large = farm.submit(gpus=2)
+    farm.end(search, shard=0)
+    earlier(farm, hours=7)
+    farm.step(2)
+    newer = farm.submit(cluster="inference")
+    farm.end(first)
+    assert (farm.job(large).state, farm.job(newer).state) == ("running", "waiting")
+
+
+def test_a_move_does_not_pin_a_job_to_nodes_that_cannot_hold_it(farm):
+    farm.add("a")
+    job = farm.submit()
+    farm.add("b")
+    farm.add("cpu", gpus=0)
+    steering.move_job(farm.context, job, JobMove())
+    nodes.suspend_node(farm.admin, "b")
+    farm.obey()
+    assert farm.job(job).nodes == ("a",)
+
+
+def test_a_limit_counts_what_runs_on_a_node_that_takes_no_jobs(farm):
+    first = farm.add("a")
+    clusters.set_quota(farm.admin, "training", "default", QuotaTerms(most_gpus=1))
+    farm.submit()
+    farm.add("b")
+    first.version = "0.0.1"
+    assert "limit" in farm.job(farm.submit()).reason
+
+
+def test_a_policy_that_fails_does_not_stop_its_cluster(farm):
+    farm.add("a")
+    with farm.context.writing() as session:
+        session.get_one(Cluster, "training").policy = "uninstalled"
+    assert farm.job(farm.submit()).state == "running"
+
+
+def test_a_default_training_leaves_a_card_that_others_use_and_spreads_over_the_rest(farm):
+    def asked():
+        request = training_request(farm.context, RunRequest(), is_table=True)
+        return request.needs.gpus, request.shards
+
+    node = farm.add("a")
+    busy = node.offer.gpus[0].model_copy(update={"foreign_mb": 4500})
+    node.offer = node.offer.model_copy(update={"gpus": (busy,)})
+    farm.step()
+    assert asked() == (0, 1)
+    farm.add("b")
+    assert asked() == (1, 2)

@@ -9,6 +9,8 @@ from noria_core.errors import Refusal
 from noria_core.nodes.clusters import Scaling
 from noria_pipelines.cluster import clusters, nodes
 from noria_pipelines.cluster.records import ClusterChange, NewNode
+from noria_pipelines.jobs.records import NewJob
+from noria_pipelines.jobs.submitting import submit_job
 from tests.scripted_nodes import ScriptedNode
 from tests.waiting import eventually
 
@@ -28,9 +30,9 @@ def hook(monkeypatch, tmp_path):
     return tmp_path
 
 
-def on_demand(farm, name):
+def on_demand(farm, name, **more):
     declared = {"cpus": 8, "memory": "64GiB", "gpus": 1, "gpu_memory": "40GiB"}
-    nodes.add_node(farm.admin, NewNode(name=name, on_demand=True, **declared))
+    nodes.add_node(farm.admin, NewNode(name=name, on_demand=True, **declared, **more))
 
 
 def until(farm, node, health):
@@ -81,6 +83,27 @@ def test_load_starts_one_machine_and_idleness_stops_it(hook, farm):
     farm.end(job)
     until(farm, "cloud-1", "off")
     assert (hook / "calls").read_text().splitlines() == ["start cloud-1", "stop cloud-1"]
+
+
+def test_a_machine_stays_on_while_one_of_its_clusters_needs_it(hook, farm):
+    lacking = farm.add("no-sandbox")
+    offer, lacking.offer = lacking.offer, lacking.offer.model_copy(update={"engines": ("subprocess",)})
+    on_demand(farm, "cloud", clusters=["training", "inference"])
+    rule(farm, "inference", by_load=False)
+    job = submit_job(farm.context, NewJob(command=["true"])).id
+    until(farm, "cloud", "starting")
+    farm.link.nodes["cloud"] = ScriptedNode(offer)
+    until(farm, "cloud", "healthy")
+    farm.obey()
+    assert (farm.node("cloud").health, [run.node for run in farm.job(job).runs]) == ("healthy", ["cloud"])
+
+
+def test_a_gang_that_needs_more_nodes_than_the_cluster_may_have_is_refused(hook, farm):
+    for name in ("cloud-1", "cloud-2"):
+        on_demand(farm, name)
+    rule(farm, "training", most_nodes=1)
+    with pytest.raises(Refusal, match="can never start"):
+        farm.submit(shards=2, together=True)
 
 
 def test_a_hook_that_fails_is_named_on_the_node_and_not_hammered(hook, farm):

@@ -83,6 +83,8 @@ class JobShard(Owned):
     """When it came into its state."""
     waited_s: Mapped[float] = mapped_column(default=0)
     held_s: Mapped[float] = mapped_column(default=0)
+    faults: Mapped[int] = mapped_column(default=0)
+    """How often a node could not run it."""
     listens: Mapped[bool] = mapped_column(default=False)
     progress: Mapped[dict[str, Any] | None]
     progress_at: Mapped[datetime | None]

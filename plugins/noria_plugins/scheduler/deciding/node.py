@@ -4,10 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from noria_core.nodes.fit import is_of_model, share_milli
-from noria_core.nodes.resources import WHOLE, Ask, Card, Machine, Place
+from noria_core.nodes.resources import DESKTOP_MILLI, WHOLE, Ask, Card, Machine, Place
 
-DESKTOP_MILLI = 100
-"""A card on which other programs hold no more than this is still granted whole."""
 NEVER = WHOLE + 1
 
 

@@ -91,7 +91,7 @@ class Plan:
 
     def wait(self, claim: Claim, why: Wait) -> None:
         self.decision.reasons[claim.id] = str(why)
-        if why in _NOT_SHORT or claim.only is not None or not claim.patient:
+        if why in _NOT_SHORT or not claim.patient:
             self.decision.short.discard(claim.id)
         else:
             self.decision.short.add(claim.id)

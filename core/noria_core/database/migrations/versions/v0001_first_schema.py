@@ -317,6 +317,7 @@ def upgrade() -> None:
         sa.Column("since", sa.DateTime(), nullable=False),
         sa.Column("waited_s", sa.Double(), nullable=False),
         sa.Column("held_s", sa.Double(), nullable=False),
+        sa.Column("faults", sa.Integer(), nullable=False),
         sa.Column("listens", sa.Boolean(), nullable=False),
         sa.Column("progress", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("progress_at", sa.DateTime(), nullable=True),
