@@ -47,8 +47,8 @@ def submit(
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="A variable. Repeatable.")
     ] = None,
     image: Annotated[str | None, typer.Option(metavar="NAME", help="A container image on the nodes.")] = None,
-    cpus: Annotated[float, _slot("--cpus", "N", "Cores.")] = 1,
-    memory: Annotated[str, _slot("--memory", "SIZE", "Memory.")] = "2GiB",
+    cpus: Annotated[float | None, _slot("--cpus", "N", "By default 1, or more with GPUs.")] = None,
+    memory: Annotated[str | None, _slot("--memory", "SIZE", "By default 2GiB, or more with GPUs.")] = None,
     disk: Annotated[str | None, _slot("--disk", "SIZE", "Disk.")] = None,
     gpus: Annotated[float, _slot("--gpus", "N", "Whole cards, or a fraction of one.")] = 0,
     gpu_memory: Annotated[str | None, _slot("--gpu-memory", "SIZE", "Alone, a share of one card.")] = None,

@@ -2,15 +2,20 @@
 
 import math
 import re
-from typing import Annotated
+from collections.abc import Iterable
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, TypeAdapter, ValidationError
 
 from noria_core.jobs.records import MOST_SHARDS, TRAINING_CLUSTER, JobRequest, Needs, Priority, Teamwork
+from noria_core.nodes.fit import copies_on
+from noria_core.nodes.resources import WHOLE, Machine
 from noria_core.records import Input
 
 _BYTES = TypeAdapter(ByteSize)
 _SIZE = re.compile(r"\s*(\d{1,12}(?:\.\d{1,9})?)\s*([kmgt]i?)b?\s*", re.IGNORECASE | re.ASCII)
+_LEAST_CPUS, _LEAST_MB = 1, 2048
+_CPUS_PER_GPU, _MB_PER_GPU = 4, 16_384
 _ADVICE = "give a size with its unit, such as 512MiB or 8GiB"
 
 
@@ -40,8 +45,8 @@ Size = Annotated[str, BeforeValidator(str), AfterValidator(_is_size), Field(exam
 class SlotRequest(Input):
     """What each shard needs, and how the job is to be scheduled."""
 
-    cpus: float = Field(1, ge=0.1, le=100_000)
-    memory: Size = "2GiB"
+    cpus: float | None = Field(None, ge=0.1, le=100_000, description="By default 1, or more with GPUs.")
+    memory: Size | None = Field(None, description="By default 2GiB, or more with GPUs.")
     disk: Size | None = None
     gpus: float = Field(0, ge=0, le=64, description="Whole cards, or a fraction of one.")
     gpu_memory: Size | None = Field(None, description="Of each card. Alone, it asks for a share of one.")
@@ -55,10 +60,26 @@ class SlotRequest(Input):
     wait: bool = Field(True, description="If not, the job starts at once or is refused.")
     time_limit: float | None = Field(None, gt=0, le=1e9, description="Seconds that each shard may run.")
 
+    def sized_for(self, machines: Iterable[Machine]) -> Self:
+        """With the cores and memory that go with its GPUs on any of these machines, where it names none."""
+        ask = self.job(key="sizing", command=["sizing"]).needs.ask()
+        able = [one for one in machines if copies_on(one, ask, 1)]
+        if not (able and self.gpus):
+            return self
+        cpus = min(_CPUS_PER_GPU, *(one.cpu_milli / WHOLE / len(one.cards) for one in able))
+        memory_mb = min(_MB_PER_GPU, *(one.memory_mb / len(one.cards) for one in able))
+        return self.model_copy(
+            update={
+                "cpus": self.cpus or max(_LEAST_CPUS, int(cpus * self.gpus)),
+                "memory": self.memory or f"{max(_LEAST_MB, int(memory_mb * self.gpus))}MiB",
+            }
+        )
+
     def job(self, **what: object) -> JobRequest:
         """`what` holds the key, the command and whatever else is not a matter of scheduling."""
         sizes = {f"{name}_mb": megabytes(getattr(self, name)) for name in ("memory", "disk", "gpu_memory")}
-        needs = Needs.checked(self.model_dump(include={"cpus", "gpus", "gpu_model", "level"}) | sizes)
+        least = {"cpus": self.cpus or _LEAST_CPUS, "memory_mb": sizes["memory_mb"] or _LEAST_MB}
+        needs = Needs.checked(self.model_dump(include={"gpus", "gpu_model", "level"}) | sizes | least)
         return JobRequest.checked(
             self.model_dump(include={"cluster", "priority", "shards", "fewest_shards", "wait"})
             | {"needs": needs, "time_limit_s": self.time_limit}

@@ -79,7 +79,8 @@ def _register(client: "MlflowClient", job: Job, shard: int, folder: Path) -> int
     from noria_pipelines.registry.client import MODEL_ARTIFACT, run_with_tag, version_of_run
 
     name = _PREFIX + require_code(folder.name)
-    with tempfile.TemporaryDirectory() as scratch:
+    # In the job's folder, since /tmp may be small.
+    with tempfile.TemporaryDirectory(dir=folder.parents[3]) as scratch:
         for inside, file in regular_files(folder):
             if not inside.isprintable():
                 raise Refusal("The name of one of its files is not text.")

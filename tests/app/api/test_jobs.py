@@ -74,6 +74,18 @@ def test_what_can_never_start_is_refused_with_what_is_short(farm, connect):
     assert (jobs.list(), list(farm.context.folder.glob("jobs/*"))) == ([], [])
 
 
+def test_gpus_bring_their_part_of_a_node_unless_cores_and_memory_are_named(farm, connect):
+    farm.add("a", gpus=4)
+    asked = [{"gpus": 4}, {"gpus": 1, "memory": "1GiB"}, {"gpus": 0.1}, {}]
+    needs = [connect().jobs.submit(["true"], **one)["needs"] for one in asked]
+    assert [(one["cpus"], one["memory_mb"]) for one in needs] == [
+        (8, 65_536),
+        (2, 1024),
+        (1, 2048),
+        (1, 2048),
+    ]
+
+
 def test_a_request_that_will_not_wait_is_answered(farm, connect):
     farm.add("a")
     jobs = connect().jobs

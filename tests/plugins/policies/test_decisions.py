@@ -56,7 +56,7 @@ def test_a_shard_is_placed_where_it_wastes_least(machines, running, wanted, plac
         (waits(1, ask(cores=4), fewest=2, most=2), Wait.GANG, True),
         (waits(1, ask(2)), Wait.NO_NODE, True),
         (waits(1, ask(1, gpu_memory_mb=16_000)), Wait.FOREIGN, True),
-        (waits(1, ask(), only=frozenset("b")), Wait.NO_NODE, False),
+        (waits(1, ask(), only=frozenset("b")), Wait.NO_NODE, True),
         (waits(1, ask(cores=2), workspace="capped"), Wait.LIMIT, False),
         (waits(1, ask(1), spare=True), Wait.SPARE, False),
         (waits(1, ask(1), patient=False), Wait.GPUS, False),
