@@ -8,6 +8,7 @@ import math
 import os
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -139,7 +140,15 @@ def checkpoint() -> Iterator[Path]:
             yield Path(discarded)
         return
     with checkpoints.writing(_shard().checkpoint, [_position, _metrics]) as folder:
-        yield folder
+        try:
+            yield folder
+        except SystemExit:
+            # Other errors show themselves in a traceback.
+            print(
+                "Noria: The checkpoint was discarded. Exit after the `with` block, not in it.",
+                file=sys.stderr,
+            )
+            raise
     _shard().mark_saved()
 
 

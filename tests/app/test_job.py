@@ -125,6 +125,21 @@ def test_only_a_leading_process_keeps_checkpoints_and_models(become, tmp_path, t
     assert sorted(file.read_text() for file in tmp_path.glob("*/outputs/models/churn/MLmodel")) == models
 
 
+def test_an_exit_inside_the_block_says_that_the_checkpoint_is_discarded(become, capsys):
+    become(launch())
+    with pytest.raises(SystemExit), job.checkpoint():
+        sys.exit()
+    assert (job.resume(), "checkpoint was discarded" in capsys.readouterr().err) == (None, True)
+
+
+def test_a_card_that_cuda_cannot_use_is_refused(become, monkeypatch):
+    become(launch(gpus=1))
+    monkeypatch.setattr("noria_core.nodes.cuda.has_driver", lambda: True)
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    with pytest.raises(Refusal, match="cannot use CUDA"):
+        distributed.join.__wrapped__()
+
+
 def test_registering_again_empties_the_folder_and_a_name_must_be_a_code(become):
     become(launch())
     (job.register("churn") / "half").touch()

@@ -10,7 +10,9 @@ import torch
 import torch.distributed as dist
 
 from noria import job
+from noria_core.errors import Refusal
 from noria_core.jobs.protocol import PATIENCE_S
+from noria_core.nodes import cuda
 
 # CUDA's own context counts against a share, and torch's allocator does not know of it.
 _CONTEXT_MB = 600
@@ -20,6 +22,9 @@ _PATIENCE = timedelta(seconds=PATIENCE_S)
 @functools.cache
 def join() -> torch.device:
     """Start torch's default process group, unless the script has, and give this process's device."""
+    has_card = any(gpu.vendor == "nvidia" for gpu in job.slot().gpus)
+    if has_card and cuda.has_driver() and not torch.cuda.is_available():
+        raise Refusal(cuda.UNAVAILABLE)
     processes = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
     if processes > 1:
         torch.set_num_threads(max(1, min(torch.get_num_threads(), int(job.slot().cpus) // processes)))

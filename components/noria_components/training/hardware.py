@@ -1,6 +1,9 @@
 """The threads and the device that a training may use."""
 
 import os
+import sys
+
+from noria_core.nodes import cuda
 
 
 def thread_count() -> int:
@@ -14,4 +17,6 @@ def has_gpu() -> bool:
         return False
     import torch
 
-    return torch.cuda.is_available()
+    if not (is_available := torch.cuda.is_available()) and cuda.has_driver():
+        print(f"{cuda.UNAVAILABLE} The training runs on the CPU.", file=sys.stderr, flush=True)
+    return is_available

@@ -48,6 +48,17 @@ def latest(folder: Path) -> Checkpoint | None:
     return next((one for one in reversed(_committed(folder)) if one.is_whole()), None)
 
 
+def names(folder: Path) -> list[str]:
+    """The oldest first. It opens nothing that the job wrote."""
+    return [one.root.name for one in _committed(folder)]
+
+
+def is_managed(folder: Path) -> bool:
+    """Whether all that it holds comes from `writing`. Built-in jobs write their folder in place."""
+    held = [path.name.removeprefix(_DRAFT) for path in folder.glob("*")]
+    return bool(held) and all(map(_NAME.fullmatch, held))
+
+
 @contextmanager
 def writing(folder: Path, notes: Any) -> Iterator[Path]:
     """Yield an empty folder, which becomes the latest checkpoint if the block ends without an error.

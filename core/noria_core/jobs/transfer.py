@@ -79,6 +79,18 @@ def _open(path: Path | str, flags: int, folder: int | None) -> int | None:
         raise
 
 
+def link_files(folder: Path, into: Path) -> None:
+    """Hard links, which keep the regular files whatever the job then removes."""
+    for name, file in regular_files(folder):
+        (into / name).parent.mkdir(parents=True, exist_ok=True)
+        # By its descriptor, since its name may lead elsewhere by now. With a dir_fd, Python calls linkat.
+        source = f"/proc/self/fd/{file.fileno()}"
+        try:
+            os.link(source, into / name, src_dir_fd=file.fileno(), follow_symlinks=True)
+        except FileNotFoundError as error:
+            raise Changed(f"{name} was removed while it was read.") from error
+
+
 def flat_sizes(folder: Path) -> dict[str, int]:
     """Of the regular files directly in a folder, the oldest first. Drafts begin with a dot."""
     found = []

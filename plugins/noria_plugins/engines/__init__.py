@@ -19,6 +19,8 @@ class Command:
     folder: Path
     wrappers: tuple[str, ...] = ()
     """The names of processes that only wrap the job. They get no SIGTERM, and give a signal as 128 + n."""
+    descriptors: tuple[int, ...] = ()
+    """Open files that the command inherits."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from noria_core.errors import NoriaError
 from noria_core.jobs.protocol import SHARD_VARIABLE
 from noria_plugins.engines import Command, Run, inherited
 
@@ -38,25 +39,49 @@ def sandboxed(
 ) -> Command:
     paths = inherited.named(*inherited.CERTIFICATES, "LD_LIBRARY_PATH", "PYTHONPATH")
     inside = {**paths, **variables}
-    inside["PATH"] = f"{python.parent}:{Path(sys.executable).parent}:{inside.get('PATH', _SYSTEM_PATH)}"
+    inside["PATH"] = ":".join(map(str, [python.parent, *command_folders(), inside.get("PATH", _SYSTEM_PATH)]))
+    if base := _user_base():
+        # Python would look for it in the sandbox's own home.
+        inside["PYTHONUSERBASE"] = str(base)
     named = [value for name, value in paths.items() if name != "PYTHONPATH"]
     machine = [*_system(), *_python(), *(Path(path) for value in named for path in value.split(":"))]
+    settings = _variables_file(run, inside)
     arguments = [
         *("bwrap", *ISOLATION, "--proc", "/proc", "--dev", "/dev", "--bind", str(temporary), "/tmp"),
         *(word for file in devices for word in ("--dev-bind-try", file, file)),
         *_mounts([*machine, *readable], list(writable), hidden={run.home.root, Path.home().resolve()}),
         *("--remount-ro", "/dev", "--tmpfs", "/dev/shm", "--remount-ro", "/", "--chdir", str(folder)),
-        # A user's variables, such as LD_PRELOAD, must not reach bubblewrap itself.
-        *(word for name, value in inside.items() for word in ("--setenv", name, value)),
-        *("--", *words),
+        *("--args", str(settings), "--", *words),
     ]
     outside = {"PATH": os.environ.get("PATH", _SYSTEM_PATH), SHARD_VARIABLE: str(run.files.root)}
-    return Command(arguments, outside, Path("/"), wrappers=("bwrap",))
+    return Command(arguments, outside, Path("/"), wrappers=("bwrap",), descriptors=(settings,))
+
+
+def command_folders() -> list[Path]:
+    """Where the commands of Noria's packages are, such as torchrun."""
+    base = _user_base()
+    return [Path(sys.executable).parent, *([base / "bin"] if base and (base / "bin").is_dir() else [])]
 
 
 def package_folders() -> list[str]:
     folders = [*site.getsitepackages(), *[site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)]
     return [folder for folder in folders if Path(folder).is_dir()]
+
+
+def _user_base() -> Path | None:
+    """Where `pip install --user` has put packages that this Python sees."""
+    return Path(site.getuserbase()) if site.getusersitepackages() in package_folders() else None
+
+
+def _variables_file(run: Run, variables: Mapping[str, str]) -> int:
+    """Anyone can read a command line, and a user's LD_PRELOAD must not reach bubblewrap itself."""
+    # A NUL ends an argument here, so what follows it would be an option.
+    if wrong := [name for name, value in variables.items() if "\0" in name + value]:
+        raise NoriaError(f"the variable {wrong[0]!r} holds a NUL")
+    file = run.held.enter_context(os.fdopen(os.memfd_create("variables"), "w+b"))
+    file.writelines(os.fsencode(f"--setenv\0{name}\0{value}\0") for name, value in variables.items())
+    file.seek(0)
+    return file.fileno()
 
 
 def _system() -> list[Path]:
@@ -72,6 +97,7 @@ def _python() -> Iterator[Path]:
         prefixes.add(executable.parents[1])
     yield from (prefix / name for prefix in prefixes for name in _OF_A_PYTHON)
     yield from map(Path, package_folders())
+    yield from command_folders()[1:]
     # An editable install adds a folder of its checkout to the path. Only the code in it is shown.
     for folder in map(Path, sys.path):
         if folder.is_absolute() and not any(folder.is_relative_to(prefix / "lib") for prefix in prefixes):

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from noria_core.jobs.transfer import DEEPEST, regular_files
 from noria_plugins.engines import Run, inherited
+from noria_plugins.engines.results import keep_results
 from noria_plugins.nodes.removal import remove
 
 HOME = "/tmp/home"
+_INFINIBAND = Path("/dev/infiniband")
 
 
 def readable(run: Run) -> list[Path]:
@@ -22,6 +24,11 @@ def writable(run: Run) -> list[Path]:
 
 def variables(run: Run) -> dict[str, str]:
     return {"HOME": HOME, **inherited.for_users(), **run.variables, **run.gpus.confined}
+
+
+def network_devices(run: Run) -> list[str]:
+    """Without them NCCL falls back to TCP."""
+    return [str(_INFINIBAND)] if run.launch.slot.gpus and _INFINIBAND.exists() else []
 
 
 def temporary_folder(run: Run, name: str) -> Path:
@@ -41,9 +48,15 @@ def copy_inputs(run: Run, folder: Path) -> None:
         shutil.copymode(run.job.inputs / name, folder / name)
 
 
+def make_working_directory(run: Run) -> None:
+    copy_inputs(run, run.files.work)
+    _copied(run).touch()
+
+
 def tidy(run: Run) -> None:
     """Leave only regular files and folders, which Noria can read, where the script could write."""
-    remove(run.files.work)
+    if not _copied(run).exists():
+        remove(run.files.work)
     own = [folder for folder in writable(run) if folder != run.job.shared and folder.is_dir()]
     for folder in own:
         _quietly("chmod", "-R", "u+rwX,ug-s", "--", folder)
@@ -54,6 +67,15 @@ def tidy(run: Run) -> None:
     if own:
         _quietly("find", *own, "-mindepth", str(DEEPEST), "-delete")
         _quietly("find", *own, "!", "-type", "f", "!", "-type", "d", "-delete")
+    if _copied(run).exists():
+        keep_results(run.files, run.job.inputs)
+        _copied(run).unlink()
+        remove(run.files.work)
+
+
+def _copied(run: Run) -> Path:
+    """Without it, a copy of the inputs that was cut short would pass for the script's results."""
+    return run.scratch / "copied"
 
 
 def _quietly(*words: str | Path) -> None:

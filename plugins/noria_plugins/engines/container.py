@@ -27,7 +27,7 @@ class ContainerEngine:
         tool = _tool()
         assert tool
         image, own = _inspect(tool, run.launch.image or "")
-        confinement.copy_inputs(run, run.files.work)
+        confinement.make_working_directory(run)
         variables = confinement.variables(run)
         path = variables.get("PYTHONPATH") or own.get("PYTHONPATH")
         variables["PYTHONPATH"] = f"{path}:{_PACKAGES}" if path else _PACKAGES
@@ -38,7 +38,8 @@ class ContainerEngine:
             *(_for_podman() if tool == "podman" else _for_docker(run)),
             *_mounts(run),
             *(f"--device={device}" for device in run.gpus.cdi or run.gpus.files),
-            *(f"--env={name}={value}" for name, value in variables.items()),
+            *(f"--device={device}" for device in confinement.network_devices(run)),
+            f"--env-file={_variables_file(run, variables)}",
             *("--workdir", str(run.files.work), image, *run.launch.command),
         ]
         _started(run).touch()
@@ -85,6 +86,19 @@ def _name(run: Run) -> str:
 
 def _started(run: Run) -> Path:
     return run.scratch / "container"
+
+
+def _variables_file(run: Run, variables: dict[str, str]) -> Path:
+    """Anyone can read a command line, and the tool's own environment must not be the user's to set."""
+    for name, value in variables.items():
+        if {"\n", "\r", "\0"} & {*name, *value}:
+            raise NoriaError(
+                f"the variable {name!r} holds a line break or a NUL, which a container cannot get"
+            )
+    file = run.scratch / "variables"
+    file.touch(0o600)
+    file.write_bytes(b"".join(os.fsencode(f"{name}={value}\n") for name, value in variables.items()))
+    return file
 
 
 def _for_podman() -> list[str]:

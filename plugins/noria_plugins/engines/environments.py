@@ -14,7 +14,7 @@ from urllib.parse import unquote, urlsplit
 from noria_core.errors import NoriaError
 from noria_core.jobs.transfer import read_regular, regular_files
 from noria_plugins.engines import Run, confinement, inherited
-from noria_plugins.engines.bubblewrap import package_folders, sandboxed
+from noria_plugins.engines.bubblewrap import command_folders, package_folders, sandboxed
 from noria_plugins.nodes import cache
 
 FOLDER = "job-environments"
@@ -70,7 +70,7 @@ def _build(run: Run, folder: Path, whole: bool) -> None:
     command = sandboxed(
         run,
         [str(python), "-I", "-m", "pip", "install", *quiet, "--progress-bar=off", "-r", _REQUIREMENTS],
-        {"HOME": confinement.HOME, "PIP_CONFIG_FILE": "/tmp/pip.conf", **inherited.proxies()},
+        {"HOME": confinement.HOME, "PIP_CONFIG_FILE": "/tmp/pip.conf", **inherited.open_proxies()},
         python=python,
         folder=source,
         temporary=temporary,
@@ -90,7 +90,7 @@ def _layer(folder: Path) -> None:
     packages = sysconfig.get_path("purelib", "venv", {"base": str(folder)})
     lines = (f"import site; site.addsitedir({path!a})\n" for path in package_folders())
     Path(packages, "noria.pth").write_text("".join(lines), encoding="ascii")
-    for script in Path(sys.executable).parent.iterdir():
+    for script in (script for commands in reversed(command_folders()) for script in commands.iterdir()):
         text, copy = read_regular(script, 1 << 14) or b"", folder / "bin" / script.name
         # Where the path is too long for `#!`, installers put it on the second line, for sh.
         starts_python = re.match(rb"#!(/bin/sh\n'''exec' )?[^\n]*python", text)
@@ -108,7 +108,8 @@ def _pip_options() -> dict[str, str]:
         raise NoriaError(f"pip's configuration on this node cannot be read: {listing.stderr.strip()}")
     found = re.findall(r"^(global|install|:env:)\.([\w-]+)=(.*)$", listing.stdout, re.MULTILINE)
     found.sort(key=lambda option: ("global", "install", ":env:").index(option[0]))
-    return {name: ast.literal_eval(value) for _, name, value in found if name not in _NOT_FOR_THE_SANDBOX}
+    options = {name: ast.literal_eval(value) for _, name, value in found if name not in _NOT_FOR_THE_SANDBOX}
+    return {name: value for name, value in options.items() if name != "proxy" or "@" not in value}
 
 
 def _local_paths(options: dict[str, str]) -> Iterator[Path]:

@@ -8,7 +8,8 @@ _TUNING = ("OPENBLAS_", "NCCL_", "GLOO_")
 CERTIFICATES = ("SSL_CERT_", "REQUESTS_CA_", "CURL_CA_")
 # A built-in job may have to download a pretrained encoder, or find one.
 _MODELS = ("HF_", "NORIA_ENCODERS", "XDG_CACHE_HOME")
-_HUB = ("HF_ENDPOINT", "HF_HUB_DISABLE_", "HF_HUB_OFFLINE")
+# Not HF_HUB_OFFLINE: a script starts with an empty cache.
+_HUB = ("HF_ENDPOINT", "HF_HUB_DISABLE_")
 _TOOLS = ("PIP_", "CONTAINERS_", "DOCKER_", "XDG_", "DBUS_SESSION_", "USER", "LOGNAME")
 _PROXIES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
 
@@ -19,6 +20,11 @@ def named(*prefixes: str) -> dict[str, str]:
 
 def proxies() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name.lower() in _PROXIES}
+
+
+def open_proxies() -> dict[str, str]:
+    """Those without a password."""
+    return {name: value for name, value in proxies().items() if "@" not in value}
 
 
 def for_users() -> dict[str, str]:

@@ -21,7 +21,7 @@ class SandboxEngine:
     def prepare(self, run: Run) -> Command:
         environment = environment_for(run)
         python = environment / "bin" / "python" if environment else Path(sys.executable)
-        confinement.copy_inputs(run, run.files.work)
+        confinement.make_working_directory(run)
         first, *rest = run.launch.command
         return sandboxed(
             run,
@@ -32,7 +32,7 @@ class SandboxEngine:
             temporary=confinement.temporary_folder(run, "script"),
             readable=confinement.readable(run) + ([environment] if environment else []),
             writable=confinement.writable(run),
-            devices=run.gpus.files,
+            devices=[*run.gpus.files, *confinement.network_devices(run)],
         )
 
     def clean(self, run: Run) -> None:

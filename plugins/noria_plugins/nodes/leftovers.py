@@ -7,7 +7,7 @@ from typing import Any
 from noria_core.home import Home
 from noria_core.jobs.folders import dataset_folder, job_folder
 from noria_plugins.engines import environments
-from noria_plugins.nodes import cache
+from noria_plugins.nodes import cache, unsent
 from noria_plugins.nodes.removal import remove
 from noria_plugins.nodes.state import grants_folder, grants_in, jobs_home
 
@@ -24,6 +24,7 @@ def clear_leftovers(home: Home, no_starts: AbstractContextManager[Any]) -> None:
             for job in set(job_folder(workspace, "any").root.parent.glob("*")) - needed:
                 job.rename(bin_ / os.urandom(8).hex())
     remove(*bin_.iterdir())
+    unsent.sweep(home)
     for workspace in workspaces:
         cache.sweep(dataset_folder(workspace, "any").parent)
         cache.sweep(workspace / environments.FOLDER)

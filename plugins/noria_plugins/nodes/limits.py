@@ -3,7 +3,7 @@
 import pkgutil
 import signal
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import psutil
@@ -19,7 +19,10 @@ _DISK_EVERY_S = 1.0
 
 
 class Limits:
-    def __init__(self, order: Order, groups: Groups | None, folders: Sequence[Path]) -> None:
+    def __init__(
+        self, order: Order, groups: Groups | None, folders: Sequence[Path], tell: Callable[[str], None]
+    ) -> None:
+        self._tell = tell
         self._slot, self._groups, self._folders = order.launch.slot, groups, folders
         self._vendors: dict[str, Vendor] = {
             name: pkgutil.resolve_name(path)() for name, path in order.vendors.items()
@@ -87,5 +90,10 @@ class Limits:
         """Pause the processes until their share has caught up with what they used."""
         self._owed_s = max(0, self._owed_s + ahead_s)
         if self._owed_s > _BURST_S:
+            if not self._resume_at:
+                self._tell(
+                    f"The shard uses more cores than its share of {self._slot.cpus:g}, so it is paused "
+                    "now and then. Ask for more with --cpus."
+                )
             family.send(members, signal.SIGSTOP)
             self._paused, self._resume_at = members, time.monotonic() + self._owed_s

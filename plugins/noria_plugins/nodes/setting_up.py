@@ -19,6 +19,8 @@ _THREADS = (
     "NUMEXPR_NUM_THREADS",
     "LOKY_MAX_CPU_COUNT",
 )
+# Left alone, TensorFlow and JAX take most of a card at once, which is more than a share.
+_ON_A_SHARE = {"TF_FORCE_GPU_ALLOW_GROWTH": "true", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
 
 
 def variables(order: Order, files: ShardFolder) -> dict[str, str]:
@@ -28,6 +30,7 @@ def variables(order: Order, files: ShardFolder) -> dict[str, str]:
         **QUIET_ENVIRONMENT,
         **dict.fromkeys(_THREADS, str(math.ceil(launch.slot.cpus))),
         "PYTHONUNBUFFERED": "1",
+        **(_ON_A_SHARE if any(gpu.fraction < 1 for gpu in launch.slot.gpus) else {}),
         **launch.variables,
         **gathering.variables(launch),
         **order.gpus.variables,

@@ -79,6 +79,11 @@ def _failure(answer: httpx.Response) -> NoriaError:
     if answer.status_code == httpx.codes.UNAUTHORIZED:
         return Unauthenticated(detail)
     # A proxy answers in many ways while the portal restarts, but its limit on sizes stays.
-    if answer.status_code == 413 or (is_norias and answer.status_code in (403, 404, 409, 422)):
+    if answer.status_code == 413 and not is_norias:
+        return Refusal(
+            "A proxy in front of the portal finds it too large (status 413). "
+            "Lift its limit for /internal/store/, which in nginx is client_max_body_size."
+        )
+    if is_norias and answer.status_code in (403, 404, 409, 413, 422):
         return Refusal(detail)
     return Unreachable(f"the portal answers with an error ({detail})")

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import time
 from contextlib import suppress
+from functools import partial
 
 from pydantic import ValidationError
 
@@ -19,7 +20,7 @@ from noria_plugins.engines import Command, Run
 from noria_plugins.nodes.cgroups import Groups
 from noria_plugins.nodes.family import Family
 from noria_plugins.nodes.limits import Limits
-from noria_plugins.nodes.log import Output
+from noria_plugins.nodes.log import Output, note
 from noria_plugins.nodes.outcomes import Exit
 from noria_plugins.nodes.state import GrantFolder, Order, Stop
 
@@ -35,7 +36,7 @@ class Watch:
         self._folder, self._run, self._family = folder, run, family
         self._groups = _make_groups(folder, order)
         written = [run.files.root, run.scratch, run.job.shared, *[run.checkpoint] * run.owns_checkpoint]
-        self._limits = Limits(order, self._groups, written)
+        self._limits = Limits(order, self._groups, written, partial(note, run.job.log(run.launch.number)))
         self.report = ShardReport()
 
     def run(self, command: Command, doing: str = "") -> Exit:
@@ -71,6 +72,7 @@ class Watch:
             stdin=subprocess.DEVNULL,
             stdout=pipe,
             stderr=pipe,
+            pass_fds=command.descriptors,
             start_new_session=True,
         )
 

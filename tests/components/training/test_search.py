@@ -95,3 +95,11 @@ def test_threads_and_device_follow_the_slot(monkeypatch):
         monkeypatch.setenv("OMP_NUM_THREADS", threads)
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", devices)
         assert (thread_count(), has_gpu()) == expected
+
+
+@pytest.mark.parametrize("has_driver", [True, False])
+def test_a_card_that_cuda_cannot_use_is_warned_of_unless_it_is_only_declared(monkeypatch, capsys, has_driver):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setattr("noria_core.nodes.cuda.has_driver", lambda: has_driver)
+    assert (has_gpu(), "runs on the CPU" in capsys.readouterr().err) == (False, has_driver)

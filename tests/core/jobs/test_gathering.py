@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -49,11 +50,25 @@ def test_the_interface_is_the_one_with_the_nodes_address(own):
 
 
 def test_an_address_that_is_not_the_nodes_is_refused():
-    place = Gathering(address="127.0.0.1", port=1, own_address="203.0.113.9")
+    place = Gathering(address="203.0.113.1", port=1, own_address="203.0.113.9")
     with pytest.raises(Refusal, match=r"has its address, 203\.0\.113\.9"):
         variables(launch(1, 2, gathering=place))
 
 
-def test_shards_that_start_apart_are_each_a_group_of_one():
-    found = variables(launch(2, 3))
-    assert (found["RANK"], found["WORLD_SIZE"], "PET_NNODES" in found) == ("0", "1", False)
+@pytest.mark.parametrize(("lead", "own"), [("127.0.1.1", "203.0.113.9"), ("203.0.113.9", "127.0.1.1")])
+def test_a_gang_with_loopback_on_one_side_only_is_refused(lead, own):
+    with pytest.raises(Refusal, match=r"127\.0\.1\.1 is loopback.*setting `address`"):
+        variables(launch(1, 2, gathering=Gathering(address=lead, port=1, own_address=own)))
+
+
+def test_between_nodes_nccl_uses_the_interface_that_the_operator_names(monkeypatch):
+    monkeypatch.setenv("NCCL_SOCKET_IFNAME", "ib0")
+    monkeypatch.setattr("psutil.net_if_addrs", lambda: {"eth7": [SimpleNamespace(address="203.0.113.9")]})
+    found = variables(
+        launch(1, 2, gathering=Gathering(address="203.0.113.1", port=1, own_address="203.0.113.9"))
+    )
+    assert (found["GLOO_SOCKET_IFNAME"], found["NCCL_SOCKET_IFNAME"], found["RANK"]) == ("eth7", "ib0", "1")
+
+
+def test_shards_that_start_apart_are_not_told_that_they_are_distributed():
+    assert not {"RANK", "LOCAL_RANK", "WORLD_SIZE", "PET_NNODES"} & set(variables(launch(2, 3)))

@@ -130,7 +130,7 @@ def test_a_confined_script_sees_only_its_own_job_and_leaves_no_links(engine, rig
     assert processes.wait_for(family, 0) == []
     assert (rig.log()[:4], "hush" in rig.log(), "has a home" in rig.log()) == ("mine", False, True)
     assert (rig.job().inputs / "note").read_text() == "mine"
-    assert [file.name for file in rig.job().shard(0).outputs.iterdir()] == ["kept"]
+    assert sorted(file.name for file in rig.job().shard(0).outputs.glob("[!.]*")) == ["kept", "note"]
     assert not [path for path in rig.job().root.rglob("*") if path.is_symlink() or path.is_fifo()]
 
 

@@ -1,12 +1,18 @@
 """The sandbox's view of the machine, and a script's requirements. pip reaches no index."""
 
 import os
+import site
+import subprocess
+import sys
 import zipfile
+from contextlib import ExitStack
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from noria_core.nodes.records import Outcome
+from noria_plugins.engines.bubblewrap import sandboxed
 from tests.waiting import eventually
 
 CHECK = "import acorn, noria.job, sys; print(acorn.KIND, sys.prefix)"
@@ -75,12 +81,16 @@ def test_requirements_are_installed_once_over_norias_packages(wheels, rig):
     assert rig.log().startswith(f"oak {environment}\n")
 
 
-def test_an_install_can_be_stopped_and_a_failed_one_names_its_cause(wheels, rig):
+def test_an_install_can_be_stopped_and_a_failed_one_names_its_cause(wheels, rig, monkeypatch):
+    monkeypatch.setenv("https_proxy", "http://me:hush@127.0.0.1:1")
     # pip blocks when it opens this pipe.
     os.mkfifo(wheels / "slow.txt")
     rig.give({"requirements.txt": f"-r {wheels}/slow.txt"})
     grant = rig.start(["true"], engine="sandbox")
     rig.until(grant, lambda shard: shard.reason == "installing its requirements")
+    keeper = rig.keeper()
+    (pip,) = eventually(lambda: [one for one in keeper.children(True) if one.name() == "python"], 0.05)
+    assert ("PIP_CONFIG_FILE" in pip.environ(), "https_proxy" in pip.environ()) == (True, False)
     rig.stop(grant)
     assert rig.ended(grant).outcome is Outcome.YIELDED
     eventually(lambda: not rig.processes(), 0.1, 120)
@@ -90,3 +100,44 @@ def test_an_install_can_be_stopped_and_a_failed_one_names_its_cause(wheels, rig)
     assert (
         shard.reason == "pip could not install its requirements: No matching distribution found for acorn>1"
     )
+
+
+def test_what_a_script_saves_in_its_working_directory_joins_its_outputs(rig):
+    rig.give({"same": "input", "changed": "input"})
+    script = """mkdir -p models .cache a/__pycache__ a/b; ln -s same link; echo mine > ../outputs/both
+        for name in changed both models/best .cache/x a/__pycache__/x a/b/new; do echo $RUN > $name; done"""
+    outputs = rig.job().shard(0).outputs
+    for run in ("first", "second"):
+        assert rig.run(script, engine="sandbox", variables={"RUN": run}).outcome is Outcome.SUCCEEDED
+        files = [file for file in outputs.rglob("[!.]*") if not file.is_dir()]
+        found = {str(file.relative_to(outputs)): file.read_text().strip() for file in files}
+        assert found == {"both": "mine"} | dict.fromkeys(["changed", "work/models/best", "a/b/new"], run)
+    rig.run("echo own > ../outputs/changed; echo third > changed", engine="sandbox")
+    assert (outputs / "changed").read_text() == "own\n"
+
+
+def test_a_scripts_variables_are_on_no_command_line(rig, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    script = 'echo "ready $KEY $HF_HUB_OFFLINE."; sleep 600'
+    rig.ready(rig.start(script, engine="sandbox", variables={"KEY": "hush\nnow"}))
+    (wrapper,) = rig.keeper().children()
+    assert rig.log() == "ready hush\nnow .\n"
+    assert (wrapper.name(), "hush" in str([wrapper.cmdline(), wrapper.environ()])) == ("bwrap", False)
+    assert "NUL" in rig.run(["true"], engine="sandbox", key="other", variables={"KEY": "a\0b"}).reason
+
+
+def test_what_pip_installed_for_the_user_is_found(rig, tmp_path, monkeypatch):
+    base, python = tmp_path / "local", Path(sys.executable).resolve()
+    packages = base / "lib" / "python{}.{}".format(*sys.version_info) / "site-packages"
+    for folder in (packages, base / "bin", tmp_path / "tmp"):
+        folder.mkdir(parents=True)
+    (packages / "acorn.py").write_text("print('oak')")
+    (base / "bin" / "acorn").write_text(f"#!{python}\nimport acorn")
+    (base / "bin" / "acorn").chmod(0o755)
+    for name, value in {"ENABLE_USER_SITE": True, "USER_BASE": str(base), "USER_SITE": str(packages)}.items():
+        monkeypatch.setattr(site, name, value)
+    with ExitStack() as held:
+        run = SimpleNamespace(home=rig.node_home, files=rig.job().shard(0), held=held)
+        places = {"folder": Path("/tmp"), "temporary": tmp_path / "tmp", "readable": [], "writable": []}
+        command = sandboxed(run, ["acorn"], {"HOME": "/tmp"}, python=python, **places)
+        assert subprocess.check_output(command.words, pass_fds=command.descriptors) == b"oak\n"

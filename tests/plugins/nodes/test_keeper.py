@@ -28,7 +28,8 @@ def test_a_shard_sees_its_slot_and_its_brief_and_no_credentials(make_rig, monkey
     seen = dict(line.split("=", 1) for line in rig.log().splitlines())
     assert shard.outcome is Outcome.SUCCEEDED
     wanted = {"OMP_NUM_THREADS": "2", "CUDA_VISIBLE_DEVICES": "", "COLOUR": "blue", "HF_ENDPOINT": "theirs"}
-    assert seen.items() >= (wanted | {"WORLD_SIZE": "1"}).items()
+    assert seen.items() >= (wanted | {"PET_NPROC_PER_NODE": "1"}).items()
+    assert "TF_FORCE_GPU_ALLOW_GROWTH" not in seen
     assert seen["PATH"].startswith(f"{Path(sys.executable).parent}:")
     assert "hush" not in rig.log()
     assert "token-" not in rig.log()

@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from noria_core import extensions
 from noria_core.errors import Refusal
 from noria_core.jobs.records import GpuShare, Slot
 from noria_core.nodes.discovery import discover
@@ -63,7 +64,9 @@ def hold(tmp_path, monkeypatch):
         (tmp_path / "draft").replace(tmp_path / "held.json")
 
     hold()
-    return hold
+    extensions._registered.cache_clear()
+    yield hold
+    extensions._registered.cache_clear()
 
 
 def test_memory_is_counted_over_the_whole_tree(limited):
@@ -92,6 +95,7 @@ def test_a_busy_shard_is_slowed_and_leaves_no_group_behind(limited):
     else:
         for status in (psutil.STATUS_STOPPED, psutil.STATUS_RUNNING):
             limited.until(grant, lambda _, status=status: busy.status() == status)
+        assert limited.log().count("--cpus") == 1
     limited.stop(grant)
     assert limited.ended(grant).outcome is Outcome.YIELDED
     assert not any(group.exists() for group in groups)
@@ -158,3 +162,9 @@ def test_a_sandbox_has_only_the_device_files_of_its_own_cards(hold, make_rig, tm
         (tmp_path / f"card{number}").touch()
     rig.run(f"cd {tmp_path}; echo card*", HALF, engine="sandbox")
     assert rig.log() == "card1\n"
+
+
+def test_on_a_share_of_a_card_frameworks_take_memory_as_they_need_it(rig):
+    script = "echo $TF_FORCE_GPU_ALLOW_GROWTH $XLA_PYTHON_CLIENT_PREALLOCATE"
+    rig.run(script, HALF, variables={"XLA_PYTHON_CLIENT_PREALLOCATE": "own"})
+    assert rig.log() == "true own\n"
