@@ -1,5 +1,7 @@
 """Schemathesis against every operation. Airflow and the gateway are down, which is a 503 and no fault."""
 
+from contextlib import nullcontext
+
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
@@ -9,11 +11,22 @@ from schemathesis import GenerationMode
 from tests.furniture import add_assignment, furnish
 
 # Random names would find nothing but 404s.
-REAL = {"name": "churn", "training": "1", "username": "admin", "assignment": "1"}
+REAL = {
+    "name": "churn",
+    "training": "1",
+    "username": "admin",
+    "assignment": "1",
+    "node": "head",
+    "cluster": "inference",
+    "tenant": "default",
+}
 
 
 @pytest.mark.parametrize("mode", GenerationMode)
-def test_no_request_ends_in_a_500(portal, context, tmp_path, mode):
+def test_no_request_ends_in_a_500(portal, context, tmp_path, monkeypatch, mode):
+    # Schemathesis would start the scheduler, which would run the random commands, and never stop it.
+    monkeypatch.setattr(portal.app.router, "lifespan_context", lambda app: nullcontext())
+    monkeypatch.setattr("noria_pipelines.jobs.submitting._ANSWER_S", 0)
     furnish(context, tmp_path)
     known_names = REAL | {"code": add_assignment(context, project="churn").category}
     schema = schemathesis.openapi.from_dict(portal.owner.get("/api/v1/openapi.json").json())

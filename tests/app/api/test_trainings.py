@@ -17,7 +17,7 @@ BASE = "/api/v1/workspaces/default"
         ({"dataset": "churn"}, 404, "no dataset"),
         ({"upload": "a", "budget": 0}, 422, "budget"),
         ({"upload": "a", "kind": "magic"}, 422, "table-regression"),
-        ({"upload": "a", "gpus": 99}, 422, "GPUs: 99 asked"),
+        ({"upload": "a", "gpus": 9}, 422, "GPUs: 9 asked"),
         ({"upload": "a", "path": "/data"}, 422, "path"),
     ],
 )
