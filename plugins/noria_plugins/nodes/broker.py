@@ -58,7 +58,8 @@ def application(url: str, *, patient: bool) -> Any:
         task_ignore_result=True,
         task_publish_retry=False,
         worker_enable_remote_control=False,
-        worker_prefetch_multiplier=1,
+        # No limit. kombu counts a message whose acknowledgement failed for ever, and would take no more.
+        worker_prefetch_multiplier=0,
         worker_hijack_root_logger=False,
         worker_redirect_stdouts=False,
         worker_cancel_long_running_tasks_on_connection_loss=False,

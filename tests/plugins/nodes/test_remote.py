@@ -27,10 +27,19 @@ from tests.waiting import eventually
 
 __all__ = ["redis_server"]
 
+# Each worker's first acknowledgement fails, as when Redis goes away at that moment.
 SERVE = """
 import sys
+import redis
+from kombu.transport.redis import QoS
 from noria_core.settings import load_settings
 from noria_plugins.nodes.worker import serve
+
+def fail_once(self, tag, plain=QoS.ack):
+    QoS.ack = plain
+    raise redis.ConnectionError
+
+QoS.ack = fail_once
 serve(load_settings(), *sys.argv[1:])
 """
 AWAIT_GO = "until test -e ../shared/go; do sleep 0.05; done"
