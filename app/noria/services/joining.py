@@ -45,6 +45,7 @@ def _membership(settings: Settings, url: str | None, token: str | None, address:
     """The command that joined it starts it again, also when its token is used up or the portal is away."""
     file = settings.paths.root / "node.json"
     kept = Membership.model_validate_json(file.read_bytes()) if file.exists() else None
+    address = address and _resolved(address)
     if url and token:
         try:
             kept = _handshake(settings, url, token, address)
@@ -83,6 +84,14 @@ def _portal(url: str) -> httpx.URL:
     except httpx.InvalidURL:
         pass
     raise Refusal(f'"{url}" is not the address of a portal, such as https://noria.example.org.')
+
+
+def _resolved(address: str) -> str:
+    """Other nodes must get the address that this one listens on, whatever they take its name to mean."""
+    try:
+        return address if ":" in address else socket.gethostbyname(address)
+    except (OSError, UnicodeError) as error:
+        raise Refusal(f'"{address}" is not the name or the address of this machine.') from error
 
 
 def _address_towards(portal: httpx.URL) -> str:

@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, BinaryIO
 
-from noria_core.jobs.transfer import Changed, pack, regular_files
+from noria_core.jobs.transfer import Changed, link_file, pack, regular_files
 
 _TRIES = 3
 _DRAFT = ".draft-"
@@ -26,7 +26,7 @@ def _pack_links(folder: Path, links: Path) -> IO[bytes]:
     """Linking takes a moment, however long packing takes, and keeps files that the job then removes."""
     before = _signature(folder)
     for name, file in _finished(folder):
-        _link(file, links / name)
+        link_file(file, links / name)
     if _signature(folder) != before:
         raise Changed
     with ExitStack() as on_failure:
@@ -37,15 +37,6 @@ def _pack_links(folder: Path, links: Path) -> IO[bytes]:
         on_failure.pop_all()
     spool.seek(0)
     return spool
-
-
-def _link(file: BinaryIO, target: Path) -> None:
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        # By its descriptor, since its name may lead elsewhere by now. With a dir_fd, Python calls linkat.
-        os.link(f"/proc/self/fd/{file.fileno()}", target, src_dir_fd=file.fileno(), follow_symlinks=True)
-    except FileNotFoundError as error:
-        raise Changed from error
 
 
 def _finished(folder: Path) -> Iterator[tuple[str, BinaryIO]]:

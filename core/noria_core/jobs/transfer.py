@@ -31,7 +31,7 @@ class Changed(NoriaError):
     """A folder was written to while it was read."""
 
 
-def open_regular(path: Path | str, folder: int | None = None) -> BinaryIO | None:
+def open_regular(path: Path | str, folder: int | None = None) -> io.BufferedReader | None:
     """None unless the last part of `path` is a regular file."""
     if (descriptor := _open(path, _CAREFULLY, folder)) is None:
         return None
@@ -48,12 +48,12 @@ def read_regular(path: Path, most: int) -> bytes | None:
         return file.read(most)
 
 
-def regular_files(folder: Path) -> Iterator[tuple[str, BinaryIO]]:
+def regular_files(folder: Path) -> Iterator[tuple[str, io.BufferedReader]]:
     """Each file's relative name, and the file, open until the next. A folder that is a link holds none."""
     return _below(folder, None, "")
 
 
-def _below(name: Path | str, parent: int | None, prefix: str) -> Iterator[tuple[str, BinaryIO]]:
+def _below(name: Path | str, parent: int | None, prefix: str) -> Iterator[tuple[str, io.BufferedReader]]:
     # Before Python 3.12.1, os.fwalk blocks on a folder that has been swapped for a pipe.
     if prefix.count("/") > DEEPEST:
         raise TooLarge(f"A job's folders are nested more than {DEEPEST} deep.")
@@ -82,13 +82,16 @@ def _open(path: Path | str, flags: int, folder: int | None) -> int | None:
 def link_files(folder: Path, into: Path) -> None:
     """Hard links, which keep the regular files whatever the job then removes."""
     for name, file in regular_files(folder):
-        (into / name).parent.mkdir(parents=True, exist_ok=True)
+        link_file(file, into / name)
+
+
+def link_file(file: BinaryIO, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
         # By its descriptor, since its name may lead elsewhere by now. With a dir_fd, Python calls linkat.
-        source = f"/proc/self/fd/{file.fileno()}"
-        try:
-            os.link(source, into / name, src_dir_fd=file.fileno(), follow_symlinks=True)
-        except FileNotFoundError as error:
-            raise Changed(f"{name} was removed while it was read.") from error
+        os.link(f"/proc/self/fd/{file.fileno()}", target, src_dir_fd=file.fileno(), follow_symlinks=True)
+    except FileNotFoundError as error:
+        raise Changed(f"{target.name} was removed while it was read.") from error
 
 
 def flat_sizes(folder: Path) -> dict[str, int]:

@@ -101,6 +101,9 @@ def get_job(context: Context, job_id: int) -> Job:
 
 def _pack(outputs: Path, packed: zipfile.ZipFile, prefix: str) -> None:
     for name, file in regular_files(outputs):
+        # The sandbox's own notes.
+        if name.startswith(".noria-"):
+            continue
         with packed.open(prefix + os.fsencode(name).decode(errors="replace"), "w", force_zip64=True) as entry:
             shutil.copyfileobj(file, entry)
 
