@@ -20,7 +20,7 @@ def seen(shard):
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     disks, place = [tmp_path_factory.mktemp("node") for _ in range(2)], meeting()
-    shard, variables = prepare(disks[0], launch())
+    shard, variables = prepare(disks[0], launch(gathering=meeting()))
     with running(variables, "python", MEMBER, "first"):
         pass
     alone = seen(shard)
