@@ -1,17 +1,20 @@
 """Refusing at once what could never start, and finding defaults that can."""
 
 from collections.abc import Collection
+from typing import TypeVar
 
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context
 from noria_core.database.tables import Cluster, ClusterQuota, Node
 from noria_core.errors import Refusal
 from noria_core.jobs.records import TRAINING_CLUSTER, JobRequest, Priority
+from noria_core.jobs.resources import SlotRequest
 from noria_core.nodes.clusters import Scaling
 from noria_core.nodes.fit import copies_on, never_fits
 from noria_core.nodes.inventory import get_cluster, has_engine, machine_of, within_reach
 from noria_core.nodes.resources import WHOLE, Machine
 
+Asked = TypeVar("Asked", bound=SlotRequest)
 _ENGINE_NEEDS = {"sandbox": "bubblewrap, and user namespaces allowed", "container": "podman or Docker"}
 
 
@@ -54,6 +57,11 @@ def usable_machines(context: Context, cluster: str = TRAINING_CLUSTER) -> list[M
     if quota and quota.most_gpus is not None:
         machines = [one._replace(cards=one.cards[: int(quota.most_gpus)]) for one in machines]
     return machines
+
+
+def with_defaults(context: Context, slot: Asked) -> Asked:
+    """Only the defaults of a request for GPUs depend on the nodes."""
+    return slot.sized_for(usable_machines(context, slot.cluster)) if slot.gpus else slot
 
 
 def _at_once(nodes: list[Node], cluster: Cluster, request: JobRequest) -> list[Node]:

@@ -11,7 +11,7 @@ from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.errors import Conflict, NoriaError, Refusal
 from noria_core.jobs import queue
-from noria_core.jobs.admission import require_fit, require_priority, usable_machines
+from noria_core.jobs.admission import require_fit, require_priority, with_defaults
 from noria_core.jobs.protocol import Shard
 from noria_core.jobs.records import JobState
 from noria_pipelines.datasets import uploads
@@ -42,7 +42,7 @@ def check_job(context: Context, new: NewJob) -> None:
 @needs(Permission.SCRIPT)
 def submit_job(context: Context, new: NewJob) -> JobDetail:
     check_job(context, new)
-    request = new.sized_for(usable_machines(context, new.cluster) if new.gpus else ()).job(
+    request = with_defaults(context, new).job(
         key=f"script-{secrets.token_hex(8)}",
         name=new.name or shlex.join(new.command)[:_NAME_LENGTH],
         command=new.command,

@@ -103,7 +103,7 @@ class SlotOperator(BaseOperator):
 
     def _prepare(self, noria: "Context", context: TaskContext) -> JobRequest:
         from noria_core.jobs import queue
-        from noria_core.jobs.admission import require_fit, usable_machines
+        from noria_core.jobs.admission import require_fit, with_defaults
         from noria_pipelines.jobs.dataset_copies import copies_of
 
         slot = SlotRequest.parse({name: getattr(self, name) for name in SlotRequest.model_fields})
@@ -111,7 +111,7 @@ class SlotOperator(BaseOperator):
         shard = queue.lead_shard(noria, key := self._key(noria, context))
         shard.create({})
         index = self._address(context)[-1]
-        return slot.sized_for(usable_machines(noria, slot.cluster) if slot.gpus else ()).job(
+        return with_defaults(noria, slot).job(
             key=key,
             name=f"{self.dag_id} {self.task_id}"[:280] + ("" if index < 0 else f" [{index}]"),
             command=self.stage(shard, context),
