@@ -18,7 +18,7 @@ from noria_core.database.tables import (
     Scene,
     Training,
 )
-from noria_core.snapshot import usage_folder
+from noria_core.gateway.tallies import usage_folder
 from noria_pipelines.datasets.lookup import notes_folder
 from noria_pipelines.market.usage import collect_usage, days_until_today
 from noria_pipelines.runs import ledger

@@ -29,9 +29,9 @@ from noria_components.tables.reading import read_table
 from noria_components.tables.schema import CLASSIFICATION, Goal
 from noria_components.training.records import TrainingSpec
 from noria_components.training.training import train
+from noria_core.gateway.snapshot import KeyGrant, Route, Snapshot, key_digest, write_snapshot
 from noria_core.home import Home
 from noria_core.settings import HOST, Service
-from noria_core.snapshot import KeyGrant, Route, Snapshot, key_digest, write_snapshot
 from noria_pipelines.packaging.bento import build_bento
 from noria_pipelines.packaging.pyfunc import save_pyfunc
 

@@ -4,8 +4,15 @@ import asyncio
 import logging
 from http import HTTPStatus
 
+from noria_core.gateway.snapshot import (
+    Route,
+    Snapshot,
+    key_digest,
+    read_snapshot,
+    snapshot_file,
+)
+from noria_core.gateway.status import GatewayStatus
 from noria_core.home import Home
-from noria_core.snapshot import GatewayStatus, Route, Snapshot, key_digest, read_snapshot, snapshot_file
 from noria_serving.cache import VersionCache
 from noria_serving.exchange import HttpError
 from noria_serving.versions import Address, LoadedVersion
@@ -108,7 +115,7 @@ class Catalogue:
 
     def _adopt(self, snapshot: Snapshot) -> None:
         self._routes = {route.name: route for route in snapshot.routes}
-        self._aliases = {alias: route.name for route in snapshot.routes for alias in route.aliases}
+        self._aliases = {alias: route.name for route in snapshot.routes for alias in route.earlier_names}
         self.scene_ids.update((route.name, route.scene_id) for route in snapshot.routes)
         self._live = {name: live for name, live in self._live.items() if name in self._routes}
         self._grants = {}

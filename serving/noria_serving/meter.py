@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime
 
 from noria_core.files import write_atomically
+from noria_core.gateway.tallies import usage_folder
 from noria_core.home import Home
-from noria_core.snapshot import usage_folder
 
 # A gateway that is killed loses the count of this many seconds.
 INTERVAL_S = 2

@@ -11,8 +11,8 @@ from typing import Any
 import orjson
 
 from noria_components.runtime import InputError
+from noria_serving.dialects.uploads import FIELD, files_in, is_form
 from noria_serving.exchange import HttpError, Request
-from noria_serving.uploads import FIELD, files_in, is_form
 from noria_serving.versions import LoadedVersion
 
 MAX_ROWS = 10_000

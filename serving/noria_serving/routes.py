@@ -117,5 +117,5 @@ class Routes:
             raise HttpError.unauthorised('This route takes the "gateway_token" of secrets.json, not a key.')
 
     def _current_status(self) -> bytes:
-        counts = {"requests": self._predictor.requests, "unseen": self._predictor.unseen}
+        counts = {"unseen": self._predictor.unseen}
         return self._catalogue.status().model_copy(update=counts).model_dump_json().encode()

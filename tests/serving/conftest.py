@@ -7,9 +7,9 @@ import time
 import httpx
 import pytest
 
+from noria_core.gateway.snapshot import GatewayStatus, KeyGrant, Route, Snapshot, key_digest, write_snapshot
 from noria_core.home import Home
 from noria_core.secrets import load_secrets
-from noria_core.snapshot import GatewayStatus, KeyGrant, Route, Snapshot, key_digest, write_snapshot
 from tests.serving.models import ROW, free_port, write_model
 
 

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from noria_components.runtime import load_model
-from noria_core.snapshot import KeyGrant, Route, Snapshot, key_digest, usage_folder, write_snapshot
+from noria_core.gateway.snapshot import KeyGrant, Route, Snapshot, key_digest, usage_folder, write_snapshot
 from noria_serving.exchange import MAX_BODY_BYTES
 from noria_serving.predictions import MAX_ROWS
 from tests.serving.models import AGE, CLASSES, JOINED, PLAN, ROW

@@ -1,7 +1,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from noria_core.snapshot import snapshot_file
+from noria_core.gateway.snapshot import snapshot_file
 from tests.serving.models import write_model
 
 VERSIONS = {1: "plus-100", 2: "plus-200", 3: "plus-300"}

@@ -4,15 +4,21 @@ from fastapi import APIRouter
 
 from noria.api import (
     accounts,
+    batches,
+    calls,
     catalogue,
     cluster,
     datasets,
+    exports,
     jobs,
     labelling,
     labels,
     market,
     models,
     scenes,
+    serving,
+    statistics,
+    subscriptions,
     trainings,
     uploads,
     workspace,
@@ -38,5 +44,11 @@ for _part in (
     jobs,
     models,
     market,
+    subscriptions,
+    calls,
+    statistics,
+    serving,
+    batches,
+    exports,
 ):
     router.include_router(_part.router, prefix="/workspaces/{workspace}")

@@ -196,7 +196,7 @@ def _show(cluster: dict[str, Any], as_json: bool) -> None:
 
 
 def _window(text: str) -> dict[str, Any]:
-    from noria_core.nodes.clusters import DAYS
+    from noria_core.timetables import DAYS
 
     advice = (
         f'"{text}" is not a window. Write days, hours and a number of nodes: "mon-fri,sun 08:00-20:00 4".'

@@ -14,7 +14,7 @@ from noria_core.collector import collect_rarely
 from noria_core.errors import NoriaError, Refusal
 
 _FLOW, _LABELLING, _PEOPLE, _LOCAL = "From data to an endpoint", "Labelling", "People", "With no server"
-_MACHINES, _SERVICES = "Jobs and machines", "Services"
+_MARKET, _MACHINES, _SERVICES = "The market and serving", "Jobs and machines", "Services"
 _COMMANDS: dict[str, tuple[Callable[..., None], ...]] = {
     _FLOW: (demo.demo, trainings.run),
     _LOCAL: (local.train, local.predict),
@@ -26,6 +26,12 @@ GROUPS = {
     "contract": (_FLOW, "contract:group", "Read and change a dataset's contract."),
     "trainings": (_FLOW, "trainings:group", "List, follow, stop and repeat trainings."),
     "models": (_FLOW, "models:group", "Compare, publish and verify models, and manage their keys."),
+    "market": (_MARKET, "market:group", "Find models, and describe and share your own."),
+    "subscriptions": (_MARKET, "subscriptions:group", "Ask for access to a model, approve it and limit it."),
+    "ratings": (_MARKET, "statistics:group", "Rate models, and read their ratings."),
+    "serving": (_MARKET, "serving:group", "Canaries, shadows, aliases, lanes and loading."),
+    "batches": (_MARKET, "batches:group", "Score a dataset or a file, now or on a timetable."),
+    "gateway": (_MARKET, "gateway:group", "Serve another installation's models at this site."),
     "catalogue": (_LABELLING, "catalogue:group", "Industries, categories and labels."),
     "projects": (_LABELLING, "catalogue:projects", "Groups of assignments."),
     "assignments": (_LABELLING, "assignments:group", "Give items to people to label and review."),
@@ -49,7 +55,7 @@ class _Overview(TyperGroup):
         self.format_help_text(ctx, formatter)
         with formatter.section("Options"):
             formatter.write_dl([param.get_help_record(ctx) for param in self.get_params(ctx)])
-        for panel in (_FLOW, _LABELLING, _MACHINES, _PEOPLE, _LOCAL, _SERVICES):
+        for panel in (_FLOW, _MARKET, _LABELLING, _MACHINES, _PEOPLE, _LOCAL, _SERVICES):
             listed = [one for one in self.commands.values() if getattr(one, "rich_help_panel", None) == panel]
             with formatter.section(panel):
                 formatter.write_dl([(one.name, one.get_short_help_str(200)) for one in listed])

@@ -6,11 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from noria.client import predictions, transfers
+from noria.client.batches import Batches
 from noria.client.http import Api, Json
 from noria.client.labelling import Assignments, Catalogue, Labels, Projects
+from noria.client.market import Market, Subscriptions
 from noria.client.people import Accounts, Members, Workspaces
 from noria.client.resources import Datasets, Items, Models, Scenes, Trainings
 from noria.client.scheduler import Clusters, Jobs, Nodes
+from noria.client.serving import Serving
+from noria.client.statistics import Ratings, Statistics
 from noria.client.transfers import Data
 from noria_core.errors import Refusal
 from noria_core.names import DEFAULT_WORKSPACE
@@ -52,6 +56,12 @@ class Client:
         self.projects, self.assignments = Projects(self._api, progress), Assignments(self._api, progress)
         self.trainings, self.jobs = Trainings(self._api, progress), Jobs(self._api, progress)
         self.models = Models(self._api, progress)
+        self.market = Market(self._api, progress)
+        self.subscriptions = Subscriptions(self._api, progress)
+        self.ratings = Ratings(self._api, progress)
+        self.statistics = Statistics(self._api, progress)
+        self.serving = Serving(self._api, progress)
+        self.batches = Batches(self._api, progress)
         self.members = Members(self._api, progress)
 
     def train(

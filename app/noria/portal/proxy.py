@@ -18,6 +18,8 @@ _ROUTES = {
     b"mlflow": (Service.MLFLOW, False),
     b"label-studio": (Service.LABEL_STUDIO, False),
     b"v1": (Service.GATEWAY, True),
+    b"v2": (Service.GATEWAY, True),
+    b"invocations": (Service.GATEWAY, True),
 }
 _HOP_BY_HOP = {b"connection", b"keep-alive", b"te", b"trailer", b"upgrade", b"expect"}
 _NOT_PASSED_BACK = {*_HOP_BY_HOP, b"transfer-encoding", b"date", b"server"}

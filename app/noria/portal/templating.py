@@ -22,7 +22,7 @@ from noria_components.tables.schema import ColumnType
 from noria_core.accounts.passwords import MIN_LENGTH
 from noria_core.accounts.permissions import Role
 from noria_core.extensions import extension_names
-from noria_core.nodes.clusters import DAYS
+from noria_core.timetables import DAYS
 
 LOWER_IS_BETTER = ("log_loss", "rmse", "mae")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")

@@ -11,10 +11,10 @@ import httpx
 from noria.client.http import Api, Unreachable
 from noria_core.errors import Refusal, Unauthenticated
 from noria_core.files import write_atomically
+from noria_core.gateway.snapshot import key_digest
 from noria_core.nodes.discovery import discover
 from noria_core.records import Record
 from noria_core.settings import Settings
-from noria_core.snapshot import key_digest
 
 
 class Membership(Record):

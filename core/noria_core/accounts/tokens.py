@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from noria_core.database.base import now
 from noria_core.database.tables import Purpose, Token
-from noria_core.snapshot import key_digest
+from noria_core.gateway.snapshot import key_digest
 
 
 def issue(session: Session, purpose: Purpose, life: timedelta, **columns: object) -> tuple[Token, str]:

@@ -10,9 +10,9 @@ from noria_core.context import transaction
 from noria_core.database.base import now
 from noria_core.database.tables import AuditEntry, Node
 from noria_core.errors import Conflict, Refusal, Unauthenticated
+from noria_core.gateway.snapshot import key_digest
 from noria_core.nodes.clusters import Health
 from noria_core.settings import Service, Settings
-from noria_core.snapshot import key_digest
 from noria_pipelines.cluster.records import Joined, Joining, JoinTicket
 
 _LIFE = timedelta(days=1)

@@ -13,9 +13,10 @@ from noria_core.accounts.permissions import Permission
 from noria_core.context import transaction
 from noria_core.database.tables import ApiKey, Listing, SceneAlias, User
 from noria_core.errors import NoriaError
+from noria_core.gateway.snapshot import KeyGrant, Route, Snapshot, write_snapshot
+from noria_core.gateway.status import GatewayStatus
 from noria_core.names import qualified
 from noria_core.settings import Service, Settings
-from noria_core.snapshot import GatewayStatus, KeyGrant, Route, Snapshot, write_snapshot
 from noria_core.states import ListingState, ListingType
 
 
@@ -32,10 +33,7 @@ def rebuild_snapshot(settings: Settings) -> None:
 def update_gateway(settings: Settings) -> GatewayStatus:
     """Rebuild the snapshot, and return once the gateway has applied it."""
     rebuild_snapshot(settings)
-    answer = call_gateway(settings, "POST", "/reload")
-    if not answer.is_success:
-        raise NoriaError(f"The gateway answered {answer.status_code}. See `noria logs gateway`.")
-    return GatewayStatus.model_validate_json(answer.content)
+    return _status_in(call_gateway(settings, "POST", "/reload"))
 
 
 def refresh_gateway(settings: Settings) -> None:
@@ -44,8 +42,24 @@ def refresh_gateway(settings: Settings) -> None:
         update_gateway(settings)
 
 
-def call_gateway(settings: Settings, method: str, path: str, body: bytes | None = None) -> httpx.Response:
-    headers = {"Authorization": f"Bearer {known_secrets(settings.paths).gateway_token}"}
+def gateway_status(settings: Settings) -> GatewayStatus:
+    return _status_in(call_gateway(settings, "GET", "/status"))
+
+
+def _status_in(answer: httpx.Response) -> GatewayStatus:
+    if not answer.is_success:
+        raise NoriaError(f"The gateway answered {answer.status_code}. See `noria logs gateway`.")
+    return GatewayStatus.model_validate_json(answer.content)
+
+
+def call_gateway(
+    settings: Settings,
+    method: str,
+    path: str,
+    body: bytes | None = None,
+    headers: dict[str, str] | None = None,
+) -> httpx.Response:
+    headers = {"Authorization": f"Bearer {known_secrets(settings.paths).gateway_token}", **(headers or {})}
     url = settings.url_of(Service.GATEWAY) + path
     try:
         # Plain HTTP has no use for certificates, which are slow to load.
@@ -63,7 +77,9 @@ def _routes(session: Session) -> tuple[Route, ...]:
     return tuple(
         Route(
             name=model_name(listing),
-            aliases=tuple(aliases[listing.scene_id]),
+            earlier_names=tuple(aliases[listing.scene_id]),
+            traffic=listing.traffic,
+            placement=listing.placement,
             scene_id=listing.scene_id,
             live_version=listing.live_version,
             versions={listed.version: listed.folder for listed in listing.versions},

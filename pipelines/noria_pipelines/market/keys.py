@@ -8,8 +8,8 @@ from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.tables import ApiKey, Listing
 from noria_core.errors import NotFound
+from noria_core.gateway.snapshot import key_digest
 from noria_core.paging import Page, Paging
-from noria_core.snapshot import key_digest
 from noria_pipelines.market.gateway import refresh_gateway
 from noria_pipelines.market.listings import get_listing, get_served
 from noria_pipelines.market.records import IssuedKey, KeyView

@@ -9,7 +9,7 @@ from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.base import now
 from noria_core.database.tables import Listing, Scene, Usage
-from noria_core.errors import Conflict, NotFound
+from noria_core.errors import Conflict, Forbidden, NotFound
 from noria_core.paging import Page
 from noria_core.settings import Service
 from noria_core.states import ListingState, ListingType, Move
@@ -49,6 +49,14 @@ def get_listing(context: Context, name: str) -> Listing:
     if listing and (listing.state is ListingState.PUBLISHED or context.may(Permission.READ)):
         return listing
     raise NotFound(f'No model called "{name}" is published.')
+
+
+def get_owned(context: Context, name: str) -> Listing:
+    """For whatever changes a listing, or shows what only its own workspace may see."""
+    listing = get_listing(context, name)
+    if listing.workspace != context.workspace:
+        raise Forbidden(f'"{name}" belongs to another workspace.')
+    return listing
 
 
 def get_published(context: Context, name: str) -> Listing:

@@ -12,8 +12,8 @@ from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs, transaction
 from noria_core.database.base import now
 from noria_core.database.tables import Scene, Usage
+from noria_core.gateway.tallies import usage_folder
 from noria_core.settings import Settings
-from noria_core.snapshot import usage_folder
 from noria_pipelines.market.listings import get_listing
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from noria_core.database.base import now
 from noria_core.database.tables import Listing, Scene, Training
-from noria_core.snapshot import usage_folder
+from noria_core.gateway.tallies import usage_folder
 from noria_pipelines.market.usage import collect_usage
 from tests.people import new_workspace, person
 

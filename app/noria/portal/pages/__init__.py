@@ -6,11 +6,14 @@ from noria.portal.pages import (
     account,
     admin,
     assignments,
+    batches,
+    calls,
     cluster,
     cluster_forms,
     datasets,
     embedded,
     entry,
+    exports,
     home,
     items,
     jobs,
@@ -20,6 +23,9 @@ from noria.portal.pages import (
     oidc,
     scenes,
     services,
+    serving,
+    statistics,
+    subscriptions,
     trainings,
 )
 
@@ -38,5 +44,11 @@ for _part in (
     models,
     services,
     members,
+    subscriptions,
+    calls,
+    statistics,
+    serving,
+    batches,
+    exports,
 ):
     router.include_router(_part.router, prefix="/w/{workspace}")

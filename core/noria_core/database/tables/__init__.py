@@ -1,6 +1,7 @@
 """The tables. Rows point into DVC, MLflow, Label Studio and Airflow by id."""
 
 from noria_core.database.tables.accounts import AuditEntry, Membership, Purpose, SignInAttempt, Token, User
+from noria_core.database.tables.batches import Batch
 from noria_core.database.tables.catalogue import CatalogueEntry, Level
 from noria_core.database.tables.clusters import Cluster, ClusterQuota, Node
 from noria_core.database.tables.datasets import Dataset, DatasetShare, DatasetVersion
@@ -14,14 +15,17 @@ from noria_core.database.tables.labelling import (
     Project,
     Round,
 )
-from noria_core.database.tables.market import ApiKey, ListedVersion, Listing, Usage
+from noria_core.database.tables.market import ListedVersion, Listing, ListingShare
 from noria_core.database.tables.models import Scene, SceneAlias, Training
+from noria_core.database.tables.statistics import Rating, Usage
+from noria_core.database.tables.subscriptions import ApiKey, Subscription
 
 __all__ = [
     "ApiKey",
     "AssignedItem",
     "Assignment",
     "AuditEntry",
+    "Batch",
     "CatalogueEntry",
     "Cluster",
     "ClusterQuota",
@@ -36,15 +40,18 @@ __all__ = [
     "Level",
     "ListedVersion",
     "Listing",
+    "ListingShare",
     "Membership",
     "Node",
     "Notice",
     "Project",
     "Purpose",
+    "Rating",
     "Round",
     "Scene",
     "SceneAlias",
     "SignInAttempt",
+    "Subscription",
     "Token",
     "Training",
     "Usage",

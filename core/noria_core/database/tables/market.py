@@ -1,9 +1,9 @@
-"""Listings, their keys, and how often they are called."""
+"""Listings, and the versions that they offer."""
 
-from datetime import date, datetime
+from datetime import datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint
+from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from noria_core.database.base import Owned, table_args
@@ -24,9 +24,19 @@ class Listing(Owned):
     published_at: Mapped[datetime]
     closed_at: Mapped[datetime | None]
     verification: Mapped[dict[str, Any] | None]
+    traffic: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    placement: Mapped[dict[str, Any]] = mapped_column(default=dict)
 
     scene: Mapped[Scene] = relationship(lazy="joined")
     versions: Mapped[list["ListedVersion"]] = relationship(lazy="selectin", order_by="ListedVersion.version")
+
+
+class ListingShare(Owned):
+    __tablename__ = "listing_shares"
+    __table_args__ = table_args(UniqueConstraint("reader", "listing_id"))
+
+    listing_id: Mapped[int] = mapped_column(ForeignKey("listings.id"))
+    reader: Mapped[str] = mapped_column(ForeignKey("workspaces.code"))
 
 
 class ListedVersion(Owned):
@@ -38,29 +48,3 @@ class ListedVersion(Owned):
     bento: Mapped[str]
     folder: Mapped[str]
     created_by: Mapped[str]
-
-
-class ApiKey(Owned):
-    __tablename__ = "api_keys"
-    __table_args__ = table_args(UniqueConstraint("digest"))
-
-    listing_id: Mapped[int] = mapped_column(ForeignKey("listings.id"), index=True)
-    digest: Mapped[str]
-    hint: Mapped[str]
-    created_by: Mapped[str]
-
-    listing: Mapped[Listing] = relationship(lazy="joined")
-
-
-class Usage(Owned):
-    """The calls that one start of the gateway has answered for a scene on a day, in UTC."""
-
-    __tablename__ = "usage"
-    __table_args__ = table_args(
-        UniqueConstraint("scene_id", "day", "source"), Index(None, "workspace", "day", "scene_id", "calls")
-    )
-
-    scene_id: Mapped[int] = mapped_column(ForeignKey("scenes.id"))
-    day: Mapped[date]
-    source: Mapped[str]
-    calls: Mapped[int] = mapped_column(BigInteger)

@@ -73,6 +73,17 @@ def upgrade() -> None:
     )
     op.create_index("ix_audit_log_workspace", "audit_log", ["workspace"], unique=False)
     op.create_table(
+        "batches",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_batches_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_batches"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_batches_workspace", "batches", ["workspace"], unique=False)
+    op.create_table(
         "catalogue",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -345,6 +356,8 @@ def upgrade() -> None:
         sa.Column("published_at", sa.DateTime(), nullable=False),
         sa.Column("closed_at", sa.DateTime(), nullable=True),
         sa.Column("verification", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("traffic", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("placement", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_listings_scene_id"),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_listings_workspace"),
         sa.PrimaryKeyConstraint("id", name="pk_listings"),
@@ -489,6 +502,21 @@ def upgrade() -> None:
     )
     op.create_index("ix_listed_versions_workspace", "listed_versions", ["workspace"], unique=False)
     op.create_table(
+        "listing_shares",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("listing_id", sa.Integer(), nullable=False),
+        sa.Column("reader", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["listing_id"], ["listings.id"], name="fk_listing_shares_listing_id"),
+        sa.ForeignKeyConstraint(["reader"], ["workspaces.code"], name="fk_listing_shares_reader"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_listing_shares_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_listing_shares"),
+        sa.UniqueConstraint("reader", "listing_id", name="uq_listing_shares_reader_listing_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_listing_shares_workspace", "listing_shares", ["workspace"], unique=False)
+    op.create_table(
         "notices",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
@@ -504,6 +532,24 @@ def upgrade() -> None:
     op.create_index("ix_notices_assignment_id", "notices", ["assignment_id"], unique=False)
     op.create_index("ix_notices_person", "notices", ["person"], unique=False)
     op.create_index("ix_notices_workspace", "notices", ["workspace"], unique=False)
+    op.create_table(
+        "ratings",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("listing_id", sa.Integer(), nullable=False),
+        sa.Column("username", sa.Text(), nullable=False),
+        sa.Column("function", sa.Integer(), nullable=False),
+        sa.Column("accuracy", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["listing_id"], ["listings.id"], name="fk_ratings_listing_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_ratings_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_ratings"),
+        sa.UniqueConstraint("listing_id", "username", name="uq_ratings_listing_id_username"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_ratings_workspace", "ratings", ["workspace"], unique=False)
     op.create_table(
         "rounds",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -525,6 +571,20 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_rounds_workspace", "rounds", ["workspace"], unique=False)
+    op.create_table(
+        "subscriptions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("listing_id", sa.Integer(), nullable=False),
+        sa.Column("username", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["listing_id"], ["listings.id"], name="fk_subscriptions_listing_id"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_subscriptions_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_subscriptions"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_subscriptions_listing_id", "subscriptions", ["listing_id"], unique=False)
+    op.create_index("ix_subscriptions_workspace", "subscriptions", ["workspace"], unique=False)
     op.create_table(
         "trainings",
         sa.Column("id", sa.Integer(), nullable=False),

@@ -6,38 +6,37 @@ from pathlib import Path
 from pydantic import Field
 
 from noria_core.files import write_atomically
+from noria_core.gateway.plans import Limits, Placement, Traffic
 from noria_core.home import Home
 from noria_core.records import Record
+
+SUBSCRIPTION_HEADER = "noria-subscription"
+"""Beside the operator's token: the subscription whose limits apply, and whose call it counts as."""
+VERSION_HEADER = "noria-version"
+"""On every answer of a model."""
 
 
 class Route(Record):
     name: str = Field(description="A scene's code, or `workspace.code` outside the default workspace.")
-    aliases: tuple[str, ...] = Field((), description="The names that it had before.")
+    earlier_names: tuple[str, ...] = ()
     scene_id: int = Field(0, description="What its calls are counted under.")
     live_version: int
     versions: dict[int, str] = Field(description="Each version's model folder, relative to the home.")
+    traffic: Traffic = Traffic()
+    placement: Placement = Placement()
 
 
 class KeyGrant(Record):
     digest: str
     model: str
+    version: int | None = Field(None, description="The only one that it opens. It answers by default too.")
+    subscription: int = Field(0, description="Whose calls they count as.")
 
 
 class Snapshot(Record):
     routes: tuple[Route, ...] = ()
     keys: tuple[KeyGrant, ...] = ()
-
-
-class GatewayStatus(Record):
-    """What the gateway made of the snapshot, by model name. Counts start again with the gateway."""
-
-    serving: dict[str, int] = Field(default_factory=dict, description="The version that answers.")
-    failed: dict[str, dict[int, str]] = Field(default_factory=dict, description="Why a version did not load.")
-    problems: list[str] = Field(default_factory=list, description="All that is wrong, in sentences.")
-    requests: dict[str, int] = Field(default_factory=dict, description="Predict requests answered.")
-    unseen: dict[str, dict[str, int]] = Field(
-        default_factory=dict, description="Cells with a category that training never saw, by column."
-    )
+    limits: dict[int, Limits] = Field({}, description="By subscription, for those that have any.")
 
 
 def key_digest(key: str) -> str:
@@ -58,9 +57,4 @@ def read_snapshot(home: Home) -> Snapshot:
 
 
 def write_snapshot(home: Home, snapshot: Snapshot) -> None:
-    write_atomically(snapshot_file(home), snapshot.model_dump_json(indent=2))
-
-
-def usage_folder(home: Home) -> Path:
-    """Holds a `{day}_{start}.json` for each day and each start of the gateway: calls so far, by scene id."""
-    return home.service("gateway") / "usage"
+    write_atomically(snapshot_file(home), snapshot.model_dump_json(exclude_defaults=True))

@@ -6,7 +6,7 @@ from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 
-from noria_serving.exchange import HttpError
+from noria_serving.problems import HttpError
 
 FIELD = "file"
 HOW = f'Send each image as a part named "{FIELD}", as curl does with -F {FIELD}=@photo.jpg.'
@@ -16,7 +16,7 @@ def is_form(content_type: bytes) -> bool:
     return content_type[:19].lower() == b"multipart/form-data"
 
 
-def files_in(body: bytearray, content_type: bytes) -> list[bytes]:
+def files_in(body: bytes, content_type: bytes) -> list[bytes]:
     """The parts named `file`, in order."""
     form = _Form()
     try:
@@ -31,7 +31,7 @@ def files_in(body: bytearray, content_type: bytes) -> list[bytes]:
                 "on_end": form.end,
             },
         )
-        parser.write(bytes(body))
+        parser.write(body)
     except FormParserError:
         form.whole = False
     if not form.whole:

@@ -1,0 +1,5 @@
+"""Routes for batch scoring."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["market"])

@@ -1,0 +1,5 @@
+"""Routes for trying a listing, and its card."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["market"])

@@ -1,0 +1,5 @@
+"""Routes for taking a model away."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["market"])

@@ -1,0 +1,5 @@
+"""Routes for how a listing is served."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["market"])

@@ -1,0 +1,5 @@
+"""Routes for the market's ratings and statistics."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["market"])

@@ -1,0 +1,5 @@
+"""Routes for subscriptions and their keys."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["market"])

@@ -1,0 +1,5 @@
+"""`noria batches`."""
+
+import typer
+
+group = typer.Typer()

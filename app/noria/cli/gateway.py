@@ -1,0 +1,5 @@
+"""`noria gateway`."""
+
+import typer
+
+group = typer.Typer()

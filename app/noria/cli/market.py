@@ -1,0 +1,5 @@
+"""`noria market`."""
+
+import typer
+
+group = typer.Typer()

@@ -1,0 +1,5 @@
+"""`noria serving`."""
+
+import typer
+
+group = typer.Typer()

@@ -1,0 +1,5 @@
+"""`noria ratings`."""
+
+import typer
+
+group = typer.Typer()

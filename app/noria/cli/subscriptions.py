@@ -1,0 +1,5 @@
+"""`noria subscriptions`."""
+
+import typer
+
+group = typer.Typer()

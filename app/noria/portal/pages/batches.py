@@ -1,0 +1,5 @@
+"""The pages for batch scoring."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""The pages for taking a model away."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

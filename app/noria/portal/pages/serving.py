@@ -1,0 +1,5 @@
+"""The pages for how a listing is served."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
