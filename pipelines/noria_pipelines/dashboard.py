@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context
 from noria_core.database.base import now
-from noria_core.database.tables import AssignedItem, Assignment, Listing, Scene, Training, Usage
+from noria_core.database.tables import AssignedItem, Assignment, DailyUsage, Listing, Scene, Training
 from noria_core.records import Input, Record
 from noria_core.states import AssignmentState, ItemState, ListingState, TrainingState
 from noria_pipelines.labelling.access import my_work
@@ -119,16 +119,18 @@ def _published(session: Session, context: Context, start: datetime) -> Figure:
 
 
 def _serving(session: Session, context: Context, start: datetime, count: int) -> Serving:
-    days, calls = days_until_today(2 * count), func.sum(Usage.calls)
-    own = Usage.workspace == context.workspace
+    days, calls = days_until_today(2 * count), func.sum(DailyUsage.calls)
+    own = DailyUsage.workspace == context.workspace
     by_day = dict(
-        session.execute(select(Usage.day, calls).where(own, Usage.day >= days[0]).group_by(Usage.day)).all()
+        session.execute(
+            select(DailyUsage.day, calls).where(own, DailyUsage.day >= days[0]).group_by(DailyUsage.day)
+        ).all()
     )
     totals = [int(by_day.get(day, 0)) for day in days]
     called = (
-        select(Usage.scene_id, calls.label("calls"))
-        .where(own, Usage.day >= days[count])
-        .group_by(Usage.scene_id)
+        select(DailyUsage.scene_id, calls.label("calls"))
+        .where(own, DailyUsage.day >= days[count])
+        .group_by(DailyUsage.scene_id)
         .subquery()
     )
     ranking = (

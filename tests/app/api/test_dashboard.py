@@ -1,13 +1,11 @@
-import json
 from datetime import timedelta
 
 import pytest
 
 from noria_core.database.base import now
 from noria_core.database.tables import Listing, Scene, Training
-from noria_core.gateway.tallies import usage_folder
-from noria_pipelines.market.usage import collect_usage
 from tests.people import new_workspace, person
+from tests.tallies import count, tally
 
 DASHBOARD = "/api/v1/workspaces/default/dashboard"
 
@@ -37,11 +35,7 @@ def scene(context, code, days_ago, *, trained=True, published=True):
 
 
 def count_calls(settings, days_ago, start, totals):
-    usage_folder(settings.paths).mkdir(parents=True, exist_ok=True)
-    (usage_folder(settings.paths) / f"{now().date() - timedelta(days=days_ago)}_{start}.json").write_text(
-        json.dumps(totals)
-    )
-    collect_usage(settings, {})
+    count(settings, *(tally(*one) for one in totals.items()), days_ago=days_ago, source=start)
 
 
 def test_the_figures_and_their_change_count_this_workspace_alone(portal, context):

@@ -17,7 +17,7 @@ from noria_core.database.tables.labelling import (
 )
 from noria_core.database.tables.market import ListedVersion, Listing, ListingShare
 from noria_core.database.tables.models import Scene, SceneAlias, Training
-from noria_core.database.tables.statistics import Rating, Usage
+from noria_core.database.tables.statistics import Caller, DailyUsage, Rating, Usage, Visitor
 from noria_core.database.tables.subscriptions import ApiKey, Subscription
 
 __all__ = [
@@ -26,9 +26,11 @@ __all__ = [
     "Assignment",
     "AuditEntry",
     "Batch",
+    "Caller",
     "CatalogueEntry",
     "Cluster",
     "ClusterQuota",
+    "DailyUsage",
     "Dataset",
     "DatasetShare",
     "DatasetVersion",
@@ -56,4 +58,5 @@ __all__ = [
     "Training",
     "Usage",
     "User",
+    "Visitor",
 ]
