@@ -250,6 +250,19 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "visitors",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("username", sa.Text(), nullable=False),
+        sa.Column("seen_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_visitors_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_visitors"),
+        sa.UniqueConstraint("workspace", "username", name="uq_visitors_workspace_username"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_visitors_workspace", "visitors", ["workspace"], unique=False)
+    op.create_table(
         "assignments",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
@@ -278,6 +291,65 @@ def upgrade() -> None:
     op.create_index("ix_assignments_dataset_id", "assignments", ["dataset_id"], unique=False)
     op.create_index("ix_assignments_project_id", "assignments", ["project_id"], unique=False)
     op.create_index("ix_assignments_workspace", "assignments", ["workspace"], unique=False)
+    op.create_table(
+        "callers",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("scene_id", sa.Integer(), nullable=False),
+        sa.Column("subscription_id", sa.Integer(), nullable=False),
+        sa.Column("username", sa.Text(), nullable=False),
+        sa.Column("seen_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_callers_scene_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_callers_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_callers"),
+        sa.UniqueConstraint("scene_id", "subscription_id", name="uq_callers_scene_id_subscription_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_callers_workspace", "callers", ["workspace"], unique=False)
+    op.create_table(
+        "daily_usage",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("scene_id", sa.Integer(), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("calls", sa.BigInteger(), nullable=False),
+        sa.Column("refused", sa.BigInteger(), nullable=False),
+        sa.Column("failed", sa.BigInteger(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("band_0", sa.BigInteger(), nullable=True),
+        sa.Column("band_1", sa.BigInteger(), nullable=True),
+        sa.Column("band_2", sa.BigInteger(), nullable=True),
+        sa.Column("band_3", sa.BigInteger(), nullable=True),
+        sa.Column("band_4", sa.BigInteger(), nullable=True),
+        sa.Column("band_5", sa.BigInteger(), nullable=True),
+        sa.Column("band_6", sa.BigInteger(), nullable=True),
+        sa.Column("band_7", sa.BigInteger(), nullable=True),
+        sa.Column("band_8", sa.BigInteger(), nullable=True),
+        sa.Column("band_9", sa.BigInteger(), nullable=True),
+        sa.Column("band_10", sa.BigInteger(), nullable=True),
+        sa.Column("band_11", sa.BigInteger(), nullable=True),
+        sa.Column("band_12", sa.BigInteger(), nullable=True),
+        sa.Column("band_13", sa.BigInteger(), nullable=True),
+        sa.Column("band_14", sa.BigInteger(), nullable=True),
+        sa.Column("band_15", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["scene_id"], ["scenes.id"], name="fk_daily_usage_scene_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_daily_usage_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_daily_usage"),
+        sa.UniqueConstraint("scene_id", "day", "version", name="uq_daily_usage_scene_id_day_version"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_daily_usage_workspace", "daily_usage", ["workspace"], unique=False)
+    op.create_index(
+        "ix_daily_usage_workspace_day_scene_id_calls",
+        "daily_usage",
+        ["workspace", "day", "scene_id", "calls"],
+        unique=False,
+    )
     op.create_table(
         "dataset_shares",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -418,23 +490,48 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("subscription_id", sa.Integer(), nullable=False),
         sa.Column("scene_id", sa.Integer(), nullable=False),
         sa.Column("day", sa.Date(), nullable=False),
-        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("calls", sa.BigInteger(), nullable=False),
-        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_usage_scene_id"),
+        sa.Column("refused", sa.BigInteger(), nullable=False),
+        sa.Column("failed", sa.BigInteger(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("band_0", sa.BigInteger(), nullable=True),
+        sa.Column("band_1", sa.BigInteger(), nullable=True),
+        sa.Column("band_2", sa.BigInteger(), nullable=True),
+        sa.Column("band_3", sa.BigInteger(), nullable=True),
+        sa.Column("band_4", sa.BigInteger(), nullable=True),
+        sa.Column("band_5", sa.BigInteger(), nullable=True),
+        sa.Column("band_6", sa.BigInteger(), nullable=True),
+        sa.Column("band_7", sa.BigInteger(), nullable=True),
+        sa.Column("band_8", sa.BigInteger(), nullable=True),
+        sa.Column("band_9", sa.BigInteger(), nullable=True),
+        sa.Column("band_10", sa.BigInteger(), nullable=True),
+        sa.Column("band_11", sa.BigInteger(), nullable=True),
+        sa.Column("band_12", sa.BigInteger(), nullable=True),
+        sa.Column("band_13", sa.BigInteger(), nullable=True),
+        sa.Column("band_14", sa.BigInteger(), nullable=True),
+        sa.Column("band_15", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_usage_scene_id", ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_usage_workspace"),
         sa.PrimaryKeyConstraint("id", name="pk_usage"),
-        sa.UniqueConstraint("scene_id", "day", "source", name="uq_usage_scene_id_day_source"),
+        sa.UniqueConstraint(
+            "scene_id",
+            "day",
+            "source",
+            "version",
+            "subscription_id",
+            name="uq_usage_scene_id_day_source_version_subscription_id",
+        ),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_usage_workspace", "usage", ["workspace"], unique=False)
     op.create_index(
-        "ix_usage_workspace_day_scene_id_calls",
-        "usage",
-        ["workspace", "day", "scene_id", "calls"],
-        unique=False,
+        "ix_usage_subscription_id_day_calls", "usage", ["subscription_id", "day", "calls"], unique=False
     )
+    op.create_index("ix_usage_workspace", "usage", ["workspace"], unique=False)
     op.create_table(
         "api_keys",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -539,11 +636,16 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("listing_id", sa.Integer(), nullable=False),
         sa.Column("username", sa.Text(), nullable=False),
+        sa.Column("rated_in", sa.Text(), nullable=False),
         sa.Column("function", sa.Integer(), nullable=False),
         sa.Column("accuracy", sa.Integer(), nullable=False),
+        sa.Column("comment", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("rated_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["listing_id"], ["listings.id"], name="fk_ratings_listing_id", ondelete="CASCADE"
         ),
+        sa.ForeignKeyConstraint(["rated_in"], ["workspaces.code"], name="fk_ratings_rated_in"),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_ratings_workspace"),
         sa.PrimaryKeyConstraint("id", name="pk_ratings"),
         sa.UniqueConstraint("listing_id", "username", name="uq_ratings_listing_id_username"),
