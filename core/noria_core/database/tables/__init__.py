@@ -1,7 +1,7 @@
 """The tables. Rows point into DVC, MLflow, Label Studio and Airflow by id."""
 
 from noria_core.database.tables.accounts import AuditEntry, Membership, Purpose, SignInAttempt, Token, User
-from noria_core.database.tables.batches import Batch
+from noria_core.database.tables.batches import Batch, Timetable
 from noria_core.database.tables.catalogue import CatalogueEntry, Level
 from noria_core.database.tables.clusters import Cluster, ClusterQuota, Node
 from noria_core.database.tables.datasets import Dataset, DatasetShare, DatasetVersion
@@ -54,6 +54,7 @@ __all__ = [
     "SceneAlias",
     "SignInAttempt",
     "Subscription",
+    "Timetable",
     "Token",
     "Training",
     "Usage",
