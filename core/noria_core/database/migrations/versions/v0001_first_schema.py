@@ -73,17 +73,6 @@ def upgrade() -> None:
     )
     op.create_index("ix_audit_log_workspace", "audit_log", ["workspace"], unique=False)
     op.create_table(
-        "batches",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("workspace", sa.Text(), nullable=False),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.Column("created_by", sa.Text(), nullable=False),
-        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_batches_workspace"),
-        sa.PrimaryKeyConstraint("id", name="pk_batches"),
-        sqlite_autoincrement=True,
-    )
-    op.create_index("ix_batches_workspace", "batches", ["workspace"], unique=False)
-    op.create_table(
         "catalogue",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -467,6 +456,24 @@ def upgrade() -> None:
     op.create_index("ix_scene_aliases_scene_id", "scene_aliases", ["scene_id"], unique=False)
     op.create_index("ix_scene_aliases_workspace", "scene_aliases", ["workspace"], unique=False)
     op.create_table(
+        "timetables",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("scene_id", sa.Integer(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("request", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("cron", sa.Text(), nullable=False),
+        sa.Column("timezone", sa.Text(), nullable=False),
+        sa.Column("retain", sa.Integer(), nullable=False),
+        sa.Column("since", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_timetables_scene_id"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_timetables_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_timetables"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_timetables_workspace", "timetables", ["workspace"], unique=False)
+    op.create_table(
         "tokens",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -581,6 +588,36 @@ def upgrade() -> None:
     )
     op.create_index("ix_assigned_items_item", "assigned_items", ["item"], unique=False)
     op.create_index("ix_assigned_items_workspace", "assigned_items", ["workspace"], unique=False)
+    op.create_table(
+        "batches",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("dag_run_id", sa.Text(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("request", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("state", sa.String(20), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("scene_id", sa.Integer(), nullable=False),
+        sa.Column("model_version", sa.Integer(), nullable=True),
+        sa.Column("data_id", sa.Integer(), nullable=True),
+        sa.Column("timetable_id", sa.Integer(), nullable=True),
+        sa.Column("outcome", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("failure", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["data_id"], ["dataset_versions.id"], name="fk_batches_data_id", ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_batches_scene_id"),
+        sa.ForeignKeyConstraint(
+            ["timetable_id"], ["timetables.id"], name="fk_batches_timetable_id", ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_batches_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_batches"),
+        sa.UniqueConstraint("workspace", "dag_run_id", name="uq_batches_workspace_dag_run_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_batches_workspace", "batches", ["workspace"], unique=False)
     op.create_table(
         "listed_versions",
         sa.Column("id", sa.Integer(), nullable=False),
