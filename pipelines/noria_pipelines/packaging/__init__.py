@@ -1,1 +1,1 @@
-"""Wraps a model folder for MLflow and for BentoML. Both wrappers answer through the one runtime."""
+"""Wraps a model folder for MLflow, for BentoML and as a wheel. All three answer through the one runtime."""
