@@ -2,6 +2,6 @@
 
 from noria_components.runtime.manifest import FORMAT_VERSION, Manifest
 from noria_components.runtime.model import Model, load_model
-from noria_components.runtime.values import InputError
+from noria_components.runtime.values import InputError, TooManyPixels
 
-__all__ = ["FORMAT_VERSION", "InputError", "Manifest", "Model", "load_model"]
+__all__ = ["FORMAT_VERSION", "InputError", "Manifest", "Model", "TooManyPixels", "load_model"]

@@ -17,15 +17,21 @@ Vectors = NDArray[np.float32]
 
 # Far more than the tokens that an encoder reads. It spares the tokenizer the rest of a huge text.
 _CHARACTERS = 8000
+_CUDA = "CUDAExecutionProvider"
 
 
 class Embedder:
     """`prepare` reads one cell, and `run` takes a stack of prepared cells with one shape."""
 
     def __init__(
-        self, step: EmbeddingStep, files: Mapping[str, bytes], na: frozenset[str] = frozenset()
+        self,
+        step: EmbeddingStep,
+        files: Mapping[str, bytes],
+        na: frozenset[str] = frozenset(),
+        gpu_memory_mb: int = 0,
     ) -> None:
-        self._session = _open_session(files[step.network])
+        self._session = _open_session(files[step.network], gpu_memory_mb)
+        self.on_gpu = _CUDA in self._session.get_providers()
         self.prepare: Callable[[object], NDArray[Any]] = (
             _Tokens(files[step.tokenizer], step.tokens, na)
             if isinstance(step, TextEmbeddingStep)
@@ -42,7 +48,7 @@ class Embedder:
         return vector
 
 
-def _open_session(network: bytes) -> Any:
+def _open_session(network: bytes, gpu_memory_mb: int) -> Any:
     # A packaged model runs without Noria's own switches. ONNX Runtime reads this one when it is imported.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
@@ -52,7 +58,23 @@ def _open_session(network: bytes) -> Any:
     options.intra_op_num_threads = int(granted) if granted.isdecimal() else os.cpu_count() or 1
     # Idle threads would spin, and take the cores from other models and jobs.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
+    wanted = providers(onnxruntime.get_available_providers(), gpu_memory_mb)
+    # If CUDA does not start, ONNX Runtime goes on with the CPU.
+    return onnxruntime.InferenceSession(network, options, providers=wanted)
+
+
+def providers(offered: Sequence[str], gpu_memory_mb: int) -> list[tuple[str, dict[str, object]]]:
+    cuda: dict[str, object] = {
+        "gpu_mem_limit": gpu_memory_mb * 2**20,
+        # The defaults double the arena, and time every convolution for each new size of batch.
+        "arena_extend_strategy": "kSameAsRequested",
+        "cudnn_conv_algo_search": "HEURISTIC",
+        "cudnn_conv_use_max_workspace": 0,
+        # TF32 keeps 10 bits of each number, and the head was fitted to vectors with 23.
+        "use_tf32": 0,
+    }
+    first = [(_CUDA, cuda)] if gpu_memory_mb > 0 and _CUDA in offered else []
+    return [*first, ("CPUExecutionProvider", {})]
 
 
 class _Tokens:

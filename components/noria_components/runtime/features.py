@@ -116,7 +116,9 @@ class TextEncoder:
         return (len(text), *(total / norm for total in sums))
 
 
-def make_encoder(step: Step, files: Mapping[str, bytes], na: frozenset[str]) -> Encoder:
+def make_encoder(
+    step: Step, files: Mapping[str, bytes], na: frozenset[str], gpu_memory_mb: int = 0
+) -> Encoder:
     if isinstance(step, NumberStep):
         return NumberEncoder(na)
     if isinstance(step, DateStep):
@@ -125,7 +127,7 @@ def make_encoder(step: Step, files: Mapping[str, bytes], na: frozenset[str]) -> 
         return CategoryEncoder(step, _array(files[step.scores]) if step.scores else None, na)
     if isinstance(step, TextStep):
         return TextEncoder(_array(files[step.scores]), na)
-    return Embedder(step, files, na)
+    return Embedder(step, files, na, gpu_memory_mb)
 
 
 def _array(content: bytes) -> Matrix:

@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
+from noria_components.runtime.values import OversizedImage
+
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF")
 MAX_PIXELS = 50_000_000
 # Pillow's decoders raise all of these for damaged files.
@@ -23,7 +25,7 @@ def open_image(source: Path | bytes) -> Image.Image:
                 raise Image.DecompressionBombError
             image = ImageOps.exif_transpose(stored)
     except Image.DecompressionBombError:
-        raise ValueError(f"has more than {MAX_PIXELS:,} pixels") from None
+        raise OversizedImage(f"has more than {MAX_PIXELS:,} pixels") from None
     except _DAMAGE:
         raise ValueError("is not a whole JPEG, PNG, WebP, BMP, TIFF or GIF image") from None
     if image.mode.startswith("I"):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from noria_components.tables.schema import Column
+from noria_components.tables.schema import CLASSIFICATION, REGRESSION, Column
 from noria_core.records import Record
 
 FORMAT_VERSION = 1
@@ -17,7 +17,11 @@ _REQUIREMENTS = {
     "text-embedding": ("onnxruntime", "tokenizers"),
     "image-embedding": ("onnxruntime", "pillow"),
 }
+# The scores that one call may compute for its explanations.
+_EXPLAINING_SCORES = 10_000
+_EXPLAINED_ROWS = 100
 
+Row = dict[str, float | str | None]
 Matrix = NDArray[np.float64]
 FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 
@@ -97,7 +101,10 @@ class Manifest(Record):
     inputs: tuple[Column, ...]
     classes: tuple[str, ...] = Field((), description="Empty when the model predicts a number.")
     na: tuple[str, ...] = ()
-    example: dict[str, float | str | None] = Field(description="A made-up row that the model accepts.")
+    example: Row = Field(description="A made-up row that the model accepts.")
+    background: tuple[Row, ...] = Field(
+        (), description="Made-up rows that explanations start from. Without any, they start from the example."
+    )
     preprocessing: tuple[Step, ...]
     members: tuple[Member, ...] = Field(min_length=1)
     files: dict[FileName, str] = Field(description="The SHA-256 of every other file in the folder.")
@@ -110,6 +117,14 @@ class Manifest(Record):
     @property
     def takes_images(self) -> bool:
         return any(isinstance(step, ImageEmbeddingStep) for step in self.preprocessing)
+
+    @property
+    def explained_rows(self) -> int:
+        """How many rows one call may have explained. 0 if this kind of model has no explanations."""
+        if self.kind not in (CLASSIFICATION, REGRESSION):
+            return 0
+        scores = 2 * (len(self.background) or 1) * (len(self.preprocessing) + 1)
+        return max(1, min(_EXPLAINED_ROWS, _EXPLAINING_SCORES // scores))
 
     @property
     def requirements(self) -> set[str]:

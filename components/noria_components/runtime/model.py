@@ -13,12 +13,14 @@ from zipfile import BadZipFile
 import numpy as np
 from pydantic import ValidationError
 
+from noria_components.runtime.embedding import Embedder
+from noria_components.runtime.explanation import Explainer
 from noria_components.runtime.features import Unseen, make_encoder
 from noria_components.runtime.linear import Linear
 from noria_components.runtime.manifest import FORMAT_VERSION, MANIFEST_FILE, Manifest, Matrix
 from noria_components.runtime.network import Network
 from noria_components.runtime.trees import Trees
-from noria_components.runtime.values import InputError
+from noria_components.runtime.values import InputError, OversizedImage, TooManyPixels
 from noria_core.errors import Refusal
 
 _FORMATS: dict[str, Callable[[bytes], Callable[[Matrix], Matrix]]] = {
@@ -32,10 +34,13 @@ _ROWS_AT_ONCE = 512
 class Model:
     """Safe to share between threads. A row gets the same answer alone as in a batch, to the last digit."""
 
-    def __init__(self, manifest: Manifest, files: Mapping[str, bytes]) -> None:
+    def __init__(self, manifest: Manifest, files: Mapping[str, bytes], gpu_memory_mb: int = 0) -> None:
         self.manifest = manifest
         na = frozenset(token.strip() for token in manifest.na)
-        self._encoders = [(step.column, make_encoder(step, files, na)) for step in manifest.preprocessing]
+        self._encoders = [
+            (step.column, make_encoder(step, files, na, gpu_memory_mb)) for step in manifest.preprocessing
+        ]
+        self.on_gpu = any(isinstance(encode, Embedder) and encode.on_gpu for _, encode in self._encoders)
         self._members = [(member, _FORMATS[member.format](files[member.file])) for member in manifest.members]
 
     def predict(
@@ -50,6 +55,40 @@ class Model:
             answers += map(self._answer, self._scores(features).tolist())
         if novel and unseen is not None:
             unseen.update(novel)
+        return answers
+
+    def explain(
+        self, rows: Sequence[Mapping[str, object]], unseen: Counter[str] | None = None
+    ) -> list[dict[str, Any]]:
+        """As `predict`, and each answer has an `explanation`: a `baseline` and each column's `contributions`.
+
+        Together they add up to the value, or to the probability of the label.
+        """
+        if not (most := self.manifest.explained_rows):
+            raise InputError(
+                f"Only models of tables explain their answers. This one is for {self.manifest.kind}."
+            )
+        if len(rows) > most:
+            raise InputError(f"This model explains up to {most} rows at once. Send them in several calls.")
+        answers = self.predict(rows, unseen)
+        background = self.manifest.background or (self.manifest.example,)
+        explainer = Explainer(
+            np.array([self._encode(row, 0, []) for row in background]),
+            [len(encode(background[0][column])) for column, encode in self._encoders],
+        )
+        for row, answer in zip(rows, answers):
+
+            def score(features: Matrix) -> Matrix:
+                found = map(self._answer, self._scores(features).tolist())
+                return np.array(
+                    [a["probabilities"][answer["label"]] if "label" in a else a["value"] for a in found]
+                )
+
+            baseline, shares = explainer(np.array(self._encode(row, 0, [])), score)
+            answer["explanation"] = {
+                "baseline": baseline,
+                "contributions": {c: s for (c, _), s in zip(self._encoders, shares)},
+            }
         return answers
 
     def _encode(self, row: Mapping[str, object], number: int, novel: list[str]) -> list[float]:
@@ -70,7 +109,8 @@ class Model:
             raise InputError(f"Row {number} has no column {names}. {fix}.") from None
         except ValueError as error:
             cell = "the file" if isinstance(row[column], bytes) else reprlib.repr(row[column])
-            raise InputError(f'Row {number}, column "{column}": {cell} {error}.') from None
+            refusal = TooManyPixels if isinstance(error, OversizedImage) else InputError
+            raise refusal(f'Row {number}, column "{column}": {cell} {error}.') from None
         return features
 
     def _scores(self, features: Matrix) -> Matrix:
@@ -89,7 +129,7 @@ class Model:
         return {"label": classes[logits.index(top)], "probabilities": probabilities}
 
 
-def load_model(folder: Path | str) -> Model:
+def load_model(folder: Path | str, gpu_memory_mb: int = 0) -> Model:
     """Open a model folder, and prove on its example that it answers."""
     folder = Path(folder)
     if not (folder / MANIFEST_FILE).is_file():
@@ -97,7 +137,9 @@ def load_model(folder: Path | str) -> Model:
     try:
         manifest = _read_manifest(folder)
         model = Model(
-            manifest, {name: _read_file(folder / name, sha) for name, sha in manifest.files.items()}
+            manifest,
+            {name: _read_file(folder / name, sha) for name, sha in manifest.files.items()},
+            gpu_memory_mb,
         )
         model.predict([manifest.example])
     except (OSError, ValueError, LookupError, BadZipFile, InputError) as error:

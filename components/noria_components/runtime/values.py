@@ -23,6 +23,14 @@ class InputError(Refusal):
     """A row lacks a column, or holds a value that its column cannot take."""
 
 
+class TooManyPixels(InputError):
+    """An image, or the images of one request together, would take too long to decode."""
+
+
+class OversizedImage(ValueError):
+    """What is wrong with one cell. The model makes it `TooManyPixels`, with the row's number."""
+
+
 def _plain(value: object) -> object:
     """Text as a file's cells have it, a Python scalar for NumPy's, and None for NaN and NaT."""
     if isinstance(value, str):

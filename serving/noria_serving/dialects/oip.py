@@ -1,5 +1,179 @@
-"""To be written."""
+"""The Open Inference Protocol over REST: a tensor for each column, in JSON or with the binary extension."""
 
-from noria_serving.dialects.native import read, write
+import os
+import reprlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
 
-__all__ = ["read", "write"]
+import orjson
+
+from noria_components.runtime import Manifest
+from noria_components.tables.schema import ColumnType
+from noria_serving.dialects import tensors
+from noria_serving.dialects.bodies import (
+    check_pixels,
+    check_rows,
+    inflated,
+    malformed,
+    parsed,
+    unprocessable,
+    wants_explaining,
+)
+from noria_serving.dialects.protocol import Answers, Asked, Headers, Served
+
+SERVER = {"name": "noria", "version": version("noria"), "extensions": ["binary_tensor_data"]}
+JSON_LENGTH = "inference-header-content-length"
+SHAPE = '{"inputs": [{"name": "column", "shape": [1], "datatype": "FP64", "data": [1.5]}]}'
+
+_EXPLANATION = ("baseline", "contributions")
+
+
+@dataclass(frozen=True, slots=True)
+class _Wishes:
+    id: str | None
+    outputs: dict[str, bool]
+    """Whether each is wanted in binary."""
+
+
+def metadata(name: str, versions: Iterable[int], manifest: Manifest) -> dict[str, Any]:
+    inputs = [
+        {
+            "name": column.name,
+            "datatype": "FP64" if column.type is ColumnType.NUMBER else "BYTES",
+            "shape": [-1],
+        }
+        for column in manifest.inputs
+    ]
+    outputs = [{"name": output} | _described(output, -1, manifest) for output in _outputs(manifest)]
+    return {
+        "name": name,
+        "versions": [str(number) for number in sorted(versions)],
+        "platform": "noria",
+        "inputs": inputs,
+        "outputs": outputs,
+    }
+
+
+def _outputs(manifest: Manifest) -> tuple[str, ...]:
+    usual = ("label", "probabilities") if manifest.classes else ("value",)
+    return usual + _EXPLANATION if manifest.explained_rows else usual
+
+
+def _described(output: str, rows: int, manifest: Manifest) -> dict[str, Any]:
+    """A parameter's value cannot be a list, so the names along the second axis are JSON in a string."""
+    if output == "probabilities":
+        axis, names = "classes", list(manifest.classes)
+    elif output == "contributions":
+        axis, names = "columns", [step.column for step in manifest.preprocessing]
+    else:
+        return {"datatype": "BYTES" if output == "label" else "FP64", "shape": [rows]}
+    return {
+        "datatype": "FP64",
+        "shape": [rows, len(names)],
+        "parameters": {axis: orjson.dumps(names).decode()},
+    }
+
+
+def read(body: bytes, headers: Headers, served: Served) -> Asked:
+    head, binary = _split(inflated(body, headers, served), headers.get(JSON_LENGTH))
+    request = parsed(head, SHAPE)
+    wishes = _wishes(request, served.manifest)
+    explain = wants_explaining(request.get("parameters")) or any(
+        name in wishes.outputs for name in _EXPLANATION
+    )
+    inputs = tensors.declared(_named(request.get("inputs"), "inputs"), binary)
+    needed = [column.name for column in served.manifest.inputs]
+    if absent := ", ".join(f'"{name}"' for name in needed if name not in inputs):
+        raise unprocessable(f"The request has no input {absent}. Send one input for each column.")
+    first, *others = (inputs[name] for name in needed)
+    if odd := next((other for other in others if other.count != first.count), None):
+        raise unprocessable(
+            f'Input "{odd.name}" has {odd.count:,} rows and "{first.name}" has {first.count:,}. They must agree.'
+        )
+    check_rows(first.count, served, explain)
+    columns = [inputs[name].cells(images=served.manifest.takes_images) for name in needed]
+    rows = [dict(zip(needed, cells, strict=True)) for cells in zip(*columns, strict=True)]
+    check_pixels(rows, served)
+    return Asked(rows, explain, wishes)
+
+
+def _split(body: bytes, length: str | None) -> tuple[bytes, memoryview]:
+    """The JSON, and the tensors after it."""
+    if length is None:
+        return body, memoryview(b"")
+    if not (length.isascii() and length.isdecimal() and len(length) < 20 and 0 < int(length) <= len(body)):
+        raise malformed(
+            f"Inference-Header-Content-Length must be the length of the JSON, from 1 to {len(body):,} bytes."
+        )
+    return body[: int(length)], memoryview(body)[int(length) :]
+
+
+def _named(items: object, what: str) -> dict[str, dict[str, Any]]:
+    if not isinstance(items, list):
+        raise unprocessable(f'The body has no list named "{what}". Send {SHAPE}.')
+    named: dict[str, dict[str, Any]] = {}
+    for item in items:
+        if not isinstance(item, dict) or not isinstance(name := item.get("name"), str):
+            raise unprocessable(f'Each of "{what}" must be an object with a "name".')
+        if name in named:
+            raise unprocessable(f'"{what}" has {reprlib.repr(name)} twice.')
+        named[name] = item
+    return named
+
+
+def _wishes(request: dict[str, Any], manifest: Manifest) -> _Wishes:
+    if not isinstance(identifier := request.get("id"), str | None):
+        raise unprocessable('"id" must be a string.')
+    parameters, offered = tensors.parameters_of(request), _outputs(manifest)
+    binary = parameters.get("binary_data_output") is True
+    outputs = {}
+    for name, output in _named(request.get("outputs") or [], "outputs").items():
+        if name not in offered:
+            raise unprocessable(
+                f"There is no output {reprlib.repr(name)}. The outputs are {', '.join(offered)}."
+            )
+        options = tensors.parameters_of(output)
+        if options.get("classification"):
+            raise unprocessable(
+                'The classification extension is not offered. Ask for "label" and "probabilities".'
+            )
+        outputs[name] = options.get("binary_data", binary) is True
+    usual = [name for name in offered if name not in _EXPLANATION or wants_explaining(parameters)]
+    return _Wishes(identifier, outputs or dict.fromkeys(usual, binary))
+
+
+def write(asked: Asked, answers: Answers, served: Served) -> tuple[bytes, Headers | None]:
+    outputs, blocks = [], []
+    for name, binary in asked.wishes.outputs.items():
+        output = {"name": name} | _described(name, len(answers), served.manifest)
+        cells = _cells(name, answers)
+        if binary:
+            blocks.append(tensors.packed(cells, output["datatype"]))
+            output.setdefault("parameters", {})["binary_data_size"] = len(blocks[-1])
+        else:
+            output["data"] = cells
+        outputs.append(output)
+    head = orjson.dumps(
+        {
+            "model_name": served.name,
+            "model_version": str(served.version),
+            "id": asked.wishes.id or os.urandom(16).hex(),
+            "outputs": outputs,
+        }
+    )
+    if not blocks:
+        return head, None
+    return b"".join([head, *blocks]), {
+        "content-type": "application/octet-stream",
+        JSON_LENGTH: str(len(head)),
+    }
+
+
+def _cells(output: str, answers: Answers) -> list[Any]:
+    """Flat, row after row."""
+    found = [(answer["explanation"] if output in _EXPLANATION else answer)[output] for answer in answers]
+    if output in ("probabilities", "contributions"):
+        return [share for shares in found for share in shares.values()]
+    return found

@@ -1,0 +1,128 @@
+"""One model's OpenAPI 3.1 document, from which a client can be generated."""
+
+from http import HTTPStatus
+from typing import Any
+
+from noria_components.runtime import Manifest
+from noria_components.tables.schema import Column, ColumnType
+from noria_serving.dialects.uploads import FIELD
+
+Schema = dict[str, Any]
+
+_NUMBER, _STRING, _INTEGER = {"type": "number"}, {"type": "string"}, {"type": "integer"}
+_REFUSALS = {
+    HTTPStatus.BAD_REQUEST: "The body cannot be parsed.",
+    HTTPStatus.UNAUTHORIZED: "The key is missing or unknown.",
+    HTTPStatus.FORBIDDEN: "The key is for another model or version.",
+    HTTPStatus.NOT_FOUND: "There is no such model or version.",
+    HTTPStatus.REQUEST_ENTITY_TOO_LARGE: "Too many bytes, rows or pixels.",
+    HTTPStatus.UNSUPPORTED_MEDIA_TYPE: "The body's compression is not gzip or deflate.",
+    HTTPStatus.UNPROCESSABLE_ENTITY: "A column is missing, or a value does not fit its column.",
+    HTTPStatus.TOO_MANY_REQUESTS: "The rate limit or the quota is reached. See Retry-After.",
+    HTTPStatus.SERVICE_UNAVAILABLE: "The model is overloaded or not loaded. See Retry-After.",
+}
+
+
+def document(name: str, version: int, manifest: Manifest, path: str) -> Schema:
+    """`path` is that of the `predict` route, such as /v1/models/churn/predict, or what comes before it."""
+    return {
+        "openapi": "3.1.0",
+        "info": {
+            "title": name,
+            "version": str(version),
+            "summary": f"Predicts {manifest.target} ({manifest.kind}).",
+        },
+        "paths": {f"{path.removesuffix('/predict')}/predict": {"post": _operation(manifest)}},
+        "security": [{"key": []}],
+        "components": {
+            "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
+            "schemas": {
+                "Row": _object({column.name: _cell(column, manifest) for column in manifest.inputs}),
+                "Request": _request(manifest),
+                "Prediction": _prediction(manifest),
+                "Answer": _object(
+                    {
+                        "model": _STRING,
+                        "version": _INTEGER,
+                        "request_id": _STRING,
+                        "predictions": _list("Prediction"),
+                    }
+                ),
+                "Problem": _object(
+                    {"type": _STRING, "title": _STRING, "status": _INTEGER, "detail": _STRING}
+                ),
+            },
+        },
+    }
+
+
+def _operation(manifest: Manifest) -> Schema:
+    bodies: Schema = {
+        "application/json": {"schema": _named("Request"), "example": {"rows": [manifest.example]}}
+    }
+    if manifest.takes_images:
+        files = {"type": "array", "items": _STRING | {"contentMediaType": "application/octet-stream"}}
+        bodies["multipart/form-data"] = {"schema": _object({FIELD: files})}
+    problem = {"application/problem+json": {"schema": _named("Problem")}}
+    answer = {"application/json": {"schema": _named("Answer")}}
+    return {
+        "operationId": "predict",
+        "summary": "One prediction for each row, in order",
+        "requestBody": {"required": True, "content": bodies},
+        "responses": {"200": {"description": "The predictions.", "content": answer}}
+        | {
+            str(status.value): {"description": text, "content": problem} for status, text in _REFUSALS.items()
+        },
+    }
+
+
+def _cell(column: Column, manifest: Manifest) -> Schema:
+    """A category's levels are left out: they come from the training rows, and any other value is answered."""
+    if manifest.takes_images:
+        return _STRING | {"contentEncoding": "base64", "description": "An image file, never a path or a URL."}
+    if column.type is ColumnType.NUMBER:
+        return {"type": ["number", "null"]}
+    if column.type is ColumnType.DATETIME:
+        return {
+            "type": ["string", "null"],
+            "description": "Year first: 2024-01-31, or 2024-01-31T09:30:00+08:00.",
+        }
+    return {
+        "type": ["string", "null"],
+        "description": "Text." if column.type is ColumnType.TEXT else "A category.",
+    }
+
+
+def _request(manifest: Manifest) -> Schema:
+    if not (most := manifest.explained_rows):
+        return _object({"rows": _list("Row")})
+    explain = {"type": "boolean", "default": False, "description": f"For up to {most} rows."}
+    return _object({"rows": _list("Row")}, explain=explain)
+
+
+def _prediction(manifest: Manifest) -> Schema:
+    fields: dict[str, Schema] = {"value": _NUMBER}
+    if classes := manifest.classes:
+        share = _NUMBER | {"minimum": 0, "maximum": 1}
+        fields = {
+            "label": _STRING | {"enum": list(classes)},
+            "probabilities": _object(dict.fromkeys(classes, share)),
+        }
+    if not manifest.explained_rows:
+        return _object(fields)
+    contributions = _object({step.column: _NUMBER for step in manifest.preprocessing})
+    explanation = _object({"baseline": _NUMBER, "contributions": contributions})
+    total = "the label's probability" if classes else "the value"
+    return _object(fields, explanation=explanation | {"description": f"Its numbers add up to {total}."})
+
+
+def _object(required: dict[str, Schema], **optional: Schema) -> Schema:
+    return {"type": "object", "properties": required | optional, "required": list(required)}
+
+
+def _named(schema: str) -> Schema:
+    return {"$ref": f"#/components/schemas/{schema}"}
+
+
+def _list(schema: str) -> Schema:
+    return {"type": "array", "items": _named(schema)}
