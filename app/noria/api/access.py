@@ -12,6 +12,7 @@ from noria_core.context import Context
 from noria_core.errors import Forbidden
 from noria_core.records import MAX_ID
 from noria_core.settings import Settings
+from noria_pipelines.market.presence import note_visit
 
 _bearer = HTTPBearer(
     auto_error=False, description="An API token, from the account page or `noria tokens new`."
@@ -53,7 +54,9 @@ Who = Annotated[Identity, Depends(_identity)]
 
 
 def _context(identity: Who, workspace: str) -> Context:
-    return identity.enter(workspace)
+    context = identity.enter(workspace)
+    note_visit(context)
+    return context
 
 
 Caller = Annotated[Context, Depends(_context)]

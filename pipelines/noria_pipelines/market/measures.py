@@ -33,7 +33,7 @@ class Measures(Record):
 
 
 def sums_of(table: type[Counted]) -> list[ColumnElement[Any]]:
-    return [func.coalesce(func.sum(getattr(table, name)), 0) for name in COUNTS]
+    return [func.coalesce(func.sum(getattr(table, name)), 0).label(name) for name in COUNTS]
 
 
 def measures_of(*parts: Sums) -> Measures:

@@ -18,6 +18,7 @@ from noria_core.errors import Refusal
 from noria_core.records import Input
 from noria_core.settings import Service, Settings
 from noria_pipelines.accounts.workspaces import workspace_names
+from noria_pipelines.market.presence import note_visit
 from noria_pipelines.registry.links import models_page
 from noria_pipelines.runs.airflow import dag_page
 
@@ -163,6 +164,7 @@ def _admin(visit: Annotated[KnownVisit, Depends(_known)]) -> KnownVisit:
 
 def _member(visit: Annotated[KnownVisit, Depends(_known)], workspace: str) -> MemberVisit:
     context = visit.identity.enter(workspace)
+    note_visit(context)
     if visit.request.session.get("workspace") != workspace:
         visit.request.session["workspace"] = workspace
     return MemberVisit(visit.request, visit.form, visit.identity, context)
