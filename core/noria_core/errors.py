@@ -4,6 +4,9 @@
 class NoriaError(Exception):
     """Something failed for a reason that Noria can name. A command exits 1."""
 
+    retry_after_s: int | None = None
+    """Set where the same request may succeed after this many seconds."""
+
 
 class Refusal(NoriaError):
     """The request cannot be met as it stands, and trying again will not help. A command exits 2."""

@@ -8,7 +8,8 @@ from urllib.parse import quote
 
 import httpx
 
-from noria_core.errors import STATUSES, NoriaError, Refusal
+from noria_core.answers import error_in
+from noria_core.errors import NoriaError, Refusal
 
 Json = dict[str, Any]
 _PAGE_SIZE = 200
@@ -63,7 +64,7 @@ class Api:
             with self.http.stream(method, url, **arguments) as answer:
                 if not answer.is_success:
                     answer.read()
-                    raise _error(answer)
+                    raise error_in(answer)
                 yield answer
         except httpx.TransportError as error:
             where = self.http.base_url.copy_with(path="")
@@ -74,10 +75,3 @@ class Api:
 
 def given(values: Json) -> Json:
     return {name: value for name, value in values.items() if value is not None}
-
-
-def _error(answer: httpx.Response) -> NoriaError:
-    explained = answer.headers.get("content-type") == "application/problem+json"
-    message = answer.json()["detail"] if explained else f"{answer.url.host} answered {answer.status_code}."
-    kinds = {status: kind for kind, status in STATUSES.items()}
-    return kinds.get(answer.status_code, Refusal if answer.is_client_error else NoriaError)(message)

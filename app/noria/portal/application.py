@@ -98,5 +98,7 @@ def _add_middleware(app: FastAPI, settings: Settings) -> None:
 def _answer_failure(request: Request, error: Exception) -> Response:
     status, detail = (400, "The connection broke.") if isinstance(error, ClientDisconnect) else explain(error)
     if request.scope["path"].startswith(_FOR_PROGRAMS):
-        return problem(status, detail, getattr(error, "headers", None))
+        wait = getattr(error, "retry_after_s", None)
+        headers = getattr(error, "headers", None) if wait is None else {"Retry-After": str(wait)}
+        return problem(status, detail, headers)
     return failure_page(request, status, detail)
