@@ -3,15 +3,18 @@
 from collections.abc import Collection
 from typing import TypeVar
 
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context
-from noria_core.database.tables import Cluster, ClusterQuota, Node
+from noria_core.database.tables import Cluster, ClusterQuota, Grant, Job, Node
 from noria_core.errors import Refusal
 from noria_core.jobs.records import TRAINING_CLUSTER, JobRequest, Priority
 from noria_core.jobs.resources import SlotRequest
 from noria_core.nodes.clusters import Scaling
 from noria_core.nodes.fit import copies_on, never_fits
-from noria_core.nodes.inventory import get_cluster, has_engine, machine_of, within_reach
+from noria_core.nodes.inventory import get_cluster, has_engine, is_local, machine_of, within_reach
 from noria_core.nodes.resources import WHOLE, Machine
 
 Asked = TypeVar("Asked", bound=SlotRequest)
@@ -27,7 +30,7 @@ def require_fit(context: Context, request: JobRequest, only: Collection[str] | N
     with context.reading() as session:
         cluster = get_cluster(session, request.cluster)
         nodes = [node for node in within_reach(session, cluster.code) if only is None or node.name in only]
-    nodes = _at_once(nodes, cluster, request)
+    nodes = _at_once([node for node in nodes if is_local(node) or not request.local], cluster, request)
     if not nodes:
         raise Refusal(f'The cluster "{request.cluster}" has no node for this job. Add one, or name another.')
     machines = [machine_of(node) for node in nodes if has_engine(node, request.engine)]
@@ -44,9 +47,11 @@ def require_fit(context: Context, request: JobRequest, only: Collection[str] | N
 def usable_machines(context: Context, cluster: str = TRAINING_CLUSTER) -> list[Machine]:
     """What defaults should fit: the nodes that take jobs now, or else all, each cut to the quota's limit."""
     with context.reading() as session:
-        nodes = within_reach(session, get_cluster(session, cluster).code)
+        nodes, lasting = within_reach(session, get_cluster(session, cluster).code), _lasting(session)
     machines = [
-        machine_of(node) for node in [n for n in nodes if n.takes_jobs] or nodes if node.offer["cpus"]
+        _beside(machine_of(node), [grant for grant in lasting if grant.node == node.name])
+        for node in [n for n in nodes if n.takes_jobs] or nodes
+        if node.offer["cpus"]
     ]
     if not machines:
         raise Refusal(f'The cluster "{cluster}" has no node for this job. Add one, or name another.')
@@ -62,6 +67,19 @@ def usable_machines(context: Context, cluster: str = TRAINING_CLUSTER) -> list[M
 def with_defaults(context: Context, slot: Asked) -> Asked:
     """Only the defaults of a request for GPUs depend on the nodes."""
     return slot.sized_for(usable_machines(context, slot.cluster)) if slot.gpus else slot
+
+
+def _lasting(session: Session) -> list[Grant]:
+    held = select(Grant, Job.request).join(Job, Job.id == Grant.job_id).where(Grant.ended_at.is_(None))
+    return [grant for grant, request in session.execute(held) if request["endless"] and not request["spare"]]
+
+
+def _beside(machine: Machine, lasting: list[Grant]) -> Machine:
+    """A default leaves endless work its cores, unless less than one would remain, and its cards."""
+    left = machine.cpu_milli - round(sum(grant.cpus for grant in lasting) * WHOLE)
+    taken = {gpu["number"] for grant in lasting for gpu in grant.slot["gpus"]}
+    cards = [one._replace(foreign_mb=one.memory_mb) if one.number in taken else one for one in machine.cards]
+    return machine._replace(cpu_milli=left if left >= WHOLE else machine.cpu_milli, cards=tuple(cards))
 
 
 def _at_once(nodes: list[Node], cluster: Cluster, request: JobRequest) -> list[Node]:

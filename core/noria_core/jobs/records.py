@@ -125,7 +125,11 @@ class JobRequest(Input):
     fewest_shards: int | None = Field(None, ge=1, description="Of those that start together: elastic.")
     wait: bool = True
     time_limit_s: float | None = Field(None, gt=0, le=1e9, description="Of running, for each shard.")
-    built_in: bool = Field(False, description="A training or an assignment owns its folder and its results.")
+    built_in: bool = Field(False, description="A part of Noria owns its folder and its results.")
+    spare: bool = Field(False, description="It runs on what no other job wants, and gives way to any.")
+    endless: bool = Field(False, description="It never ends, so it gives way to what cannot fit beside it.")
+    spread: str = Field("", description="A workspace's jobs with the same value prefer different nodes.")
+    local: bool = Field(False, description="It needs the head's loopback, so it stays on that machine.")
     airflow_task: tuple[str, str, str, int] | None = None
     """The DAG, run, task and map index of what waits for it. The job ends when that has."""
     engine: str = "subprocess"

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from noria_core.database.tables import Cluster, Node
 from noria_core.errors import NotFound
-from noria_core.nodes.clusters import Scaling
+from noria_core.nodes.clusters import HEAD, Scaling
 from noria_core.nodes.resources import WHOLE, Card, Machine
 
 
@@ -24,6 +24,11 @@ def machine_of(node: Node) -> Machine:
 def has_engine(node: Node, engine: str) -> bool:
     """One that has yet to join gets the benefit of the doubt."""
     return not node.offer["engines"] or engine in node.offer["engines"]
+
+
+def is_local(node: Node) -> bool:
+    """Whether it is on the head's machine."""
+    return node.name == HEAD or node.address.startswith("127.") or node.address in ("::1", "localhost")
 
 
 def get_cluster(session: Session, code: str) -> Cluster:

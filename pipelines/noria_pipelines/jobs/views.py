@@ -109,7 +109,9 @@ def _finish_at(shard: JobShard, now: datetime) -> datetime | None:
 
 
 def _matters(request: JobRequest, shard: JobShard) -> bool:
-    """A job does not wait for its helpers, nor for the shards that it may grow by."""
+    """A job does not wait for its helpers, nor for shards that it may grow by. A lane never runs too long."""
+    if request.endless and shard.holding:
+        return False
     return request.teamwork is Teamwork.APART or shard.number < request.at_once or bool(shard.holding)
 
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from noria_core.database.tables import Grant, JobShard, Node
 from noria_core.jobs.records import JobRequest, JobState
 from noria_core.nodes.fit import copies_on, never_fits
-from noria_core.nodes.inventory import has_engine, machine_of
+from noria_core.nodes.inventory import has_engine, is_local, machine_of
 from noria_core.nodes.resources import WHOLE, Place
 from noria_plugins.scheduler.decision import Claim
 from noria_plugins.scheduler.lifecycle import LiveJob
@@ -26,14 +26,21 @@ class Team:
     place: int = 0
     """These two as they were last written."""
 
+    @property
+    def deference(self) -> int:
+        """Between clusters, spare work gives way to endless work, and that to work that ends."""
+        return 2 if self.claim.spare else int(self.job.request.endless)
+
+    @property
+    def group(self) -> tuple[str, str]:
+        return self.claim.workspace, self.job.request.spread
+
     def waited_s(self, now: datetime) -> float:
         return self.claim.waited_s + now.timestamp() - self.claim.since
 
     def fits(self, node: Node) -> bool:
         """Whether the node, when empty, would hold one of its shards."""
-        return has_engine(node, self.job.request.engine) and bool(
-            copies_on(machine_of(node), self.claim.ask, 1)
-        )
+        return _can_run(node, self.job.request) and bool(copies_on(machine_of(node), self.claim.ask, 1))
 
 
 class Claims:
@@ -42,7 +49,7 @@ class Claims:
     def __init__(self, nodes: Mapping[str, Node]) -> None:
         self._nodes = nodes
         self._kept: dict[LiveJob, tuple[int, list[Team]]] = {}
-        self._capable: dict[tuple[str, str], tuple[frozenset[str], bool]] = {}
+        self._capable: dict[tuple[str, str, bool], tuple[frozenset[str], bool]] = {}
 
     def of(self, jobs: Collection[LiveJob]) -> list[Team]:
         running = {job.work: job for job in jobs if job.held}
@@ -61,14 +68,14 @@ class Claims:
             lead, grants = shards[0], [grant for shard in shards if (grant := shard.holding)]
             if not grants and lead.state is not JobState.WAITING:
                 continue
-            if not grants and job.is_spare(lead) and job.row.shards[0].state is not JobState.RUNNING:
+            if not grants and job.is_helper(lead) and job.row.shards[0].state is not JobState.RUNNING:
                 lead.reason, lead.place = _NO_LEAD, None
                 continue
             cluster = grants[0].cluster if grants else job.row.cluster
             yield Team(job, shards, cluster, self._claim(job, shards, grants, cluster))
 
     def _claim(self, job: LiveJob, shards: list[JobShard], grants: list[Grant], cluster: str) -> Claim:
-        lead, request, spare = shards[0], job.request, job.is_spare(shards[0])
+        lead, request, helps = shards[0], job.request, job.is_helper(shards[0])
         return Claim(
             id=lead.id,
             ask=request.needs.ask(),
@@ -84,25 +91,30 @@ class Claims:
             time_limit_s=request.time_limit_s,
             checkpoints=any(shard.listens for shard in shards),
             stopping=any(grant.notice for grant in grants),
-            spare=spare,
-            patient=request.wait or spare or job.row.started_at is not None,
+            spare=helps or request.spare,
+            grows=request.spare,
+            patient=request.wait or helps or job.row.started_at is not None,
             only=self._allowed(cluster, request, shards),
         )
 
     def _allowed(self, cluster: str, request: JobRequest, shards: list[JobShard]) -> frozenset[str] | None:
         """A move is a wish: if it leaves no node that would hold the job, that goes wherever it can."""
-        engine = request.engine
-        if (cluster, engine) not in self._capable:
+        case = cluster, request.engine, request.local
+        if case not in self._capable:
             ready = [node for node in self._nodes.values() if node.takes_jobs and cluster in node.serves]
-            names = frozenset(node.name for node in ready if has_engine(node, engine))
-            self._capable[cluster, engine] = names, len(names) == len(ready)
-        capable, is_all = self._capable[cluster, engine]
+            names = frozenset(node.name for node in ready if _can_run(node, request))
+            self._capable[case] = names, len(names) == len(ready)
+        capable, is_all = self._capable[case]
         if moves := [shard.move for shard in shards if shard.move]:
             wished = (capable & {move["to"] for move in moves} or capable) - {move["from"] for move in moves}
             machines = [machine_of(self._nodes[name]) for name in wished]
             if machines and not never_fits(machines, request.needs.ask(), request.at_once):
                 return wished
         return None if is_all else capable
+
+
+def _can_run(node: Node, request: JobRequest) -> bool:
+    return has_engine(node, request.engine) and (is_local(node) or not request.local)
 
 
 def _place(grant: Grant) -> Place:

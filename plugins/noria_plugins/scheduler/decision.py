@@ -35,6 +35,8 @@ class Claim:
     """It has been told to stop, so its places are about to be free."""
     spare: bool = False
     """It only uses what nobody else wants, never ages, and gives way to any other claim."""
+    grows: bool = False
+    """Though it is spare, it is worth another node."""
     patient: bool = True
     """If not, it starts now on what is free or not at all."""
     only: frozenset[str] | None = None

@@ -10,6 +10,7 @@ from noria_core.jobs.records import GpuShare, JobState, Needs, Slot
 from noria_core.nodes.fit import granted_memory_mb
 from noria_core.nodes.inventory import machine_of
 from noria_core.nodes.resources import WHOLE, Ask, Place
+from noria_plugins.scheduler import neighbours
 from noria_plugins.scheduler.claims import Team
 from noria_plugins.scheduler.deciding.ledger import NOTHING, Amount, amount_of
 from noria_plugins.scheduler.decision import Claim, Policy, Quota, Snapshot
@@ -29,7 +30,7 @@ class Turn:
         self._nodes = {node.name: node for node in nodes if node.takes_jobs and cluster in node.serves}
         self._machines = {name: machine_of(node) for name, node in self._nodes.items()}
         self._teams: dict[int, Team] = {}
-        self._others: list[tuple[Ask, Place]] = []
+        self._others: list[Team] = []
         self._elsewhere: dict[str, Amount] = {}
         self.changed: set[LiveJob] = set()
         for team in teams:
@@ -39,7 +40,8 @@ class Turn:
             if is_ours and len(here) == len(team.claim.places):
                 self._teams[team.claim.id] = team
                 continue
-            self._others += [(team.claim.ask, place) for place in here]
+            if here or not team.claim.places:
+                self._others.append(team)
             if team.cluster == cluster:
                 workspace, amount = team.claim.workspace, amount_of(team.claim.ask, team.claim.places)
                 self._elsewhere[workspace] = self._elsewhere.get(workspace, NOTHING).plus(amount)
@@ -55,13 +57,15 @@ class Turn:
         for theirs in overdue:
             if theirs.cluster != self._cluster:
                 claims = self._kept_off(claims, theirs)
+        claims = self._spread(self._deferring(claims))
         if not claims:
             return []
+        claims += self._in_the_way(claims)
         snapshot = Snapshot(
             machines=list(self._machines.values()),
             waiting=[claim for claim in claims if not claim.places],
             running=[claim for claim in claims if claim.places],
-            others=self._others,
+            others=self._held(self._others),
             quotas={
                 row.workspace: _quota(row, self._elsewhere.get(row.workspace, NOTHING))
                 for row in quotas
@@ -92,6 +96,48 @@ class Turn:
             for claim in claims
         ]
 
+    def _deferring(self, claims: list[Claim]) -> list[Claim]:
+        """A claim that is left with no node sits this pass out."""
+        deferences = {claim.id: self._teams[claim.id].deference for claim in claims if not claim.places}
+        kept = {
+            deference: neighbours.promised(self._nodes.values(), self._others, deference)
+            for deference in set(deferences.values()) - {0}
+        }
+        remaining = []
+        for claim in claims:
+            if not (off := kept.get(deferences.get(claim.id, 0))):
+                remaining.append(claim)
+            elif rest := frozenset(self._nodes if claim.only is None else claim.only) - off:
+                remaining.append(replace(claim, only=rest))
+        return remaining
+
+    def _spread(self, claims: list[Claim]) -> list[Claim]:
+        """Only at its first try, so that a wish for a node never keeps a claim waiting."""
+        teams = self._teams
+        new = [
+            c for c in claims if not c.places and teams[c.id].job.request.spread and not teams[c.id].reason
+        ]
+        if not new:
+            return claims
+        held = self._held([*teams.values(), *self._others])
+        chosen = dict(neighbours.spread(list(self._machines.values()), held, teams.values(), new))
+        return [replace(c, only=frozenset([chosen[c.id]])) if c.id in chosen else c for c in claims]
+
+    def _in_the_way(self, claims: list[Claim]) -> list[Claim]:
+        """Another cluster's endless work counts as spare while one of ours could never start beside it."""
+        endless = [team for team in self._others if team.deference and team.cluster != self._cluster]
+        held = self._held(endless)
+        waiting = (claim for claim in claims if not (claim.places or self._teams[claim.id].deference))
+        if not (held and neighbours.shuts_out(held, list(self._machines.values()), waiting)):
+            return []
+        running = {team.claim.id: team for team in endless if team.claim.places}
+        self._teams |= running
+        self._others = [team for team in self._others if team.claim.id not in running]
+        return [replace(team.claim, spare=True) for team in running.values()]
+
+    def _held(self, teams: Iterable[Team]) -> list[tuple[Ask, Place]]:
+        return [(t.claim.ask, place) for t in teams for place in t.claim.places if place.node in self._nodes]
+
     def _explain(self, team: Team, reason: str, place: int) -> None:
         slack = 0 if place <= _EXACT_PLACES else place * _PLACE_SLACK
         if not (team.claim.patient or team.job.row.started_at):
@@ -102,7 +148,7 @@ class Turn:
             team.reason, team.place = reason, place
             for shard in team.shards:
                 shard.reason, shard.place = reason, place
-            if team.job.row.state is JobState.WAITING and not team.claim.spare:
+            if team.job.row.state is JobState.WAITING and not team.job.is_helper(team.shards[0]):
                 team.job.row.reason = reason
 
     def _grant(self, team: Team, places: Sequence[Place]) -> None:

@@ -33,7 +33,7 @@ class LiveJob:
         shards = self.row.shards
         return [shards] if self.request.teamwork is Teamwork.TOGETHER else [[shard] for shard in shards]
 
-    def is_spare(self, shard: JobShard) -> bool:
+    def is_helper(self, shard: JobShard) -> bool:
         return shard.number > 0 and self.request.teamwork is Teamwork.HELPING
 
     def is_overdue(self, now: datetime) -> bool:
@@ -60,7 +60,7 @@ class LiveJob:
     def _sum_up(self, now: datetime) -> None:
         """A job stands where its least finished shard does."""
         order = list(map(JobState, ("running", "waiting", "suspended", "failed", "cancelled", "succeeded")))
-        counted = [shard for shard in self.row.shards if shard.holding or not self.is_spare(shard)]
+        counted = [shard for shard in self.row.shards if shard.holding or not self.is_helper(shard)]
         shard = min(counted, key=lambda shard: order.index(shard.state))
         named = shard.state is JobState.FAILED and len(counted) > 1
         self.row.state = shard.state
@@ -86,7 +86,7 @@ class LiveJob:
             return JobState.SUCCEEDED, "the job finished without it"
         if self.row.cancelled:
             return JobState.CANCELLED, _CANCELLED
-        failed = (s for s in self.row.shards if s.state is JobState.FAILED and not self.is_spare(s))
+        failed = (s for s in self.row.shards if s.state is JobState.FAILED and not self.is_helper(s))
         return (JobState.CANCELLED, f"shard {first.number} failed") if (first := next(failed, None)) else None
 
     def _steer(

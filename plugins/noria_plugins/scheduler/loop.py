@@ -138,7 +138,8 @@ class Scheduler:
                 guarded(cluster.policy), quotas, self._overdue, self._settings.suspend_grace_s
             )
             self._settle(turn.changed, nodes, now)
-        longest = (max(some, key=lambda team: team.waited_s(now)) for some in short.values() if some)
+        ageing = ([team for team in some if not team.deference] for some in short.values())
+        longest = (max(some, key=lambda team: team.waited_s(now)) for some in ageing if some)
         self._overdue = [team for team in longest if team.waited_s(now) > _OVERDUE_S]
         busy = {place.node for team in teams for place in team.claim.places}
         Scaler(list(nodes.values()), scalings(clusters), short, busy, now).scale()

@@ -123,8 +123,8 @@ class FairPass:
         # They would take the room that a claim which is stopping needs when it returns.
         unsettled = bool(plan.stopping and (plan.decision.reasons or plan.decision.preempt))
         for standing in fairly(sorted(spares, key=key_of)):
-            if unsettled or plan.start(standing.claim):
-                plan.wait(standing.claim, Wait.SPARE)
+            if why := Wait.SPARE if unsettled else plan.start(standing.claim):
+                plan.wait(standing.claim, why)
             else:
                 plan.widen(standing.claim)
 

@@ -25,7 +25,7 @@ def in_order_of_arrival(snapshot: Snapshot, now: float, strict: bool) -> Decisio
                 closed = strict and why is not Wait.STOPPING
             why = hopeless or why
         if why:
-            plan.wait(claim, Wait.SPARE if claim.spare else why)
+            plan.wait(claim, why)
     plan.give_the_rest()
     return plan.decision
 

@@ -90,6 +90,7 @@ class Plan:
         self.ledger[claim.workspace].book(claim, places, times)
 
     def wait(self, claim: Claim, why: Wait) -> None:
+        why = Wait.SPARE if claim.spare and not claim.grows else why
         self.decision.reasons[claim.id] = str(why)
         if why in _NOT_SHORT or not claim.patient:
             self.decision.short.discard(claim.id)
