@@ -2,6 +2,9 @@
 
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +29,30 @@ def package_file(context: Context, scene_id: int, number: int) -> Path:
     return context.folder / "packages" / f"{scene_id}-v{number}.zip"
 
 
+def exports_folder(context: Context, scene_id: int, number: int) -> Path:
+    return package_file(context, scene_id, number).with_suffix("")
+
+
+def drop_packages(context: Context, scene_id: int, number: int) -> None:
+    package_file(context, scene_id, number).unlink(missing_ok=True)
+    shutil.rmtree(exports_folder(context, scene_id, number), ignore_errors=True)
+
+
+@contextmanager
+def downloaded(context: Context, code: str, number: int) -> Iterator[Path]:
+    """The version's MLflow model, for as long as the block lasts."""
+    from noria_pipelines.registry import client as registry
+
+    with registry.connect(context) as client:
+        version = registry.get_version(client, code, number)
+        with registry.downloaded(client, version, registry.MODEL_ARTIFACT) as folder:
+            yield folder
+
+
+def zip_folder(folder: Path, file: Path) -> None:
+    Path(shutil.make_archive(str(file.with_suffix(".draft")), "zip", folder)).replace(file)
+
+
 @apart
 def build(context: Context, code: str, number: int | None) -> Built:
     from noria_pipelines.packaging.bento import build_bento
@@ -43,7 +70,7 @@ def build(context: Context, code: str, number: int | None) -> Built:
             bento = build_bento(home, qualified(context.workspace, code), number, folder / MODEL_FOLDER)
             package = package_file(context, get_scene(context, code).id, number)
             if not package.exists():
-                Path(shutil.make_archive(str(package.with_suffix(".draft")), "zip", folder)).replace(package)
+                zip_folder(folder, package)
     return Built(version=number, bento=bento.tag, folder=str(bento.model_folder.relative_to(home.root)))
 
 
@@ -51,9 +78,9 @@ def build(context: Context, code: str, number: int | None) -> Built:
 def live_package(context: Context, name: str) -> tuple[Path, str]:
     """The zip of the live version as an MLflow model, and the name to save it under."""
     listing = get_published(context, name)
-    if listing.type is not ListingType.SDK and not context.may(Permission.READ):
+    if listing.type is not ListingType.SDK:
         raise Forbidden(f'"{name}" is published to be called, and not to be downloaded.')
-    file = package_file(context, listing.scene_id, listing.live_version)
+    file = package_file(replace(context, workspace=listing.workspace), listing.scene_id, listing.live_version)
     return file, f"{listing.scene.code}-v{listing.live_version}.zip"
 
 

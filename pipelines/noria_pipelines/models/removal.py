@@ -11,6 +11,7 @@ from noria_core.database.tables import Scene, Training
 from noria_core.errors import Conflict
 from noria_core.states import ListingState, Move
 from noria_pipelines.market.listings import listing_of
+from noria_pipelines.market.packages import drop_packages
 from noria_pipelines.market.publishing import unlist_version
 from noria_pipelines.models.versions import get_version, versions_of
 from noria_pipelines.moves import require_move
@@ -46,6 +47,8 @@ def drop_trainings(context: Context, trainings: Sequence[Training]) -> None:
         with context.writing() as session:
             session.execute(delete(Training).filter_by(id=training.id))
         shutil.rmtree(ledger.job_shard(context, training).job.root, ignore_errors=True)
+        if training.scene_id and training.model_version:
+            drop_packages(context, training.scene_id, training.model_version)
 
 
 def _unregister(context: Context, scene: Scene, number: int, run_id: str) -> None:

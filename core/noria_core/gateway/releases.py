@@ -1,0 +1,38 @@
+"""What a portal tells a remote site about a listing. The site takes none of it on trust."""
+
+from typing import Annotated, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from noria_core.records import Id, Record
+
+MANIFEST = "manifest.json"
+
+FileName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}$")]
+
+
+class _Lenient(Record):
+    """A portal may be upgraded before its sites."""
+
+    model_config = ConfigDict(extra="ignore")
+
+
+class ReleasedFile(_Lenient):
+    sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
+    size: int = Field(ge=0)
+
+
+class Release(_Lenient):
+    live_version: Id
+    versions: dict[Id, Annotated[dict[FileName, ReleasedFile], Field(max_length=1000)]] = Field(
+        max_length=50, description="The files of each version that a site should hold."
+    )
+    canary: dict[Id, float] = {}
+    aliases: dict[str, Id] = {}
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        for number in (self.live_version, *self.canary, *self.aliases.values(), *self.versions):
+            if MANIFEST not in self.versions.get(number, ()):
+                raise ValueError(f"version {number} has no {MANIFEST}")
+        return self
