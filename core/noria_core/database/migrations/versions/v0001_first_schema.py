@@ -419,6 +419,13 @@ def upgrade() -> None:
         sa.Column("verification", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("traffic", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("placement", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("category", sa.Text(), nullable=False),
+        sa.Column("subcategory", sa.Text(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("notes", sa.Text(), nullable=False),
+        sa.Column("visibility", sa.String(20), nullable=False),
+        sa.Column("approval", sa.Boolean(), nullable=False),
+        sa.Column("limits", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_listings_scene_id"),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_listings_workspace"),
         sa.PrimaryKeyConstraint("id", name="pk_listings"),
@@ -539,23 +546,6 @@ def upgrade() -> None:
         "ix_usage_subscription_id_day_calls", "usage", ["subscription_id", "day", "calls"], unique=False
     )
     op.create_index("ix_usage_workspace", "usage", ["workspace"], unique=False)
-    op.create_table(
-        "api_keys",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("workspace", sa.Text(), nullable=False),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.Column("listing_id", sa.Integer(), nullable=False),
-        sa.Column("digest", sa.Text(), nullable=False),
-        sa.Column("hint", sa.Text(), nullable=False),
-        sa.Column("created_by", sa.Text(), nullable=False),
-        sa.ForeignKeyConstraint(["listing_id"], ["listings.id"], name="fk_api_keys_listing_id"),
-        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_api_keys_workspace"),
-        sa.PrimaryKeyConstraint("id", name="pk_api_keys"),
-        sa.UniqueConstraint("digest", name="uq_api_keys_digest"),
-        sqlite_autoincrement=True,
-    )
-    op.create_index("ix_api_keys_listing_id", "api_keys", ["listing_id"], unique=False)
-    op.create_index("ix_api_keys_workspace", "api_keys", ["workspace"], unique=False)
     op.create_table(
         "assigned_items",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -717,12 +707,22 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("listing_id", sa.Integer(), nullable=False),
         sa.Column("username", sa.Text(), nullable=False),
+        sa.Column("reader", sa.Text(), nullable=False),
+        sa.Column("state", sa.String(20), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=True),
+        sa.Column("limits", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("barred", sa.Boolean(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.Column("reply", sa.Text(), nullable=False),
+        sa.Column("changed_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["listing_id"], ["listings.id"], name="fk_subscriptions_listing_id"),
+        sa.ForeignKeyConstraint(["reader"], ["workspaces.code"], name="fk_subscriptions_reader"),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_subscriptions_workspace"),
         sa.PrimaryKeyConstraint("id", name="pk_subscriptions"),
+        sa.UniqueConstraint("listing_id", "username", name="uq_subscriptions_listing_id_username"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_subscriptions_listing_id", "subscriptions", ["listing_id"], unique=False)
+    op.create_index("ix_subscriptions_username", "subscriptions", ["username"], unique=False)
     op.create_index("ix_subscriptions_workspace", "subscriptions", ["workspace"], unique=False)
     op.create_table(
         "trainings",
@@ -769,6 +769,32 @@ def upgrade() -> None:
     )
     op.create_index("ix_trainings_state_workspace", "trainings", ["state", "workspace"], unique=False)
     op.create_index("ix_trainings_workspace", "trainings", ["workspace"], unique=False)
+    op.create_table(
+        "api_keys",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("listing_id", sa.Integer(), nullable=False),
+        sa.Column("subscription_id", sa.Integer(), nullable=False),
+        sa.Column("reader", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=True),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("hint", sa.Text(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["listing_id"], ["listings.id"], name="fk_api_keys_listing_id"),
+        sa.ForeignKeyConstraint(["reader"], ["workspaces.code"], name="fk_api_keys_reader"),
+        sa.ForeignKeyConstraint(
+            ["subscription_id"], ["subscriptions.id"], name="fk_api_keys_subscription_id"
+        ),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_api_keys_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_api_keys"),
+        sa.UniqueConstraint("digest", name="uq_api_keys_digest"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_api_keys_listing_id", "api_keys", ["listing_id"], unique=False)
+    op.create_index("ix_api_keys_subscription_id", "api_keys", ["subscription_id"], unique=False)
+    op.create_index("ix_api_keys_workspace", "api_keys", ["workspace"], unique=False)
     op.create_table(
         "desks",
         sa.Column("id", sa.Integer(), nullable=False),
