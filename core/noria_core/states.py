@@ -20,6 +20,20 @@ class ListingType(StrEnum):
     SDK = "sdk"
 
 
+class Visibility(StrEnum):
+    PRIVATE = "private"  # Its own workspace.
+    SHARED = "shared"  # Also the workspaces that it names.
+    PUBLIC = "public"  # Every workspace.
+
+
+class SubscriptionState(StrEnum):
+    PENDING = "pending"
+    ACTIVE = "active"
+    REJECTED = "rejected"
+    ENDED = "ended"  # By the owner.
+    CANCELLED = "cancelled"  # By the subscriber, or because its version was deleted.
+
+
 class AssignmentState(StrEnum):
     PENDING = "pending"
     RUNNING = "running"

@@ -9,7 +9,7 @@ from fastapi.responses import FileResponse
 from noria.api.access import Caller, Number
 from noria_core.paging import Page, Paging
 from noria_core.records import Record
-from noria_pipelines.market import calling, keys, listings, packages, publishing, usage
+from noria_pipelines.market import calling, catalogue, keys, listings, packages, publishing, usage
 from noria_pipelines.market.records import (
     Interface,
     IssuedKey,
@@ -30,7 +30,7 @@ class Rows(Record):
 @router.get("")
 def list_listings(context: Caller, search: Annotated[ListingSearch, Query()]) -> Page[ListingView]:
     """The published models."""
-    return listings.list_listings(context, search)
+    return catalogue.list_listings(context, search)
 
 
 @router.get("/{name}")

@@ -2,22 +2,25 @@
 
 from collections import defaultdict
 from contextlib import suppress
+from functools import cache
 
 import httpx
 from filelock import FileLock
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from noria_core.accounts.identity import Identity, known_secrets
 from noria_core.accounts.permissions import Permission
 from noria_core.context import transaction
-from noria_core.database.tables import ApiKey, Listing, SceneAlias, User
+from noria_core.database.tables import ApiKey, Listing, Scene, SceneAlias, Subscription, User
 from noria_core.errors import NoriaError
+from noria_core.gateway.plans import Limits
 from noria_core.gateway.snapshot import KeyGrant, Route, Snapshot, write_snapshot
 from noria_core.gateway.status import GatewayStatus
 from noria_core.names import qualified
 from noria_core.settings import Service, Settings
-from noria_core.states import ListingState, ListingType
+from noria_core.states import ListingState, ListingType, SubscriptionState
+from noria_pipelines.market.audience import open_to
 
 
 def model_name(listing: Listing) -> str:
@@ -27,7 +30,8 @@ def model_name(listing: Listing) -> str:
 def rebuild_snapshot(settings: Settings) -> None:
     """Write the snapshot afresh from the database. The gateway reads it within a second."""
     with FileLock(settings.paths.run / "snapshot.lock"), transaction(settings, writing=False) as session:
-        write_snapshot(settings.paths, Snapshot(routes=_routes(session), keys=_grants(session, settings)))
+        snapshot = Snapshot(routes=_routes(session), keys=_grants(session, settings), limits=_limits(session))
+        write_snapshot(settings.paths, snapshot)
 
 
 def update_gateway(settings: Settings) -> GatewayStatus:
@@ -91,12 +95,33 @@ def _routes(session: Session) -> tuple[Route, ...]:
 
 
 def _grants(session: Session, settings: Settings) -> tuple[KeyGrant, ...]:
-    """A key works for as long as the account that made it may call the model."""
-    keys = session.execute(
-        select(ApiKey, User).join(User, User.username == ApiKey.created_by).where(User.active)
+    """A key works while its subscription does, and its maker may call the model from where it was made."""
+    version = func.coalesce(ApiKey.version, Subscription.version)
+    keys = (
+        select(ApiKey.digest, ApiKey.created_by, ApiKey.reader, Listing.workspace, Scene.code)
+        .add_columns(ApiKey.subscription_id, version)
+        .join(Subscription, Subscription.id == ApiKey.subscription_id)
+        .join(Listing, Listing.id == ApiKey.listing_id)
+        .join(Scene)
+        .where(Subscription.state == SubscriptionState.ACTIVE, open_to(ApiKey.reader))
+        .where(Subscription.version.is_(None) | (Subscription.version == version))
     )
+    holders = select(User).where(User.active, User.username.in_(select(ApiKey.created_by)))
+    identities = {user.username: Identity.of(settings, user) for user in session.scalars(holders)}
+
+    @cache
+    def may_call(username: str, workspace: str) -> bool:
+        return username in identities and Permission.CALL in identities[username].permissions_in(workspace)
+
     return tuple(
-        KeyGrant(digest=key.digest, model=model_name(key.listing))
-        for key, user in keys
-        if Permission.CALL in Identity.of(settings, user).permissions_in(key.workspace)
+        KeyGrant(digest=digest, model=qualified(owner, code), version=only, subscription=subscription)
+        for digest, username, reader, owner, code, subscription, only in session.execute(keys)
+        if may_call(username, reader)
     )
+
+
+def _limits(session: Session) -> dict[int, Limits]:
+    active = select(Subscription.id, Subscription.limits, Listing.limits).join(Listing)
+    rows = session.execute(active.where(Subscription.state == SubscriptionState.ACTIVE))
+    limits = {number: Limits(**(default if own is None else own)) for number, own, default in rows}
+    return {number: one for number, one in limits.items() if one.per_minute or one.quota is not None}

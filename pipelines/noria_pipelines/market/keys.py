@@ -1,27 +1,52 @@
-"""API keys. Each opens one model, in all its published versions."""
+"""API keys. Each belongs to a subscription, and shares its limits with the others of it."""
 
 import secrets
 
-from sqlalchemy import Select, delete
+from sqlalchemy import Select, delete, func, select
 
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.tables import ApiKey, Listing
-from noria_core.errors import NotFound
+from noria_core.errors import Conflict, Forbidden, NotFound
 from noria_core.gateway.snapshot import key_digest
 from noria_core.paging import Page, Paging
+from noria_core.states import SubscriptionState
 from noria_pipelines.market.gateway import refresh_gateway
-from noria_pipelines.market.listings import get_listing, get_served
-from noria_pipelines.market.records import IssuedKey, KeyView
+from noria_pipelines.market.listings import get_listing, get_served, manages
+from noria_pipelines.market.records import IssuedKey, KeyView, NewKey
+from noria_pipelines.market.subscriptions import audit, calling_as, locked, require_listed
+
+MOST_KEYS = 100
+"""For a consumer. Each `noria run` makes a key, so those who publish have no bound."""
 
 
 @needs(Permission.CALL)
-def issue_key(context: Context, name: str) -> IssuedKey:
-    key, listing = f"nk_{secrets.token_urlsafe(32)}", get_served(context, name)
-    row = context.add(
-        ApiKey(listing_id=listing.id, digest=key_digest(key), hint=key[-4:], created_by=context.actor)
-    )
-    context.audit("key.created", listing.scene.code, key=row.id)
+def issue_key(context: Context, name: str, new: NewKey | None = None) -> IssuedKey:
+    key, listing, new = f"nk_{secrets.token_urlsafe(32)}", get_served(context, name), new or NewKey()
+    require_listed(context, listing, new.version)
+    calling_as(context, listing)
+    with context.writing() as session:
+        subscription = locked(session, listing, context.actor)
+        if subscription is None or subscription.state is not SubscriptionState.ACTIVE:
+            raise Conflict("This subscription is over already.")
+        if subscription.version and new.version not in (None, subscription.version):
+            raise Forbidden(f"Your subscription opens only version {subscription.version}.")
+        held = session.scalar(select(func.count(ApiKey.id)).filter_by(subscription_id=subscription.id)) or 0
+        if held >= MOST_KEYS and not manages(context, listing):
+            raise Conflict(f"A subscription has at most {MOST_KEYS} keys. Revoke one first.")
+        row = ApiKey(
+            workspace=listing.workspace,
+            listing_id=listing.id,
+            subscription_id=subscription.id,
+            reader=context.workspace,
+            name=new.name,
+            version=new.version,
+            digest=key_digest(key),
+            hint=key[-4:],
+            created_by=context.actor,
+        )
+        session.add(row)
+    audit(context, listing, "key.created", key=row.id)
     refresh_gateway(context.settings)
     return IssuedKey(id=row.id, api_key=key)
 
@@ -40,10 +65,10 @@ def revoke_key(context: Context, name: str, key_id: int) -> None:
         raise NotFound(f'"{name}" has no key {key_id}.')
     with context.writing() as session:
         session.execute(delete(ApiKey).filter_by(id=key_id))
-    context.audit("key.revoked", listing.scene.code, key=key_id)
+    audit(context, listing, "key.revoked", key=key_id)
     refresh_gateway(context.settings)
 
 
 def _theirs(context: Context, listing: Listing) -> Select[ApiKey]:
-    keys = context.select(ApiKey).filter_by(listing_id=listing.id)
-    return keys if context.may(Permission.PUBLISH) else keys.filter_by(created_by=context.actor)
+    keys = select(ApiKey).filter_by(listing_id=listing.id)
+    return keys if manages(context, listing) else keys.filter_by(created_by=context.actor)

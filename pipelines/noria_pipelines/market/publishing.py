@@ -3,19 +3,31 @@
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import delete
 
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.base import now
-from noria_core.database.tables import ApiKey, ListedVersion, Listing, Scene, Training
+from noria_core.database.tables import (
+    ApiKey,
+    ListedVersion,
+    Listing,
+    ListingShare,
+    Scene,
+    Subscription,
+    Training,
+)
 from noria_core.errors import Conflict, NoriaError, NotFound
+from noria_core.gateway.plans import Traffic
 from noria_core.states import ListingState, ListingType, Move
 from noria_pipelines.market import packages
+from noria_pipelines.market.categories import place_of
 from noria_pipelines.market.gateway import model_name, refresh_gateway, update_gateway
-from noria_pipelines.market.listings import describe_listing, get_listing, listing_of
+from noria_pipelines.market.listings import describe_listing, find_shared, get_owned, listing_of
 from noria_pipelines.market.records import ListingView, Publication
+from noria_pipelines.market.subscriptions import forget_version
 from noria_pipelines.moves import require_move
 from noria_pipelines.scenes.lookup import get_scene, scene_lock
 
@@ -28,21 +40,18 @@ def publish_version(context: Context, name: str, publication: Publication) -> Li
 
     Without a number it is the champion at this moment, so two runs that end together cannot undo each other.
     """
-    scene_id, number = get_scene(context, name).id, publication.version
+    scene_id = _own_scene(context, name).id
     with scene_lock(context, scene_id):
-        scene, listing = context.get(Scene, scene_id), listing_of(context, scene_id)
-        versions = context.select(Training).filter_by(scene_id=scene_id).where(Training.model_version > 0)
-        if context.first(versions.filter_by(model_version=number) if number else versions) is None:
-            raise NotFound(f'The model "{scene.code}" has no such version.')
-        built = packages.build(context, scene.code, number)
-        listing = _list(context, scene, built)
+        scene = context.get(Scene, scene_id)
+        listing, number = _listed(context, scene, publication.version)
         history = [*listing.earlier, listing.live_version][-_REMEMBERED:]
         _go_live(
             context,
             listing,
-            live_version=built.version,
+            number,
+            Traffic(**listing.traffic),
             type=publication.type or listing.type,
-            earlier=listing.earlier if listing.live_version == built.version else history,
+            earlier=listing.earlier if listing.live_version == number else history,
         )
     view = describe_listing(context, scene.code)
     context.audit("model.published", scene.code, version=view.version, type=view.type, address=view.endpoint)
@@ -50,14 +59,28 @@ def publish_version(context: Context, name: str, publication: Publication) -> Li
 
 
 @needs(Permission.PUBLISH)
+def list_version(context: Context, name: str, number: int) -> Listing:
+    """Let a version be called by its number, without making it live. It takes the scene's lock."""
+    scene_id = get_owned(context, name).scene_id
+    with scene_lock(context, scene_id):
+        before = get_owned(context, name)
+        listing, _ = _listed(context, before.scene, number)
+    if len(listing.versions) > len(before.versions):
+        context.audit("version.listed", listing.scene.code, version=number)
+        refresh_gateway(context.settings)
+    return listing
+
+
+@needs(Permission.PUBLISH)
 def roll_back(context: Context, name: str) -> ListingView:
-    """Go back to the version that was live before this one."""
-    with scene_lock(context, get_listing(context, name).scene_id):
-        listing = get_listing(context, name)
+    """Go back to the version that was live before this one, and end the canaries."""
+    with scene_lock(context, get_owned(context, name).scene_id):
+        listing = get_owned(context, name)
         require_move(listing.state, Move.ROLL_BACK)
         if not listing.earlier:
             raise Conflict(f'No other version of "{name}" was live before this one.')
-        _go_live(context, listing, live_version=listing.earlier[-1], earlier=listing.earlier[:-1])
+        traffic = Traffic(**listing.traffic | {"canary": {}})
+        _go_live(context, listing, listing.earlier[-1], traffic, earlier=listing.earlier[:-1])
     context.audit("model.rolled-back", listing.scene.code, version=listing.earlier[-1])
     return describe_listing(context, name)
 
@@ -65,8 +88,8 @@ def roll_back(context: Context, name: str) -> ListingView:
 @needs(Permission.PUBLISH)
 def close_service(context: Context, name: str) -> ListingView:
     """Its keys stay, and work again when a version is published."""
-    with scene_lock(context, get_listing(context, name).scene_id):
-        listing = get_listing(context, name)
+    with scene_lock(context, get_owned(context, name).scene_id):
+        listing = get_owned(context, name)
         require_move(listing.state, Move.CLOSE)
         context.update(listing, state=ListingState.UNPUBLISHED, closed_at=now(), verification=None)
         refresh_gateway(context.settings)
@@ -88,8 +111,10 @@ def unlist_version(context: Context, scene: Scene, number: int) -> None:
     earlier = [version for version in listing.earlier if version != number]
     while earlier and earlier[-1] == live:
         earlier.pop()
-    context.update(listing, live_version=live, earlier=earlier)
+    traffic = _traffic_for(Traffic(**listing.traffic), live, gone=number)
+    context.update(listing, live_version=live, earlier=earlier, traffic=traffic)
     with context.writing() as session:
+        forget_version(session, listing, number)
         session.execute(delete(ListedVersion).filter_by(id=gone[0].id))
     return _drop_files(context, scene, gone)
 
@@ -97,7 +122,7 @@ def unlist_version(context: Context, scene: Scene, number: int) -> None:
 def remove_listing(context: Context, scene: Scene) -> None:
     if listing := listing_of(context, scene.id):
         with context.writing() as session:
-            for table in (ApiKey, ListedVersion):
+            for table in (ApiKey, Subscription, ListingShare, ListedVersion):
                 session.execute(delete(table).filter_by(listing_id=listing.id))
             session.execute(delete(Listing).filter_by(id=listing.id))
         _drop_files(context, scene, listing.versions)
@@ -111,7 +136,24 @@ def _drop_files(context: Context, scene: Scene, gone: Sequence[ListedVersion]) -
         shutil.rmtree(context.settings.paths.root / Path(listed.folder).parents[1], ignore_errors=True)
 
 
+def _own_scene(context: Context, name: str) -> Scene:
+    return get_owned(context, name).scene if find_shared(context, name) else get_scene(context, name)
+
+
+def _listed(context: Context, scene: Scene, number: int | None) -> tuple[Listing, int]:
+    """The listing once it has this version, or else the champion, and that version's number."""
+    listing, root = listing_of(context, scene.id), context.settings.paths.root
+    if listing and number in {one.version for one in listing.versions if (root / one.folder).exists()}:
+        return listing, number
+    versions = context.select(Training).filter_by(scene_id=scene.id).where(Training.model_version > 0)
+    if context.first(versions.filter_by(model_version=number) if number else versions) is None:
+        raise NotFound(f'The model "{scene.code}" has no such version.')
+    built = packages.build(context, scene.code, number)
+    return _list(context, scene, built), built.version
+
+
 def _list(context: Context, scene: Scene, built: packages.Built) -> Listing:
+    category, subcategory = place_of(scene.kind)
     with context.writing() as session:
         listing = session.scalar(context.select(Listing).filter_by(scene_id=scene.id)) or Listing(
             workspace=context.workspace,
@@ -120,6 +162,8 @@ def _list(context: Context, scene: Scene, built: packages.Built) -> Listing:
             type=ListingType.API,
             live_version=built.version,
             published_at=now(),
+            category=category,
+            subcategory=subcategory,
             versions=[],
         )
         if all(listed.version != built.version for listed in listing.versions):
@@ -130,19 +174,29 @@ def _list(context: Context, scene: Scene, built: packages.Built) -> Listing:
     return context.get(Listing, listing.id)
 
 
-def _go_live(context: Context, listing: Listing, **values: object) -> None:
+def _traffic_for(traffic: Traffic, live: int, gone: int | None = None) -> dict[str, Any]:
+    """The live version is no canary or shadow of itself, and nothing leads to one that is gone."""
+    return Traffic(
+        canary={version: share for version, share in traffic.canary.items() if version not in (live, gone)},
+        shadow=None if traffic.shadow in (live, gone) else traffic.shadow,
+        aliases={alias: version for alias, version in traffic.aliases.items() if version != gone},
+    ).model_dump(mode="json", exclude_defaults=True)
+
+
+def _go_live(context: Context, listing: Listing, live: int, traffic: Traffic, **values: object) -> None:
     """If the gateway cannot answer with the version, the listing goes back to how it was."""
+    values |= {"live_version": live, "traffic": _traffic_for(traffic, live)}
     values |= {"state": ListingState.PUBLISHED, "verification": None}
     if listing.state is not ListingState.PUBLISHED:
         values |= {"published_at": now(), "closed_at": None}
-    live, model = context.update(listing, **values), model_name(listing)
-    if live.type is ListingType.SDK:
+    model = model_name(listing)
+    if context.update(listing, **values).type is ListingType.SDK:
         return refresh_gateway(context.settings)
     try:
         gateway = update_gateway(context.settings)
-        if gateway.serving.get(model) != live.live_version:
-            why = gateway.failed.get(model, {}).get(live.live_version, "see `noria logs gateway`")
-            raise NoriaError(f'The gateway could not load version {live.live_version} of "{model}": {why}')
+        if gateway.serving.get(model) != live:
+            why = gateway.failed.get(model, {}).get(live, "see `noria logs gateway`")
+            raise NoriaError(f'The gateway could not load version {live} of "{model}": {why}')
     except NoriaError:
         context.update(listing, **{name: getattr(listing, name) for name in values})
         refresh_gateway(context.settings)

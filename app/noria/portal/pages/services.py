@@ -7,7 +7,7 @@ from noria.portal.pages.visits import Member
 from noria.portal.words import N_
 from noria.snippets import curl_line, python_lines
 from noria_core.paging import Paging
-from noria_pipelines.market import calling, keys, listings, publishing, usage
+from noria_pipelines.market import calling, catalogue, keys, listings, publishing, usage
 from noria_pipelines.market.records import ListingSearch, Publication
 
 router = APIRouter(prefix="/services")
@@ -16,7 +16,7 @@ router = APIRouter(prefix="/services")
 @router.get("")
 def services_page(visit: Member) -> Response:
     return visit.page(
-        "services/list.html", found=listings.list_listings(visit.context, visit.query(ListingSearch))
+        "services/list.html", found=catalogue.list_listings(visit.context, visit.query(ListingSearch))
     )
 
 

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from noria_core.database.base import Owned, table_args
 from noria_core.database.tables.models import Scene
-from noria_core.states import ListingState, ListingType
+from noria_core.states import ListingState, ListingType, Visibility
 
 
 class Listing(Owned):
@@ -26,12 +26,22 @@ class Listing(Owned):
     verification: Mapped[dict[str, Any] | None]
     traffic: Mapped[dict[str, Any]] = mapped_column(default=dict)
     placement: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    category: Mapped[str] = mapped_column(default="tables")
+    subcategory: Mapped[str] = mapped_column(default="")
+    summary: Mapped[str] = mapped_column(default="")
+    notes: Mapped[str] = mapped_column(default="")
+    visibility: Mapped[Visibility] = mapped_column(default=Visibility.PRIVATE)
+    approval: Mapped[bool] = mapped_column(default=False)
+    # For the subscriptions that have none of their own.
+    limits: Mapped[dict[str, Any]] = mapped_column(default=dict)
 
     scene: Mapped[Scene] = relationship(lazy="joined")
     versions: Mapped[list["ListedVersion"]] = relationship(lazy="selectin", order_by="ListedVersion.version")
 
 
 class ListingShare(Owned):
+    """Only a listing whose visibility is `shared` has any."""
+
     __tablename__ = "listing_shares"
     __table_args__ = table_args(UniqueConstraint("reader", "listing_id"))
 
