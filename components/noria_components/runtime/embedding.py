@@ -1,10 +1,8 @@
 """Runs a pretrained encoder. ONNX Runtime, tokenizers and Pillow are imported only by models with one."""
 
-import base64
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -94,18 +92,7 @@ def _pixels(value: object, side: int) -> NDArray[np.uint8]:
     """The whole image, squeezed into a square: a crop could cut off what decides its class."""
     from PIL.Image import Resampling
 
-    from noria_components.runtime.images import open_image
+    from noria_components.runtime.images import file_in, open_image
 
-    image = open_image(value if isinstance(value, bytes | Path) else _decoded(value))
+    image = open_image(file_in(value))
     return np.asarray(image.resize((side, side), Resampling.BICUBIC, reducing_gap=3.0))
-
-
-def _decoded(value: object) -> bytes:
-    """A string comes from a caller, so it is never taken for a path or a URL."""
-    if not isinstance(value, str):
-        raise ValueError("is not an image in base64")
-    encoded = value.partition(",")[2] if value.startswith("data:") else value
-    try:
-        return base64.b64decode("".join(encoded.split()), validate=True)
-    except ValueError:
-        raise ValueError("is not an image in base64 (a path or a URL is never opened)") from None

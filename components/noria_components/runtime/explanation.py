@@ -8,10 +8,11 @@ import random
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from noria_components.runtime.manifest import Matrix
 
-Score = Callable[[Matrix], Matrix]
+Score = Callable[[Matrix], list[float]]
 _ROWS_AT_ONCE = 256
 
 
@@ -38,7 +39,7 @@ class Explainer:
         walks = 2 * len(self._background)
         return float(baseline / walks), (shares / walks).tolist()
 
-    def _walk(self, start: Matrix, end: Matrix, steps: np.ndarray, score: Score) -> Matrix:
+    def _walk(self, start: Matrix, end: Matrix, steps: NDArray[np.intp], score: Score) -> Matrix:
         """The score at the start, and after each step."""
         turn = np.zeros(len(self._starts), dtype=np.intp)
         turn[steps] = np.arange(1, len(steps) + 1)

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import cached_property
 from itertools import pairwise
 from typing import Protocol
 from zlib import crc32
@@ -34,6 +35,8 @@ class Unseen(tuple[float, ...]):
 class NumberEncoder:
     def __init__(self, na: frozenset[str]) -> None:
         self._na = na
+        # A token such as -999 marks a number as missing.
+        self.keeps_numbers = not any(token.lstrip("-")[:1].isdecimal() for token in na)
 
     def __call__(self, value: object) -> Sequence[float]:
         return (read_number(value, self._na),)
@@ -62,21 +65,27 @@ class CategoryEncoder:
         self._na = na
         self._missing = (0.0, *rows[0])
         self._unseen = Unseen(self._missing)
-        self._exact = {
+        self.known = {
             level: (float(code if code <= step.coded else 0), *rows[code])
             for code, level in enumerate(step.levels, 1)
         }
+
+    @cached_property
+    def _loose(self) -> dict[str, tuple[float, ...]]:
         # Levels come commonest first, so in reverse the commonest spelling has the last word.
-        self._loose = {_loosely(level): self._exact[level] for level in reversed(step.levels)}
-        self._numeric = {_numerically(level): self._exact[level] for level in reversed(step.levels)}
+        return {_loosely(level): features for level, features in reversed(self.known.items())}
+
+    @cached_property
+    def _numeric(self) -> dict[float | str, tuple[float, ...]]:
+        return {_numerically(level): features for level, features in reversed(self.known.items())}
 
     def __call__(self, value: object) -> Sequence[float]:
-        if type(value) is str and (features := self._exact.get(value)):
+        if type(value) is str and (features := self.known.get(value)):
             return features
         text = read_text(value, self._na)
         if text is None:
             return self._missing
-        features = self._exact.get(text) or self._loose.get(_loosely(text))
+        features = self.known.get(text) or self._loose.get(_loosely(text))
         if not features and not isinstance(value, str):
             features = self._numeric.get(_numerically(text))
         return features or (self._missing if text.lower() in USUAL_NA else self._unseen)

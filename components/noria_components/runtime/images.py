@@ -1,16 +1,20 @@
 """Opens an image as people see it. Labelling, training and serving all go through here."""
 
+import base64
+import contextlib
 import io
 import struct
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-from noria_components.runtime.values import OversizedImage
+from noria_components.runtime.values import OversizedImage, TooManyPixels
 
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF")
 MAX_PIXELS = 50_000_000
+MAX_REQUEST_PIXELS = 500_000_000
 # Pillow's decoders raise all of these for damaged files.
 _DAMAGE = (OSError, SyntaxError, ValueError, EOFError, LookupError, TypeError, struct.error)
 
@@ -18,9 +22,7 @@ _DAMAGE = (OSError, SyntaxError, ValueError, EOFError, LookupError, TypeError, s
 def open_image(source: Path | bytes) -> Image.Image:
     """Upright and in RGB, with what is transparent on white. Raises ValueError, which says what is wrong."""
     try:
-        with Image.open(
-            io.BytesIO(source) if isinstance(source, bytes) else source, formats=FORMATS
-        ) as stored:
+        with _stored(source) as stored:
             if stored.width * stored.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             image = ImageOps.exif_transpose(stored)
@@ -38,8 +40,37 @@ def open_image(source: Path | bytes) -> Image.Image:
     return image.convert("RGB")
 
 
+def file_in(cell: object) -> Path | bytes:
+    """A string comes from a caller, so it is base64, and is never taken for a path or a URL."""
+    if isinstance(cell, bytes | Path):
+        return cell
+    if not isinstance(cell, str):
+        raise ValueError("is not an image in base64")
+    encoded = cell.partition(",")[2] if cell.startswith("data:") else cell
+    try:
+        return base64.b64decode("".join(encoded.split()), validate=True)
+    except ValueError:
+        raise ValueError("is not an image in base64 (a path or a URL is never opened)") from None
+
+
+def check_total_pixels(cells: Iterable[object]) -> None:
+    """Reads only the files' headers. What is wrong with a single image is left to `open_image`."""
+    total = 0
+    for cell in cells:
+        with contextlib.suppress(Image.DecompressionBombError, *_DAMAGE), _stored(file_in(cell)) as stored:
+            total += stored.width * stored.height
+        if total > MAX_REQUEST_PIXELS:
+            raise TooManyPixels(
+                f"The images have more than {MAX_REQUEST_PIXELS:,} pixels in all. Send them in several requests."
+            )
+
+
+def _stored(source: Path | bytes) -> Image.Image:
+    return Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=FORMATS)
+
+
 def orientation_of(path: Path) -> int:
     """The EXIF orientation of an image that opens. 1 is upright."""
-    with Image.open(path, formats=FORMATS) as stored:
+    with _stored(path) as stored:
         orientation = stored.getexif().get(ExifTags.Base.Orientation)
     return orientation if isinstance(orientation, int) else 1

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-import math
-import reprlib
+from array import array
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
+from functools import cached_property, partial
+from math import exp
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -13,124 +14,105 @@ from zipfile import BadZipFile
 import numpy as np
 from pydantic import ValidationError
 
-from noria_components.runtime.embedding import Embedder
+from noria_components.runtime.ensemble import Ensemble
 from noria_components.runtime.explanation import Explainer
-from noria_components.runtime.features import Unseen, make_encoder
-from noria_components.runtime.linear import Linear
 from noria_components.runtime.manifest import FORMAT_VERSION, MANIFEST_FILE, Manifest, Matrix
-from noria_components.runtime.network import Network
-from noria_components.runtime.trees import Trees
-from noria_components.runtime.values import InputError, OversizedImage, TooManyPixels
+from noria_components.runtime.rows import RowEncoder, Rows
+from noria_components.runtime.values import InputError
 from noria_core.errors import Refusal
 
-_FORMATS: dict[str, Callable[[bytes], Callable[[Matrix], Matrix]]] = {
-    "trees": Trees,
-    "network": Network,
-    "linear": Linear,
-}
+Answer = dict[str, Any]
+
 _ROWS_AT_ONCE = 512
 
 
 class Model:
-    """Safe to share between threads. A row gets the same answer alone as in a batch, to the last digit."""
+    """Safe to share between threads. On a CPU, a row gets the same answer alone as in a batch, to the last digit."""
 
     def __init__(self, manifest: Manifest, files: Mapping[str, bytes], gpu_memory_mb: int = 0) -> None:
         self.manifest = manifest
-        na = frozenset(token.strip() for token in manifest.na)
-        self._encoders = [
-            (step.column, make_encoder(step, files, na, gpu_memory_mb)) for step in manifest.preprocessing
-        ]
-        self.on_gpu = any(isinstance(encode, Embedder) and encode.on_gpu for _, encode in self._encoders)
-        self._members = [(member, _FORMATS[member.format](files[member.file])) for member in manifest.members]
+        self._classes = manifest.classes
+        self._encoder = RowEncoder(manifest, files, gpu_memory_mb)
+        self._ensemble = Ensemble(manifest.members, files)
+        self.on_gpu = self._encoder.on_gpu
 
-    def predict(
-        self, rows: Sequence[Mapping[str, object]], unseen: Counter[str] | None = None
-    ) -> list[dict[str, Any]]:
+    def predict(self, rows: Rows, unseen: Counter[str] | None = None) -> list[Answer]:
         """One answer per row, in order. `unseen` counts, per column, categories that training never saw."""
-        answers: list[dict[str, Any]] = []
+        answers: list[Answer] = []
         novel: list[str] = []
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            batch = enumerate(rows[start : start + _ROWS_AT_ONCE], start + 1)
-            features = np.array([self._encode(row, number, novel) for number, row in batch], dtype=np.float64)
-            answers += map(self._answer, self._scores(features).tolist())
+        for done in range(0, len(rows), _ROWS_AT_ONCE):
+            batch = rows[done : done + _ROWS_AT_ONCE]
+            answers += self._answers(array("d", self._encoder.encode(batch, done, novel)), len(batch))
         if novel and unseen is not None:
             unseen.update(novel)
         return answers
 
-    def explain(
-        self, rows: Sequence[Mapping[str, object]], unseen: Counter[str] | None = None
-    ) -> list[dict[str, Any]]:
+    def explain(self, rows: Rows, unseen: Counter[str] | None = None) -> list[Answer]:
         """As `predict`, and each answer has an `explanation`: a `baseline` and each column's `contributions`.
 
         Together they add up to the value, or to the probability of the label.
         """
-        if not (most := self.manifest.explained_rows):
-            raise InputError(
-                f"Only models of tables explain their answers. This one is for {self.manifest.kind}."
-            )
+        kind, most = self.manifest.kind, self.manifest.explained_rows
+        if not most:
+            raise InputError(f"Only models of tables explain their answers, and this one is for {kind}.")
         if len(rows) > most:
             raise InputError(f"This model explains up to {most} rows at once. Send them in several calls.")
-        answers = self.predict(rows, unseen)
-        background = self.manifest.background or (self.manifest.example,)
-        explainer = Explainer(
-            np.array([self._encode(row, 0, []) for row in background]),
-            [len(encode(background[0][column])) for column, encode in self._encoders],
-        )
-        for row, answer in zip(rows, answers):
+        return [
+            answer | {"explanation": self._explanation(row, answer.get("label"))}
+            for row, answer in zip(rows, self.predict(rows, unseen), strict=True)
+        ]
 
-            def score(features: Matrix) -> Matrix:
-                found = map(self._answer, self._scores(features).tolist())
-                return np.array(
-                    [a["probabilities"][answer["label"]] if "label" in a else a["value"] for a in found]
-                )
-
-            baseline, shares = explainer(np.array(self._encode(row, 0, [])), score)
-            answer["explanation"] = {
-                "baseline": baseline,
-                "contributions": {c: s for (c, _), s in zip(self._encoders, shares)},
-            }
-        return answers
-
-    def _encode(self, row: Mapping[str, object], number: int, novel: list[str]) -> list[float]:
-        if not isinstance(row, Mapping):
-            raise InputError(f"Row {number} must map column names to values, but is {reprlib.repr(row)}.")
-        features: list[float] = []
-        try:
-            for column, encode in self._encoders:
-                encoded = encode(row[column])
-                features += encoded
-                if type(encoded) is Unseen:
-                    novel.append(column)
-        except KeyError:
-            names = ", ".join(f'"{name}"' for name, _ in self._encoders if name not in row)
-            fix = (
-                "Send the image in base64" if self.manifest.takes_images else "Send null for an unknown value"
-            )
-            raise InputError(f"Row {number} has no column {names}. {fix}.") from None
-        except ValueError as error:
-            cell = "the file" if isinstance(row[column], bytes) else reprlib.repr(row[column])
-            refusal = TooManyPixels if isinstance(error, OversizedImage) else InputError
-            raise refusal(f'Row {number}, column "{column}": {cell} {error}.') from None
-        return features
-
-    def _scores(self, features: Matrix) -> Matrix:
-        first, *others = [member.output.apply(run(features)) * member.weight for member, run in self._members]
-        return sum(others, first)
-
-    def _answer(self, scores: list[float]) -> dict[str, Any]:
-        classes = self.manifest.classes
+    def _answers(self, features: "array[float]", rows: int) -> list[Answer]:
+        scores, classes = self._ensemble.scores(features, rows), self._classes
         if not classes:
-            return {"value": scores[0]}
-        logits = [0.0, *scores] if len(classes) == 2 else scores
-        top = max(logits)
-        odds = [math.exp(logit - top) for logit in logits]
-        total = sum(odds)
-        probabilities = {name: share / total for name, share in zip(classes, odds, strict=True)}
-        return {"label": classes[logits.index(top)], "probabilities": probabilities}
+            return [{"value": score} for score in scores]
+        if len(classes) == 2:
+            return [_one_of_two(classes, score) for score in scores]
+        return [
+            _one_of_many(classes, scores[at : at + len(classes)])
+            for at in range(0, len(scores), len(classes))
+        ]
+
+    def _explanation(self, row: Mapping[str, Any], label: str | None) -> dict[str, Any]:
+        baseline, shares = self._explainer(self._features([row])[0], partial(self._explained_scores, label))
+        columns = (step.column for step in self.manifest.preprocessing)
+        return {"baseline": baseline, "contributions": dict(zip(columns, shares, strict=True))}
+
+    def _explained_scores(self, label: str | None, features: Matrix) -> list[float]:
+        answers = self._answers(array("d", features.tobytes()), len(features))
+        return [answer["value"] if label is None else answer["probabilities"][label] for answer in answers]
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        background = self.manifest.background or (self.manifest.example,)
+        return Explainer(self._features(background), self._encoder.widths(background[0]))
+
+    def _features(self, rows: Rows) -> Matrix:
+        return np.array(self._encoder.encode(rows, 0, []), dtype=np.float64).reshape(len(rows), -1)
+
+
+def _one_of_two(classes: tuple[str, ...], logit: float) -> Answer:
+    no, yes = classes
+    odds = exp(-abs(logit))
+    likelier, other = 1 / (1 + odds), odds / (1 + odds)
+    if logit > 0:
+        return {"label": yes, "probabilities": {no: other, yes: likelier}}
+    return {"label": no, "probabilities": {no: likelier, yes: other}}
+
+
+def _one_of_many(classes: tuple[str, ...], logits: list[float]) -> Answer:
+    top = max(logits)
+    odds = [exp(logit - top) for logit in logits]
+    total = sum(odds)
+    probabilities = {name: share / total for name, share in zip(classes, odds, strict=True)}
+    return {"label": classes[logits.index(top)], "probabilities": probabilities}
 
 
 def load_model(folder: Path | str, gpu_memory_mb: int = 0) -> Model:
-    """Open a model folder, and prove on its example that it answers."""
+    """Open a model folder, and prove on its example that it answers.
+
+    With `gpu_memory_mb`, a pretrained encoder runs on CUDA within that limit, if ONNX Runtime offers it.
+    """
     folder = Path(folder)
     if not (folder / MANIFEST_FILE).is_file():
         raise Refusal(f"{folder} is not a model folder: it has no {MANIFEST_FILE}.")

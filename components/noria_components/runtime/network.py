@@ -1,6 +1,7 @@
 """Multi-layer perceptrons in NumPy. A file holds several of one shape, and their answers are averaged."""
 
 import io
+from array import array
 from collections.abc import Mapping
 from typing import Any
 
@@ -32,12 +33,12 @@ class Network:
             (self._arrays[f"weight{layer}"], self._arrays[f"bias{layer}"]) for layer in range(depth)
         ]
 
-    def __call__(self, features: Matrix) -> Matrix:
+    def __call__(self, features: "array[float]", rows: int) -> list[float]:
         # Each row is a matrix of its own: one product over a whole batch would round differently.
-        signal = expand(features, self._arrays)[:, None, None, :]
+        signal = expand(np.frombuffer(features).reshape(rows, -1), self._arrays)[:, None, None, :]
         for weight, bias in self._hidden:
             signal = signal @ weight + bias
             signal += signal * np.tanh(signal)
         weight, bias = self._last
-        raw: Matrix = (signal @ weight + bias).sum(axis=(1, 2), dtype=np.float64) / len(weight)
-        return raw
+        totals = np.add.reduce(signal @ weight + bias, (1, 2), np.float64)
+        return [total / len(weight) for total in totals.ravel().tolist()]

@@ -4,17 +4,16 @@ import ctypes
 import functools
 import importlib.util
 import weakref
+from array import array
 from ctypes import byref, c_char_p, c_int, c_int64, c_void_p
 from pathlib import Path
 
-import numpy as np
-
-from noria_components.runtime.manifest import Matrix
 from noria_core.errors import NoriaError
 
 _RAW_SCORE = 1
 _FLOAT64 = 1
 _ALL_ROUNDS = -1
+_ZERO = array("d", [0.0])
 
 
 @functools.cache
@@ -31,9 +30,13 @@ def _library() -> ctypes.CDLL:
     return library
 
 
+def _last_error() -> ValueError:
+    return ValueError(_library().LGBM_GetLastError().decode(errors="replace"))
+
+
 def _check(status: int) -> None:
     if status:
-        raise ValueError(_library().LGBM_GetLastError().decode(errors="replace"))
+        raise _last_error()
 
 
 def _count(function: str, booster: c_void_p) -> int:
@@ -59,15 +62,17 @@ class Trees:
         )
         weakref.finalize(self, library.LGBM_FastConfigFree, self._predictor).atexit = False
         self._predict = library.LGBM_BoosterPredictForMatSingleRowFast
+        self._written = byref(c_int64())
 
-    def __call__(self, features: Matrix) -> Matrix:
-        rows, width = features.shape
-        if width != self._inputs:
-            raise ValueError(f"the trees take {self._inputs} features, not {width}")
-        features = np.ascontiguousarray(features, dtype=np.float64)
-        raw = np.empty((rows, self._outputs))
-        source, target, written = features.ctypes.data, raw.ctypes.data, byref(c_int64())
-        for row in range(rows):
-            cells, scores = source + 8 * row * width, target + 8 * row * self._outputs
-            _check(self._predict(self._predictor, cells, written, scores))
-        return raw
+    def __call__(self, features: "array[float]", rows: int) -> list[float]:
+        inputs, outputs = self._inputs, self._outputs
+        if len(features) != rows * inputs:
+            raise ValueError(f"the trees take {inputs} features, not {len(features) // rows}")
+        raw = _ZERO * (rows * outputs)
+        cells, scores = features.buffer_info()[0], raw.buffer_info()[0]
+        for _ in range(rows):
+            if self._predict(self._predictor, cells, self._written, scores):
+                raise _last_error()
+            cells += 8 * inputs
+            scores += 8 * outputs
+        return raw.tolist()

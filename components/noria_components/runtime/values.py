@@ -17,6 +17,9 @@ USUAL_NA = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\
 _PLACEHOLDER = re.compile(r"n\.a\.|\(null\)|none|nil|[-–—]+|[?.]|#[a-z/0]+[!?]|0000-00-00( 00:00:00)?")
 _NO_TEXT = frozenset({"", "NULL", "\\N"})
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?(?:[ T](\d{1,2})(:.*))?")
+# `Real` covers the first two, but is slow to ask.
+_NUMBER = (int, float, Real, Decimal)
+_SCALAR = (*_NUMBER, date)
 
 
 class InputError(Refusal):
@@ -35,11 +38,13 @@ def _plain(value: object) -> object:
     """Text as a file's cells have it, a Python scalar for NumPy's, and None for NaN and NaT."""
     if isinstance(value, str):
         return unicodedata.normalize("NFC", value.strip())
+    if value is None or type(value) is int or type(value) is bool:
+        return value
     if isinstance(value, np.datetime64):
         return value.astype("datetime64[us]").item()
     if isinstance(value, np.generic):
         value = value.item()
-    if isinstance(value, Real | Decimal | date) and value != value:
+    if isinstance(value, _SCALAR) and value != value:
         return None
     return value
 
@@ -47,7 +52,7 @@ def _plain(value: object) -> object:
 def _is_missing(value: object, na: frozenset[str]) -> bool:
     if isinstance(value, str):
         return value in na or value.lower() in USUAL_NA or bool(_PLACEHOLDER.fullmatch(value.lower()))
-    return value is None or (bool(na) and isinstance(value, Real | Decimal) and _spell(value) in na)
+    return value is None or (bool(na) and isinstance(value, _NUMBER) and _spell(value) in na)
 
 
 def _spell(number: object) -> str:
@@ -62,7 +67,7 @@ def read_number(value: object, na: frozenset[str]) -> float:
     if _is_missing(value, na):
         return math.nan
     try:
-        number = float(value) if isinstance(value, str | Real | Decimal) else math.nan
+        number = float(value) if isinstance(value, (str, *_NUMBER)) else math.nan
     except (ValueError, OverflowError):
         number = math.nan
     if not math.isfinite(number):
@@ -75,7 +80,7 @@ def read_text(value: object, na: frozenset[str]) -> str | None:
     value = _plain(value)
     if value is None:
         return None
-    if not isinstance(value, str | Real | Decimal | date):
+    if not isinstance(value, (str, *_SCALAR)):
         raise ValueError("is not text, a number or a boolean")
     text = str(value).lower() if isinstance(value, bool) else _spell(value)
     return None if text in na or text in _NO_TEXT else text
@@ -94,6 +99,8 @@ def read_moment(value: object, na: frozenset[str]) -> datetime | None:
 
 
 def _as_iso(text: str) -> str:
+    if len(text) == 10 and text[4] == text[7] == "-" and text[9].isdecimal():
+        return text
     # Python takes any character between date and time, and so would read a Unix time as a date.
     if len(text) > 8 and text[:9].isdecimal():
         raise ValueError(text)

@@ -3,6 +3,7 @@
 import codecs
 import zlib
 from http import HTTPStatus
+from random import randbytes
 from typing import Any
 
 import orjson
@@ -13,6 +14,8 @@ from noria_serving.problems import HttpError
 
 _GZIP = 16 + zlib.MAX_WBITS
 _MOST_GZIP_MEMBERS = 1024
+# Three bytes of JSON can be an object that takes 80 once parsed.
+_MOST_BRACKETS = 1_000_000
 
 
 def malformed(detail: str) -> HttpError:
@@ -27,9 +30,14 @@ def too_large(detail: str) -> HttpError:
     return HttpError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, detail)
 
 
+def request_id() -> str:
+    """It is no secret, so it is spared the system call of `os.urandom`."""
+    return randbytes(16).hex()
+
+
 def inflated(body: bytes, headers: Headers, served: Served) -> bytes:
-    coding = headers.get("content-encoding", "").strip().lower()
-    if coding in ("", "identity"):
+    coding = headers.get("content-encoding")
+    if not coding or (coding := coding.strip().lower()) == "identity":
         return body
     if coding not in ("gzip", "x-gzip", "deflate"):
         raise HttpError(
@@ -65,6 +73,8 @@ def _inflate(body: bytes, form: int, most: int) -> bytes:
 
 def parsed(body: bytes, shape: str) -> dict[str, Any]:
     """The JSON object. Any other JSON gives an empty one, so that the caller names what it lacks."""
+    if len(body) > _MOST_BRACKETS and body.count(b"{") + body.count(b"[") > _MOST_BRACKETS:
+        raise too_large(f"The body opens more than {_MOST_BRACKETS:,} objects and lists. Send fewer rows.")
     try:
         document = orjson.loads(body.removeprefix(codecs.BOM_UTF8))
     except orjson.JSONDecodeError as error:

@@ -1,6 +1,5 @@
 """The Open Inference Protocol over REST: a tensor for each column, in JSON or with the binary extension."""
 
-import os
 import reprlib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from noria_serving.dialects.bodies import (
     inflated,
     malformed,
     parsed,
+    request_id,
     unprocessable,
     wants_explaining,
 )
@@ -159,7 +159,7 @@ def write(asked: Asked, answers: Answers, served: Served) -> tuple[bytes, Header
         {
             "model_name": served.name,
             "model_version": str(served.version),
-            "id": asked.wishes.id or os.urandom(16).hex(),
+            "id": asked.wishes.id or request_id(),
             "outputs": outputs,
         }
     )

@@ -1,5 +1,6 @@
 """Checks that every registered algorithm must pass."""
 
+from array import array
 from dataclasses import replace
 
 import numpy as np
@@ -35,7 +36,8 @@ def settings(algorithm, data, start):
 
 def served(weights, features):
     run = {"trees": Trees, "network": Network}[weights.format](weights.content)
-    return weights.output.apply(run(features))
+    raw = run(array("d", features.astype(float).tobytes()), len(features))
+    return weights.output.apply(np.reshape(raw, (len(features), -1)))
 
 
 def baseline(data):

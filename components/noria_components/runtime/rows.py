@@ -1,0 +1,66 @@
+"""Turns whole rows into features, and names the row and the column of whatever it refuses."""
+
+import reprlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from noria_components.runtime.embedding import Embedder
+from noria_components.runtime.features import CategoryEncoder, NumberEncoder, Unseen, make_encoder
+from noria_components.runtime.manifest import Manifest
+from noria_components.runtime.values import InputError, OversizedImage, TooManyPixels
+
+Rows = Sequence[Mapping[str, Any]]
+
+
+class RowEncoder:
+    def __init__(self, manifest: Manifest, files: Mapping[str, bytes], gpu_memory_mb: int) -> None:
+        na = frozenset(token.strip() for token in manifest.na)
+        self._takes_images = manifest.takes_images
+        self._encoders = [
+            (step.column, make_encoder(step, files, na, gpu_memory_mb)) for step in manifest.preprocessing
+        ]
+        self.on_gpu = any(isinstance(encode, Embedder) and encode.on_gpu for _, encode in self._encoders)
+        self._steps = [
+            (
+                column,
+                isinstance(encode, NumberEncoder) and encode.keeps_numbers,
+                encode.known if isinstance(encode, CategoryEncoder) else None,
+                encode,
+            )
+            for column, encode in self._encoders
+        ]
+
+    def encode(self, rows: Rows, before: int, novel: list[str]) -> list[float]:
+        """Flat, row after row. `before` rows came earlier. `novel` gets the column of each unseen category."""
+        features: list[float] = []
+        for number, row in enumerate(rows, before + 1):
+            if type(row) is not dict and not isinstance(row, Mapping):
+                raise InputError(f"Row {number} must map column names to values, but is {reprlib.repr(row)}.")
+            try:
+                for column, keeps_numbers, known, encode in self._steps:
+                    # The usual cells are read in place, since a call would double what they cost.
+                    cell = row[column]
+                    if keeps_numbers and (type(cell) is float or type(cell) is int) and abs(cell) < 1e300:
+                        features.append(cell)
+                    elif known and type(cell) is str and cell in known:
+                        features += known[cell]
+                    else:
+                        features += (encoded := encode(cell))
+                        if type(encoded) is Unseen:
+                            novel.append(column)
+            except (KeyError, ValueError) as error:
+                raise self._refusal(row, number, column, error) from None
+        return features
+
+    def widths(self, row: Mapping[str, Any]) -> list[int]:
+        """How many features each column gives."""
+        return [len(encode(row[column])) for column, encode in self._encoders]
+
+    def _refusal(self, row: Mapping[str, Any], number: int, column: str, error: Exception) -> InputError:
+        if isinstance(error, KeyError):
+            names = ", ".join(f'"{name}"' for name, _ in self._encoders if name not in row)
+            fix = "Send the image in base64" if self._takes_images else "Send null for an unknown value"
+            return InputError(f"Row {number} has no column {names}. {fix}.")
+        cell = "the file" if isinstance(row[column], bytes) else reprlib.repr(row[column])
+        refusal = TooManyPixels if isinstance(error, OversizedImage) else InputError
+        return refusal(f'Row {number}, column "{column}": {cell} {error}.')
