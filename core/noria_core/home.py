@@ -28,6 +28,11 @@ class Home:
         return self.root / "noria.db"
 
     @property
+    def site_file(self) -> Path:
+        """Only a remote site has one: a gateway that follows another installation."""
+        return self.root / "site.json"
+
+    @property
     def dags(self) -> Path:
         """Users' own DAG files."""
         return self.root / "dags"

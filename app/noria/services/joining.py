@@ -59,11 +59,11 @@ def _membership(settings: Settings, url: str | None, token: str | None, address:
         raise Refusal(
             f"It joined as {kept.address}. Another address needs a new token: `noria node token {kept.name}`."
         )
-    return kept.model_copy(update={"portal_url": str(_portal(url)).rstrip("/")}) if url else kept
+    return kept.model_copy(update={"portal_url": str(portal_at(url)).rstrip("/")}) if url else kept
 
 
 def _handshake(settings: Settings, url: str, token: str, address: str | None) -> Membership:
-    portal = _portal(url)
+    portal = portal_at(url)
     body: dict[str, Any] = {
         "token": token,
         "version": version("noria"),
@@ -77,7 +77,7 @@ def _handshake(settings: Settings, url: str, token: str, address: str | None) ->
     )
 
 
-def _portal(url: str) -> httpx.URL:
+def portal_at(url: str) -> httpx.URL:
     try:
         if (portal := httpx.URL(url)).scheme in ("http", "https") and portal.host:
             return portal

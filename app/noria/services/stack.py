@@ -14,7 +14,7 @@ from noria.services.health import Probe, loopback_client
 from noria.services.program import STOP_SECONDS, Program, load_programs
 from noria.services.startup import Startup
 from noria_core.collector import module_command
-from noria_core.errors import NoriaError
+from noria_core.errors import NoriaError, Refusal
 from noria_core.home import Home
 from noria_core.records import Record
 from noria_core.secrets import load_secrets
@@ -52,6 +52,8 @@ def up(settings: Settings, on_event: Callable[[str], None]) -> bool:
     """Start whatever does not run, and return when all is healthy. False if nothing had to be started."""
     home = settings.paths
     home.check_format()
+    if home.site_file.exists():
+        raise Refusal(f"{home.root} holds a remote site's gateway. Set NORIA_HOME to another folder.")
     if not supervisor.states(home):
         _upgrade(settings)
     with _lock(home):
