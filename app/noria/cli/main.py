@@ -29,6 +29,7 @@ GROUPS = {
     "market": (_MARKET, "market:group", "Find models, and describe and share your own."),
     "subscriptions": (_MARKET, "subscriptions:group", "Ask for access to a model, approve it and limit it."),
     "ratings": (_MARKET, "statistics:group", "Rate models, and read their ratings."),
+    "statistics": (_MARKET, "statistics:figures", "Users, calls, errors, latency and scores."),
     "serving": (_MARKET, "serving:group", "Canaries, shadows, aliases, lanes and loading."),
     "batches": (_MARKET, "batches:group", "Score a dataset or a file, now or on a timetable."),
     "gateway": (_MARKET, "gateway:group", "Serve another installation's models at this site."),

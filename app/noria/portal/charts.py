@@ -1,6 +1,7 @@
 """The numbers behind each chart. static/charts.js draws them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import date
 from itertools import accumulate
 
 from noria_components.training.records import TrialSummary
@@ -18,3 +19,20 @@ def search_history(trials: Sequence[TrialSummary]) -> dict[str, object]:
         },
         "best": [{"x": number, "y": score} for (number, _, _), score in zip(scored, best, strict=True)],
     }
+
+
+def daily(by_day: Mapping[date, object], series: Mapping[str, Mapping[str, object]]) -> dict[str, object]:
+    """`series` has the look of each, by the path to its value, such as `latency.mean_ms`."""
+    return {
+        "labels": list(map(str, by_day)),
+        "series": [
+            {**look, "values": [_value_at(day, path) for day in by_day.values()]}
+            for path, look in series.items()
+        ],
+    }
+
+
+def _value_at(value: object, path: str) -> object:
+    for name in path.split("."):
+        value = value and getattr(value, name)
+    return value

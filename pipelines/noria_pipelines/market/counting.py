@@ -29,7 +29,7 @@ def store_tallies(session: Session, found: Tallies) -> None:
     workspaces = dict(session.execute(scenes).all())
     if grown := _store_counts(session, found, workspaces):
         _add_up(session, found.day, {tally.scene_id for tally in grown})
-        _note_callers(session, grown, workspaces)
+        _note_callers(session, grown)
 
 
 def _key(tally: Tally) -> tuple[int, ...]:
@@ -86,23 +86,11 @@ def _save(session: Session, table: type[Counted], rows: list[dict[str, Any]]) ->
         session.execute(insert(table), new)
 
 
-def _note_callers(session: Session, tallies: Sequence[Tally], workspaces: dict[int, str]) -> None:
-    in_order = sorted(tallies, key=lambda tally: tally.last_at)
-    last = {(tally.scene_id, tally.subscription): tally.last_at for tally in in_order}
-    ids = {subscription for _, subscription in last}
-    known = select(Caller).where(
-        Caller.scene_id.in_({scene for scene, _ in last}), Caller.subscription_id.in_(ids)
-    )
-    for caller in session.scalars(known):
-        if at := last.pop((caller.scene_id, caller.subscription_id), None):
-            caller.seen_at = max(caller.seen_at, at)
-    names = dict(
-        session.execute(select(Subscription.id, Subscription.username).where(Subscription.id.in_(ids))).all()
-    )
-    session.add_all(
-        Caller(
-            workspace=workspaces[scene], scene_id=scene, subscription_id=one, username=names[one], seen_at=at
-        )
-        for (scene, one), at in last.items()
-        if one in names
-    )
+def _note_callers(session: Session, tallies: Sequence[Tally]) -> None:
+    last = {tally.subscription: tally.last_at for tally in sorted(tallies, key=lambda tally: tally.last_at)}
+    query = select(Subscription.id, Subscription.workspace, Caller).outerjoin(Caller)
+    for one, workspace, caller in session.execute(query.where(Subscription.id.in_(last))).all():
+        if caller is None:
+            session.add(Caller(workspace=workspace, subscription_id=one, seen_at=last[one]))
+        else:
+            caller.seen_at = max(caller.seen_at, last[one])

@@ -1,6 +1,7 @@
 """Who is online. A request is noted in memory, and the portal stores the notes now and then."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from pathlib import Path
 from threading import Lock
@@ -10,7 +11,7 @@ from sqlalchemy import func, select
 
 from noria_core.context import Context, transaction
 from noria_core.database.base import now
-from noria_core.database.tables import Caller, Visitor
+from noria_core.database.tables import Caller, Subscription, Visitor
 from noria_core.records import Record
 from noria_core.settings import Settings
 
@@ -50,17 +51,17 @@ def store_visits(settings: Settings) -> None:
             _unstored[settings.paths.root] = dict(since)
 
 
-def callers_of(context: Context, scene_ids: list[int]) -> Users:
-    return _count(_last_calls(context, scene_ids))
+def callers_of(context: Context, listing_ids: Collection[int]) -> Users:
+    return _count(_last_calls(context, listing_ids))
 
 
-def users_of_market(context: Context, scene_ids: list[int]) -> Users:
+def users_of_market(context: Context, listing_ids: Collection[int]) -> Users:
     """The workspace's visitors, and whoever called one of these models."""
     noted = [
         (name, at) for (code, name), at in _visits(context.settings).items() if code == context.workspace
     ]
     stored = [(row.username, row.seen_at) for row in context.all(context.select(Visitor))]
-    return _count([*noted, *stored, *_last_calls(context, scene_ids)])
+    return _count([*noted, *stored, *_last_calls(context, listing_ids)])
 
 
 def _visits(settings: Settings) -> dict[tuple[str, str], datetime]:
@@ -68,10 +69,11 @@ def _visits(settings: Settings) -> dict[tuple[str, str], datetime]:
         return dict(_unstored[settings.paths.root])
 
 
-def _last_calls(context: Context, scene_ids: list[int]) -> list[tuple[str, datetime]]:
-    query = select(Caller.username, func.max(Caller.seen_at)).where(Caller.scene_id.in_(scene_ids))
+def _last_calls(context: Context, listing_ids: Collection[int]) -> list[tuple[str, datetime]]:
+    query = select(Subscription.username, func.max(Caller.seen_at)).join(Caller)
+    query = query.where(Subscription.listing_id.in_(listing_ids))
     with context.reading() as session:
-        return [(name, at) for name, at in session.execute(query.group_by(Caller.username))]
+        return [(name, at) for name, at in session.execute(query.group_by(Subscription.username))]
 
 
 def _count(sightings: list[tuple[str, datetime]]) -> Users:

@@ -11,6 +11,23 @@ Chart.defaults.plugins.legend.display = false;
 const titled = (text, more = {}) => ({ type: "linear", title: { display: true, text }, ...more });
 const bare = { scales: { x: { display: false }, y: { display: false, beginAtZero: true } }, events: [] };
 const line = (data, more) => ({ data, borderColor: BRAND, backgroundColor: `${BRAND}1f`, fill: true, pointRadius: 0, cubicInterpolationMode: "monotone", ...more });
+const legend = { display: true, position: "bottom", labels: { usePointStyle: true, boxHeight: 7 } };
+
+const TONES = { bad: "#dc4a50", warning: COLOURS[2] };
+const AXES = {
+  count: { ticks: { precision: 0, maxTicksLimit: 6 } },
+  ms: { ticks: { maxTicksLimit: 6 }, title: { display: true, text: "ms" } },
+  score: { min: 1, max: 5, ticks: { stepSize: 1 } },
+};
+
+function daily({ label, values, type, tone, dots }, at) {
+  const colour = TONES[tone] ?? COLOURS[(dots ?? at) % COLOURS.length];
+  const shared = { label, data: values, type, borderColor: colour, backgroundColor: colour };
+  if (type === "bar") return { ...shared, borderRadius: 2, maxBarThickness: 36 };
+  if (dots !== undefined) return { ...shared, showLine: false, clip: false, backgroundColor: `${colour}59`, borderWidth: 0, pointRadius: 3 };
+  const isAlone = values.filter((value) => value !== null).length === 1;
+  return { ...shared, spanGaps: true, clip: false, borderWidth: 2, pointRadius: isAlone ? 3 : 0, cubicInterpolationMode: "monotone" };
+}
 
 const CHARTS = {
   calls: ({ labels, values }) => ({
@@ -19,6 +36,19 @@ const CHARTS = {
     options: {
       interaction: { mode: "index", intersect: false },
       scales: { x: { grid: { display: false }, ticks: { maxTicksLimit: 8, maxRotation: 0 } }, y: { beginAtZero: true, ticks: { precision: 0, maxTicksLimit: 6 } } },
+    },
+  }),
+  // A series is { label, values, type }, with a `tone`, or with `dots`: the number of the line that its points go with.
+  days: ({ labels, series, axis }) => ({
+    type: "bar",
+    data: { labels, datasets: series.map(daily) },
+    options: {
+      interaction: { mode: "index", intersect: false },
+      plugins: { legend: series.length > 1 ? legend : {} },
+      scales: {
+        x: { stacked: true, grid: { display: false }, ticks: { maxTicksLimit: 8, maxRotation: 0, autoSkipPadding: 16, callback: (at) => labels[at].slice(5) } },
+        y: { stacked: series[0].type === "bar", beginAtZero: true, ...AXES[axis] },
+      },
     },
   }),
   spark: (values) => ({ type: "line", data: { labels: values, datasets: [line(values, { borderWidth: 1.5 })] }, options: bare }),
@@ -57,7 +87,7 @@ const CHARTS = {
       ],
     },
     options: {
-      plugins: { legend: { display: true, position: "bottom", labels: { usePointStyle: true, boxHeight: 7 } } },
+      plugins: { legend },
       scales: { x: titled(x, { ticks: { precision: 0 } }), y: titled(y) },
     },
   }),

@@ -40,7 +40,7 @@ class Usage(Counted):
     )
 
     source: Mapped[str]
-    # 0 for Noria's own calls. No foreign key, because the count outlives the subscription.
+    # 0 for Noria's own calls, so it is no foreign key.
     subscription_id: Mapped[int] = mapped_column(default=0)
 
 
@@ -54,14 +54,12 @@ class DailyUsage(Counted):
 
 
 class Caller(Owned):
-    """Who held a subscription that has made calls, and when it made the last."""
+    """When a subscription made its last call."""
 
     __tablename__ = "callers"
-    __table_args__ = table_args(UniqueConstraint("scene_id", "subscription_id"))
+    __table_args__ = table_args(UniqueConstraint("subscription_id"))
 
-    scene_id: Mapped[int] = mapped_column(ForeignKey("scenes.id", ondelete="CASCADE"))
-    subscription_id: Mapped[int]
-    username: Mapped[str]
+    subscription_id: Mapped[int] = mapped_column(ForeignKey("subscriptions.id", ondelete="CASCADE"))
     seen_at: Mapped[datetime]
 
 
