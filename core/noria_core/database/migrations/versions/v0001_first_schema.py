@@ -281,22 +281,6 @@ def upgrade() -> None:
     op.create_index("ix_assignments_project_id", "assignments", ["project_id"], unique=False)
     op.create_index("ix_assignments_workspace", "assignments", ["workspace"], unique=False)
     op.create_table(
-        "callers",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("workspace", sa.Text(), nullable=False),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.Column("scene_id", sa.Integer(), nullable=False),
-        sa.Column("subscription_id", sa.Integer(), nullable=False),
-        sa.Column("username", sa.Text(), nullable=False),
-        sa.Column("seen_at", sa.DateTime(), nullable=False),
-        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_callers_scene_id", ondelete="CASCADE"),
-        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_callers_workspace"),
-        sa.PrimaryKeyConstraint("id", name="pk_callers"),
-        sa.UniqueConstraint("scene_id", "subscription_id", name="uq_callers_scene_id_subscription_id"),
-        sqlite_autoincrement=True,
-    )
-    op.create_index("ix_callers_workspace", "callers", ["workspace"], unique=False)
-    op.create_table(
         "daily_usage",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
@@ -795,6 +779,22 @@ def upgrade() -> None:
     op.create_index("ix_api_keys_listing_id", "api_keys", ["listing_id"], unique=False)
     op.create_index("ix_api_keys_subscription_id", "api_keys", ["subscription_id"], unique=False)
     op.create_index("ix_api_keys_workspace", "api_keys", ["workspace"], unique=False)
+    op.create_table(
+        "callers",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("subscription_id", sa.Integer(), nullable=False),
+        sa.Column("seen_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["subscription_id"], ["subscriptions.id"], name="fk_callers_subscription_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_callers_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_callers"),
+        sa.UniqueConstraint("subscription_id", name="uq_callers_subscription_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_callers_workspace", "callers", ["workspace"], unique=False)
     op.create_table(
         "desks",
         sa.Column("id", sa.Integer(), nullable=False),
