@@ -1,0 +1,65 @@
+"""What a gateway at a remote site pulls: which versions of a listing to hold, and their files."""
+
+import hashlib
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from noria_core.accounts.permissions import Permission
+from noria_core.context import Context, needs
+from noria_core.database.tables import Listing
+from noria_core.errors import NoriaError, NotFound
+from noria_core.gateway.plans import Traffic
+from noria_core.gateway.releases import MANIFEST, Release, ReleasedFile
+from noria_pipelines.market.exports import builds, takeable
+
+
+@needs(Permission.CALL)
+def release_of(context: Context, name: str) -> Release:
+    listing = takeable(context, name)
+    traffic = _traffic(context, listing)
+    return Release(
+        live_version=listing.live_version,
+        versions={number: _files_in(folder) for number, folder in _folders(context, listing).items()},
+        canary=traffic.canary,
+        aliases=traffic.aliases,
+    )
+
+
+@needs(Permission.CALL)
+def released_file(context: Context, name: str, number: int, file: str) -> Path:
+    listing = takeable(context, name)
+    folder = _folders(context, listing).get(number)
+    if folder is None or file not in _files_in(folder):
+        raise NotFound(f'The release of "{name}" has no such file.')
+    if file == MANIFEST:
+        replace(context, workspace=listing.workspace).audit(
+            "model.pulled", listing.scene.code, version=number
+        )
+    return folder / file
+
+
+def _traffic(context: Context, listing: Listing) -> Traffic:
+    return Traffic(**listing.traffic) if builds(context, listing) else Traffic()
+
+
+def _folders(context: Context, listing: Listing) -> dict[int, Path]:
+    """A consumer gets the live version alone: the others may have been published only to be called."""
+    traffic = _traffic(context, listing)
+    before = listing.earlier[-1:] if builds(context, listing) else ()
+    wanted = {listing.live_version, *before, *traffic.canary, *traffic.aliases.values()}
+    root = context.settings.paths.root
+    return {listed.version: root / listed.folder for listed in listing.versions if listed.version in wanted}
+
+
+def _files_in(folder: Path) -> dict[str, ReleasedFile]:
+    """The checksums are those of the training, so a file that has rotted here is refused at the site."""
+    try:
+        manifest = (folder / MANIFEST).read_bytes()
+        digests = json.loads(manifest)["files"] | {MANIFEST: hashlib.sha256(manifest).hexdigest()}
+        return {
+            name: ReleasedFile(sha256=digest, size=(folder / name).stat().st_size)
+            for name, digest in digests.items()
+        }
+    except (OSError, ValueError) as error:
+        raise NoriaError("A file of the model is missing or damaged. Publish the version again.") from error
