@@ -1,25 +1,87 @@
-"""Lines that call a published model, ready to paste."""
+"""Lines that call a published model. They run as pasted, once the key is in NORIA_API_KEY."""
 
 import json
 import shlex
 from pprint import pformat
 from typing import TYPE_CHECKING, Any
 
+from noria_core.records import Record
+
 if TYPE_CHECKING:
+    from noria_pipelines.market.interfaces import Interface
     from noria_pipelines.market.records import ListingView
 
+_FROM_ENVIRONMENT = '-H "Authorization: Bearer $NORIA_API_KEY"'
+_STANDARD_LIBRARY = """\
+import json
+import os
+from urllib.request import Request, urlopen
 
-def curl_line(endpoint: str, api_key: str, body: dict[str, Any]) -> str:
-    headers = ["-H", f"Authorization: Bearer {api_key}", "-H", "Content-Type: application/json"]
-    return shlex.join(["curl", "-s", endpoint, *headers, "-d", json.dumps(body, ensure_ascii=False)])
+rows = {rows}
+request = Request(
+    {endpoint!r},
+    json.dumps({{'rows': rows}}).encode(),
+    {{'Authorization': 'Bearer ' + os.environ['NORIA_API_KEY'], 'Content-Type': 'application/json'}},
+)
+with urlopen(request) as answer:
+    print(json.load(answer)['predictions'])"""
+_CLIENT = """\
+import noria
+
+model = noria.Model({endpoint!r})
+rows = {rows}
+print(model.predict(rows))"""
+_PACKAGE = """\
+import mlflow
+import pandas
+
+rows = {rows}
+model = mlflow.pyfunc.load_model({folder!r})
+print(model.predict(pandas.DataFrame(rows)))"""
 
 
-def python_lines(listing: "ListingView", body: dict[str, Any]) -> str:
-    rows = f"rows = {pformat(body['rows'], width=90, sort_dicts=False)}"
+class Snippets(Record):
+    """A listing of the type `sdk` has only `python`, which loads the unzipped download."""
+
+    endpoint: str
+    python: str
+    curl: str | None = None
+    client: str | None = None
+    curl_file: str | None = None
+
+
+def snippets_of(listing: "ListingView", interface: "Interface") -> Snippets:
+    rows = pformat([interface.example], width=90, sort_dicts=False).replace("\n", "\n" + " " * len("rows = "))
     if listing.type == "sdk":
-        folder = f"{listing.code}-v{listing.version}"
-        lines = ["import mlflow", "import pandas", "", rows, f"model = mlflow.pyfunc.load_model({folder!r})"]
-        return "\n".join([*lines, "print(model.predict(pandas.DataFrame(rows)))"])
-    call = f'answer = httpx.post({listing.endpoint!r}, json={{"rows": rows}}, headers=headers)'
-    lines = ["import httpx", "", rows, 'headers = {"Authorization": "Bearer YOUR_KEY"}', call]
-    return "\n".join([*lines, 'print(answer.raise_for_status().json()["predictions"])'])
+        folder = f"{listing.code.rpartition('.')[2]}-v{listing.version}"
+        return Snippets(endpoint=listing.endpoint, python=_PACKAGE.format(rows=rows, folder=folder))
+    endpoint = endpoint_of(listing, None if interface.version == listing.version else interface.version)
+    by_file = f"curl -sS {shlex.quote(endpoint)} {_FROM_ENVIRONMENT} -F file=@photo.jpg"
+    own_file = "  # Or print(model.predict('photo.jpg'))" if interface.files else ""
+    return Snippets(
+        endpoint=endpoint,
+        python=_STANDARD_LIBRARY.format(rows=rows, endpoint=endpoint),
+        curl=curl_line(endpoint, None, {"rows": [interface.example]}),
+        client=_CLIENT.format(rows=rows, endpoint=endpoint) + own_file,
+        curl_file=by_file if interface.files else None,
+    )
+
+
+def endpoint_of(listing: "ListingView", version: int | None) -> str:
+    named = f"{listing.endpoint.removesuffix('/predict')}/versions/{version}/predict"
+    return named if version else listing.endpoint
+
+
+def curl_line(endpoint: str, api_key: str | None, body: dict[str, Any]) -> str:
+    key = shlex.join(["-H", f"Authorization: Bearer {api_key}"]) if api_key else _FROM_ENVIRONMENT
+    sending = shlex.join(["-H", "Content-Type: application/json", "-d", _printable_json(body)])
+    return f"curl -sS {shlex.quote(endpoint)} {key} {sending}"
+
+
+def _printable_json(body: dict[str, Any]) -> str:
+    """A terminal would act on control characters, and a browser copies a no-break space as a plain one."""
+    written = json.dumps(body, ensure_ascii=False)
+    return "".join(one if one.isprintable() else json.dumps(one)[1:-1] for one in written)
+
+
+python_lines = snippets_of

@@ -98,10 +98,11 @@ def answer_lines(
 ) -> Iterator[list[object]]:
     """The file is read here, as `noria predict` reads it, and only the model's inputs travel."""
     from noria_pipelines.local.prediction import predict_lines
-    from noria_pipelines.market.records import Interface
+    from noria_pipelines.market.interfaces import Interface
 
-    ask = partial(predictions.ask, client._api, model, progress=client._progress)
-    return predict_lines(Interface(**client.models.interface(model)), ask, path, options, keep)
+    interface = Interface(**client.models.interface(model))
+    ask = partial(predictions.ask, client._api, model, interface.version, progress=client._progress)
+    return predict_lines(interface, ask, path, options, keep)
 
 
 def _reach(settings: Settings, url: str | None, token: str | None) -> Api:

@@ -7,9 +7,10 @@ from noria.calls.rows import plain_row
 from noria.client.http import Api, Json
 
 
-def ask(api: Api, model: str, rows: list[Json], progress: bool) -> list[Json]:
+def ask(api: Api, model: str, version: int, rows: list[Json], progress: bool) -> list[Json]:
     def send(batch: list[Json]) -> list[Json]:
-        answer = patiently(PATIENCE_S)(api.call, "POST", "listings", model, "predict", body={"rows": batch})
+        body = {"rows": batch, "version": version}
+        answer = patiently(PATIENCE_S)(api.call, "POST", "listings", model, "predict", body=body)
         return list(answer["predictions"])
 
     answers = answers_to(map(plain_row, rows), send)

@@ -4,39 +4,72 @@ import json
 import time
 from typing import Any
 
+from pydantic import Field
+from sqlalchemy import select
+
 from noria_core.accounts.permissions import Permission
+from noria_core.answers import error_in
 from noria_core.context import Context, needs
 from noria_core.database.base import now
-from noria_core.database.tables import Listing
-from noria_core.errors import NoriaError, Refusal, TooLarge
-from noria_core.states import ListingType
+from noria_core.database.tables import Listing, Subscription
+from noria_core.errors import Forbidden, NoriaError, Refusal, Unauthenticated
+from noria_core.gateway.plans import LIVE
+from noria_core.gateway.snapshot import SUBSCRIPTION_HEADER
+from noria_core.records import Record
+from noria_core.states import ListingType, SubscriptionState
 from noria_pipelines.market import packages
 from noria_pipelines.market.gateway import call_gateway, model_name
-from noria_pipelines.market.listings import get_listing, get_published, get_served, live_folder
-from noria_pipelines.market.records import Interface, Verification
+from noria_pipelines.market.interfaces import Interface, interface_in, read_manifest
+from noria_pipelines.market.listings import get_listing, get_owned, get_published, get_served
+from noria_pipelines.market.offers import folder_of, offered_version
+from noria_pipelines.market.records import Verification
+from noria_pipelines.market.subscriptions import calling_as
+
+
+class Call(Record):
+    rows: list[dict[str, Any]]
+    version: int | str | None = Field(None, description="A number or an alias. By default, as for a key.")
+    explain: bool = Field(False, description="Whether each answer says what each column contributed.")
 
 
 @needs(Permission.CALL)
-def interface_of(context: Context, name: str) -> Interface:
-    # Read as plain JSON, because the runtime would bring NumPy into the portal.
-    manifest = json.loads((live_folder(context, get_listing(context, name)) / "manifest.json").read_bytes())
-    return Interface(**{field: manifest[field] for field in Interface.model_fields})
+def interface_of(context: Context, name: str, version: int | str | None = None) -> Interface:
+    """By default of the live version, or of the only one that the actor's subscription opens."""
+    listing = get_listing(context, name)
+    own = select(Subscription).filter_by(listing_id=listing.id, username=context.actor)
+    if version is None and (subscription := context.first(own.filter_by(state=SubscriptionState.ACTIVE))):
+        version = subscription.version
+    listed = offered_version(listing, version)
+    return interface_in(read_manifest(folder_of(context, listed)), listed.version)
 
 
 @needs(Permission.CALL)
-def predict(context: Context, name: str, rows: list[dict[str, Any]]) -> dict[str, Any]:
-    return _ask_gateway(context, get_served(context, name), rows)
+def predict(context: Context, name: str, call: Call) -> dict[str, Any]:
+    """The call is the actor's subscription's: it is limited and counted as one with a key is."""
+    listing = get_served(context, name)
+    asked = None if call.version is None else offered_version(listing, call.version).version
+    subscription, only = calling_as(context, listing)
+    if only and asked not in (None, only):
+        raise Forbidden(f'Your subscription to "{name}" is for version {only} alone.')
+    body = {"rows": call.rows, "explain": call.explain}
+    return _ask_gateway(context, listing, asked or only, body, {SUBSCRIPTION_HEADER: str(subscription)})
 
 
 @needs(Permission.CALL)
 def verify(context: Context, name: str) -> Verification:
-    listing, row = get_published(context, name), interface_of(context, name).example
+    """It is Noria's own call, and counts against nobody's quota."""
+    get_owned(context, name)
+    listing, row = get_published(context, name), interface_of(context, name, LIVE).example
     started, answer, problem = time.perf_counter(), None, None
+    # A call that names no version may go to a canary.
+    named = listing.live_version if listing.traffic.get("canary") else None
     try:
         if listing.type is ListingType.SDK:
             answer = packages.try_package(packages.live_package(context, name)[0], row)
-        elif (answer := _ask_gateway(context, listing, [row]))["version"] != listing.live_version:
-            problem = f"Version {answer['version']} answered, and not version {listing.live_version}."
+        else:
+            answer = _ask_gateway(context, listing, named, {"rows": [row]})
+            if answer["version"] != listing.live_version:
+                problem = f"Version {answer['version']} answered, and not version {listing.live_version}."
     except (NoriaError, OSError) as error:
         problem = str(error)
     verification = Verification(
@@ -52,10 +85,28 @@ def verify(context: Context, name: str) -> Verification:
     return verification
 
 
-def _ask_gateway(context: Context, listing: Listing, rows: list[dict[str, Any]]) -> dict[str, Any]:
-    body = json.dumps({"rows": rows}).encode()
-    answer = call_gateway(context.settings, "POST", f"/v1/models/{model_name(listing)}/predict", body)
-    if not answer.is_success:
-        errors: dict[int, type[NoriaError]] = {400: Refusal, 413: TooLarge, 422: Refusal}
-        raise errors.get(answer.status_code, NoriaError)(answer.json()["detail"])
-    return dict(answer.json())
+def _ask_gateway(
+    context: Context,
+    listing: Listing,
+    version: int | None,
+    body: dict[str, Any],
+    headers: dict[str, str] | None = None,
+) -> dict[str, Any]:
+    path = f"/v1/models/{model_name(listing)}" + (f"/versions/{version}" if version else "")
+    answer = call_gateway(context.settings, "POST", f"{path}/predict", _encoded(body), headers)
+    if answer.is_success:
+        return dict(answer.json())
+    if isinstance(error := error_in(answer), Unauthenticated):
+        # Passed on, it would send the caller to sign in again.
+        raise NoriaError("The gateway refuses Noria's own token. See `noria logs gateway`.")
+    raise error
+
+
+def _encoded(body: dict[str, Any]) -> bytes:
+    """As small as it arrived, so that what fits the portal's limit fits the gateway's."""
+    try:
+        return json.dumps(body, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode()
+    except ValueError as error:
+        raise Refusal(
+            "The rows hold NaN, an infinity or a character that is not text. Send null for a missing value."
+        ) from error

@@ -1,5 +1,109 @@
 """The pages for trying a listing, and its card."""
 
-from fastapi import APIRouter
+import base64
+import math
+from collections.abc import AsyncIterator
+from contextlib import suppress
 
-router = APIRouter()
+from fastapi import APIRouter, Depends, Request, Response
+from starlette.datastructures import UploadFile
+
+from noria.portal import drawings
+from noria.portal.hardening import MAX_BODY_BYTES
+from noria.portal.pages.visits import MOST_FIELDS, Member, MemberVisit
+from noria.snippets import curl_line, endpoint_of, snippets_of
+from noria_components.tables.schema import ColumnType
+from noria_core.errors import Refusal, TooLarge
+from noria_pipelines.market import calling, cards, listings
+from noria_pipelines.market.interfaces import Interface
+
+router = APIRouter(prefix="/services")
+_MOST_FILES = 8
+
+
+async def _with_files(request: Request) -> AsyncIterator[None]:
+    """A request keeps its first reading of the form. A visit's own takes no files."""
+    async with request.form(max_files=_MOST_FILES, max_fields=MOST_FIELDS):
+        yield
+
+
+@router.get("/{name}")
+def service_page(visit: Member, name: str, version: str | None = None) -> Response:
+    listing, card = (
+        listings.describe_listing(visit.context, name),
+        cards.card_of(visit.context, name, version),
+    )
+    return visit.page(
+        "services/service.html", listing=listing, card=card, snippets=snippets_of(listing, card.interface)
+    )
+
+
+@router.post("/{name}/verify")
+def verify_model(visit: Member, name: str) -> Response:
+    calling.verify(visit.context, name)
+    return visit.to(f"services/{name}")
+
+
+@router.get("/{name}/try")
+def try_page(visit: Member, name: str, version: str | None = None) -> Response:
+    listings.get_served(visit.context, name)
+    return visit.page(
+        "services/try.html",
+        listing=listings.describe_listing(visit.context, name),
+        interface=calling.interface_of(visit.context, name, version),
+        most_file_mb=_most_file_mb(visit),
+        drawings=drawings,
+    )
+
+
+@router.post("/{name}/try", dependencies=[Depends(_with_files)])
+def try_model(visit: Member, name: str) -> Response:
+    interface = calling.interface_of(visit.context, name, visit.field("version") or None)
+    row = _row(visit, interface)
+    call = calling.Call(rows=[row], version=interface.version, explain=bool(visit.field("explain")))
+    answer = calling.predict(visit.context, name, call)
+    endpoint = endpoint_of(listings.describe_listing(visit.context, name), interface.version)
+    body = call.model_dump(exclude={"version"}, exclude_defaults=True)
+    return visit.fragment(
+        "services/answer.html",
+        answer=answer,
+        target=interface.target,
+        text=next((row[one.name] or "" for one in interface.inputs if one.type is ColumnType.TEXT), ""),
+        curl=None if interface.files else curl_line(endpoint, None, body),
+        drawings=drawings,
+    )
+
+
+def _row(visit: MemberVisit, interface: Interface) -> dict[str, float | str | None]:
+    """Fields are numbered, since a column's name can be anything."""
+    row: dict[str, float | str | None] = {}
+    for number, column in enumerate(interface.inputs):
+        given = visit.form.get(f"input-{number}")
+        if column.name in interface.files:
+            row[column.name] = _file(visit, given) or interface.example[column.name]
+        else:
+            row[column.name] = _cell(given if isinstance(given, str) else "", column.type)
+    return row
+
+
+def _cell(typed: str, type_: ColumnType) -> float | str | None:
+    """What is not a number is sent as typed, for the model to say what is wrong with it."""
+    with suppress(ValueError):
+        if type_ is ColumnType.NUMBER and math.isfinite(number := float(typed)):
+            return number
+    return typed.replace("\r\n", "\n") or None
+
+
+def _file(visit: MemberVisit, given: UploadFile | str | None) -> str | None:
+    if not (isinstance(given, UploadFile) and given.filename):
+        return None
+    if not (content := given.file.read()):
+        raise Refusal("The file is empty.")
+    if len(content) > (most := _most_file_mb(visit)) * 10**6:
+        raise TooLarge(f"The file is over the limit of {most:g} MB. Choose a smaller one.")
+    return base64.b64encode(content).decode()
+
+
+def _most_file_mb(visit: MemberVisit) -> float:
+    """It travels on in base64, which takes a third more."""
+    return 0.75 * min(MAX_BODY_BYTES >> 20, visit.settings.gateway_max_body_mb)

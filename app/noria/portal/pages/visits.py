@@ -24,7 +24,7 @@ from noria_pipelines.runs.airflow import dag_page
 
 Filled = TypeVar("Filled", bound=Input)
 # A table's form has a field for each column.
-_MOST_FIELDS = 10_000
+MOST_FIELDS = 10_000
 EMBEDDED = "/embedded"
 
 
@@ -140,7 +140,7 @@ async def _form(request: Request) -> FormData:
     if request.method in SAFE_METHODS:
         return FormData()
     require_own_origin(settings_of(request), request)
-    form = await request.form(max_files=0, max_fields=_MOST_FIELDS)
+    form = await request.form(max_files=0, max_fields=MOST_FIELDS)
     if any("\0" in str(value) for _, value in form.multi_items()):
         raise Refusal("The form holds a character that is not text.")
     return form

@@ -1,0 +1,51 @@
+// Shows the file that someone tries a model on. It goes on a canvas, because the pages may load no blob: address.
+"use strict";
+
+const LONGEST_SIDE = 1200;
+
+// The browser turns a photo upright by its EXIF tag, as the model does, so both count the same pixels.
+async function paint(figure, file) {
+  const image = file && (await createImageBitmap(file).catch(() => null));
+  figure.hidden = !image;
+  if (!image) return;
+  const [canvas, boxes] = figure.children;
+  const scale = LONGEST_SIDE / Math.max(image.width, image.height);
+  Object.assign(canvas, { width: Math.ceil(image.width * scale), height: Math.ceil(image.height * scale) });
+  canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+  boxes.setAttribute("viewBox", `0 0 ${image.width} ${image.height}`);
+  boxes.setAttribute("font-size", (13 * image.width) / (canvas.clientWidth || canvas.width));
+  image.close();
+}
+
+function showChosen(zone) {
+  const [file] = zone.querySelector("input").files;
+  const name = zone.querySelector("[data-file-name]");
+  name.dataset.fileName ||= name.textContent;
+  name.textContent = file?.name ?? name.dataset.fileName;
+  zone.closest("form").querySelector(".outcome").replaceChildren();
+  paint(zone.querySelector(".shot"), file);
+}
+
+on("change", "[data-picks]", showChosen);
+on("dragleave", "[data-picks]", (zone) => zone.classList.remove("over"));
+on("dragover", "[data-picks]", (zone, event) => {
+  event.preventDefault();
+  zone.classList.add("over");
+});
+on("drop", "[data-picks]", (zone, event) => {
+  event.preventDefault();
+  zone.classList.remove("over");
+  zone.querySelector("input").files = event.dataTransfer.files;
+  showChosen(zone);
+});
+
+// The fields still hold their values while this event runs.
+on("reset", ".trying", (form) => {
+  form.querySelector(".outcome").replaceChildren();
+  setTimeout(() => form.querySelectorAll("[data-picks]").forEach(showChosen));
+});
+
+// Another file may be chosen while the model works.
+let sentFile;
+on("htmx:beforeRequest", ".trying", (form) => (sentFile = form.querySelector("[type=file]")?.files[0]));
+on("htmx:afterSwap", ".trying .outcome", (outcome) => outcome.querySelectorAll(".shot").forEach((figure) => paint(figure, sentFile)));

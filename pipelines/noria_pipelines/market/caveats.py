@@ -1,0 +1,51 @@
+"""Where a model's answers deserve less trust. The training's own warnings are not used: they may name files."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from noria_components.training.records import Confusion, TrainingResult
+
+_FEW_TEST_ROWS = 100
+_FEW_CLASS_ROWS = 10
+_LOW_RECALL = 0.5
+
+
+def caveats_of(
+    manifest: dict[str, Any], result: TrainingResult | None, confusion: Confusion | None
+) -> Iterator[str]:
+    if result:
+        yield from _of_scores(result)
+    if confusion:
+        yield from _of_classes(confusion, manifest["classes"])
+    yield from dict.fromkeys(filter(None, map(_of_step, manifest["preprocessing"])))
+    if manifest["classes"]:
+        yield "It always answers with one of its classes, even where none fits."
+    yield "Its scores hold for data like that which it was trained on."
+
+
+def _of_scores(result: TrainingResult) -> Iterator[str]:
+    if result.test.loss >= result.baseline.loss:
+        yield "It does no better than a trivial baseline on its test rows."
+    if result.test_rows < _FEW_TEST_ROWS:
+        yield f"The test split has only {result.test_rows} of the rows, so its scores are rough."
+
+
+def _of_classes(confusion: Confusion, classes: list[str]) -> Iterator[str]:
+    for at, (label, counts) in enumerate(zip(confusion.classes, confusion.counts, strict=True)):
+        if label not in classes:
+            continue
+        if (rows := sum(counts)) < _FEW_CLASS_ROWS:
+            yield f'The class "{label}" was tested on under {_FEW_CLASS_ROWS} rows.'
+        elif counts[at] < _LOW_RECALL * rows:
+            yield f'It finds only {counts[at] / rows:.0%} of the class "{label}".'
+
+
+def _of_step(step: dict[str, Any]) -> str | None:
+    match step["step"]:
+        case "category":
+            return "A category that training never saw counts as a missing value."
+        case "text-embedding":
+            return f"It reads only the first {step['tokens']} tokens of a text."
+        case "image-embedding":
+            return f"It sees each image at {step['side']} by {step['side']} pixels, so finer detail is lost."
+    return None
