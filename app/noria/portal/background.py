@@ -15,6 +15,8 @@ from noria_pipelines.jobs.models import register_finished
 from noria_pipelines.jobs.orphans import cancel_orphans
 from noria_pipelines.labelling.upkeep import note_stopped
 from noria_pipelines.market.gateway import rebuild_snapshot
+from noria_pipelines.market.lanes import tend_lanes
+from noria_pipelines.market.presence import store_visits
 from noria_pipelines.market.usage import collect_usage
 from noria_pipelines.runs.watching import catch_up_all
 from noria_plugins.scheduler.loop import Scheduler
@@ -26,28 +28,33 @@ class Background:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._stop = settings, Event()
         seen: dict[Path, int] = {}
-        chores: dict[int, Callable[[], None]] = {
-            2: lambda: register_finished(settings),
-            3: lambda: collect_usage(settings, seen),
-            4: lambda: catch_up_all(settings),
-            5: lambda: note_stopped(settings),
-            15: lambda: cancel_orphans(settings),
-            3600: self._tidy,
-        }
+        self._count_calls = lambda: collect_usage(settings, seen)
+        chores: list[tuple[int, Callable[[], None]]] = [
+            (2, lambda: register_finished(settings)),
+            (2, lambda: tend_lanes(settings)),
+            (3, self._count_calls),
+            (4, lambda: catch_up_all(settings)),
+            (5, lambda: note_stopped(settings)),
+            (10, lambda: store_visits(settings)),
+            (15, lambda: cancel_orphans(settings)),
+            (3600, self._tidy),
+        ]
         self._threads = [
             Thread(target=Scheduler(settings).run, args=(self._stop,), daemon=True),
-            *(Thread(target=self._repeat, args=chore, daemon=True) for chore in chores.items()),
+            *(Thread(target=self._repeat, args=chore, daemon=True) for chore in chores),
         ]
 
     @contextmanager
     def running(self) -> Iterator[None]:
         self._tidy()
         rebuild_snapshot(self._settings)
+        _attempt(self._count_calls)
         with apart.workers():
             for thread in self._threads:
                 thread.start()
             yield
             self._stop.set()
+            _attempt(lambda: store_visits(self._settings))
             self._threads[0].join(timeout=5)
 
     def is_alive(self) -> bool:
@@ -55,15 +62,19 @@ class Background:
 
     def _repeat(self, seconds: int, chore: Callable[[], None]) -> None:
         while not self._stop.wait(seconds):
-            try:
-                chore()
-            except NoriaError as error:
-                log.warning("%s", error)
-            except Exception:
-                log.exception("A chore failed, and will be tried again.")
+            _attempt(chore)
 
     def _tidy(self) -> None:
         drop_unused_copies(self._settings)
         for workspace in map(self._settings.paths.workspace, self._settings.paths.workspaces()):
             (workspace / "inbox").mkdir(parents=True, exist_ok=True)
             drop_stale_downloads(workspace)
+
+
+def _attempt(chore: Callable[[], None]) -> None:
+    try:
+        chore()
+    except NoriaError as error:
+        log.warning("%s", error)
+    except Exception:
+        log.exception("A chore failed, and will be tried again.")
