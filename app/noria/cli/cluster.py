@@ -7,6 +7,7 @@ import typer
 
 from noria.cli import simulate
 from noria.cli.connection import connect
+from noria.cli.hours import read_hours
 from noria.cli.options import Description, Json
 from noria.cli.output import Yes, confirm, show, with_capacity
 from noria_core.errors import Refusal
@@ -21,7 +22,7 @@ Purpose = Annotated[str | None, typer.Option("--purpose", metavar="NAME", help="
 Policy = Annotated[
     str | None, typer.Option("--policy", metavar="NAME", help="response-time, throughput or utilisation.")
 ]
-_WINDOW = re.compile(r"\s*(?:([a-z,\s-]+?)\s+)?(\d\d?):(\d\d)\s*-\s*(\d\d?):(\d\d)\s+(\d{1,6})\s*", re.ASCII)
+_WINDOW = re.compile(r"(.*\S)\s+(\d{1,6})\s*", re.ASCII)
 _LISTED = (
     "code",
     "purpose",
@@ -196,19 +197,9 @@ def _show(cluster: dict[str, Any], as_json: bool) -> None:
 
 
 def _window(text: str) -> dict[str, Any]:
-    from noria_core.timetables import DAYS
-
-    advice = (
+    match = _WINDOW.fullmatch(text)
+    if match and (hours := read_hours(match[1])):
+        return hours | {"nodes": int(match[2])}
+    raise Refusal(
         f'"{text}" is not a window. Write days, hours and a number of nodes: "mon-fri,sun 08:00-20:00 4".'
     )
-    if not (match := _WINDOW.fullmatch(text.lower())):
-        raise Refusal(advice)
-    days: list[str] = []
-    for span in (match[1] or "mon-sun").replace(" ", "").split(","):
-        ends = span.split("-")
-        if len(ends) > 2 or not all(day in DAYS for day in ends):
-            raise Refusal(advice)
-        first, last = DAYS.index(ends[0]), DAYS.index(ends[-1])
-        days += (DAYS * 2)[first : first + (last - first) % 7 + 1]
-    start, end = (f"{match[n]:0>2}:{match[n + 1]}".replace("24:00", "00:00") for n in (2, 4))
-    return {"days": list(dict.fromkeys(days)), "start": start, "end": end, "nodes": int(match[6])}
