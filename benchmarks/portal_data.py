@@ -1,6 +1,5 @@
 """Fills a workspace with copies of one real training, for the portal's benchmark."""
 
-import json
 import random
 from datetime import timedelta
 from typing import Any
@@ -18,7 +17,7 @@ from noria_core.database.tables import (
     Scene,
     Training,
 )
-from noria_core.gateway.tallies import usage_folder
+from noria_core.gateway.tallies import LATENCY_BOUNDS_MS, Tallies, Tally, usage_folder
 from noria_pipelines.datasets.lookup import notes_folder
 from noria_pipelines.market.usage import collect_usage, days_until_today
 from noria_pipelines.runs import ledger
@@ -71,8 +70,23 @@ def _record_calls(context: Context) -> None:
     folder.mkdir(exist_ok=True)
     mean = CALLS // (SCENES * DAYS) + 2
     for day in days_until_today(DAYS):
-        totals = {scene: chance.randint(1, 2 * mean - 1) for scene in range(1, SCENES + 1)}
-        (folder / f"{day}_bench.json").write_text(json.dumps(totals), encoding="utf-8")
+        tallies = tuple(_tally(scene, chance.randint(1, 2 * mean - 1)) for scene in range(1, SCENES + 1))
+        found = Tallies(day=day, source="bench", tallies=tallies)
+        (folder / f"{day}_bench.json").write_text(found.model_dump_json(), encoding="utf-8")
     collect_usage(context.settings, {})
     for file in folder.glob("*_bench.json"):
         file.unlink()
+
+
+def _tally(scene: int, calls: int) -> Tally:
+    """Each call takes a millisecond."""
+    latencies = (*(calls * (bound == 1) for bound in LATENCY_BOUNDS_MS), 0)
+    return Tally(
+        scene_id=scene,
+        version=1,
+        subscription=0,
+        calls=calls,
+        seconds=calls / 1000,
+        latencies=latencies,
+        last_at=now(),
+    )

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from datetime import timedelta
 
 from noria_core.database.base import now
+from noria_core.database.tables import Subscription
 from noria_core.files import write_atomically
 from noria_core.gateway.tallies import LATENCY_BOUNDS_MS, Tallies, Tally, usage_folder
 from noria_pipelines.market.usage import collect_usage
@@ -35,3 +36,8 @@ def leave(settings, *tallies, days_ago=0, source="a"):
 def count(settings, *tallies, **place):
     leave(settings, *tallies, **place)
     collect_usage(settings, {})
+
+
+def subscription_of(context, listing, username):
+    """`context` is in the listing's workspace."""
+    return context.add(Subscription(listing_id=listing.id, username=username)).id

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, field_validator
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
@@ -25,6 +25,14 @@ class NewRating(Input):
     function: Stars = Field(description="Whether it does what you need, from 1 to 5.")
     accuracy: Stars = Field(description="Whether its answers are right, from 1 to 5.")
     comment: Description | None = Field(None, description="By default, the one that you gave before.")
+
+    @field_validator("function", "accuracy", mode="before")
+    @classmethod
+    def _a_number(cls, value: object) -> object:
+        """Pydantic would read `true` as 1, the worst score."""
+        if isinstance(value, bool):
+            raise ValueError("give a whole number from 1 to 5")
+        return value
 
 
 class RatingView(Record):
