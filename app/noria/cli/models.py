@@ -1,12 +1,12 @@
-"""`noria models`: versions, the market's listings and their keys."""
+"""`noria models`: versions, publishing them, and their keys."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from noria.cli.connection import connect
-from noria.cli.options import Json, Out
+from noria.cli.exports import export
+from noria.cli.options import Json
 from noria.cli.output import Search, Yes, confirm, show
 from noria_core.errors import NoriaError
 
@@ -29,12 +29,6 @@ def list_models(search: Search = None, as_json: Json = False) -> None:
         "state",
         "live_version",
     )
-
-
-@group.command()
-def market(search: Search = None, as_json: Json = False) -> None:
-    """Show the published models, and where to call them."""
-    show(connect().models.listings(search), as_json, "model", "version", "type", "endpoint")
 
 
 @group.command()
@@ -99,10 +93,7 @@ def close(name: Model, as_json: Json = False) -> None:
     _show_listing(connect().models.close(name), as_json)
 
 
-@group.command()
-def download(name: Model, out: Out = Path()) -> None:
-    """Save the live version as a zipped MLflow model."""
-    typer.echo(connect().models.download(name, out))
+group.command()(export)
 
 
 @group.command()
@@ -116,13 +107,30 @@ def delete(name: Model, version: Version, yes: Yes = False) -> None:
 @group.command()
 def keys(name: Model, as_json: Json = False) -> None:
     """Show a model's API keys."""
-    show(connect().models.keys(name), as_json, "id", "hint", "created_by", "created_at")
+    show(
+        connect().models.keys(name),
+        as_json,
+        "id",
+        "name",
+        "hint",
+        "version",
+        "active",
+        "created_by",
+        "created_at",
+    )
 
 
 @group.command("new-key")
-def new_key(name: Model, as_json: Json = False) -> None:
+def new_key(
+    name: Model,
+    key_name: Annotated[
+        str, typer.Option("--name", metavar="TEXT", help="Such as the program that will use it.")
+    ] = "",
+    version: Annotated[int | None, typer.Option(metavar="N", help="The only one that it opens.")] = None,
+    as_json: Json = False,
+) -> None:
     """Make an API key for a model. It is shown this once."""
-    show(connect().models.new_key(name), as_json)
+    show(connect().models.new_key(name, key_name, version=version), as_json)
 
 
 @group.command("revoke-key")

@@ -234,12 +234,6 @@ class Models(Part):
     def delete(self, model: str, version: int) -> None:
         self._json("DELETE", "models", model, "versions", version)
 
-    def listings(self, q: str | None = None) -> Items:
-        return self._api.every("listings", q=q)
-
-    def listing(self, model: str) -> Json:
-        return self._json("GET", "listings", model)
-
     def publish(self, model: str, version: int | None = None, *, type: str | None = None) -> Json:
         return self._json("PUT", "listings", model, body={"version": version, "type": type})
 
@@ -252,20 +246,21 @@ class Models(Part):
     def close(self, model: str) -> Json:
         return self._json("POST", "listings", model, "close")
 
-    def interface(self, model: str) -> Json:
-        return self._json("GET", "listings", model, "interface")
+    def interface(self, model: str, version: int | None = None) -> Json:
+        return self._json("GET", "listings", model, "interface", version=version)
 
-    def calls(self, model: str, days: int = 30) -> Json:
-        return self._json("GET", "listings", model, "calls", days=days)
-
-    def download(self, model: str, out: Path | str = ".") -> Path:
-        return transfers.download(self._api, ("listings", model, "package"), out, self._progress)
+    def export(
+        self, model: str, out: Path | str = ".", *, version: int | None = None, format: str = "wheel"
+    ) -> Path:
+        """Save a version, by default the live one, as a `wheel`, a `bento` or an `mlflow` model."""
+        path = ("listings", model) if version is None else ("models", model, "versions", version)
+        return transfers.download(self._api, (*path, "package"), out, self._progress, format=format)
 
     def keys(self, model: str) -> Items:
         return self._api.every("listings", model, "keys")
 
-    def new_key(self, model: str) -> Json:
-        return self._json("POST", "listings", model, "keys")
+    def new_key(self, model: str, name: str = "", *, version: int | None = None) -> Json:
+        return self._json("POST", "listings", model, "keys", body={"name": name, "version": version})
 
     def revoke_key(self, model: str, key: int) -> None:
         self._json("DELETE", "listings", model, "keys", key)

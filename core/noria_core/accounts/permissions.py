@@ -48,8 +48,11 @@ TABLE: dict[Permission, tuple[str, set[Role]]] = {
     Permission.TRAIN: ("start and stop trainings, also in Airflow, and steer your own jobs", _BUILDERS),
     Permission.SCRIPT: ("run your own scripts as jobs", _BUILDERS),
     Permission.PRIORITISE: ("give jobs a high or urgent priority, and steer anyone's job", _ADMINS),
-    Permission.PUBLISH: ("publish, roll back, close a service and revoke anyone's key", _BUILDERS),
-    Permission.SHARE: ("share datasets with other workspaces", _ADMINS),
+    Permission.PUBLISH: (
+        "publish, roll back, close a service, decide on subscriptions and revoke any key",
+        _BUILDERS,
+    ),
+    Permission.SHARE: ("share datasets and models with other workspaces", _ADMINS),
     Permission.REVEAL: ("download sensitive columns, and unmark them", _ADMINS),
     Permission.DELETE: ("delete scenes, datasets, assignments, trainings and versions", _ADMINS),
     Permission.PEOPLE: ("manage members, invitations and service accounts", {Role.WORKSPACE_ADMIN}),

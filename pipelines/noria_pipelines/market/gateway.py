@@ -6,7 +6,7 @@ from functools import cache
 
 import httpx
 from filelock import FileLock
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from noria_core.accounts.identity import Identity, known_secrets
@@ -30,7 +30,7 @@ def model_name(listing: Listing) -> str:
 def rebuild_snapshot(settings: Settings) -> None:
     """Write the snapshot afresh from the database. The gateway reads it within a second."""
     with FileLock(settings.paths.run / "snapshot.lock"), transaction(settings, writing=False) as session:
-        snapshot = Snapshot(routes=_routes(session), keys=_grants(session, settings), limits=_limits(session))
+        snapshot = Snapshot(routes=_routes(session), keys=grants(session, settings), limits=_limits(session))
         write_snapshot(settings.paths, snapshot)
 
 
@@ -94,7 +94,7 @@ def _routes(session: Session) -> tuple[Route, ...]:
     )
 
 
-def _grants(session: Session, settings: Settings) -> tuple[KeyGrant, ...]:
+def grants(session: Session, settings: Settings, *among: ColumnElement[bool]) -> tuple[KeyGrant, ...]:
     """A key works while its subscription does, and its maker may call the model from where it was made."""
     version = func.coalesce(ApiKey.version, Subscription.version)
     keys = (
@@ -103,10 +103,10 @@ def _grants(session: Session, settings: Settings) -> tuple[KeyGrant, ...]:
         .join(Subscription, Subscription.id == ApiKey.subscription_id)
         .join(Listing, Listing.id == ApiKey.listing_id)
         .join(Scene)
-        .where(Subscription.state == SubscriptionState.ACTIVE, open_to(ApiKey.reader))
+        .where(Subscription.state == SubscriptionState.ACTIVE, open_to(ApiKey.reader), *among)
         .where(Subscription.version.is_(None) | (Subscription.version == version))
     )
-    holders = select(User).where(User.active, User.username.in_(select(ApiKey.created_by)))
+    holders = select(User).where(User.active, User.username.in_(select(ApiKey.created_by).where(*among)))
     identities = {user.username: Identity.of(settings, user) for user in session.scalars(holders)}
 
     @cache

@@ -11,7 +11,7 @@ from noria_core.errors import Conflict, Forbidden, NotFound
 from noria_core.gateway.snapshot import key_digest
 from noria_core.paging import Page, Paging
 from noria_core.states import SubscriptionState
-from noria_pipelines.market.gateway import refresh_gateway
+from noria_pipelines.market.gateway import grants, refresh_gateway
 from noria_pipelines.market.listings import get_listing, get_served, manages
 from noria_pipelines.market.records import IssuedKey, KeyView, NewKey
 from noria_pipelines.market.subscriptions import audit, calling_as, locked, require_listed
@@ -55,7 +55,15 @@ def issue_key(context: Context, name: str, new: NewKey | None = None) -> IssuedK
 def list_keys(context: Context, name: str, paging: Paging) -> Page[KeyView]:
     query = _theirs(context, get_listing(context, name)).order_by(ApiKey.id.desc())
     with context.reading() as session:
-        return paging.of(session, query, lambda row: KeyView.model_validate(row, from_attributes=True))
+        found: Page[ApiKey] = paging.of(session, query, lambda row: row)
+        shown = ApiKey.id.in_(row.id for row in found.items)
+        working = {grant.digest for grant in grants(session, context.settings, shown)}
+    same = KeyView.model_fields.keys() - {"active"}
+    views = [
+        KeyView(active=row.digest in working, **{one: getattr(row, one) for one in same})
+        for row in found.items
+    ]
+    return Page(**dict(found) | {"items": views})
 
 
 @needs(Permission.CALL)

@@ -136,7 +136,6 @@ def _shown(context: Context, listing: Listing) -> dict[str, object]:
         "own": listing.workspace == context.workspace,
         "name": listing.scene.name,
         "kind": listing.scene.kind,
-        "description": listing.summary or listing.scene.description,
         "summary": listing.summary or listing.scene.description,
         "terms": Terms(approval=listing.approval, limits=listing.limits),
         "version": listing.live_version,

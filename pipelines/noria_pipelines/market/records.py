@@ -1,6 +1,7 @@
 """What the market is asked for, and what it shows about a model."""
 
 from datetime import datetime
+from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
@@ -80,7 +81,6 @@ class ListingView(Record):
     own: bool
     name: str
     kind: str
-    description: str
     summary: str
     notes: str
     category: Category
@@ -117,6 +117,12 @@ class NewSubscription(Input):
     message: Message = Field("", description="For the owner.")
 
 
+class Decision(StrEnum):
+    APPROVE = "approve"
+    REJECT = "reject"
+    END = "end"
+
+
 class Reply(Input):
     message: Message = Field("", description="For the subscriber.")
 
@@ -135,12 +141,14 @@ class SubscriptionView(Record):
     workspace: str = Field(description="The one from which they asked.")
     state: SubscriptionState
     version: int | None = Field(description="The only one that it opens.")
+    barred: bool = Field(description="The owner rejected or ended it, and has not approved it since.")
     message: str = Field(description="The subscriber's.")
     reply: str = Field(description="The owner's.")
     limits: Limits
     own_limits: bool = Field(description="If not, they follow the listing's.")
     used: int = Field(description="Answered calls in the present period of `limits`, a few seconds late.")
     keys: int
+    decisions: tuple[Decision, ...] = Field(description="What you may decide about it now.")
     changed_at: datetime
 
 
@@ -154,6 +162,7 @@ class KeyView(Record):
     name: str
     hint: str = Field(description="The key's last characters.")
     version: int | None = Field(description="The only one that it opens. Null follows its subscription.")
+    active: bool = Field(description="Whether its subscription, and its maker's rights, let it work.")
     subscription_id: int
     created_by: str
     created_at: datetime

@@ -15,8 +15,17 @@ from noria_core.gateway.plans import Limits, Period
 from noria_core.paging import Page
 from noria_core.records import MAX_ID
 from noria_core.states import SubscriptionState
-from noria_pipelines.market.listings import address_of, get_listing, get_owned, visible
-from noria_pipelines.market.records import SubscriptionSearch, SubscriptionView
+from noria_pipelines.market.listings import address_of, get_listing, get_owned, manages, visible
+from noria_pipelines.market.records import Decision, SubscriptionSearch, SubscriptionView
+
+# One that is cancelled can be ended, so that cancelling in time does not escape the owner's word.
+DECISIONS = {
+    SubscriptionState.PENDING: (Decision.APPROVE, Decision.REJECT),
+    SubscriptionState.ACTIVE: (Decision.END,),
+    SubscriptionState.REJECTED: (Decision.APPROVE,),
+    SubscriptionState.ENDED: (Decision.APPROVE,),
+    SubscriptionState.CANCELLED: (Decision.END,),
+}
 
 
 def theirs(context: Context) -> Select[Subscription]:
@@ -57,6 +66,18 @@ def get_subscription(context: Context, subscription_id: int) -> SubscriptionView
     raise NotFound(f"You have no subscription {subscription_id}.")
 
 
+@needs(Permission.PUBLISH)
+def get_received(context: Context, subscription_id: int) -> SubscriptionView:
+    return view_of(context, context.get(Subscription, subscription_id))
+
+
+@needs(Permission.CALL)
+def subscription_to(context: Context, name: str) -> SubscriptionView | None:
+    query = select(Subscription).filter_by(listing_id=get_listing(context, name).id, username=context.actor)
+    row = context.first(query)
+    return row and view_of(context, row)
+
+
 def count_waiting(context: Context) -> int:
     """The requests that the actor could decide."""
     query = select(func.count(Subscription.id)).filter_by(
@@ -74,9 +95,9 @@ def view_of(context: Context, subscription: Subscription) -> SubscriptionView:
 def _views_of(session: Session, context: Context, rows: Sequence[Subscription]) -> list[SubscriptionView]:
     limits = {row.id: Limits(**(row.listing.limits if row.limits is None else row.limits)) for row in rows}
     counted = select(ApiKey.subscription_id, func.count()).where(ApiKey.subscription_id.in_(limits))
-    keys = {number: count for number, count in session.execute(counted.group_by(ApiKey.subscription_id))}
+    keys = dict(session.execute(counted.group_by(ApiKey.subscription_id)).all())
     used = _used(session, rows, limits)
-    same = ("id", "username", "state", "version", "message", "reply", "changed_at")
+    same = ("id", "username", "state", "version", "barred", "message", "reply", "changed_at")
     return [
         SubscriptionView(
             **{name: getattr(row, name) for name in same},
@@ -87,6 +108,7 @@ def _views_of(session: Session, context: Context, rows: Sequence[Subscription]) 
             own_limits=row.limits is not None,
             used=used.get(row.id, 0),
             keys=keys.get(row.id, 0),
+            decisions=DECISIONS[row.state] if manages(context, row.listing) else (),
         )
         for row in rows
     ]

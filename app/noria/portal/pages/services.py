@@ -1,40 +1,29 @@
-"""The pages of published models."""
+"""The market's catalogue, and what an owner does with a listing."""
 
 from fastapi import APIRouter, Response
 
-from noria.api.access import Number
 from noria.portal.pages.visits import Member
 from noria.portal.words import N_
-from noria.snippets import curl_line, python_lines
-from noria_core.paging import Paging
-from noria_pipelines.market import calling, catalogue, keys, listings, publishing, usage
-from noria_pipelines.market.records import ListingSearch, Publication
+from noria_core.accounts.permissions import Permission
+from noria_core.gateway.plans import Limits
+from noria_core.states import Visibility
+from noria_pipelines.market import catalogue, editing, listings, publishing, subscribers
+from noria_pipelines.market.categories import SUBCATEGORIES
+from noria_pipelines.market.records import Audience, ListingChange, ListingSearch, Publication, Terms
 
 router = APIRouter(prefix="/services")
 
 
 @router.get("")
 def services_page(visit: Member) -> Response:
+    # The cards fill rows of two, three or four.
+    search = visit.query(ListingSearch, page_size=24)
     return visit.page(
-        "services/list.html", found=catalogue.list_listings(visit.context, visit.query(ListingSearch))
-    )
-
-
-@router.get("/{name}")
-def service_page(visit: Member, name: str) -> Response:
-    listing, interface = (
-        listings.describe_listing(visit.context, name),
-        calling.interface_of(visit.context, name),
-    )
-    body = {"rows": [interface.example]}
-    return visit.page(
-        "services/service.html",
-        listing=listing,
-        interface=interface,
-        curl=curl_line(listing.endpoint, "YOUR_KEY", body),
-        python=python_lines(listing, body),
-        calls=usage.recent_calls(visit.context, name),
-        found=keys.list_keys(visit.context, name, visit.query(Paging)),
+        "services/list.html",
+        search=search,
+        found=catalogue.list_listings(visit.context, search),
+        categories=catalogue.count_categories(visit.context, search),
+        waiting=subscribers.count_waiting(visit.context),
     )
 
 
@@ -42,12 +31,6 @@ def service_page(visit: Member, name: str) -> Response:
 def publish_model(visit: Member, name: str) -> Response:
     listing = publishing.publish_version(visit.context, name, visit.filled(Publication))
     return visit.to(f"services/{listing.code}", N_("The version is published."))
-
-
-@router.post("/{name}/verify")
-def verify_model(visit: Member, name: str) -> Response:
-    calling.verify(visit.context, name)
-    return visit.to(f"services/{name}")
 
 
 @router.post("/{name}/roll-back")
@@ -64,12 +47,39 @@ def close_model(visit: Member, name: str) -> Response:
     )
 
 
-@router.post("/{name}/keys")
-def make_key(visit: Member, name: str) -> Response:
-    return visit.fragment("parts/secret.html", what="key", secret=keys.issue_key(visit.context, name).api_key)
+@router.get("/{name}/settings")
+def listing_settings_page(visit: Member, name: str) -> Response:
+    visit.context.require(Permission.PUBLISH)
+    listing = listings.get_owned(visit.context, name)
+    return visit.page(
+        "services/settings.html",
+        listing=listings.view_of(visit.context, listing),
+        summary=listing.summary,
+        subcategories=SUBCATEGORIES,
+    )
 
 
-@router.post("/{name}/keys/{key_id}/revoke")
-def drop_key(visit: Member, name: str, key_id: Number) -> Response:
-    keys.revoke_key(visit.context, name, key_id)
-    return visit.to(f"services/{name}", N_("The key is revoked."))
+@router.post("/{name}/settings")
+def save_listing(visit: Member, name: str) -> Response:
+    category, _, subcategory = visit.field("place").partition("/")
+    place = {"category": category, "subcategory": subcategory} if category else {}
+    texts = {field: visit.field(field).replace("\r\n", "\n") for field in ("summary", "notes")}
+    listing = editing.change_listing(visit.context, name, ListingChange.checked(texts | place))
+    return visit.to(f"services/{listing.code}/settings", N_("Saved."))
+
+
+@router.post("/{name}/sharing")
+def save_listing_sharing(visit: Member, name: str) -> Response:
+    visibility = visit.field("visibility") or Visibility.PRIVATE
+    named = visit.field("workspaces").replace(",", " ").replace("，", " ").split()
+    audience = Audience.checked(
+        {"visibility": visibility, "workspaces": named if visibility == "shared" else ()}
+    )
+    listing = editing.share_listing(visit.context, name, audience)
+    return visit.to(f"services/{listing.code}/settings", N_("Saved."))
+
+
+@router.post("/{name}/terms")
+def save_listing_terms(visit: Member, name: str) -> Response:
+    listing = editing.set_terms(visit.context, name, visit.filled(Terms, limits=visit.filled(Limits)))
+    return visit.to(f"services/{listing.code}/settings", N_("Saved."))

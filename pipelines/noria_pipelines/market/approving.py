@@ -1,0 +1,60 @@
+"""What a listing's owner decides about a subscription."""
+
+from noria_core.accounts.permissions import Permission
+from noria_core.context import Context, needs
+from noria_core.database.base import now
+from noria_core.database.tables import Subscription
+from noria_core.errors import Conflict
+from noria_core.gateway.plans import Limits
+from noria_core.states import SubscriptionState as State
+from noria_pipelines.market.gateway import refresh_gateway
+from noria_pipelines.market.records import Decision, Reply, SubscriptionView
+from noria_pipelines.market.subscribers import DECISIONS, view_of
+from noria_pipelines.market.subscriptions import audit, locked, require_listed
+
+_OUTCOMES = {
+    Decision.APPROVE: (State.ACTIVE, "subscription.approved"),
+    Decision.REJECT: (State.REJECTED, "subscription.rejected"),
+    Decision.END: (State.ENDED, "subscription.ended"),
+}
+
+
+@needs(Permission.PUBLISH)
+def decide(context: Context, subscription_id: int, decision: Decision, reply: Reply) -> SubscriptionView:
+    """An ended subscription keeps its keys, which work again if it is approved."""
+    found, (state, action) = context.get(Subscription, subscription_id), _OUTCOMES[decision]
+    with context.writing() as session:
+        row = locked(session, found.listing, found.username) or found
+        if decision not in DECISIONS[row.state]:
+            allowed = ", ".join(DECISIONS[row.state])
+            raise Conflict(
+                f'"{decision}" is not possible in the state "{row.state}", which allows: {allowed}.'
+            )
+        if decision is Decision.APPROVE:
+            require_listed(context, row.listing, row.version)
+        row.state, row.barred, row.reply, row.changed_at = (
+            state,
+            state is not State.ACTIVE,
+            reply.message,
+            now(),
+        )
+    audit(context, found.listing, action, subscription=row.id, username=row.username)
+    refresh_gateway(context.settings)
+    return view_of(context, row)
+
+
+@needs(Permission.PUBLISH)
+def set_limits(context: Context, subscription_id: int, limits: Limits | None) -> SubscriptionView:
+    """With None, it follows the listing's again."""
+    values = limits and limits.model_dump(mode="json")
+    row = context.update(context.get(Subscription, subscription_id), limits=values)
+    audit(
+        context,
+        row.listing,
+        "subscription.limited",
+        subscription=row.id,
+        username=row.username,
+        limits=values,
+    )
+    refresh_gateway(context.settings)
+    return view_of(context, row)
