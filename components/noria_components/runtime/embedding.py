@@ -1,6 +1,7 @@
 """Runs a pretrained encoder. ONNX Runtime, tokenizers and Pillow are imported only by models with one."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -40,8 +41,19 @@ class Embedder:
         vectors: Vectors = self._session.run(None, {"input": prepared})[0]
         return vectors
 
+    def embed(self, prepared: Sequence[NDArray[Any]], at_once: int) -> Vectors:
+        """A vector for each cell, in order. Only cells of one shape share a batch, so none is padded."""
+        alike: defaultdict[tuple[int, ...], list[int]] = defaultdict(list)
+        for place, cell in enumerate(prepared):
+            alike[cell.shape].append(place)
+        vectors: dict[int, Vectors] = {}
+        for places in alike.values():
+            for start in range(0, len(places), at_once):
+                batch = places[start : start + at_once]
+                vectors.update(zip(batch, self.run(np.stack([prepared[at] for at in batch])), strict=True))
+        return np.array([vectors[place] for place in range(len(prepared))])
+
     def __call__(self, value: object) -> Sequence[float]:
-        # Each row runs alone, so that the others in its batch cannot change its rounding.
         vector: list[float] = self.run(self.prepare(value)[None])[0].tolist()
         return vector
 

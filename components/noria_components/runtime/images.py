@@ -25,7 +25,8 @@ def open_image(source: Path | bytes) -> Image.Image:
         with _stored(source) as stored:
             if stored.width * stored.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            image = ImageOps.exif_transpose(stored)
+            ImageOps.exif_transpose(stored, in_place=True)
+            image: Image.Image = stored
     except Image.DecompressionBombError:
         raise OversizedImage(f"has more than {MAX_PIXELS:,} pixels") from None
     except _DAMAGE:
@@ -37,7 +38,7 @@ def open_image(source: Path | bytes) -> Image.Image:
         image = Image.fromarray((np.asarray(image).clip(0) * 255).round().astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("RGB")
+    return image if image.mode == "RGB" else image.convert("RGB")
 
 
 def file_in(cell: object) -> Path | bytes:
@@ -61,7 +62,7 @@ def check_total_pixels(cells: Iterable[object]) -> None:
             total += stored.width * stored.height
         if total > MAX_REQUEST_PIXELS:
             raise TooManyPixels(
-                f"The images have more than {MAX_REQUEST_PIXELS:,} pixels in all. Send them in several requests."
+                f"The images have more than {MAX_REQUEST_PIXELS:,} pixels in all. Send fewer at once."
             )
 
 

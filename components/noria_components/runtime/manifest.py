@@ -17,6 +17,7 @@ _REQUIREMENTS = {
     "text-embedding": ("onnxruntime", "tokenizers"),
     "image-embedding": ("onnxruntime", "pillow"),
 }
+EXPLAINED_KINDS = (CLASSIFICATION, REGRESSION)
 # The scores that one call may compute for its explanations.
 _EXPLAINING_SCORES = 10_000
 _EXPLAINED_ROWS = 100
@@ -121,7 +122,7 @@ class Manifest(Record):
     @property
     def explained_rows(self) -> int:
         """How many rows one call may have explained. 0 if this kind of model has no explanations."""
-        if self.kind not in (CLASSIFICATION, REGRESSION):
+        if self.kind not in EXPLAINED_KINDS:
             return 0
         scores = 2 * (len(self.background) or 1) * (len(self.preprocessing) + 1)
         return max(1, min(_EXPLAINED_ROWS, _EXPLAINING_SCORES // scores))

@@ -27,7 +27,7 @@ _ROWS_AT_ONCE = 512
 
 
 class Model:
-    """Safe to share between threads. On a CPU, a row gets the same answer alone as in a batch, to the last digit."""
+    """Safe to share between threads. On a CPU, a row's answer alone and in a batch are equal to the bit."""
 
     def __init__(self, manifest: Manifest, files: Mapping[str, bytes], gpu_memory_mb: int = 0) -> None:
         self.manifest = manifest

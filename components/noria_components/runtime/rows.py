@@ -11,6 +11,9 @@ from noria_components.runtime.values import InputError, OversizedImage, TooManyP
 
 Rows = Sequence[Mapping[str, Any]]
 
+# On a CPU each row runs alone: a batch of images is no faster, and one of texts rounds differently.
+_GPU_BATCH = 16
+
 
 class RowEncoder:
     def __init__(self, manifest: Manifest, files: Mapping[str, bytes], gpu_memory_mb: int) -> None:
@@ -20,6 +23,8 @@ class RowEncoder:
             (step.column, make_encoder(step, files, na, gpu_memory_mb)) for step in manifest.preprocessing
         ]
         self.on_gpu = any(isinstance(encode, Embedder) and encode.on_gpu for _, encode in self._encoders)
+        first = self._encoders[0][1] if len(self._encoders) == 1 else None
+        self._embedder = first if isinstance(first, Embedder) else None
         self._steps = [
             (
                 column,
@@ -31,11 +36,13 @@ class RowEncoder:
         ]
 
     def encode(self, rows: Rows, before: int, novel: list[str]) -> list[float]:
-        """Flat, row after row. `before` rows came earlier. `novel` gets the column of each unseen category."""
+        """Flat, row after row. `before` rows came earlier. `novel` gets each unseen category's column."""
+        if self._embedder:
+            return self._embed(self._embedder, rows, before)
         features: list[float] = []
         for number, row in enumerate(rows, before + 1):
             if type(row) is not dict and not isinstance(row, Mapping):
-                raise InputError(f"Row {number} must map column names to values, but is {reprlib.repr(row)}.")
+                raise _shapeless(row, number)
             try:
                 for column, keeps_numbers, known, encode in self._steps:
                     # The usual cells are read in place, since a call would double what they cost.
@@ -52,6 +59,19 @@ class RowEncoder:
                 raise self._refusal(row, number, column, error) from None
         return features
 
+    def _embed(self, embedder: Embedder, rows: Rows, before: int) -> list[float]:
+        """Every cell is read first, so a bad one is refused before the encoder has run on any."""
+        column, prepared = self._encoders[0][0], []
+        for number, row in enumerate(rows, before + 1):
+            if not isinstance(row, Mapping):
+                raise _shapeless(row, number)
+            try:
+                prepared.append(embedder.prepare(row[column]))
+            except (KeyError, ValueError) as error:
+                raise self._refusal(row, number, column, error) from None
+        features: list[float] = embedder.embed(prepared, _GPU_BATCH if self.on_gpu else 1).ravel().tolist()
+        return features
+
     def widths(self, row: Mapping[str, Any]) -> list[int]:
         """How many features each column gives."""
         return [len(encode(row[column])) for column, encode in self._encoders]
@@ -64,3 +84,7 @@ class RowEncoder:
         cell = "the file" if isinstance(row[column], bytes) else reprlib.repr(row[column])
         refusal = TooManyPixels if isinstance(error, OversizedImage) else InputError
         return refusal(f'Row {number}, column "{column}": {cell} {error}.')
+
+
+def _shapeless(row: object, number: int) -> InputError:
+    return InputError(f"Row {number} must map column names to values, but is {reprlib.repr(row)}.")

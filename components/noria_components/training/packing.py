@@ -7,8 +7,15 @@ from pathlib import Path
 import pandas as pd
 
 from noria_components.algorithms.protocol import Weights
-from noria_components.runtime.manifest import MANIFEST_FILE, ImageEmbeddingStep, Manifest, Member
+from noria_components.runtime.manifest import (
+    EXPLAINED_KINDS,
+    MANIFEST_FILE,
+    ImageEmbeddingStep,
+    Manifest,
+    Member,
+)
 from noria_components.tables.schema import Column
+from noria_components.training.background import background
 from noria_components.training.ensemble import Ensemble
 from noria_components.training.examples import Examples
 from noria_components.training.made_up import made_up_row
@@ -53,6 +60,7 @@ def write_model(
         classes=examples.classes,
         na=spec.na,
         example={first.column: _IMAGE} if takes_images else made_up_row(rows, inputs, spec.sensitive),
+        background=background(examples.train, inputs, spec.sensitive) if spec.kind in EXPLAINED_KINDS else (),
         preprocessing=tuple(column.step for column in prepared),
         members=tuple(members),
         files={name: hashlib.sha256(content).hexdigest() for name, content in files.items()},

@@ -101,7 +101,7 @@ def _table(header: list[str], lines: list[Any], served: Served) -> list[Any]:
         cells = line if isinstance(line, list) else [line]
         if len(cells) != len(header):
             raise unprocessable(
-                f"Row {number} has {len(cells):,} values for the {len(header):,} columns {reprlib.repr(header)}."
+                f"Row {number} has {len(cells)} values for {len(header)} columns: {reprlib.repr(header)}."
             )
         rows.append({name: cells[place] for name, place in places})
     return rows

@@ -90,7 +90,7 @@ def read(body: bytes, headers: Headers, served: Served) -> Asked:
     first, *others = (inputs[name] for name in needed)
     if odd := next((other for other in others if other.count != first.count), None):
         raise unprocessable(
-            f'Input "{odd.name}" has {odd.count:,} rows and "{first.name}" has {first.count:,}. They must agree.'
+            f'Input "{odd.name}" has {odd.count:,} rows and "{first.name}" has {first.count:,}.'
         )
     check_rows(first.count, served, explain)
     columns = [inputs[name].cells(images=served.manifest.takes_images) for name in needed]

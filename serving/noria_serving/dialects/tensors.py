@@ -62,7 +62,7 @@ class Tensor:
         code = _CODES[self.datatype]
         if len(data) != self.count * struct.calcsize(f"<{code}"):
             raise malformed(
-                f'Input "{self.name}" has {len(data):,} bytes, which is not {self.count:,} of {self.datatype}.'
+                f'Input "{self.name}" has {len(data):,} bytes, which is not {self.count:,} {self.datatype}.'
             )
         return list(struct.unpack(f"<{self.count}{code}", data))
 
@@ -92,14 +92,14 @@ def declared(inputs: dict[str, dict[str, Any]], binary: memoryview) -> dict[str,
     for name, given in inputs.items():
         if (datatype := given.get("datatype")) not in DATATYPES:
             raise unprocessable(
-                f'Input "{name}" has the datatype {reprlib.repr(datatype)}. Use one of {", ".join(DATATYPES)}.'
+                f'Input "{name}" has the datatype {reprlib.repr(datatype)}. Use {", ".join(DATATYPES)}.'
             )
         data, size = given.get("data"), parameters_of(given).get("binary_data_size")
         if size is not None:
             if type(size) is not int or not 0 <= size <= len(binary):
                 raise malformed(
-                    f'Input "{name}" has a binary_data_size of {reprlib.repr(size)}, and {len(binary):,} bytes '
-                    "are left after the JSON, whose length goes in Inference-Header-Content-Length."
+                    f'Input "{name}" has a binary_data_size of {reprlib.repr(size)}, and {len(binary):,} '
+                    "bytes are left after the JSON, whose length goes in Inference-Header-Content-Length."
                 )
             data, binary = binary[:size], binary[size:]
         elif not isinstance(data, list):
@@ -119,7 +119,8 @@ def _count(name: str, shape: object) -> int:
     ):
         raise unprocessable(
             f'Input "{name}" has the shape {reprlib.repr(shape)}. '
-            "Each input is one column, with the shape [rows] or [rows, 1]. An image is one BYTES value: its file."
+            "Each input is one column, with the shape [rows] or [rows, 1]. "
+            "An image is one BYTES value: its file."
         )
     return int(math.prod(shape))
 

@@ -1,0 +1,42 @@
+"""The made-up rows that a model's explanations start from."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from noria_components.runtime.manifest import Row
+from noria_components.tables.schema import Column, ColumnType
+
+_MOST_ROWS, _FEWEST_ROWS = 16, 2
+# An explanation asks for two scores for each of these cells.
+_CELLS = 384
+
+
+def background(train: pd.DataFrame, inputs: Sequence[Column], sensitive: Collection[str]) -> tuple[Row, ...]:
+    """Each column is spread as in training, and shuffled on its own. Text and sensitive columns stay empty."""
+    count = max(_FEWEST_ROWS, min(_MOST_ROWS, _CELLS // len(inputs)))
+    random = np.random.default_rng(0)
+    rows: list[Row] = [{} for _ in range(count)]
+    for column in inputs:
+        hidden = column.name in sensitive or column.type is ColumnType.TEXT
+        cells = [None] * count if hidden else _spread(train[column.name], column.type, count)
+        for row, place in zip(rows, random.permutation(count), strict=True):
+            row[column.name] = cells[place]
+    return tuple(rows)
+
+
+def _spread(cells: pd.Series, type_: ColumnType, count: int) -> list[float | str | None]:
+    """Evenly spaced quantiles, with missing values in their share."""
+    places = ((np.arange(count) + 0.5) * len(cells) / count).astype(int)
+    return [_written(cell, type_) for cell in cells.sort_values().iloc[places].tolist()]
+
+
+def _written(cell: float | str | pd.Timestamp, type_: ColumnType) -> float | str | None:
+    if pd.isna(cell):
+        return None
+    if isinstance(cell, pd.Timestamp):
+        return cell.floor("h").isoformat()
+    if type_ is not ColumnType.NUMBER:
+        return str(cell)
+    return float(cell) if np.isfinite(cell) else None
