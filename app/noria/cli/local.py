@@ -1,9 +1,7 @@
 """`noria train` and `noria predict`, which need no server."""
 
-import csv
 import json
 import sys
-from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -90,7 +88,7 @@ def predict(
     """Print a model's answers as CSV for a table, and as JSON Lines for images. Needs no server."""
     from noria_core.names import unqualified
     from noria_core.settings import load_settings
-    from noria_pipelines.local.prediction import predict_file
+    from noria_pipelines.local.prediction import predict_file, write_lines
 
     reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
     if Path(model, "manifest.json").exists() or "/" in model:
@@ -105,17 +103,8 @@ def predict(
         else:
             lines = predict_file(_live_folder(settings, workspace, name), data, reading, keep or [])
     names = next(lines)
-    if names[0] == "file" and not keep:
-        _print_files(names, lines)
-    else:
-        csv.writer(sys.stdout, lineterminator="\n").writerows(chain([names], lines))
-
-
-def _print_files(names: list[object], lines: Iterator[list[object]]) -> None:
-    classes = [str(name).removeprefix("probability:") for name in names[2:]]
-    for file, label, *shares in lines:
-        answer = {"file": file, "label": label, "probabilities": dict(zip(classes, shares, strict=True))}
-        typer.echo(json.dumps(answer, ensure_ascii=False))
+    of_files = names[0] == "file" and not keep
+    write_lines(sys.stdout, names, lines if of_files else chain([names], lines), as_json=of_files)
 
 
 def _live_folder(settings: "Settings", workspace: str | None, name: str) -> Path:

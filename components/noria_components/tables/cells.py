@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -54,6 +54,8 @@ class TextTable:
     parts: list[tuple[str, NDArray[np.int64]]]
     decimal: str | None
     problems: tuple[Problem, ...]
+    # In a stretch of a longer table, rows from its other stretches follow: by column and text, from where.
+    borrowed: Mapping[tuple[str, str], str] | None = None
 
     def first_of(self, column: TextColumn, chosen: NDArray[np.bool_]) -> tuple[str, str]:
         """The place and the text of the first cell whose distinct text is among `chosen`."""
@@ -63,7 +65,8 @@ class TextTable:
             if row < len(lines):
                 return f"{place} {lines[row]}", column.values.iloc[code]
             row -= len(lines)
-        raise IndexError(row)
+        text = column.values.iloc[code]
+        return (self.borrowed or {})[column.name, text], text
 
     @cached_property
     def originals(self) -> NDArray[np.bool_]:
@@ -81,12 +84,8 @@ def read_text(name: str, sources: Sequence[Source], options: ReadOptions) -> Tex
     for source in sources:
         cells = format_for(source.suffix).read(source, options)
         named = _named_columns(source, cells)
-        if parts and named.keys() != chunks.keys():
-            raise Refusal(
-                f"{source.name} and {sources[0].name} differ in the columns "
-                f"{listed(sorted(named.keys() ^ chunks.keys()))}. Keep only the parts of one table in the "
-                "folder; if they have no header, name the columns with --header."
-            )
+        if parts:
+            require_same_columns(source, named, sources[0], chunks)
         for key, column in named.items():
             chunks.setdefault(key, []).extend(column.chunks)
         parts.append((source, cells))
@@ -94,38 +93,62 @@ def read_text(name: str, sources: Sequence[Source], options: ReadOptions) -> Tex
         limits.require_shape(name, rows, len(chunks))
     if not chunks:
         raise Refusal(f"{name} is empty: it has no header and no rows.")
-    native = {_clean_name(key) for _, cells in parts for key in cells.native}
-    missing = [*ALWAYS_MISSING, *(token.strip() for token in options.na)]
+    native = {clean_name(key) for _, cells in parts for key in cells.native}
     return TextTable(
         name=name,
-        columns=[_encode(key, column, missing, key in native) for key, column in chunks.items()],
+        columns=[encode(key, column, options, key in native) for key, column in chunks.items()],
         parts=[(f"{source.name}, {cells.unit}", cells.lines) for source, cells in parts],
         decimal=parts[0][1].decimal,
         problems=tuple(problem for _, cells in parts for problem in cells.problems),
     )
 
 
-def _clean_name(name: str) -> str:
+def require_same_columns(
+    source: Source, names: Collection[str], first: Source, wanted: Collection[str]
+) -> None:
+    if odd := set(names) ^ set(wanted):
+        raise Refusal(
+            f"{source.name} and {first.name} differ in the columns {listed(sorted(odd))}. Keep only the "
+            "parts of one table in the folder; if they have no header, name the columns with --header."
+        )
+
+
+def clean_name(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip().strip("\ufeff\u200b")
 
 
 def _named_columns(source: Source, cells: Cells) -> dict[str, pa.ChunkedArray]:
+    return columns_at(source, cells, column_places(source, cells.names, filled_unnamed(cells)))
+
+
+def filled_unnamed(cells: Cells) -> set[int]:
+    return {
+        at
+        for at, (name, column) in enumerate(zip(cells.names, cells.columns, strict=True))
+        if not clean_name(name) and pc.any(pc.not_equal(pc.utf8_trim_whitespace(column), "")).as_py()
+    }
+
+
+def column_places(source: Source, header: Sequence[str], filled: Collection[int]) -> dict[str, int]:
     """An unnamed column is numbered among the unnamed ones, or left out if it is empty too."""
-    names = [_clean_name(name) for name in cells.names]
+    names = [clean_name(name) for name in header]
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         raise Refusal(f"{source.name} has two columns named {quoted(twice[0])}. Rename or remove one.")
     spare = (name for at in range(1, 2 * len(names) + 1) if (name := f"unnamed_{at}") not in names)
-    named = {
-        name or next(spare): column
-        for name, column in zip(names, cells.columns, strict=True)
-        if name or pc.any(pc.not_equal(pc.utf8_trim_whitespace(column), "")).as_py()
-    }
+    return {name or next(spare): at for at, name in enumerate(names) if name or at in filled}
+
+
+def columns_at(source: Source, cells: Cells, places: Mapping[str, int]) -> dict[str, pa.ChunkedArray]:
+    """With the columns that the file's folders stand for. One that begins in a later stretch is empty."""
+    empty = pa.chunked_array([pa.nulls(len(cells.lines), pa.string())])
+    named = {name: cells.columns[at] if at < len(cells.columns) else empty for name, at in places.items()}
     for name, value in source.partition.items():
         named.setdefault(name, pa.chunked_array([pa.repeat(value, len(cells.lines))]))
     return named
 
 
-def _encode(name: str, chunks: list[pa.Array], missing: list[str], native: bool) -> TextColumn:
+def encode(name: str, chunks: list[pa.Array], options: ReadOptions, native: bool = False) -> TextColumn:
+    missing = [*ALWAYS_MISSING, *(token.strip() for token in options.na)]
     text = pc.utf8_trim_whitespace(pa.chunked_array(chunks, pa.string()).combine_chunks())
     encoded = pc.if_else(pc.is_in(text, pa.array(missing)), None, text).dictionary_encode()
     codes = encoded.indices.fill_null(-1).to_numpy()

@@ -6,13 +6,20 @@ MAX_BYTES = 500_000_000
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 50_000_000
+STRETCH_ROWS = 20_000
+_STRETCH_CELLS = 400_000
 
 
-def require_size(name: str, size: int) -> None:
-    """Refuse past MAX_BYTES. Compressed data counts at its unpacked size."""
-    if size > MAX_BYTES:
+def stretch_rows(columns: int) -> int:
+    """About how many rows are held at once of a table that is read in stretches."""
+    return min(STRETCH_ROWS, _STRETCH_CELLS // max(columns, 1) + 1)
+
+
+def require_size(name: str, size: int, most: int | None = None) -> None:
+    """Refuse past `most`, or else MAX_BYTES. Compressed data counts at its unpacked size."""
+    if size > (most := most or MAX_BYTES):
         raise TooLarge(
-            f"{name} holds more than {MAX_BYTES / 1e6:,g} MB of data, which is the limit. "
+            f"{name} holds more than {most / 1e6:,g} MB of data, which is the limit. "
             "Use a sample of its rows."
         )
 

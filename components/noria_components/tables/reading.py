@@ -1,7 +1,8 @@
 """From a file, or a folder of part files, to a typed table."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +12,7 @@ from noria_components.tables import limits
 from noria_components.tables.cells import TextTable, read_text
 from noria_components.tables.conversion import Converter
 from noria_components.tables.schema import Column, Goal, ReadOptions
-from noria_components.tables.sources import find_sources
+from noria_components.tables.sources import Source, find_sources
 from noria_components.tables.table import Table
 from noria_components.tables.wording import (
     printable,
@@ -32,7 +33,12 @@ def read_table(
     A known column keeps its type. If its cells no longer fit, it comes back as text with a warning, and
     the caller decides what follows.
     """
-    text = read_cells(Path(path), options)
+    return typed_table(read_cells(Path(path), options), options, goal, known)
+
+
+def typed_table(
+    text: TextTable, options: ReadOptions, goal: Goal = _NO_GOAL, known: Sequence[Column] = ()
+) -> Table:
     names = [column.name for column in text.columns]
     require_goal(text.name, names, goal)
     known_types = {column.name: column.type for column in known}
@@ -51,13 +57,21 @@ def read_table(
 
 
 def read_cells(path: Path, options: ReadOptions) -> TextTable:
-    """The table as text. An archive is read as the folder that it holds."""
+    """The table as text."""
+    with opened_sources(path) as (name, sources):
+        return read_text(name, sources, options)
+
+
+@contextmanager
+def opened_sources(path: Path, most_bytes: int | None = None) -> Iterator[tuple[str, list[Source]]]:
+    """The table's name and its files. An archive is read as the folder that it holds."""
     name = printable(path.absolute().name)
     try:
         if not is_archive(path):
-            return read_text(name, find_sources(path, name), options)
+            yield name, find_sources(path, name, most_bytes)
+            return
         with tempfile.TemporaryDirectory() as folder:
-            unpack(path, Path(folder), limits.MAX_BYTES)
-            return read_text(name, find_sources(Path(folder), name), options)
+            unpack(path, Path(folder), most_bytes or limits.MAX_BYTES)
+            yield name, find_sources(Path(folder), name, most_bytes)
     except OSError as cause:
         raise Refusal(f"{name} cannot be read: {cause.strerror or cause}.") from cause

@@ -36,7 +36,7 @@ class Source:
         return cast("IO[bytes]", gzip.open(self.path)) if self.packed else self.path.open("rb")
 
 
-def find_sources(path: Path, name: str) -> list[Source]:
+def find_sources(path: Path, name: str, most_bytes: int | None = None) -> list[Source]:
     """The files to read, in order, once their unpacked size is known to be within the limit."""
     if path.is_dir():
         sources = _parts(path, name)
@@ -48,9 +48,9 @@ def find_sources(path: Path, name: str) -> list[Source]:
         raise Refusal(f"{printable(str(path))} does not exist. Name a table file, or a folder of part files.")
     filled, total = [], 0
     for source in sources:
-        size = _unpacked_size(source, limits.MAX_BYTES - total)
+        size = _unpacked_size(source, (most_bytes or limits.MAX_BYTES) - total)
         total += size
-        limits.require_size(name, total)
+        limits.require_size(name, total, most_bytes)
         if size:
             filled.append(source)
     if not filled:

@@ -1,8 +1,9 @@
 """File formats. Each turns a file into cells of text; what the cells mean is decided once, for all."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import pyarrow as pa
@@ -37,6 +38,14 @@ class Format(Protocol):
 
     def read(self, source: Source, options: ReadOptions) -> Cells:
         """Read within the limits, and ignore the options that do not apply to this format."""
+
+
+@runtime_checkable
+class StreamingFormat(Protocol):
+    """A format that can read a file of any length. The others are read whole, within the limits."""
+
+    def stretches(self, source: Source, options: ReadOptions) -> Iterator[Cells]:
+        """At least one. A later stretch may have more columns, after those of the earlier ones."""
 
 
 @cache

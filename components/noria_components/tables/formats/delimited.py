@@ -30,10 +30,14 @@ class Delimited:
     suffixes: tuple[str, ...] = (".csv", ".tsv", ".psv", ".txt")
 
     def read(self, source: Source, options: ReadOptions) -> Cells:
+        (cells,) = self.stretches(source, options, whole=True)
+        return cells
+
+    def stretches(self, source: Source, options: ReadOptions, whole: bool = False) -> Iterator[Cells]:
         encoding = options.encoding or "utf-8"
         try:
             with source.open() as file, io.TextIOWrapper(file, encoding) as text:
-                return _read_text(source, text, options)
+                yield from _read_text(source, text, options, whole)
         except UnicodeError as cause:
             raise Refusal(_not_text(source.name, encoding)) from cause
         except LookupError as cause:
@@ -64,7 +68,7 @@ def _require_few_rows(source: Source, columns: int) -> None:
             limits.require_shape(source.name, rows, columns)
 
 
-def _read_text(source: Source, text: Iterator[str], options: ReadOptions) -> Cells:
+def _read_text(source: Source, text: Iterator[str], options: ReadOptions, whole: bool) -> Iterator[Cells]:
     name = source.name
     head = [next(text, "").removeprefix("\ufeff"), *islice(text, _SAMPLE_LINES)]
     if "\0" in head[0]:
@@ -72,10 +76,11 @@ def _read_text(source: Source, text: Iterator[str], options: ReadOptions) -> Cel
     if hint := _EXCEL_HINT.fullmatch(head[0]):
         head[0] = "\n"
     sep = hint[1] if hint else _separator(name, head, options.sep)
-    _require_few_rows(source, mode(_widths(head, sep)))
-    cells = read_grid(name, split_lines(name, chain(head, text), sep), options, "line")
-    # Semicolons are what spreadsheets write where the comma is the decimal mark.
-    return replace(cells, decimal=None) if sep == ";" else cells
+    if whole:
+        _require_few_rows(source, mode(_widths(head, sep)))
+    for cells in read_grid(name, split_lines(name, chain(head, text), sep), options, "line", whole):
+        # Semicolons are what spreadsheets write where the comma is the decimal mark.
+        yield replace(cells, decimal=None) if sep == ";" else cells
 
 
 def _separator(name: str, head: list[str], given: str | None) -> str:

@@ -35,7 +35,7 @@ class Excel:
                 "without a password."
             ) from cause
         native: set[int] = set()
-        cells = read_grid(source.name, _rows(sheet, native), options, "row")
+        (cells,) = read_grid(source.name, _rows(sheet, native), options, "row")
         names = frozenset(name for at, name in enumerate(cells.names) if at in native)
         # A number that a sheet holds as text was typed in some locale, and the file does not say which.
         return replace(cells, native=names, decimal=None)

@@ -24,9 +24,12 @@ _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|合计|总计)\s*[:：]
 
 
 def read_grid(
-    name: str, rows: Iterator[tuple[int, Row | pa.Table]], options: ReadOptions, unit: str
-) -> Cells:
-    """`rows` yields each row with its line number. A table stands for filled rows on consecutive lines."""
+    name: str, rows: Iterator[tuple[int, Row | pa.Table]], options: ReadOptions, unit: str, whole: bool = True
+) -> Iterator[Cells]:
+    """The whole table as one stretch, or else several.
+
+    `rows` yields each row with its line number. A table stands for filled rows on consecutive lines.
+    """
     head: list[tuple[int, Row]] = []
     while len(head) < _HEAD_ROWS and (pair := next(rows, None)):
         head += _filled_rows(*pair)
@@ -41,9 +44,12 @@ def read_grid(
     if start and holds_units(top[start:]):
         body.problems.append(note(f"{name}, {unit} {head[start][0]} holds units, and is left out."))
         start += 1
+    enough = limits.stretch_rows(len(names))
     for line, content in chain(head[start:], rows):
         body.add(line, content)
-    return body.finish()
+        if not whole and len(body.lines) > enough:
+            yield body.drain()
+    yield body.finish()
 
 
 def _filled_rows(line: int, content: Row | pa.Table) -> list[tuple[int, Row]]:
@@ -63,7 +69,8 @@ class _Body:
         self.name, self.names, self.unit = name, names, unit
         self.problems: list[Problem] = []
         self.lines = array("q")
-        self.short: list[int] = []
+        self.first_short = self.short_rows = self.drained_rows = 0
+        self.drained_totals: list[list[str]] = [[] for _ in names]
         self.batch: list[Row] = []
         self.packed: list[list[pa.Array]] = [[] for _ in names]
 
@@ -90,18 +97,35 @@ class _Body:
         firsts = pc.utf8_trim_whitespace(table.column(0))
         return bool(table.num_columns == len(self.names) and pc.index(firsts, self.names[0]).as_py() < 0)
 
+    def drain(self) -> Cells:
+        """Hand over the rows so far, but for a last one that may turn out to be a total."""
+        held = (self.lines.pop(), self.batch.pop()) if self.batch else None
+        cells = self._cells(())
+        for seen, column in zip(self.drained_totals, cells.columns, strict=True):
+            texts = pc.utf8_trim_whitespace(column)
+            is_total = pc.match_substring_regex(texts, f"^({_TOTAL.pattern})$", ignore_case=True)
+            seen += set(texts.filter(is_total).unique().to_pylist()) - set(seen)
+        self.drained_rows += len(self.lines)
+        self.lines, self.packed = array("q"), [[] for _ in self.names]
+        if held:
+            self.add(*held)
+        return cells
+
     def finish(self) -> Cells:
         if self._ends_in_total():
             self.batch.pop()
             self.problems.append(note(f"{self._place(self.lines.pop())} is a total, and is left out."))
-        if self.short:
-            message = f"{self._place(self.short[0])} has fewer cells than the header"
+        if self.short_rows:
+            message = f"{self._place(self.first_short)} has fewer cells than the header"
             self.problems.append(
-                warning(f"{message} ({counted(len(self.short), 'such row')}). The rest are read as missing.")
+                warning(f"{message} ({counted(self.short_rows, 'such row')}). The rest are read as missing.")
             )
+        return self._cells(tuple(self.problems))
+
+    def _cells(self, problems: tuple[Problem, ...]) -> Cells:
         self._pack()
         columns = [pa.chunked_array(chunks, pa.string()) for chunks in self.packed]
-        return Cells(self.names, columns, np.array(self.lines), self.unit, problems=tuple(self.problems))
+        return Cells(self.names, columns, np.array(self.lines, np.int64), self.unit, problems=problems)
 
     def _place(self, line: int) -> str:
         return f"{self.name}, {self.unit} {line}"
@@ -118,12 +142,12 @@ class _Body:
                 "separator with --sep."
             )
         if any(self.names[len(row) :]):
-            self.short.append(line)
+            self.first_short, self.short_rows = self.first_short or line, self.short_rows + 1
         row[:] = row[:width] + [""] * (width - len(row))
         return True
 
     def _ends_in_total(self) -> bool:
-        if len(self.lines) < 3 or not self.batch:
+        if self.drained_rows + len(self.lines) < 3 or not self.batch:
             return False
         last = [cell.strip() for cell in self.batch[-1]]
         at = next(at for at, cell in enumerate(last) if cell)
@@ -131,7 +155,8 @@ class _Body:
         if not (_TOTAL.fullmatch(last[at]) and all(map(is_figure, figures))):
             return False
         # Where the word is one of the column's values, the row is data.
-        above = pa.chunked_array([*self.packed[at], [row[at] for row in self.batch[:-1]]], pa.string())
+        unpacked = self.drained_totals[at] + [row[at] for row in self.batch[:-1]]
+        above = pa.chunked_array([*self.packed[at], unpacked], pa.string())
         return bool(pc.index(pc.utf8_trim_whitespace(above), last[at]).as_py() < 0)
 
     def _pack(self) -> None:

@@ -34,10 +34,14 @@ class JsonLines:
     suffixes: tuple[str, ...] = (".jsonl", ".ndjson", ".json")
 
     def read(self, source: Source, options: ReadOptions) -> Cells:
+        _require_few_lines(source)
+        (cells,) = self.stretches(source, options, whole=True)
+        return cells
+
+    def stretches(self, source: Source, options: ReadOptions, whole: bool = False) -> Iterator[Cells]:
         try:
-            _require_few_lines(source)
             with source.open() as file, io.TextIOWrapper(file, "utf-8-sig") as text:
-                return _collect(source.name, _objects(source.name, text))
+                yield from _collect(source.name, _objects(source.name, text), whole)
         except UnicodeError as cause:
             raise Refusal(f"{source.name} is not UTF-8 text, as JSON must be. Save it as UTF-8.") from cause
 
@@ -58,7 +62,7 @@ def _objects(name: str, text: io.TextIOWrapper) -> Iterator[tuple[int, dict[str,
         try:
             is_array = line.lstrip().startswith("[")
             rows = (
-                _elements(line + text.read(), number)
+                _elements(_whole_array(name, line, text), number)
                 if is_array
                 else [(number, _DECODER.decode(line.rstrip()))]
             )
@@ -75,6 +79,12 @@ def _objects(name: str, text: io.TextIOWrapper) -> Iterator[tuple[int, dict[str,
             raise Refusal(f"{name}, line {number} is nested too deeply. Write flat objects.") from cause
 
 
+def _whole_array(name: str, start: str, text: io.TextIOWrapper) -> str:
+    array = start + text.read(limits.MAX_BYTES + 1)
+    limits.require_size(name, len(array))
+    return array
+
+
 def _elements(text: str, line: int) -> Iterator[tuple[int, Any]]:
     """Decode a file that is one array an element at a time, which keeps line numbers and saves memory."""
     start, end = 0, text.index("[") + 1
@@ -85,10 +95,10 @@ def _elements(text: str, line: int) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
-def _collect(name: str, objects: Iterator[tuple[int, dict[str, Any]]]) -> Cells:
+def _collect(name: str, objects: Iterator[tuple[int, dict[str, Any]]], whole: bool) -> Iterator[Cells]:
     chunks: dict[str, list[pa.Array]] = {}
     lines: list[int] = []
-    native = set()
+    native: set[str] = set()
     while batch := list(islice(objects, _BATCH_ROWS)):
         for key in dict.fromkeys(chain.from_iterable(row for _, row in batch)):
             if key not in chunks:
@@ -102,7 +112,14 @@ def _collect(name: str, objects: Iterator[tuple[int, dict[str, Any]]]) -> Cells:
             if _Fraction in kinds:
                 native.add(key)
             column.append(pa.array(map(_text, values) if kinds & {bool, list, dict} else values, pa.string()))
-    columns = [pa.chunked_array(column) for column in chunks.values()]
+        if not whole and len(lines) >= limits.stretch_rows(len(chunks)):
+            yield _cells(chunks, lines, native)
+            chunks, lines = {key: [] for key in chunks}, []
+    yield _cells(chunks, lines, native)
+
+
+def _cells(chunks: dict[str, list[pa.Array]], lines: list[int], native: set[str]) -> Cells:
+    columns = [pa.chunked_array(column, pa.string()) for column in chunks.values()]
     return Cells(list(chunks), columns, np.array(lines, np.int64), native=frozenset(native))
 
 
