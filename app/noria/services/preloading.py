@@ -14,6 +14,8 @@ from noria_core.collector import collect_rarely
 from noria_core.extensions import extension_names
 
 _FOR_PARSING = (
+    "noria_pipelines.batches.roster",
+    "noria_plugins.airflow.batch_tasks",
     "noria_plugins.airflow.operators",
     "noria_plugins.airflow.params",
     "noria_plugins.airflow.slots",
@@ -23,6 +25,8 @@ _FOR_STEPS = (
     "dvc.api",
     "dvc.repo",
     "noria_components.validation.checking",
+    "noria_pipelines.batches.firing",
+    "noria_pipelines.batches.steps",
     "noria_pipelines.datasets.ingestion",
     "noria_pipelines.labelling.rounds",
     "noria_pipelines.packaging.bento",

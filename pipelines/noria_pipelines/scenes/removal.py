@@ -9,6 +9,7 @@ from noria_core.context import Context, needs
 from noria_core.database.tables import Scene, SceneAlias, Training, Usage
 from noria_core.errors import Conflict
 from noria_core.states import TrainingState
+from noria_pipelines.batches import timetables
 from noria_pipelines.market.publishing import remove_listing
 from noria_pipelines.models.removal import drop_trainings
 from noria_pipelines.registry import upkeep
@@ -28,6 +29,7 @@ def delete_scene(context: Context, name: str) -> None:
     with scene_lock(context, scene.id):
         scene, doomed = context.get(Scene, scene.id), context.all(trainings)
         remove_listing(context, scene)
+        timetables.drop_all_of(context, scene)
         if any(training.started_at for training in doomed):
             upkeep.delete_model(context, scene.code)
         drop_trainings(context, doomed)

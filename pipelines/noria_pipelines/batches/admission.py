@@ -1,0 +1,108 @@
+"""From what is asked to what will be scored, refusing at once whatever is known not to work."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from noria_components.tables.schema import IMAGE_CLASSIFICATION, TEXT_CLASSIFICATION
+from noria_components.tables.wording import listed, printable, quoted, require_columns
+from noria_core.accounts.identity import as_themselves
+from noria_core.context import Context
+from noria_core.database.tables import DatasetVersion, Listing
+from noria_core.errors import Forbidden, NotFound, Refusal
+from noria_core.gateway.plans import LATEST, LIVE, Traffic
+from noria_core.jobs.admission import require_fit, require_priority, usable_machines
+from noria_core.jobs.records import INFERENCE_CLUSTER, JobRequest, Needs, Priority
+from noria_pipelines.batches.records import BatchRequest
+from noria_pipelines.datasets import inbox, uploads
+from noria_pipelines.datasets.lookup import address_of, get_version
+from noria_pipelines.datasets.records import Holds
+from noria_pipelines.market.listings import get_owned, get_published
+
+_COMMAND = ("python", "-m", "noria_pipelines.batches.job")
+_TABLE_MB, _ENCODER_MB = 1536, 2560
+# A workbook is read whole, and is a zip.
+_WORKBOOK_GROWTH = 40
+
+
+@dataclass(frozen=True)
+class Admitted:
+    listing: Listing
+    version: int
+    data: DatasetVersion | None
+    source: str
+
+
+def admit(context: Context, request: BatchRequest) -> Admitted:
+    listing = published(context, request.model)
+    number = _version_of(listing, request.version)
+    if listing.scene.kind == IMAGE_CLASSIFICATION and request.keep:
+        raise Refusal("Columns are kept only of tables. Each answer of this model names its file.")
+    require_fit(context, job_request(context, request, listing.scene.kind))
+    if not request.dataset:
+        return Admitted(listing, number, None, printable(file_of(context, request).name))
+    data = get_version(context, request.dataset, request.dataset_version)
+    _require_fitting(data, listing, model_folder(context, listing, number), request)
+    return Admitted(listing, number, data, address_of(context, data.dataset))
+
+
+def published(context: Context, name: str) -> Listing:
+    get_owned(context, name)
+    return get_published(context, name)
+
+
+def model_folder(context: Context, listing: Listing, number: int) -> Path:
+    for one in listing.versions:
+        if one.version == number:
+            return context.settings.paths.root / one.folder
+    raise NotFound(f'Version {number} of "{listing.scene.code}" has been deleted.')
+
+
+def file_of(context: Context, request: BatchRequest) -> Path:
+    if request.upload:
+        return uploads.entry_of(context, request.upload)
+    return inbox.inbox_entry(context.folder, str(request.file))
+
+
+def job_request(context: Context, request: BatchRequest, kind: str, data: Path | None = None) -> JobRequest:
+    cluster, priority = request.cluster or INFERENCE_CLUSTER, Priority(request.priority or Priority.NORMAL)
+    # Airflow's form starts batches too, and asks only whether they may train.
+    require_priority(as_themselves(context), priority)
+    books = [file.stat().st_size for file in data.rglob("*.[xX][lL][sS]*")] if data else []
+    wanted_mb = _ENCODER_MB if kind in (IMAGE_CLASSIFICATION, TEXT_CLASSIFICATION) else _TABLE_MB
+    wanted_mb += _WORKBOOK_GROWTH * max(books, default=0) >> 20
+    largest_mb = max(machine.memory_mb for machine in usable_machines(context, cluster))
+    needs = Needs(cpus=request.cpus, memory_mb=request.memory_mb or min(wanted_mb, largest_mb))
+    return JobRequest(
+        key="batch", command=_COMMAND, needs=needs, cluster=cluster, priority=priority, built_in=True
+    )
+
+
+def versions_of(listing: Listing) -> dict[str, int]:
+    """By alias, and by number."""
+    numbers = [one.version for one in listing.versions]
+    names = {LIVE: listing.live_version, LATEST: max(numbers), **Traffic(**listing.traffic).aliases}
+    return names | {str(number): number for number in reversed(numbers)}
+
+
+def _version_of(listing: Listing, wanted: str) -> int:
+    if wanted not in (known := versions_of(listing)):
+        raise NotFound(
+            f'"{listing.scene.code}" has no published version {quoted(wanted)}. It has {listed([*known], 20)}.'
+        )
+    return known[wanted]
+
+
+def _require_fitting(data: DatasetVersion, listing: Listing, model: Path, request: BatchRequest) -> None:
+    dataset, of_images = data.dataset, listing.scene.kind == IMAGE_CLASSIFICATION
+    if dataset.holds != (Holds.MEDIA if of_images else Holds.TABLE):
+        wanted = "images" if of_images else "a table"
+        raise Refusal(f'"{listing.scene.code}" scores {wanted}, which "{dataset.name}" does not hold.')
+    if hidden := [name for name in request.keep if name in dataset.sensitive]:
+        raise Forbidden(f"{quoted(hidden[0])} is sensitive, and cannot be kept in a result. Keep an id.")
+    # The dataset remembers the columns of its latest version. The job checks an earlier one's.
+    if not (of_images or request.dataset_version):
+        names = [column["name"] for column in dataset.columns]
+        inputs = [column["name"] for column in json.loads((model / "manifest.json").read_bytes())["inputs"]]
+        require_columns(dataset.name, names, inputs, "The model needs it.")
+        require_columns(dataset.name, names, request.keep, "Correct the columns to keep.")

@@ -1,0 +1,113 @@
+"""The job's work: read as `noria predict` does but a stretch at a time, and write the answers in parts."""
+
+import io
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+
+from noria_components.kinds.images import GOAL
+from noria_components.labels.media_table import MD5, MEDIA_FOLDER
+from noria_components.runtime import load_model
+from noria_components.tables.masking import redact
+from noria_components.tables.reading import opened_sources
+from noria_components.tables.schema import Problem
+from noria_components.tables.stretches import Survey
+from noria_components.tables.table import load_table
+from noria_components.tables.wording import counted
+from noria_core.errors import Refusal
+from noria_core.files import write_atomically
+from noria_core.jobs.protocol import Shard
+from noria_pipelines.batches.parts import Parts
+from noria_pipelines.batches.records import DATA, MODEL, JobSpec, Tally
+from noria_pipelines.local import prediction
+from noria_pipelines.local.reading import LocalData, opened_media
+
+# Parts grow until one takes this long, which is about the most work that a suspension loses.
+_PART_S = 2.0
+_FIRST_PART_ROWS = 32
+# A node that is not the head sends all parts to the store each time.
+_SEND_EVERY_S = 120.0
+
+
+def score(shard: Shard) -> None:
+    spec = JobSpec.model_validate(shard.spec())
+    try:
+        _Scorer(shard, spec).run()
+    except Refusal as refusal:
+        raise Refusal(redact(str(refusal), spec.sensitive)) from None
+
+
+class _Scorer:
+    def __init__(self, shard: Shard, spec: JobSpec) -> None:
+        self._shard, self._spec = shard, spec
+        self._source = shard.inputs / DATA / spec.source
+        self._model = load_model(shard.inputs / MODEL)
+        self._of_images = prediction.takes_images(self._model.manifest, spec.keep)
+        self._header = prediction.header_of(self._model.manifest, spec.keep)
+        self._parts = Parts(shard.outputs)
+        self._tally = Tally(scored=self._parts.rows, format="jsonl" if self._of_images else "csv")
+        self._part_rows, self._sent = _FIRST_PART_ROWS, time.monotonic()
+
+    def run(self) -> None:
+        if self._parts.rows:
+            print(f"Going on after {counted(self._parts.rows, 'row')}.", flush=True)
+        write_atomically(self._parts.header, self._text([] if self._of_images else [self._header]))
+        (self._images if self._of_images else self._table)()
+        print(f"Scored {counted(self._parts.rows, 'row')}.", flush=True)
+
+    def _table(self) -> None:
+        manifest, spec = self._model.manifest, self._spec
+        options = prediction.with_missing(manifest, spec.options)
+        with opened_sources(self._source, spec.most_bytes) as (name, sources):
+            survey = Survey(name, sources, options, lambda rows: self._tell(read=rows))
+            prediction.kept_and_inputs(manifest, survey.specimens(), options, spec.keep)
+            self._begin(survey.rows, survey.problems)
+            for text, own in survey.stretches(skip=self._parts.rows):
+                kept, inputs = prediction.kept_and_inputs(manifest, text, options, spec.keep)
+                self._answer(kept.iloc[own], inputs.iloc[own])
+
+    def _images(self) -> None:
+        with _opened_images(self._source, self._spec) as read:
+            names, files, problems = prediction.images_in(read)
+            self._begin(len(names), problems)
+            self._answer(names.iloc[self._parts.rows :], files.iloc[self._parts.rows :])
+
+    def _begin(self, total: int, problems: Sequence[Problem]) -> None:
+        self._tell(read=total, total=total, notes=tuple(problem.message for problem in problems))
+        print(*self._tally.notes, f"{counted(total, 'row')} in all.", sep="\n", flush=True)
+
+    def _answer(self, kept: pd.DataFrame, inputs: pd.DataFrame) -> None:
+        done = 0
+        while done < len(inputs):
+            began, part = time.monotonic(), slice(done, done + self._part_rows)
+            lines = list(prediction.answered(self._model.predict, kept.iloc[part], inputs.iloc[part]))
+            self._parts.add(len(lines), self._text(lines))
+            self._tell(scored=self._parts.rows)
+            done += len(lines)
+            if time.monotonic() - began < _PART_S / 2 and len(lines) == self._part_rows:
+                self._part_rows *= 2
+            if began - self._sent > _SEND_EVERY_S:
+                self._shard.mark_saved()
+                self._sent = began
+
+    def _text(self, lines: Iterable[Sequence[object]]) -> str:
+        prediction.write_lines(text := io.StringIO(), self._header, lines, as_json=self._of_images)
+        return text.getvalue()
+
+    def _tell(self, **news: object) -> None:
+        self._tally = self._tally.model_copy(update=news)
+        self._shard.set_details(self._tally.model_dump(mode="json"))
+        self._shard.report(self._tally.scored, self._tally.total or None)
+
+
+@contextmanager
+def _opened_images(source: Path, spec: JobSpec) -> Iterator[LocalData]:
+    if spec.stored_media:
+        table = load_table(source)
+        yield LocalData(table, GOAL, {md5: source.parent / MEDIA_FOLDER / md5 for md5 in table.frame[MD5]})
+    else:
+        with opened_media(source, spec.options) as read:
+            yield read
