@@ -14,8 +14,8 @@ from noria_core.errors import Refusal
 from noria_core.settings import Service, load_settings
 
 SHUTDOWN_GRACE_S = 5
-# The event loop waits this long for the interpreter each time that a batch's thread holds it.
-SWITCH_INTERVAL_S = 0.0005
+# Longer than most clients keep an idle connection, so that they close it first.
+KEEP_ALIVE_S = 75
 
 
 def main() -> None:
@@ -23,26 +23,26 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     settings = load_settings()
     settings.paths.create()
-    # BentoML and the numeric libraries read these when they are imported. Idle maths threads spin, which
-    # costs a single row more CPU than the answer does.
+    # BentoML and the numeric libraries read these when they are imported.
     os.environ["BENTOML_HOME"] = str(settings.paths.service("bentoml"))
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     from noria_serving.service import NoriaGateway
+    from noria_serving.shortcut import Shortcut
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    sys.setswitchinterval(SWITCH_INTERVAL_S)
     uvicorn.run(
         NoriaGateway.to_asgi(),  # type: ignore[attr-defined]
         host=settings.host_of(Service.GATEWAY),
         port=settings.port_of(Service.GATEWAY),
         loop="uvloop",
-        http="httptools",
+        http=Shortcut,
         ws="none",
         lifespan="on",
         log_config=None,
         access_log=False,
         proxy_headers=False,
         server_header=False,
+        timeout_keep_alive=KEEP_ALIVE_S,
         timeout_graceful_shutdown=SHUTDOWN_GRACE_S,
     )
 

@@ -1,157 +1,149 @@
-"""Follows the snapshot: which keys open which models, and which version of each one answers."""
+"""Follows the snapshot: which models are published, and how each is to be served."""
 
 import asyncio
+import contextlib
 import logging
-from http import HTTPStatus
 
-from noria_core.gateway.snapshot import (
-    Route,
-    Snapshot,
-    key_digest,
-    read_snapshot,
-    snapshot_file,
-)
-from noria_core.gateway.status import GatewayStatus
+from pydantic import TypeAdapter
+
+from noria_core.files import write_atomically
+from noria_core.gateway.snapshot import Route, Snapshot, read_snapshot, snapshot_file
 from noria_core.home import Home
-from noria_serving.cache import VersionCache
-from noria_serving.exchange import HttpError
-from noria_serving.versions import Address, LoadedVersion
-
-WATCH_INTERVAL_S = 0.5
+from noria_core.records import Record
+from noria_serving.access import Access
+from noria_serving.dispatch import Dispatcher
+from noria_serving.models import ServedModel
+from noria_serving.rollout import is_settled, settle
 
 logger = logging.getLogger(__name__)
 
 
+class Remembered(Record):
+    version: int
+    warm: bool
+
+
+_MEMORY = TypeAdapter(dict[str, Remembered])
+
+
 class Catalogue:
-    """Used from the event loop alone. A request holds its version, so a swap needs no lock and no drain."""
+    """Used from the event loop alone, so nothing here needs a lock."""
 
-    def __init__(self, home: Home) -> None:
-        self._home = home
-        self._routes: dict[str, Route] = {}
-        self._aliases: dict[str, str] = {}
-        # Never pruned: a model may be closed or renamed before its last calls are written down.
-        self.scene_ids: dict[str, int] = {}
-        self._grants: dict[str, set[str]] = {}
-        self._live: dict[str, LoadedVersion] = {}
-        self._cache = VersionCache()
-        self._swapping = asyncio.Lock()
+    def __init__(self, home: Home, access: Access, dispatcher: Dispatcher) -> None:
+        self.models: dict[str, ServedModel] = {}
+        self.by_any_name: dict[str, ServedModel] = {}
+        self.unreadable: str | None = None
+        self._home, self._access, self._dispatcher, self._lanes = home, access, dispatcher, dispatcher.lanes
+        self._memory_file = home.service("gateway") / "serving.json"
+        self._remembered: dict[str, Remembered] = {}
+        self._settling: set[asyncio.Task[None]] = set()
         self._stamp: tuple[int, int] | None = None
-        self._unreadable: str | None = None
 
-    def current_name(self, name: str) -> str:
-        return self._aliases.get(name, name)
-
-    def models_of(self, key: str) -> set[str]:
-        granted = self._grants.get(key_digest(key))
-        if granted is None:
-            raise HttpError.unauthorised("This key is not known. It may be mistyped or revoked.")
-        return granted
-
-    def authorise(self, key: str, name: str) -> None:
-        """The answer is the same whether or not the model exists."""
-        if name not in self.models_of(key):
-            raise HttpError(HTTPStatus.FORBIDDEN, f'This key does not open a model named "{name}".')
-
-    async def find(self, name: str, version: int | None) -> LoadedVersion:
-        route, live = self._routes.get(name), self._live.get(name)
-        if route is None:
-            raise HttpError(HTTPStatus.NOT_FOUND, f'No model named "{name}" is published.')
-        if live and version in (None, live.address.version):
-            return live
-        if version is not None and version not in route.versions:
-            listed = ", ".join(map(str, sorted(route.versions)))
-            raise HttpError(HTTPStatus.NOT_FOUND, f'"{name}" has no version {version}. Published: {listed}.')
-        wanted = route.live_version if version is None else version
-        loaded = await self._cache.get(self._address(route, wanted)) if wanted in route.versions else None
-        if loaded is None:
-            # The cause can name files on this machine, so only the status has it.
-            raise HttpError.unavailable(
-                f'Version {wanted} of "{name}" did not load. The gateway\'s status and log say why.'
-            )
-        return loaded
+    def restore(self) -> None:
+        """Serve what was served before. Nothing waits for a load but the calls that need it."""
+        with contextlib.suppress(OSError, ValueError):
+            self._remembered = _MEMORY.validate_json(self._memory_file.read_bytes())
+        self._read()
+        for name, before in self._remembered.items():
+            if (model := self.models.get(name)) and (version := model.versions.get(before.version)):
+                model.live, version.verified = version, True
+        self._dispatcher.begin(self._warm_up([name for name, it in self._remembered.items() if it.warm]))
 
     async def reload(self) -> None:
-        """Apply the stored snapshot, and return when each live version has loaded or failed."""
+        """Apply the stored snapshot, and return when each version that it asks for has loaded or failed."""
         self._read()
-        await self._swap_all()
+        if self._settling:
+            await asyncio.wait(self._settling)
 
-    async def watch(self) -> None:
-        # Swaps run beside this loop, so that a slow load never delays a revoked key.
-        async with asyncio.TaskGroup() as swaps:
-            while True:
-                await asyncio.sleep(WATCH_INTERVAL_S)
-                if self._stamp != self._stamp_on_disk():
-                    self._read()
-                    swaps.create_task(self._swap_all())
+    def watch(self) -> None:
+        if self._stamp != self._stamp_on_disk():
+            self._read()
 
-    def status(self) -> GatewayStatus:
-        serving = {name: live.address.version for name, live in self._live.items()}
-        failed: dict[str, dict[int, str]] = {}
-        for address, why in self._cache.failures.items():
-            failed.setdefault(address.name, {})[address.version] = why
-        for route in self._routes.values():
-            if route.live_version not in route.versions:
-                failed.setdefault(route.name, {})[route.live_version] = "The snapshot has no folder for it."
-        problems = [
-            _describe_failure(name, version, why, serving.get(name))
-            for name, versions in failed.items()
-            for version, why in versions.items()
-        ]
-        if self._unreadable:
-            problems.append(self._unreadable)
-        return GatewayStatus(serving=serving, failed=failed, problems=problems)
+    def keep_up(self) -> None:
+        """With timetables, lanes that have ended, and versions that may have been repaired."""
+        for model in self.models.values():
+            model.read_clock()
+            if not (model.settling.locked() or is_settled(model)):
+                self.settle(model)
+
+    def settle(self, model: ServedModel) -> None:
+        task = self._dispatcher.begin(self._settle(model))
+        self._settling.add(task)
+        task.add_done_callback(self._settling.discard)
+
+    async def remember(self) -> None:
+        serving = {
+            name: Remembered(version=model.live.number, warm=bool(model.live.copies))
+            for name, model in self.models.items()
+            if model.live and model.live.verified
+        }
+        if serving != self._remembered:
+            await asyncio.to_thread(write_atomically, self._memory_file, _MEMORY.dump_json(serving).decode())
+            self._remembered = serving
+
+    async def _settle(self, model: ServedModel) -> None:
+        await settle(model, self._lanes)
+        if self.models.get(model.name) is not model:
+            self._withdraw(model)
+
+    async def _warm_up(self, names: list[str]) -> None:
+        for name in names:
+            if (model := self.models.get(name)) and model.live and not model.unloaded:
+                await self._lanes.load(model.live)
 
     def _read(self) -> None:
         self._stamp = self._stamp_on_disk()
         try:
-            self._adopt(read_snapshot(self._home))
-            self._unreadable = None
+            snapshot = read_snapshot(self._home)
         except (OSError, ValueError) as error:
             logger.error("The snapshot cannot be read: %s", error)
-            self._unreadable = (
+            self.unreadable = (
                 f"{snapshot_file(self._home)} cannot be read, so nothing has changed. "
                 "Publish a model to write it again."
             )
+        else:
+            self.unreadable = None
+            self._adopt(snapshot)
 
     def _adopt(self, snapshot: Snapshot) -> None:
-        self._routes = {route.name: route for route in snapshot.routes}
-        self._aliases = {alias: route.name for route in snapshot.routes for alias in route.earlier_names}
-        self.scene_ids.update((route.name, route.scene_id) for route in snapshot.routes)
-        self._live = {name: live for name, live in self._live.items() if name in self._routes}
-        self._grants = {}
-        for grant in snapshot.keys:
-            self._grants.setdefault(grant.digest, set()).add(grant.model)
+        self._access.adopt(snapshot)
+        before, self.models = self.models, {route.name: self._follow(route) for route in snapshot.routes}
+        earlier = {name: model for model in self.models.values() for name in model.route.earlier_names}
+        self.by_any_name = earlier | self.models
+        for name, model in before.items():
+            if self.models.get(name) is not model:
+                self._withdraw(model)
 
-    async def _swap_all(self) -> None:
-        async with self._swapping:
-            for route in self._routes.values():
-                await self._swap(route)
-            self._cache.keep_only(
-                {self._address(route, number) for route in self._routes.values() for number in route.versions}
-            )
-            self._retry_older_failures()
+    def _follow(self, route: Route) -> ServedModel:
+        model = self.models.get(route.name)
+        if model is None or model.scene_id != route.scene_id:
+            self.settle(model := ServedModel(route, self._home.root))
+            return model
+        failed = [version for version in model.versions.values() if version.failure]
+        for version in failed:
+            version.retry_at = 0
+        if route != model.route or failed:
+            self._change(model, route)
+            self.settle(model)
+        return model
 
-    async def _swap(self, route: Route) -> None:
-        """Serve the live version; failing that, what already serves, or the newest earlier one that loads."""
-        for version in sorted((n for n in route.versions if n <= route.live_version), reverse=True):
-            address, current = self._address(route, version), self._live.get(route.name)
-            if current and (current.address == address or version != route.live_version):
-                return
-            if loaded := await self._cache.get(address, retry=True):
-                self._cache.release(address)
-                if route.name in self._routes:
-                    self._live[route.name] = loaded
-                return
+    def _change(self, model: ServedModel, route: Route) -> None:
+        known, named = set(model.versions.values()), set(model.route.traffic.aliases.items())
+        model.follow(route)
+        model.read_clock()
+        newly_named = {number for _, number in route.traffic.aliases.items() - named}
+        model.untried += [
+            version
+            for number, version in model.versions.items()
+            if version not in known or number in newly_named
+        ]
+        for version in known - {*model.versions.values(), *model.active()}:
+            self._lanes.unload(version)
 
-    def _retry_older_failures(self) -> None:
-        """Let a request try again any version that a swap does not: its folder may have been repaired."""
-        for address in list(self._cache.failures):
-            live, wanted = self._live.get(address.name), self._routes[address.name].live_version
-            if live and live.address.version == wanted != address.version:
-                del self._cache.failures[address]
-
-    def _address(self, route: Route, version: int) -> Address:
-        return Address(route.name, version, self._home.root / route.versions[version])
+    def _withdraw(self, model: ServedModel) -> None:
+        for version in {*model.versions.values(), *model.active()}:
+            version.pinned = False
+            self._lanes.unload(version)
 
     def _stamp_on_disk(self) -> tuple[int, int] | None:
         try:
@@ -159,8 +151,3 @@ class Catalogue:
         except OSError:
             return None
         return stat.st_ino, stat.st_mtime_ns
-
-
-def _describe_failure(name: str, version: int, why: str, serving: int | None) -> str:
-    instead = "No version is serving." if serving is None else f"Version {serving} is serving."
-    return f'Version {version} of "{name}" did not load: {why.strip().rstrip(".")}. {instead}'

@@ -1,121 +1,151 @@
 """The gateway's routes, as one ASGI application."""
 
-import hmac
 import logging
 import re
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 
 import orjson
+from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from noria_serving.catalogue import Catalogue
-from noria_serving.exchange import MAX_BODY_BYTES, HttpError, Request, send_json, send_problem
-from noria_serving.predictions import MAX_ROWS, SHAPE, Predictor
-from noria_serving.versions import LoadedVersion
+from noria_serving import metrics
+from noria_serving.descriptions import describe, manifest_of
+from noria_serving.desk import version_for
+from noria_serving.dialects import oip, openapi
+from noria_serving.dialects.native import SHAPE
+from noria_serving.exchange import Request, problem, reply
+from noria_serving.gateway import Gateway
+from noria_serving.joining import LANES
+from noria_serving.models import ServedModel
+from noria_serving.predicting import predict
+from noria_serving.problems import HttpError
+from noria_serving.targets import LONGEST_PATH, MODEL, Target, target_of
+from noria_serving.versions import Version
 
-MODEL = r"/v1/models/(?P<name>[a-z0-9_-]+(?:\.[a-z0-9_-]+)?)(?:/versions/(?P<version>[0-9]{1,9}))?"
 INDEX = {
     "service": "Noria's gateway",
     "header": "Authorization: Bearer KEY",
     "routes": {
-        "POST /v1/models/{name}/predict": f"Answers {SHAPE} with the live version. "
+        "POST /v1/models/{name}/predict": f"Answers {SHAPE}. "
         'Images go in base64, or as the parts "file" of a multipart form.',
-        "POST /v1/models/{name}/versions/{n}/predict": "The same, with version n.",
+        "POST /v1/models/{name}/versions/{n}/predict": "The same, with the version of that number or alias.",
         "GET /v1/models/{name}": "The model's inputs, its classes and an example body.",
+        "GET /v1/models/{name}/openapi.json": "Its OpenAPI document.",
+        "POST /v1/models/{name}/invocations": "Answers MLflow's bodies.",
+        "POST /v2/models/{name}/infer": "The Open Inference Protocol.",
     },
-    "limits": {"rows": MAX_ROWS, "bytes": MAX_BODY_BYTES},
 }
 
-Handler = Callable[[Request, re.Match[str]], Awaitable[bytes]]
+Handler = Callable[[Request, re.Match[str]], Awaitable[Response]]
 
 logger = logging.getLogger(__name__)
 
 
 class Routes:
-    def __init__(self, catalogue: Catalogue, predictor: Predictor, operator_token: str) -> None:
-        self._catalogue = catalogue
-        self._operator_token = operator_token.encode()
-        self._predictor = predictor
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
         table: list[tuple[str, str, Handler]] = [
-            ("POST", f"{MODEL}/predict", self._predict),
-            ("GET", MODEL, self._describe),
+            ("GET", f"/v1{MODEL}", self._describe),
+            ("GET", rf"/v1{MODEL}/openapi\.json", self._openapi),
+            ("GET", "/v2", self._server),
+            ("GET", "/v2/health/(?P<state>live|ready)", self._health),
+            ("GET", f"/v2{MODEL}", self._metadata),
+            ("GET", f"/v2{MODEL}/ready", self._ready),
             ("GET", "/status", self._status),
+            ("GET", "/metrics", self._metrics),
             ("POST", "/reload", self._reload),
+            ("GET", f"{LANES}/versions/(?P<version>[0-9]{{1,9}})", gateway.door.files),
             ("GET", "", self._index),
         ]
         self._table = [(method, re.compile(f"{path}/?"), handler) for method, path, handler in table]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            body = await self._dispatch(Request(scope, receive))
+            response = await self._dispatch(Request(scope, receive))
         except HttpError as error:
-            await send_problem(send, error)
+            response = problem(error)
         except Exception:
             logger.exception("%s %r failed", scope["method"], scope["path"])
-            fault = HttpError(HTTPStatus.INTERNAL_SERVER_ERROR, "The gateway failed. Its log says why.")
-            await send_problem(send, fault)
-        else:
-            await send_json(send, body)
+            response = problem(
+                HttpError(HTTPStatus.INTERNAL_SERVER_ERROR, "The gateway failed. Its log says why.")
+            )
+        await response(scope, receive, send)
 
-    def _dispatch(self, request: Request) -> Awaitable[bytes]:
+    def _dispatch(self, request: Request) -> Awaitable[Response]:
+        path = request.scope["path"][:LONGEST_PATH]
+        if target := target_of(path.encode(errors="replace")):
+            _require(request, "POST")
+            return predict(self._gateway.desk, request, target)
         for method, pattern, handler in self._table:
-            if path := pattern.fullmatch(request.scope["path"]):
-                if request.scope["method"] != method:
-                    raise HttpError(HTTPStatus.METHOD_NOT_ALLOWED, f"Use {method} here.", {"allow": method})
-                return handler(request, path)
+            if asked := pattern.fullmatch(path):
+                _require(request, method)
+                return handler(request, asked)
         raise HttpError(
             HTTPStatus.NOT_FOUND, "There is no such route. GET / lists them; model names are in lower case."
         )
 
-    async def _predict(self, request: Request, path: re.Match[str]) -> bytes:
-        return await self._predictor.answer(request, await self._open(request, path))
+    def _open(self, request: Request, asked: re.Match[str]) -> tuple[ServedModel, Version]:
+        target = Target(asked["name"], asked["version"])
+        model, grant = self._gateway.desk.open(target, request.authorization)
+        return model, version_for(model, target, grant)
 
-    async def _describe(self, request: Request, path: re.Match[str]) -> bytes:
-        loaded = await self._open(request, path)
-        manifest = loaded.model.manifest
-        return orjson.dumps(
-            {
-                "model": loaded.address.name,
-                "version": loaded.address.version,
-                "kind": manifest.kind,
-                "target": manifest.target,
-                "inputs": [
-                    {"name": column.name, "type": "image" if manifest.takes_images else column.type}
-                    for column in manifest.inputs
-                ],
-                "classes": manifest.classes,
-                "example": {"rows": [manifest.example]},
-            }
-        )
+    async def _describe(self, request: Request, asked: re.Match[str]) -> Response:
+        model, version = self._open(request, asked)
+        return _json(describe(model, version, await manifest_of(model, version)) | self._limits())
 
-    async def _status(self, request: Request, _: re.Match[str]) -> bytes:
-        self._require_operator(request)
-        return self._current_status()
+    async def _openapi(self, request: Request, asked: re.Match[str]) -> Response:
+        model, version = self._open(request, asked)
+        path = asked[0].rstrip("/").removesuffix("/openapi.json")
+        return _json(openapi.document(model.name, version.number, await manifest_of(model, version), path))
 
-    async def _reload(self, request: Request, _: re.Match[str]) -> bytes:
-        self._require_operator(request)
-        await self._catalogue.reload()
-        return self._current_status()
+    async def _server(self, request: Request, _: re.Match[str]) -> Response:
+        return _json(oip.SERVER)
 
-    async def _index(self, request: Request, _: re.Match[str]) -> bytes:
-        if not self._is_operator(key := request.bearer()):
-            self._catalogue.models_of(key)
-        return orjson.dumps(INDEX, option=orjson.OPT_INDENT_2)
+    async def _health(self, request: Request, asked: re.Match[str]) -> Response:
+        return _json({asked["state"]: True})
 
-    def _open(self, request: Request, path: re.Match[str]) -> Awaitable[LoadedVersion]:
-        key, name = request.bearer(), self._catalogue.current_name(path["name"])
-        if not self._is_operator(key):
-            self._catalogue.authorise(key, name)
-        return self._catalogue.find(name, int(path["version"]) if path["version"] else None)
+    async def _metadata(self, request: Request, asked: re.Match[str]) -> Response:
+        model, version = self._open(request, asked)
+        return _json(oip.metadata(model.name, sorted(model.versions), await manifest_of(model, version)))
 
-    def _is_operator(self, key: str) -> bool:
-        return hmac.compare_digest(key.encode(), self._operator_token)
+    async def _ready(self, request: Request, asked: re.Match[str]) -> Response:
+        model, version = self._open(request, asked)
+        if model.unloaded or version.failure:
+            raise model.not_now() if model.unloaded else model.not_loaded(version.number)
+        return _json({"name": model.name, "ready": True})
 
-    def _require_operator(self, request: Request) -> None:
-        if not self._is_operator(request.bearer()):
-            raise HttpError.unauthorised('This route takes the "gateway_token" of secrets.json, not a key.')
+    async def _status(self, request: Request, _: re.Match[str]) -> Response:
+        self._gateway.access.require_operator(request.authorization)
+        reporter = self._gateway.reporter
+        status = reporter.demand() if request.scope["query_string"] == b"only=demand" else reporter.status()
+        return reply(status.model_dump_json().encode())
 
-    def _current_status(self) -> bytes:
-        counts = {"unseen": self._predictor.unseen}
-        return self._catalogue.status().model_copy(update=counts).model_dump_json().encode()
+    async def _metrics(self, request: Request, _: re.Match[str]) -> Response:
+        self._gateway.access.require_operator(request.authorization)
+        figures = metrics.written(self._gateway.reporter.status(), self._gateway.meter.totals())
+        return reply(figures, headers={"content-type": CONTENT_TYPE_LATEST})
+
+    async def _reload(self, request: Request, asked: re.Match[str]) -> Response:
+        self._gateway.access.require_operator(request.authorization)
+        await self._gateway.catalogue.reload()
+        return await self._status(request, asked)
+
+    async def _index(self, request: Request, _: re.Match[str]) -> Response:
+        self._gateway.access.grants(request.authorization)
+        return reply(orjson.dumps(INDEX | self._limits(), option=orjson.OPT_INDENT_2))
+
+    def _limits(self) -> dict[str, dict[str, int]]:
+        return {
+            "limits": {"rows": self._gateway.settings.gateway_max_rows, "bytes": self._gateway.desk.max_bytes}
+        }
+
+
+def _require(request: Request, method: str) -> None:
+    if request.scope["method"] != method:
+        raise HttpError(HTTPStatus.METHOD_NOT_ALLOWED, f"Use {method} here.", {"allow": method})
+
+
+def _json(document: object) -> Response:
+    return reply(orjson.dumps(document))

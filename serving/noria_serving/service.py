@@ -1,17 +1,15 @@
 """The BentoML service. BentoML keeps the life cycle and the health routes; Noria answers the rest."""
 
-import asyncio
+import gc
 from typing import Any
 
 import bentoml
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from noria_core.secrets import load_secrets
 from noria_core.settings import load_settings
-from noria_serving.catalogue import Catalogue
-from noria_serving.meter import Meter
-from noria_serving.predictions import Predictor
+from noria_serving.gateway import Gateway
 from noria_serving.routes import Routes
+from noria_serving.shortcut import Shortcut
 
 HEALTH_PATHS = frozenset({"/livez", "/readyz", "/healthz"})
 
@@ -42,19 +40,15 @@ class DirectService(bentoml.Service[Any]):  # type: ignore[misc]
 )
 class NoriaGateway:
     def __init__(self) -> None:
-        home = load_settings().paths
-        self._catalogue = Catalogue(home)
-        predictor = Predictor()
-        self._meter = Meter(home, predictor.requests, self._catalogue.scene_ids)
-        self.routes = Routes(self._catalogue, predictor, load_secrets(home).gateway_token)
+        Shortcut.gateway = self._gateway = Gateway(load_settings())
+        self.routes = Routes(self._gateway)
 
     @bentoml.on_startup  # type: ignore[untyped-decorator]
-    async def load_models(self) -> None:
-        await self._catalogue.reload()
-        self._tasks = [asyncio.create_task(work) for work in (self._catalogue.watch(), self._meter.run())]
+    async def start(self) -> None:
+        self._gateway.start()
+        # The collector need not walk the libraries again and again.
+        gc.freeze()
 
     @bentoml.on_shutdown  # type: ignore[untyped-decorator]
-    async def stop_watching(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await self._meter.write()
+    async def stop(self) -> None:
+        await self._gateway.stop()

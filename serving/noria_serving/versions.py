@@ -1,34 +1,70 @@
-"""One model version in memory, and the checks that it passes before it may answer."""
+"""One version of a model, as the gateway knows it. Its weights are in the lanes."""
 
-import math
-from dataclasses import dataclass
+import contextlib
+import itertools
+import time
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from noria_components.runtime import Model, load_model
-from noria_core.errors import NoriaError
+if TYPE_CHECKING:
+    from noria_serving.pool.link import Copy
 
+RETRY_S = 30
+ISOLATION_S = 600
+# What a loaded model takes, from the size of its files.
+_FIXED_MB, _PER_FILE_MB = 0.5, 2
 
-@dataclass(frozen=True, slots=True)
-class Address:
-    """Which version of which model, and where it lies. A version that moves is loaded again."""
-
-    name: str
-    version: int
-    folder: Path
-
-
-@dataclass(frozen=True, slots=True)
-class LoadedVersion:
-    address: Address
-    model: Model
-    slow: bool = False  # Even one row would hold up the event loop.
+_ids = itertools.count(1)
 
 
-def load_version(address: Address) -> LoadedVersion:
-    """Load the model, then warm and verify it on its own example. This blocks, so call it in a thread."""
-    model = load_model(address.folder)
-    (answer,) = model.predict([model.manifest.example])
-    numbers = answer["probabilities"].values() if "probabilities" in answer else [answer["value"]]
-    if not all(map(math.isfinite, numbers)):
-        raise NoriaError("Its answer to its own example is not a finite number.")
-    return LoadedVersion(address, model, slow=model.manifest.embeds)
+class Version:
+    """A version whose folder changes is another object, and is loaded again."""
+
+    def __init__(self, name: str, scene_id: int, number: int, folder: Path) -> None:
+        self.id, self.name, self.scene_id, self.number, self.folder = (
+            next(_ids),
+            name,
+            scene_id,
+            number,
+            folder,
+        )
+        self.copies: list[Copy] = []
+        self.answering: list[Copy] = []
+        """The copies that get calls: those in the model's own lanes, or else the shared one."""
+        self.verified = False
+        self.pinned = False
+        self.failure: str | None = None
+        self.retry_at = 0.0
+        self.isolated_until = 0.0
+
+    @property
+    def memory_mb(self) -> float:
+        return _FIXED_MB + _PER_FILE_MB * sum(self._sizes.values()) / 2**20
+
+    @property
+    def is_neural(self) -> bool:
+        return any(name.endswith(".onnx") for name in self._sizes)
+
+    @property
+    def is_resting(self) -> bool:
+        """It did not load a moment ago, and is not yet tried again."""
+        return self.failure is not None and time.monotonic() < self.retry_at
+
+    def fail(self, why: str) -> None:
+        self.failure, self.retry_at, self.verified = why, time.monotonic() + RETRY_S, False
+        self.__dict__.pop("_sizes", None)
+
+    def isolate(self) -> None:
+        self.isolated_until = time.monotonic() + ISOLATION_S
+
+    def rank_copies(self) -> None:
+        loaded = [copy for copy in self.copies if copy.loaded]
+        self.answering = [copy for copy in loaded if copy.link.scene_id is not None] or loaded
+
+    @cached_property
+    def _sizes(self) -> dict[str, int]:
+        # The load says what is wrong with a folder.
+        with contextlib.suppress(OSError):
+            return {file.name: file.stat().st_size for file in self.folder.iterdir()}
+        return {}

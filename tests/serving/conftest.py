@@ -3,20 +3,27 @@ import os
 import subprocess
 import sys
 import time
+import zlib
 
 import httpx
 import pytest
 
-from noria_core.gateway.snapshot import GatewayStatus, KeyGrant, Route, Snapshot, key_digest, write_snapshot
+from noria_core.gateway.snapshot import KeyGrant, Route, Snapshot, key_digest, write_snapshot
+from noria_core.gateway.status import GatewayStatus
 from noria_core.home import Home
 from noria_core.secrets import load_secrets
 from tests.serving.models import ROW, free_port, write_model
 
 
+def scene_of(name):
+    return zlib.crc32(name.encode())
+
+
 class Gateway:
     """The real gateway in a process of its own. Each model's key is `key-<name>`."""
 
-    def __init__(self, root):
+    def __init__(self, root, **settings):
+        self.settings = {f"NORIA_{name.upper()}": str(value) for name, value in settings.items()}
         self.home = Home(root)
         self.operator = {"Authorization": f"Bearer {load_secrets(self.home).gateway_token}"}
         self.port = free_port()
@@ -24,7 +31,9 @@ class Gateway:
 
     def start(self):
         environment = os.environ | {"NORIA_HOME": str(self.home.root), "NORIA_PORT": str(self.port - 4)}
-        self.process = subprocess.Popen([sys.executable, "-m", "noria_serving"], env=environment)
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "noria_serving"], env=environment | self.settings
+        )
         self.wait_until(self._is_ready)
 
     def stop(self):
@@ -32,8 +41,11 @@ class Gateway:
         return self.process.wait(30)
 
     def write(self, keys=None, **models):
-        """Each model is given as its live version and the folder of each version."""
-        routes = [Route(name=name, live_version=live, versions=at) for name, (live, at) in models.items()]
+        """Each model is given as its live version, the folder of each version, and any more of its route."""
+        routes = [
+            Route(name=name, live_version=live, versions=at, **{"scene_id": scene_of(name)} | dict(*more))
+            for name, (live, at, *more) in models.items()
+        ]
         grants = [
             KeyGrant(digest=key_digest(f"key-{n}"), model=n) for n in (models if keys is None else keys)
         ]

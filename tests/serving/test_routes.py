@@ -6,11 +6,11 @@ import psutil
 import pytest
 
 from noria_components.runtime import load_model
-from noria_core.gateway.snapshot import KeyGrant, Route, Snapshot, key_digest, usage_folder, write_snapshot
-from noria_serving.exchange import MAX_BODY_BYTES
-from noria_serving.predictions import MAX_ROWS
+from noria_core.gateway.snapshot import KeyGrant, Route, Snapshot, key_digest, write_snapshot
+from noria_core.gateway.tallies import Tallies, usage_folder
 from tests.serving.models import AGE, CLASSES, JOINED, PLAN, ROW
 
+MAX_BODY_BYTES, MAX_ROWS = 16 << 20, 10_000
 KEY = {"Authorization": "Bearer key-churn"}
 
 
@@ -110,11 +110,13 @@ def test_requests_and_unseen_categories_are_counted(gateway):
     for count in (1, 100):
         assert gateway.predict("counted", [ROW | {PLAN: "new"}] * count + [ROW]).is_success
     status = gateway.status()
-    assert (status.requests["counted"], status.unseen["counted"]) == (2, {PLAN: 101})
+    assert (status.models["counted"].versions[1].calls, status.unseen["counted"]) == (2, {PLAN: 101})
 
 
 def test_calls_under_an_earlier_name_are_answered_and_metered(gateway):
-    route = Route(name="renamed", aliases=["old"], scene_id=7, live_version=1, versions={1: "classifier"})
+    route = Route(
+        name="renamed", earlier_names=["old"], scene_id=7, live_version=1, versions={1: "classifier"}
+    )
     grant = KeyGrant(digest=key_digest("key-old"), model="renamed")
     write_snapshot(gateway.home, Snapshot(routes=[route], keys=[grant]))
     gateway.reload()
@@ -122,7 +124,8 @@ def test_calls_under_an_earlier_name_are_answered_and_metered(gateway):
 
     def metered():
         files = usage_folder(gateway.home).glob("[0-9]*.json")
-        return sum(json.loads(file.read_bytes()).get("7", 0) for file in files)
+        tallies = (each for file in files for each in Tallies.model_validate_json(file.read_bytes()).tallies)
+        return sum(tally.calls for tally in tallies if tally.scene_id == 7)
 
     gateway.wait_until(lambda: metered() == 3)
 
@@ -132,6 +135,7 @@ def test_a_version_that_is_slow_to_load_stalls_no_other_request(gateway):
     slow.mkdir()
     (slow / "manifest.json").write_bytes((gateway.home.root / "classifier/manifest.json").read_bytes())
     os.mkfifo(slow / "trees.txt")
+    gateway.publish()
     gateway.publish(churn=(2, {1: "slow", 2: "classifier"}))
     with ThreadPoolExecutor(1) as threads:
         waiting = threads.submit(gateway.predict, "churn", version=1)
@@ -144,13 +148,15 @@ def test_a_version_that_is_slow_to_load_stalls_no_other_request(gateway):
 def test_only_bentomls_health_routes_are_exposed(gateway):
     for path in ("/livez", "/readyz", "/healthz"):
         assert gateway.client.get(path).text == "\n"
-    for path in ("/metrics", "/docs.json", "/schema.json", "/static_content/index.css", "/assets/x.js"):
+    for path in ("/docs.json", "/schema.json", "/static_content/index.css", "/assets/x.js"):
         problem(gateway.client.get(path), 404)
     problem(gateway.client.get("/"), 401)
     assert "POST /v1/models/{name}/predict" in gateway.client.get("/", headers=KEY).json()["routes"]
 
 
-def test_it_is_one_process_on_loopback(gateway):
+def test_it_listens_on_loopback_alone(gateway):
     process = psutil.Process(gateway.process.pid)
-    listening = [each.laddr for each in process.net_connections() if each.status == psutil.CONN_LISTEN]
-    assert (listening, process.children()) == ([("127.0.0.1", gateway.port)], [])
+    sockets = [each for member in (process, *process.children()) for each in member.net_connections()]
+    assert [each.laddr for each in sockets if each.status == psutil.CONN_LISTEN] == [
+        ("127.0.0.1", gateway.port)
+    ]

@@ -59,7 +59,7 @@ def test_the_old_version_keeps_serving_when_the_new_cannot_load_even_after_a_res
     assert gateway.stop() == 0
     gateway.start()
     assert answering(gateway.predict("price")) == 2
-    assert set(gateway.status().failed["price"]) == {3, 4}
+    assert set(gateway.reload().failed["price"]) == {4}
 
 
 def test_a_model_with_no_version_that_loads_is_unavailable_until_repaired(gateway):

@@ -1,0 +1,34 @@
+"""What the gateway says of a model. It reads the manifest, so a cold model stays cold."""
+
+import asyncio
+from typing import Any
+
+from noria_components.runtime.manifest import MANIFEST_FILE, Manifest
+from noria_serving.models import ServedModel
+from noria_serving.versions import Version
+
+
+async def manifest_of(model: ServedModel, version: Version) -> Manifest:
+    try:
+        return Manifest.model_validate_json(
+            await asyncio.to_thread((version.folder / MANIFEST_FILE).read_bytes)
+        )
+    except (OSError, ValueError):
+        raise model.not_loaded(version.number) from None
+
+
+def describe(model: ServedModel, version: Version, manifest: Manifest) -> dict[str, Any]:
+    return {
+        "model": model.name,
+        "version": version.number,
+        "versions": sorted(model.versions),
+        "aliases": model.route.traffic.aliases,
+        "kind": manifest.kind,
+        "target": manifest.target,
+        "inputs": [
+            {"name": column.name, "type": "image" if manifest.takes_images else column.type}
+            for column in manifest.inputs
+        ],
+        "classes": manifest.classes,
+        "example": {"rows": [manifest.example]},
+    }

@@ -1,0 +1,95 @@
+"""From the bodies of calls to the frames that answer them."""
+
+import logging
+from collections import Counter
+from dataclasses import dataclass
+from http import HTTPStatus
+from time import perf_counter
+from typing import Any
+
+import orjson
+
+from noria_components.runtime import InputError, Model, TooManyPixels
+from noria_serving import frames
+from noria_serving.dialects import mlflow, native, oip
+from noria_serving.dialects.protocol import Answers, Asked, Dialect, Headers, Served
+from noria_serving.problems import HttpError
+
+_DIALECTS: dict[int, Dialect] = {frames.NATIVE: native, frames.OIP: oip, frames.MLFLOW: mlflow}
+_PLAIN: Headers = {"content-type": "application/json"}
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class Question:
+    number: int
+    code: int
+    headers: bytes
+    body: bytes
+    asked: Asked | None = None
+    since: float = 0
+
+
+class Answerer:
+    """One loaded version. It is safe to share between threads."""
+
+    def __init__(self, model: Model, served: Served) -> None:
+        self.model, self._served = model, served
+
+    def read(self, question: Question) -> Asked:
+        if question.asked is None:
+            headers = orjson.loads(question.headers) if question.headers else _PLAIN
+            question.asked = _DIALECTS[question.code & 0xFF].read(question.body, headers, self._served)
+            question.body = b""
+        return question.asked
+
+    def answer(self, questions: list[Question], started: float) -> bytes:
+        """Their rows go through the model together. If that fails, each call learns its own fate."""
+        try:
+            return self._together(questions, started)
+        except Exception as error:
+            if len(questions) == 1:
+                return refusal(questions[0], error)
+        return b"".join([self.answer([question], perf_counter()) for question in questions])
+
+    def _together(self, questions: list[Question], started: float) -> bytes:
+        asks = [question.asked or self.read(question) for question in questions]
+        rows = [row for asked in asks if not asked.explain for row in asked.rows]
+        unseen: Counter[str] = Counter()
+        answers = self.model.predict(rows, unseen)
+        written, at = [], 0
+        for question, asked in zip(questions, asks, strict=True):
+            if asked.explain:
+                own = self.model.explain(asked.rows)
+            else:
+                own = answers[at : (at := at + len(asked.rows))]
+            body, headers = _DIALECTS[question.code & 0xFF].write(asked, own, self._served)
+            details = b""
+            if headers or unseen or question.code & frames.WITH_GIST:
+                details = _details(headers, unseen, own if question.code & frames.WITH_GIST else None)
+                unseen.clear()
+            written.append((question.number, details, body))
+        micros = int((perf_counter() - started) * 1e6 / len(questions))
+        return b"".join([frames.frame(frames.ANSWER, 200, micros, *each) for each in written])
+
+
+def refusal(question: Question, error: Exception) -> bytes:
+    if isinstance(error, TooManyPixels):
+        problem = HttpError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, str(error))
+    elif isinstance(error, InputError):
+        problem = HttpError(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
+    elif isinstance(error, HttpError):
+        problem = error
+    else:
+        logger.error("A model failed", exc_info=error)
+        problem = HttpError(HTTPStatus.INTERNAL_SERVER_ERROR, "The model failed. Its lane's log says why.")
+    body, headers = problem.written()
+    return frames.frame(frames.ANSWER, problem.status, 0, question.number, _details(headers), body)
+
+
+def _details(
+    headers: Headers | None, unseen: Counter[str] | None = None, answers: Answers | None = None
+) -> bytes:
+    gist: list[Any] | None = answers and [answer.get("label", answer.get("value")) for answer in answers]
+    return orjson.dumps({"headers": headers, "unseen": unseen, "gist": gist})

@@ -1,0 +1,30 @@
+"""A lane that the gateway starts itself: `python -m noria_serving.lane.shared SOCKET MARKS`."""
+
+import contextlib
+import os
+import signal
+import socket
+import sys
+from pathlib import Path
+
+from noria_serving.lane.marks import Marks
+from noria_serving.lane.orders import Room
+from noria_serving.lane.worker import Worker, tune_process
+
+MOST_CPUS = 4
+
+
+def main() -> None:
+    # The gateway ends its lanes, once it has answered the calls in hand.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    tune_process()
+    connection, marks = socket.socket(fileno=int(sys.argv[1])), Marks(int(sys.argv[2]))
+    room = Room(cpus=min(os.cpu_count() or 1, MOST_CPUS))
+    Worker(connection, lambda order: contextlib.nullcontext(Path(order.folder)), marks, room).run()
+    # A thread that hangs would keep the interpreter from ending.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,153 @@
+"""Uvicorn's HTTP protocol, with a shortcut for small calls.
+
+ASGI costs a task, an event and three dictionaries for each request, which is more than a table's prediction.
+This leans on Uvicorn's internals, so its version is bounded.
+"""
+
+import asyncio
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any, ClassVar
+
+from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+
+from noria_core.gateway.snapshot import SUBSCRIPTION_HEADER, VERSION_HEADER
+from noria_serving.dialects.protocol import PASSED_HEADERS
+from noria_serving.exchange import JSON, passed_on
+from noria_serving.gateway import Gateway
+from noria_serving.joining import JOIN
+from noria_serving.problems import HttpError
+from noria_serving.targets import LONGEST_PATH, Target, target_of
+
+SMALL_BYTES = 64 * 1024
+MOST_HEADER_BYTES = 64 * 1024
+HEADERS_S = 30
+_SUBSCRIPTION, _JSON = SUBSCRIPTION_HEADER.encode(), JSON.encode()
+_RARE = frozenset({b"expect", b"transfer-encoding", b"upgrade"})
+_UNUSUAL = PASSED_HEADERS - {b"content-type"}
+_PLAIN = (
+    f"HTTP/1.1 200 OK\r\ncontent-type: {JSON}\r\n{VERSION_HEADER}: %d\r\ncontent-length: %d\r\n\r\n%b"
+).encode()
+
+
+class _Turn:
+    """Stands in for Uvicorn's request cycle, so that it queues pipelined requests and shuts down in order."""
+
+    response_complete, response_started, keep_alive, disconnected = True, False, True, False
+    message_event = asyncio.Event()
+
+
+class Shortcut(HttpToolsProtocol):
+    gateway: ClassVar[Gateway]
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._desk = self.gateway.desk
+        self._turn: Any = _Turn()
+        self._target: Target | None = None
+        self._in_headers, self._header_bytes, self._joining = True, 0, False
+        self._expect_more()
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        if self._in_headers:
+            self._header_bytes += len(data)
+            if self._header_bytes > MOST_HEADER_BYTES + len(data):
+                self._hang_up(
+                    HttpError(HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE, "The headers are too long.")
+                )
+            else:
+                self._expect_more()
+        elif self._target:
+            self._expect_more()
+
+    def on_message_begin(self) -> None:
+        self.url, self.headers, self.expect_100_continue = b"", [], False
+        self._in_headers, self._header_bytes = True, 0
+
+    def on_headers_complete(self) -> None:
+        self._in_headers, self._named = False, dict(self.headers)
+        if self._is_simple() and (target := target_of(self.url)):
+            self._target, self._body = target, b""
+        elif self.url.startswith(b"/lanes/") and (asked := JOIN.fullmatch(self.url.decode("latin-1"))):
+            self._joining = True
+            try:
+                self.gateway.door.let_in(asked, self._named, self.transport)
+                self.connections.discard(self)
+            except HttpError as error:
+                self._hang_up(error)
+        else:
+            started = self.url, self.headers, self.expect_100_continue
+            super().on_message_begin()
+            self.url, self.headers, self.expect_100_continue = started
+            self.scope["headers"] = self.headers
+            super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        if self._target:
+            self._body += body
+        elif not self._joining:
+            super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        target, named = self._target, self._named
+        if target is None:
+            return None if self._joining else super().on_message_complete()
+        body, self._body, self._target = self._body, b"", None
+        self.cycle, self._turn.response_complete = self._turn, False
+        try:
+            call = self._desk.admit(
+                target, named.get(b"authorization", b""), named.get(_SUBSCRIPTION, b""), len(body)
+            )
+        except HttpError as error:
+            return self._reply(error.status, *error.written(), 0)
+        if self.timeout_keep_alive_task:
+            self._unset_keepalive_if_required()
+        call.body, call.reply = body, self._reply
+        if named.get(b"content-type", _JSON) != _JSON or not _UNUSUAL.isdisjoint(named):
+            call.headers = passed_on(self.headers)
+        return self._desk.send(call)
+
+    def _is_simple(self) -> bool:
+        parser = self.parser
+        return (
+            (self.cycle is None or self.cycle.response_complete)
+            and parser.get_method() == b"POST"
+            and parser.should_keep_alive()
+            and parser.get_http_version() == "1.1"
+            and len(self.url) <= LONGEST_PATH
+            and _RARE.isdisjoint(self._named)
+            and int(self._named.get(b"content-length", 0)) <= SMALL_BYTES
+            and not self.flow.write_paused
+        )
+
+    def _reply(self, status: int, body: bytes, headers: Mapping[str, str] | None, version: int) -> None:
+        self._turn.response_complete = True
+        if self.transport.is_closing():
+            return
+        if headers is None and self._turn.keep_alive:
+            self.transport.write(_PLAIN % (version, len(body), body))
+        else:
+            self._write(
+                status, body, {**(headers or {}), **({VERSION_HEADER: str(version)} if version else {})}
+            )
+        self.on_response_complete()
+
+    def _write(self, status: int, body: bytes, headers: Mapping[str, str]) -> None:
+        closing = {} if self._turn.keep_alive else {"connection": "close"}
+        headers = {"content-type": JSON, **headers, **closing, "content-length": str(len(body))}
+        lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+        self.transport.write(STATUS_LINE[status] + lines.encode("latin-1") + b"\r\n" + body)
+        if closing:
+            self.transport.close()
+
+    def _hang_up(self, error: HttpError) -> None:
+        self._turn.keep_alive = False
+        if not self.transport.is_closing():
+            self._write(error.status, *error.written())
+
+    def _expect_more(self) -> None:
+        """Uvicorn would wait for ever for the rest of a request."""
+        if self.cycle is None or self.cycle.response_complete:
+            self._unset_keepalive_if_required()
+            self.timeout_keep_alive_task = self.loop.call_later(HEADERS_S, self.timeout_keep_alive_handler)
