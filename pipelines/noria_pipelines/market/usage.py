@@ -11,8 +11,7 @@ from sqlalchemy import func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
-from noria_core.accounts.permissions import Permission
-from noria_core.context import Context, needs, transaction
+from noria_core.context import Context, transaction
 from noria_core.database.base import now
 from noria_core.database.tables import DailyUsage, Listing
 from noria_core.gateway.tallies import Tallies, usage_folder
@@ -58,15 +57,6 @@ def served_latency(context: Context, listing: Listing) -> Latency | None:
     )
     with context.reading() as session:
         return measures_of(session.execute(query).one()).latency
-
-
-@needs(Permission.CALL)
-def recent_calls(context: Context, name: str, count: int = 30) -> dict[date, int]:
-    from noria_pipelines.market.listings import get_listing
-
-    scene_id, days = get_listing(context, name).scene_id, days_until_today(count)
-    with context.reading() as session:
-        return dict(zip(days, daily_calls(session, [scene_id], days)[scene_id], strict=True))
 
 
 def _collect(settings: Settings, file: Path, seen: dict[Path, int]) -> None:

@@ -44,7 +44,7 @@ const CHARTS = {
     data: { labels, datasets: series.map(daily) },
     options: {
       interaction: { mode: "index", intersect: false },
-      plugins: { legend: series.length > 1 ? legend : {} },
+      plugins: { legend: series.length > 1 ? { ...legend, labels: { ...legend.labels, filter: ({ datasetIndex }) => !("dots" in series[datasetIndex]) } } : {} },
       scales: {
         x: { stacked: true, grid: { display: false }, ticks: { maxTicksLimit: 8, maxRotation: 0, autoSkipPadding: 16, callback: (at) => labels[at].slice(5) } },
         y: { stacked: series[0].type === "bar", beginAtZero: true, ...AXES[axis] },
