@@ -49,9 +49,8 @@ def show_model(model: Json) -> None:
             f"{','.join(one['days'])} {one['start'][:5]}-{one['end'][:5]}" for one in placement["timetable"]
         )
         lines["timetable"] = f"{'; '.join(hours)} ({placement['timezone']})"
-    lines["lanes"] = (
-        f"{model['wanted_lanes']} wanted, {placement['fewest_lanes']} pinned, {placement['most_lanes']} at most"
-    )
+    limits = f"{placement['fewest_lanes']} pinned, {placement['most_lanes']} at most"
+    lines["lanes"] = f"{model['wanted_lanes']} wanted, {limits}"
     lines["each_lane"] = f"cpus {placement['cpus']:g}, {'a' if placement['gpu'] else 'no'} GPU share"
     lines["cluster"] = placement["cluster"]
     if seen := model["shadow"]:

@@ -125,7 +125,7 @@ class ShardRun(Record):
 
 class JobDetail(JobView):
     command: tuple[str, ...]
-    built_in: bool = Field(description="A training or an assignment owns its results.")
+    built_in: bool = Field(description="A training, an assignment, a batch or a lane owns its results.")
     image: str | None
     datasets: tuple[str, ...]
     gpu_hours: float

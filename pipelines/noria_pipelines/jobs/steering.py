@@ -103,7 +103,9 @@ def _steerable(context: Context, job_id: int, move: str) -> Job:
     if move in moves_of(context, job):
         return job
     if move == "delete" and job.request["built_in"]:
-        raise Conflict(f"Job {job.id} belongs to a training or an assignment. Delete that instead.")
+        raise Conflict(
+            f"Job {job.id} belongs to a training, an assignment, a batch or a lane, and goes with that."
+        )
     if move == "delete" and job.state.ended:
         raise Conflict(f"The models of job {job.id} are being registered. Try again in a moment.")
     wished = "cancelled" if job.cancelled else "suspended" if job.suspended else job.state

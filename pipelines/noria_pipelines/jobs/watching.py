@@ -78,7 +78,7 @@ def outputs_file(context: Context, job_id: int) -> Path:
     """A zip, with a folder for each shard if there are several."""
     job = get_job(context, job_id)
     if job.request["built_in"]:
-        raise Conflict("The results of this job belong to its training or its assignment. Look there.")
+        raise Conflict("The results of this job belong to its training, assignment or batch. Look there.")
     if not job.state.ended:
         raise Conflict(f"Job {job.id} has not ended, so its outputs are not complete.")
     folder = job_folder(context.folder, job.key)

@@ -86,7 +86,7 @@ def _status(settings: Settings) -> GatewayStatus | None:
 
 def _general_problems(status: GatewayStatus) -> list[str]:
     """They may name any workspace's model. A version that did not load is among its model's problems."""
-    told = [why for versions in status.failed.values() for why in versions.values()]
+    told = [why.strip().rstrip(".") for versions in status.failed.values() for why in versions.values()]
     return [problem for problem in status.problems if not any(why in problem for why in told)]
 
 
@@ -136,7 +136,8 @@ def _hindrance(
         return None, f'"{name}" cannot have a lane of its own: {refusal}'
     if pause is None or pause.until < now():
         return None, None
-    why = pause.last.reason.rstrip(".") or "it ended without being asked to"
+    if not (why := pause.last.reason.rstrip(".")):
+        return pause, f'A lane of "{name}" ended unasked, and another starts after a pause.'
     return pause, f'A lane of "{name}" failed, and another starts after a pause: {why}.'
 
 

@@ -1,13 +1,12 @@
 """The trigger form of `data_to_market`, drawn from the same record that the REST API takes."""
 
-from typing import Any
-
 from airflow.sdk import Param
 
 from noria_core.extensions import extension_names
 from noria_core.settings import load_settings
 from noria_pipelines.datasets import inbox, store
 from noria_pipelines.runs.records import RunRequest
+from noria_plugins.airflow.forms import form_of
 
 _FIRST = ("file", "dataset", "target", "name", "kind", "drop", "sensitive", "budget", "publish")
 _SECTIONS = {
@@ -25,29 +24,4 @@ def run_params(workspace: str) -> dict[str, Param]:
         "dataset": store.dataset_codes(folder),
         "kind": extension_names("kinds"),
     }
-    sections = {name: section for section, names in _SECTIONS.items() for name in names}
-    params, schemas = {}, RunRequest.model_json_schema()["properties"]
-    for name in dict.fromkeys([*_FIRST, *sections, *schemas]):
-        field = _flatten(schemas[name])
-        if name in choices:
-            field["enum"] = choices[name]
-        if "enum" in field:
-            field["enum"] = [None, *field["enum"]]
-        if name in sections:
-            field["section"] = sections[name]
-        params[name] = Param(field.pop("default", None) or _empty(field), **field)
-    return params
-
-
-def _flatten(schema: dict[str, Any]) -> dict[str, Any]:
-    """Airflow's form reads a list of types, not `anyOf`, and requires each field that cannot be null."""
-    field = {**schema, **schema.get("anyOf", [{}])[0]}
-    for unread in ("anyOf", "additionalProperties"):
-        field.pop(unread, None)
-    if field["type"] != "boolean" and not field.get("default"):
-        field["type"] = ["null", field["type"]]
-    return field
-
-
-def _empty(field: dict[str, Any]) -> bool | None:
-    return False if field["type"] == "boolean" else None
+    return form_of(RunRequest, _FIRST, _SECTIONS, choices)
