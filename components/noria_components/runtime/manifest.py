@@ -103,6 +103,9 @@ class Manifest(Record):
     classes: tuple[str, ...] = Field((), description="Empty when the model predicts a number.")
     na: tuple[str, ...] = ()
     example: Row = Field(description="A made-up row that the model accepts.")
+    choices: dict[str, tuple[str, ...]] = Field(
+        {}, description="By column, the categories so common that they may be shown."
+    )
     background: tuple[Row, ...] = Field(
         (), description="Made-up rows that explanations start from. Without any, they start from the example."
     )

@@ -1,6 +1,8 @@
 """The made-up rows that a model's explanations start from."""
 
+import math
 from collections.abc import Collection, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,7 +16,7 @@ _CELLS = 384
 
 
 def background(train: pd.DataFrame, inputs: Sequence[Column], sensitive: Collection[str]) -> tuple[Row, ...]:
-    """Each column is spread as in training, and shuffled on its own. Text and sensitive columns stay empty."""
+    """Each column is spread as in training, and shuffled alone. Text and sensitive columns stay empty."""
     count = max(_FEWEST_ROWS, min(_MOST_ROWS, _CELLS // len(inputs)))
     random = np.random.default_rng(0)
     rows: list[Row] = [{} for _ in range(count)]
@@ -29,14 +31,18 @@ def background(train: pd.DataFrame, inputs: Sequence[Column], sensitive: Collect
 def _spread(cells: pd.Series, type_: ColumnType, count: int) -> list[float | str | None]:
     """Evenly spaced quantiles, with missing values in their share."""
     places = ((np.arange(count) + 0.5) * len(cells) / count).astype(int)
-    return [_written(cell, type_) for cell in cells.sort_values().iloc[places].tolist()]
+    picked = cells.sort_values().iloc[places]
+    if type_ is ColumnType.NUMBER:
+        picked = picked.where(np.isfinite(picked)).map(partial(_rounded, span=picked.max() - picked.min()))
+    return [_written(cell) for cell in picked.tolist()]
 
 
-def _written(cell: float | str | pd.Timestamp, type_: ColumnType) -> float | str | None:
+def _rounded(number: float, span: float) -> float:
+    """A quantile is one row's own figure. Three digits of the span keep years and latitudes apart."""
+    return round(number, 2 - math.floor(math.log10(span))) if 0 < span < math.inf else number
+
+
+def _written(cell: float | str | pd.Timestamp) -> float | str | None:
     if pd.isna(cell):
         return None
-    if isinstance(cell, pd.Timestamp):
-        return cell.floor("h").isoformat()
-    if type_ is not ColumnType.NUMBER:
-        return str(cell)
-    return float(cell) if np.isfinite(cell) else None
+    return cell.floor("h").isoformat() if isinstance(cell, pd.Timestamp) else cell

@@ -18,7 +18,7 @@ from noria_components.tables.schema import Column
 from noria_components.training.background import background
 from noria_components.training.ensemble import Ensemble
 from noria_components.training.examples import Examples
-from noria_components.training.made_up import made_up_row
+from noria_components.training.made_up import common_categories, made_up_row
 from noria_components.training.preprocessing import Prepared
 from noria_components.training.records import TrainingSpec
 from noria_core.files import staged_folder
@@ -60,6 +60,7 @@ def write_model(
         classes=examples.classes,
         na=spec.na,
         example={first.column: _IMAGE} if takes_images else made_up_row(rows, inputs, spec.sensitive),
+        choices=common_categories(rows, inputs, spec.sensitive),
         background=background(examples.train, inputs, spec.sensitive) if spec.kind in EXPLAINED_KINDS else (),
         preprocessing=tuple(column.step for column in prepared),
         members=tuple(members),

@@ -10,6 +10,10 @@ from noria_serving.dialects.uploads import FIELD
 Schema = dict[str, Any]
 
 _NUMBER, _STRING, _INTEGER = {"type": "number"}, {"type": "string"}, {"type": "integer"}
+_DESCRIPTIONS = {
+    ColumnType.DATETIME: "Year first: 2024-01-31, or 2024-01-31T09:30:00+08:00.",
+    ColumnType.TEXT: "Text.",
+}
 _REFUSALS = {
     HTTPStatus.BAD_REQUEST: "The body cannot be parsed.",
     HTTPStatus.UNAUTHORIZED: "The key is missing or unknown.",
@@ -77,20 +81,14 @@ def _operation(manifest: Manifest) -> Schema:
 
 
 def _cell(column: Column, manifest: Manifest) -> Schema:
-    """A category's levels are left out: they come from the training rows, and any other value is answered."""
     if manifest.takes_images:
         return _STRING | {"contentEncoding": "base64", "description": "An image file, never a path or a URL."}
     if column.type is ColumnType.NUMBER:
         return {"type": ["number", "null"]}
-    if column.type is ColumnType.DATETIME:
-        return {
-            "type": ["string", "null"],
-            "description": "Year first: 2024-01-31, or 2024-01-31T09:30:00+08:00.",
-        }
-    return {
-        "type": ["string", "null"],
-        "description": "Text." if column.type is ColumnType.TEXT else "A category.",
-    }
+    cell = {"type": ["string", "null"], "description": _DESCRIPTIONS.get(column.type, "A category.")}
+    # No enum: any category is answered, and the rare ones may be names from the training rows.
+    common = manifest.choices.get(column.name)
+    return cell | {"examples": list(common)} if common else cell
 
 
 def _request(manifest: Manifest) -> Schema:
