@@ -1,5 +1,6 @@
 import contextlib
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -98,3 +99,24 @@ def running_gateway(tmp_path_factory):
 def gateway(running_gateway):
     running_gateway.publish()
     return running_gateway
+
+
+@pytest.fixture(scope="session")
+def running_small_gateway(running_gateway, tmp_path_factory):
+    """Its budget holds four of the classifiers, and four calls may wait for each."""
+    gateway = Gateway(
+        tmp_path_factory.mktemp("home"), gateway_memory_mb=3, gateway_max_queue=4, gateway_max_body_mb=1
+    )
+    shutil.copytree(running_gateway.home.root / "classifier", gateway.home.root / "classifier")
+    try:
+        gateway.start()
+        yield gateway
+    finally:
+        gateway.stop()
+        gateway.client.close()
+
+
+@pytest.fixture
+def small_gateway(running_small_gateway):
+    running_small_gateway.publish()
+    return running_small_gateway
