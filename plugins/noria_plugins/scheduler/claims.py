@@ -14,6 +14,7 @@ from noria_plugins.scheduler.lifecycle import LiveJob
 
 _EARLIER_TRY = "an earlier try at this work is still stopping"
 _NO_LEAD = "it waits for shard 0"
+ENDING, ENDLESS, SPARE = range(3)
 
 
 @dataclass
@@ -28,8 +29,8 @@ class Team:
 
     @property
     def deference(self) -> int:
-        """Between clusters, spare work gives way to endless work, and that to work that ends."""
-        return 2 if self.claim.spare else int(self.job.request.endless)
+        """Spare work gives way to endless work, and that to work that ends."""
+        return SPARE if self.claim.spare else ENDLESS if self.job.request.endless else ENDING
 
     @property
     def group(self) -> tuple[str, str]:

@@ -11,7 +11,7 @@ from noria_core.nodes.fit import granted_memory_mb
 from noria_core.nodes.inventory import machine_of
 from noria_core.nodes.resources import WHOLE, Ask, Place
 from noria_plugins.scheduler import neighbours
-from noria_plugins.scheduler.claims import Team
+from noria_plugins.scheduler.claims import ENDING, ENDLESS, Team
 from noria_plugins.scheduler.deciding.ledger import NOTHING, Amount, amount_of
 from noria_plugins.scheduler.decision import Claim, Policy, Quota, Snapshot
 from noria_plugins.scheduler.lifecycle import LiveJob
@@ -60,7 +60,7 @@ class Turn:
         claims = self._spread(self._deferring(claims))
         if not claims:
             return []
-        claims += self._in_the_way(claims)
+        claims = self._without_deadlock(claims)
         snapshot = Snapshot(
             machines=list(self._machines.values()),
             waiting=[claim for claim in claims if not claim.places],
@@ -101,11 +101,11 @@ class Turn:
         deferences = {claim.id: self._teams[claim.id].deference for claim in claims if not claim.places}
         kept = {
             deference: neighbours.promised(self._nodes.values(), self._others, deference)
-            for deference in set(deferences.values()) - {0}
+            for deference in set(deferences.values()) - {ENDING}
         }
         remaining = []
         for claim in claims:
-            if not (off := kept.get(deferences.get(claim.id, 0))):
+            if not (off := kept.get(deferences.get(claim.id, ENDING))):
                 remaining.append(claim)
             elif rest := frozenset(self._nodes if claim.only is None else claim.only) - off:
                 remaining.append(replace(claim, only=rest))
@@ -123,17 +123,24 @@ class Turn:
         chosen = dict(neighbours.spread(list(self._machines.values()), held, teams.values(), new))
         return [replace(c, only=frozenset([chosen[c.id]])) if c.id in chosen else c for c in claims]
 
-    def _in_the_way(self, claims: list[Claim]) -> list[Claim]:
-        """Another cluster's endless work counts as spare while one of ours could never start beside it."""
-        endless = [team for team in self._others if team.deference and team.cluster != self._cluster]
-        held = self._held(endless)
-        waiting = (claim for claim in claims if not (claim.places or self._teams[claim.id].deference))
-        if not (held and neighbours.shuts_out(held, list(self._machines.values()), waiting)):
-            return []
-        running = {team.claim.id: team for team in endless if team.claim.places}
-        self._teams |= running
-        self._others = [team for team in self._others if team.claim.id not in running]
-        return [replace(team.claim, spare=True) for team in running.values()]
+    def _without_deadlock(self, claims: list[Claim]) -> list[Claim]:
+        """Endless work counts as spare while a claim that ends could never start beside it.
+
+        Once it has given way, it does not preempt work that ends, which would only send it away again.
+        """
+        ending = [claim for claim in claims if not self._teams[claim.id].deference]
+        endless = [team for team in (*self._teams.values(), *self._others) if team.deference == ENDLESS]
+        if not (ending and endless):
+            return claims
+        meek = {team.claim.id for team in endless if team.claim.held_s and not team.claim.places}
+        waiting = (claim for claim in ending if not claim.places)
+        if neighbours.shuts_out(self._held(endless), list(self._machines.values()), waiting):
+            running = {team.claim.id: team for team in endless if self._held([team])}
+            claims = [*claims, *(team.claim for team in self._others if team.claim.id in running)]
+            self._others = [team for team in self._others if team.claim.id not in running]
+            self._teams |= running
+            meek.update(running)
+        return [replace(claim, spare=True, grows=True) if claim.id in meek else claim for claim in claims]
 
     def _held(self, teams: Iterable[Team]) -> list[tuple[Ask, Place]]:
         return [(t.claim.ask, place) for t in teams for place in t.claim.places if place.node in self._nodes]
