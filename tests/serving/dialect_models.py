@@ -1,4 +1,4 @@
-"""What the tests of the dialects share: a call as a lane makes it, and an image model with no pretrained weights."""
+"""What the tests of the dialects share: a call as a lane makes it, and small models."""
 
 import base64
 import functools
