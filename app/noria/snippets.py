@@ -82,6 +82,3 @@ def _printable_json(body: dict[str, Any]) -> str:
     """A terminal would act on control characters, and a browser copies a no-break space as a plain one."""
     written = json.dumps(body, ensure_ascii=False)
     return "".join(one if one.isprintable() else json.dumps(one)[1:-1] for one in written)
-
-
-python_lines = snippets_of

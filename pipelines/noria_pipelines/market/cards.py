@@ -99,9 +99,7 @@ def card_of(context: Context, name: str, version: int | str | None = None) -> Mo
         encoder=next((step["encoder"] for step in manifest["preprocessing"] if "encoder" in step), None),
         algorithms=_algorithms(manifest),
         metrics=_metrics(_scores(training), result),
-        class_scores=tuple(
-            one for one in _class_scores(diagnostics.confusion) if one.label in manifest["classes"]
-        ),
+        class_scores=_class_scores(diagnostics.confusion, manifest["classes"]),
         importance=diagnostics.importance,
         caveats=tuple(caveats_of(manifest, result, diagnostics.confusion)),
         limits=RequestLimits(
@@ -158,7 +156,8 @@ def _metrics(scores: Scores | None, result: TrainingResult | None) -> tuple[Metr
     )
 
 
-def _class_scores(confusion: Confusion | None) -> tuple[ClassScore, ...]:
+def _class_scores(confusion: Confusion | None, classes: list[str]) -> tuple[ClassScore, ...]:
+    """The matrix's last line may lump the rarer classes together, and is left out then."""
     if confusion is None:
         return ()
     scores = []
@@ -166,7 +165,7 @@ def _class_scores(confusion: Confusion | None) -> tuple[ClassScore, ...]:
         rows, predicted = sum(counts), sum(row[at] for row in confusion.counts)
         precision, recall = (counts[at] / whole if whole else None for whole in (predicted, rows))
         scores.append(ClassScore(label=label, rows=rows, precision=precision, recall=recall))
-    return tuple(scores)
+    return tuple(score for score in scores if score.label in classes)
 
 
 def _versions(listing: Listing, trainings: dict[int | None, Training]) -> tuple[CardVersion, ...]:

@@ -1,4 +1,4 @@
-"""Where a model's answers deserve less trust. The training's own warnings are not used: they may name files."""
+"""Where a model's answers deserve less trust. Not the training's warnings, which may name files."""
 
 from collections.abc import Iterator
 from typing import Any
