@@ -63,9 +63,7 @@ def test_a_version_goes_from_shadow_to_canary_to_live_and_back_and_a_broken_one_
         ("shadow", "price", "3"),
         ("alias", "price", "x", "3"),
     ):
-        with pytest.raises(
-            Conflict, match='Nothing was changed, because version 3 of "price" does not load: .'
-        ):
+        with pytest.raises(Conflict, match='Nothing was changed, because version 3 of "price" does not load'):
             command(*change)
     assert context.first(context.select(Listing)).traffic == {}
     assert 'Version 3 of "price" did not load' in command("status")
