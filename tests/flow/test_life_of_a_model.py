@@ -48,23 +48,24 @@ def test_a_service_is_published_renamed_closed_and_deleted(stack, team, tmp_path
     )
     lender.datasets.share("spend", [team.code])
     models, consumer = team.client.models, person(team.context, "consumer")
-    caller = Client(stack.url_of(Service.PORTAL), consumer.token, progress=False).models
+    outside = Client(stack.url_of(Service.PORTAL), consumer.token, progress=False)
+    caller = outside.models
     first = team.client.train(dataset=f"{lender.workspace}.spend", name="spend", budget=1, publish=False)
     assert models.version("spend", 1)["diagnostics"]["residuals"]
-    assert caller.listings() == []
+    assert outside.market.list() == []
     with pytest.raises(Refusal, match="Ask them to delete it"):
         lender.datasets.delete("spend")
 
     assert models.publish("spend", type="sdk")["endpoint"].endswith("/listings/spend/package")
-    assert "MLmodel" in zipfile.ZipFile(caller.download("spend", tmp_path)).namelist()
+    assert "MLmodel" in zipfile.ZipFile(caller.export("spend", tmp_path, format="mlflow")).namelist()
     assert caller.verify("spend")["answer"]["predictions"][0]["prediction"] == pytest.approx(110, rel=0.3)
 
     old = models.publish("spend", type="api")["endpoint"]
     key = caller.new_key("spend")["api_key"]
     with pytest.raises(Refusal, match="not to be downloaded"):
-        caller.download("spend", tmp_path)
+        caller.export("spend", tmp_path, format="mlflow")
     team.client.scenes.change("spend", code="outlay")
-    new = models.listing("spend")["endpoint"]
+    new = outside.market.get("spend")["endpoint"]
     assert [ask(url, key, ROW).json()["model"] for url in (old, new)] == [f"{team.code}.outlay"] * 2
     with calling(
         stack.url_of(Service.MLFLOW), team.developer.token, headers={"X-MLFLOW-WORKSPACE": team.code}
@@ -79,7 +80,7 @@ def test_a_service_is_published_renamed_closed_and_deleted(stack, team, tmp_path
     models.close("outlay")
     assert ask(new, key, ROW).status_code == 404
     with pytest.raises(NotFound):
-        caller.listing("outlay")
+        outside.market.get("outlay")
     assert models.publish("outlay", 2)["moves"] == ["verify", "roll-back", "close"]
     assert ask(old, key, ROW).json()["version"] == 2
     team.client.members.remove(consumer.username)

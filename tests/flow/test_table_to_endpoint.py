@@ -85,7 +85,7 @@ def test_a_contract_stops_bad_data_and_warnings_can_be_accepted(team, tmp_path):
     frame = customers().assign(**{TARGET: lambda frame: frame[AGE] * 2})
     file = saved(frame, tmp_path / "spend.csv")
     first = team.json("run", file, "--target", TARGET, "--budget", 1, "--no-publish")
-    assert (first["promoted"], first["endpoint"], team.json("models", "market")) == (True, None, [])
+    assert (first["promoted"], first["endpoint"], team.json("market", "list")) == (True, None, [])
     assert first["metrics"]["rmse"] < first["metrics"]["baseline_rmse"]
 
     frame = frame.astype(str)

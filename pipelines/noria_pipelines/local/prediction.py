@@ -19,7 +19,7 @@ from noria_components.tables.wording import listed, require_columns, warning
 from noria_components.training.evaluation import rows_of
 from noria_core.errors import Refusal
 from noria_pipelines.local.reading import LocalData, opened_media
-from noria_pipelines.market.records import Interface
+from noria_pipelines.market.interfaces import Interface
 
 _ROWS_AT_ONCE = 10_000
 Predict = Callable[[list[dict[str, Any]]], list[dict[str, Any]]]

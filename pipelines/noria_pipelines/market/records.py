@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from noria_components.tables.schema import Column
 from noria_core.gateway.plans import Limits
 from noria_core.paging import Search
 from noria_core.records import Id, Input, Record
@@ -100,16 +99,6 @@ class ListingView(Record):
     ratings: int
     verification: Verification | None
     moves: tuple[Move, ...] = Field(description="What you may do with it now.")
-
-
-class Interface(Record):
-    """What the live version takes and gives."""
-
-    target: str
-    inputs: tuple[Column, ...]
-    classes: tuple[str, ...]
-    na: tuple[str, ...]
-    example: dict[str, float | str | None]
 
 
 class NewSubscription(Input):

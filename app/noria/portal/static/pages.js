@@ -90,6 +90,8 @@ htmx.onLoad((content) => {
     const moment = new Date(input.dataset.moment);
     input.value = new Date(moment - 60_000 * moment.getTimezoneOffset()).toISOString().slice(0, 16);
   }
+  // On a phone, the open tab may lie beyond the edge.
+  for (const tab of content.querySelectorAll(".tabs [aria-current]")) tab.parentElement.scrollLeft += tab.getBoundingClientRect().right - innerWidth * 0.7;
   // MLflow's addresses go on after the #, which a browser never sends.
   for (const input of content.querySelectorAll("[data-keep-hash]")) input.value += location.hash;
 });
