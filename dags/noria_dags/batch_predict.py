@@ -1,7 +1,7 @@
 """### Score a dataset or a file
 
-Name a published model, and pick a dataset or a file from the workspace's inbox folder. The rows are scored in a
-slot of the scheduler. The result is under AI market, Batches, and `noria batches download` fetches it.
+Name a published model, and pick a dataset or a file from the workspace's inbox folder. The rows are scored
+in a slot. The result is under AI market, Batches, and `noria batches download` fetches it.
 """
 
 from datetime import timedelta

@@ -1,7 +1,7 @@
 """### A timetable of batches
 
-Each run starts a run of `batch_predict`, unless the one before has not ended. Make, pause and delete timetables
-under AI market, Batches, or with `noria batches timetables`.
+Each run starts a run of `batch_predict`, unless the one before has not ended. Make, pause and delete
+timetables under AI market, Batches, or with `noria batches timetables`.
 """
 
 from datetime import timedelta

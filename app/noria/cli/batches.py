@@ -88,7 +88,7 @@ def new(
     asked |= dict(options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet))
     client = connect()
     if cron is not None:
-        made = client.batches.timetables.create(model, cron, timezone=timezone, retain=retain, **asked)
+        made = client.timetables.create(model, cron, timezone=timezone, retain=retain, **asked)
         return show(made, as_json, *_TIMES)
     batch = client.batches.create(model, data, **asked)
     return show(batch, as_json, *_SHOWN) if detach else _follow(client, batch["id"], out, as_json)
@@ -149,26 +149,26 @@ def delete(batch: Batch, yes: Yes = False) -> None:
 @timetables.command("list")
 def list_timetables(model: OfModel = None, as_json: options.Json = False) -> None:
     """Show the workspace's timetables. `noria batches new --cron` makes one."""
-    show(connect().batches.timetables.list(model=model), as_json, *_TIMES)
+    show(connect().timetables.list(model=model), as_json, *_TIMES)
 
 
 @timetables.command()
 def pause(timetable: Timetable, as_json: options.Json = False) -> None:
     """Start no more batches until it is resumed."""
-    show(connect().batches.timetables.pause(timetable), as_json, *_TIMES)
+    show(connect().timetables.pause(timetable), as_json, *_TIMES)
 
 
 @timetables.command()
 def resume(timetable: Timetable, as_json: options.Json = False) -> None:
     """Go on from its next time."""
-    show(connect().batches.timetables.resume(timetable), as_json, *_TIMES)
+    show(connect().timetables.resume(timetable), as_json, *_TIMES)
 
 
 @timetables.command("delete")
 def delete_timetable(timetable: Timetable, yes: Yes = False) -> None:
     """Delete a timetable. Its batches stay."""
     confirm(f"Delete timetable {timetable}?", yes)
-    connect().batches.timetables.delete(timetable)
+    connect().timetables.delete(timetable)
     typer.echo(f"Deleted timetable {timetable}.")
 
 

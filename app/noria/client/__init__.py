@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from noria.client import predictions, transfers
-from noria.client.batches import Batches
+from noria.client.batches import Batches, Timetables
 from noria.client.http import Api, Json
 from noria.client.labelling import Assignments, Catalogue, Labels, Projects
 from noria.client.market import Market, Subscriptions
@@ -61,7 +61,7 @@ class Client:
         self.ratings = Ratings(self._api, progress)
         self.statistics = Statistics(self._api, progress)
         self.serving = Serving(self._api, progress)
-        self.batches = Batches(self._api, progress)
+        self.batches, self.timetables = Batches(self._api, progress), Timetables(self._api, progress)
         self.members = Members(self._api, progress)
 
     def train(

@@ -1,4 +1,4 @@
-"""The client's part for batches and their timetables."""
+"""The client's parts for batches and their timetables."""
 
 import time
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Any
 from tqdm.auto import tqdm
 
 from noria.client import transfers
-from noria.client.http import Api, Json
+from noria.client.http import Json
 from noria.client.resources import PATIENCE_S, Items, Part
 from noria.client.transfers import Data
 from noria_core.errors import NoriaError, Refusal
@@ -32,10 +32,6 @@ class Timetables(Part):
 
 
 class Batches(Part):
-    def __init__(self, api: Api, progress: bool) -> None:
-        super().__init__(api, progress)
-        self.timetables = Timetables(api, progress)
-
     def list(
         self, *, model: str | None = None, state: str | None = None, timetable: int | None = None
     ) -> Items:

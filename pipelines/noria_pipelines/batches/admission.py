@@ -34,6 +34,7 @@ class Admitted:
 
 
 def admit(context: Context, request: BatchRequest) -> Admitted:
+    request.require_one_source()
     listing = published(context, request.model)
     number = _version_of(listing, request.version)
     if listing.scene.kind == IMAGE_CLASSIFICATION and request.keep:
@@ -87,9 +88,8 @@ def versions_of(listing: Listing) -> dict[str, int]:
 
 def _version_of(listing: Listing, wanted: str) -> int:
     if wanted not in (known := versions_of(listing)):
-        raise NotFound(
-            f'"{listing.scene.code}" has no published version {quoted(wanted)}. It has {listed([*known], 20)}.'
-        )
+        there = listed(list(known), 20)
+        raise NotFound(f'"{listing.scene.code}" has no published version {quoted(wanted)}. It has {there}.')
     return known[wanted]
 
 

@@ -1,13 +1,14 @@
 """What a batch and a timetable are asked for, and what is shown about them."""
 
 from datetime import UTC, datetime
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal
 
 from croniter import CroniterError, croniter
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator
 
 from noria_components.tables.schema import ReadOptions
 from noria_core.database.tables.batches import BatchState
+from noria_core.errors import Refusal
 from noria_core.gateway.plans import LIVE
 from noria_core.jobs.records import JobStatus
 from noria_core.paging import Search
@@ -43,29 +44,21 @@ class Scoring(Reading):
     cluster: str | None = titled(None, "Cluster", "By default, inference.", max_length=100)
     priority: Literal["low", "normal", "high"] | None = titled(None, "Priority", "By default, normal.")
 
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        if sum(map(bool, self.sources().values())) != 1:
-            raise ValueError(f"name exactly one source of rows: {' or '.join(self.sources())}")
-        if self.dataset_version and not self.dataset:
-            raise ValueError("a dataset version needs its dataset")
-        if self.dataset and any(value for _, value in self.read_options()):
-            raise ValueError(
-                "a dataset has been read already, so the options for reading a file do not apply"
-            )
-        return self
-
-    def sources(self) -> dict[str, str | None]:
-        return {"dataset": self.dataset, "file": self.file}
-
 
 class BatchRequest(Scoring):
     """The parameters of `batch_predict`, and the body that starts a batch through the API."""
 
     upload: str | None = titled(None, "Upload", "The id of an upload, instead of a dataset or a file.")
 
-    def sources(self) -> dict[str, str | None]:
-        return super().sources() | {"upload": self.upload}
+    def require_one_source(self) -> None:
+        if sum(map(bool, (self.dataset, self.file, self.upload))) != 1:
+            raise Refusal("A batch needs exactly one of a dataset, a file from the inbox and an upload.")
+        if self.dataset_version and not self.dataset:
+            raise Refusal("A dataset version goes with the name of its dataset.")
+        if self.dataset and any(value for _, value in self.read_options()):
+            raise Refusal(
+                "A stored dataset has been read already. To read it another way, give the file again."
+            )
 
 
 class NewTimetable(Scoring):
