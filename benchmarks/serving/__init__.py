@@ -1,0 +1,1 @@
+"""The gateway beside its peers, on the same models in one run."""
