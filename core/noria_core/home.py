@@ -28,6 +28,11 @@ class Home:
         return self.root / "noria.db"
 
     @property
+    def node_file(self) -> Path:
+        """Only a machine that has joined another installation has one."""
+        return self.root / "node.json"
+
+    @property
     def site_file(self) -> Path:
         """Only a remote site has one: a gateway that follows another installation."""
         return self.root / "site.json"

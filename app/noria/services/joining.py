@@ -43,7 +43,7 @@ def work_as_node(
 
 def _membership(settings: Settings, url: str | None, token: str | None, address: str | None) -> Membership:
     """The command that joined it starts it again, also when its token is used up or the portal is away."""
-    file = settings.paths.root / "node.json"
+    file = settings.paths.node_file
     kept = Membership.model_validate_json(file.read_bytes()) if file.exists() else None
     address = address and _resolved(address)
     if url and token:

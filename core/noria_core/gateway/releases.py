@@ -1,5 +1,6 @@
 """What a portal tells a remote site about a listing. The site takes none of it on trust."""
 
+from collections.abc import Collection
 from typing import Annotated, Self
 
 from pydantic import ConfigDict, Field, model_validator
@@ -36,3 +37,12 @@ class Release(_Lenient):
             if MANIFEST not in self.versions.get(number, ()):
                 raise ValueError(f"version {number} has no {MANIFEST}")
         return self
+
+    def only(self, numbers: Collection[int]) -> Self:
+        """Without the other versions, and whatever leads to them."""
+        kept = {
+            "versions": {number: files for number, files in self.versions.items() if number in numbers},
+            "canary": {number: share for number, share in self.canary.items() if number in numbers},
+            "aliases": {alias: number for alias, number in self.aliases.items() if number in numbers},
+        }
+        return self.model_copy(update=kept)

@@ -17,12 +17,15 @@ from noria_pipelines.market.exports import builds, takeable
 @needs(Permission.CALL)
 def release_of(context: Context, name: str) -> Release:
     listing = takeable(context, name)
-    traffic = _traffic(context, listing)
+    traffic, folders = _traffic(context, listing), _folders(context, listing)
+    whole = {number: files for number, folder in folders.items() if (files := _files_in(folder))}
+    if listing.live_version not in whole:
+        raise NoriaError(f'The files of the live version of "{name}" are damaged. Publish it again.')
     return Release(
         live_version=listing.live_version,
-        versions={number: _files_in(folder) for number, folder in _folders(context, listing).items()},
-        canary=traffic.canary,
-        aliases=traffic.aliases,
+        versions=whole,
+        canary={number: share for number, share in traffic.canary.items() if number in whole},
+        aliases={alias: number for alias, number in traffic.aliases.items() if number in whole},
     )
 
 
@@ -53,7 +56,7 @@ def _folders(context: Context, listing: Listing) -> dict[int, Path]:
 
 
 def _files_in(folder: Path) -> dict[str, ReleasedFile]:
-    """The checksums are those of the training, so a file that has rotted here is refused at the site."""
+    """Empty if one is missing. The checksums are the training's, so a site refuses what has rotted here."""
     try:
         manifest = (folder / MANIFEST).read_bytes()
         digests = json.loads(manifest)["files"] | {MANIFEST: hashlib.sha256(manifest).hexdigest()}
@@ -61,5 +64,5 @@ def _files_in(folder: Path) -> dict[str, ReleasedFile]:
             name: ReleasedFile(sha256=digest, size=(folder / name).stat().st_size)
             for name, digest in digests.items()
         }
-    except (OSError, ValueError) as error:
-        raise NoriaError("A file of the model is missing or damaged. Publish the version again.") from error
+    except (OSError, ValueError):
+        return {}

@@ -86,6 +86,8 @@ def test_a_release_names_what_a_site_needs_and_opens_no_other_file(portal, conte
     folder = context.settings.paths.root / listing.versions[3].folder
     (folder / "notes.txt").write_text("not part of the model")
     assert {portal.owner.get(f"{url}/4/{name}").status_code for name in ("notes.txt", "%2E%2E")} == {404}
+    (context.settings.paths.root / listing.versions[4].folder / "trees.txt").unlink()
+    assert portal.owner.get(url).json()["canary"] == {}
     (folder / "trees.txt").unlink()
     assert portal.owner.get(url).status_code == 503
 

@@ -94,11 +94,18 @@ def test_a_site_follows_its_centre_and_outlasts_it(portal, context, noria, tmp_p
                     assert answer.json()["predictions"] == expected[answer.json()["version"]]
                 site.until(lambda history=history: site.held() == sorted({history[0], history[-1]}))
 
-        context.update(listing, state="unpublished")
+        context.update(listing, traffic={"canary": {3: 100}})
+        calls_until(3)
+
+        context.update(listing, state="unpublished", traffic={})
         site.until(lambda: site.ask(key).status_code == 404 and site.held() == [])
         site.until(lambda: "closed" in site.problem())
-        make_live(3)
+
+        # The version to roll back to has rotted at the centre. It does not hold up the live one.
+        (folders[1] / "trees.txt").write_text("rotten")
+        make_live(3, 1)
         calls_until(3)
+        site.until(lambda: "Version 1" in site.problem() and "checksum" in site.problem())
 
         make_live(4)
         site.until(lambda: "Upgrade Noria" in site.problem())

@@ -3,13 +3,14 @@
 import logging
 import time
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import httpx
 
 from noria.services.site.centre import Centre, Withdrawn
 from noria.services.site.state import change_listing, number_of, read_site
-from noria.services.site.store import Files, Store
+from noria.services.site.store import Store
 from noria_core.errors import NoriaError
 from noria_core.gateway.plans import Placement, Traffic
 from noria_core.gateway.releases import Release
@@ -63,16 +64,22 @@ class Follower:
         size = sum(file.size for files in release.versions.values() for file in files.values())
         if size > self._most_gb * 1e9:
             raise NoriaError(f"Its versions take more than {self._most_gb:g} GB, which is max_upload_gb.")
-        folders = {number: self._store.folder_of(number, files) for number, files in release.versions.items()}
-        held, wanted = read_site(self._home).listings[self._name].route, self._route(release, folders)
+        held = read_site(self._home).listings[self._name].route
         # What the last swap left behind goes only now, when its calls have long ended.
         serving = [self._home.root / folder for folder in held.versions.values()] if held else []
-        self._store.keep_only([*serving, *folders.values()])
-        pulled = [self._pull(number, folders[number], files) for number, files in release.versions.items()]
-        if any(pulled) or wanted != held:
+        self._store.keep_only([*serving, *self._folders(release).values()])
+        fetched, failures = self._pull(release)
+        wanted = self._route(release.only(release.versions.keys() - failures.keys()))
+        if fetched or wanted != held:
             self._swap(held, wanted)
+        for number, why in (failures or self._ask("GET", "/status").failed.get(self._name, {})).items():
+            raise NoriaError(f"Version {number} is not served here: {why}")
 
-    def _route(self, release: Release, folders: dict[int, Path]) -> Route:
+    def _folders(self, release: Release) -> dict[int, Path]:
+        return {number: self._store.folder_of(number, files) for number, files in release.versions.items()}
+
+    def _route(self, release: Release) -> Route:
+        folders = self._folders(release)
         return Route(
             name=self._name,
             scene_id=number_of(self._name),
@@ -83,28 +90,36 @@ class Follower:
             placement=Placement(most_lanes=0),
         )
 
-    def _pull(self, number: int, folder: Path, files: Files) -> bool:
-        def download(file: str, part: Path, size: int) -> None:
-            self._centre.download(self._workspace, self._name, f"{number}/{file}", part, size)
+    def _pull(self, release: Release) -> tuple[bool, dict[int, str]]:
+        """Whether anything was fetched, and which versions failed. Those never hold up the live one."""
+        fetched, failures, folders = False, {}, self._folders(release)
+        for number in sorted(folders, key=lambda number: number != release.live_version):
+            download = partial(self._download, number)
+            try:
+                fetched |= self._store.fill(folders[number], release.versions[number], download)
+            except NoriaError as error:
+                if number == release.live_version:
+                    raise NoriaError(f"Version {number} was not pulled: {error}") from error
+                failures[number] = str(error)
+        return fetched, failures
 
-        try:
-            return self._store.fill(folder, files, download)
-        except NoriaError as error:
-            raise NoriaError(f"Version {number} was not pulled: {error}") from error
+    def _download(self, number: int, file: str, part: Path, size: int) -> None:
+        self._centre.download(self._workspace, self._name, f"{number}/{file}", part, size)
 
     def _swap(self, held: Route | None, wanted: Route) -> None:
         """The versions that it held stay in the snapshot until the new live one has answered."""
         live, both = wanted.live_version, (held.versions if held else {}) | wanted.versions
         change_listing(self._home, self._name, trial=wanted.model_copy(update={"versions": both}))
-        status = self._reload()
+        status = self._ask("POST", "/reload")
         why = status.failed.get(self._name, {}).get(live)
         if why or status.serving.get(self._name) != live:
             raise NoriaError(f"Version {live} does not load here: {why or 'see the log.'}")
         change_listing(self._home, self._name, route=wanted, trial=None)
         logger.info("%s: version %d is live.", self._name, live)
 
-    def _reload(self) -> GatewayStatus:
+    def _ask(self, method: str, path: str) -> GatewayStatus:
         try:
-            return GatewayStatus.model_validate_json(self._gateway.post("/reload").raise_for_status().content)
+            answer = self._gateway.request(method, path).raise_for_status()
         except httpx.HTTPError as error:
             raise NoriaError(f"This site's gateway does not answer ({error}).") from error
+        return GatewayStatus.model_validate_json(answer.content)

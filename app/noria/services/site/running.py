@@ -1,5 +1,6 @@
 """Runs a site: the gateway and a follower for each listing, in one process, so that none outlives another."""
 
+import logging
 import os
 import shutil
 import time
@@ -96,6 +97,8 @@ def _require_own_home(settings: Settings) -> None:
     has_secrets = home.secrets_file.exists() and not home.site_file.exists()
     if home.database_file.exists() or has_secrets:
         raise Refusal(f"{home.root} holds an installation of its own. Set NORIA_HOME to another folder.")
+    if home.node_file.exists():
+        raise Refusal(f"{home.root} is the home of a node. Set NORIA_HOME to another folder.")
 
 
 def _source(settings: Settings, centre: Centre, token_digest: str, names: Sequence[str]) -> Source:
@@ -143,6 +146,8 @@ def _serve(settings: Settings, centre: Centre, names: Sequence[str], every_s: fl
 
     # The lanes inherit the environment, and have no use for it.
     os.environ.pop("NORIA_TOKEN", None)
+    # It would log every poll.
+    logging.getLogger("httpx").setLevel(logging.WARNING)
     operator = {
         "Authorization": f"Bearer {load_secrets(settings.paths).gateway_token}",
         "Connection": "close",
