@@ -54,7 +54,7 @@ def set_limits(context: Context, subscription_id: int, limits: Limits | None) ->
         "subscription.limited",
         subscription=row.id,
         username=row.username,
-        limits=values,
+        **values or {},
     )
     refresh_gateway(context.settings)
     return view_of(context, row)

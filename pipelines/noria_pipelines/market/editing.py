@@ -47,7 +47,7 @@ def share_listing(context: Context, name: str, audience: Audience) -> ListingVie
 
 @needs(Permission.PUBLISH)
 def set_terms(context: Context, name: str, terms: Terms) -> ListingView:
-    """Asking for approval ends no subscription. Ceasing to ask lets in those who wait and were never refused."""
+    """Asking for approval ends no subscription. Ceasing to ask lets in those who wait, unless barred."""
     listing, values = get_owned(context, name), terms.model_dump(mode="json")
     waiting = update(Subscription).filter_by(
         listing_id=listing.id, state=SubscriptionState.PENDING, barred=False

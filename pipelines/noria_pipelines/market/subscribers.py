@@ -75,7 +75,7 @@ def get_received(context: Context, subscription_id: int) -> SubscriptionView:
 def subscription_to(context: Context, name: str) -> SubscriptionView | None:
     query = select(Subscription).filter_by(listing_id=get_listing(context, name).id, username=context.actor)
     row = context.first(query)
-    return row and view_of(context, row)
+    return view_of(context, row) if row else None
 
 
 def count_waiting(context: Context) -> int:

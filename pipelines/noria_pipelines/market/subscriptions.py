@@ -118,9 +118,12 @@ def _ask(context: Context, listing: Listing, wish: NewSubscription) -> Subscript
 
 def _first(context: Context, listing: Listing) -> Subscription:
     """The listing's limits are for its consumers, and not for those who could lift them."""
-    limits = {"limits": {}} if manages(context, listing) else {}
     return Subscription(
-        workspace=listing.workspace, listing_id=listing.id, username=context.actor, barred=False, **limits
+        workspace=listing.workspace,
+        listing_id=listing.id,
+        username=context.actor,
+        barred=False,
+        limits={} if manages(context, listing) else None,
     )
 
 

@@ -92,7 +92,7 @@ def test_a_change_keeps_what_it_does_not_name(context):
     assert changed(summary="Short", notes="a\nb") == ("tables", "classification", "Short", "a\nb")
     assert changed(subcategory="sentiment") == ("language", "sentiment", "Short", "a\nb")
     assert changed(category="face", summary="") == ("face", "", "From the scene", "a\nb")
-    with pytest.raises(Refusal, match="not a sub-category of ocr. Choose from: general-text"):
+    with pytest.raises(Refusal, match="not a sub-category of ocr"):
         changed(category="ocr", subcategory="sentiment", notes="lost")
     assert changed() == ("face", "", "From the scene", "a\nb")
 

@@ -119,7 +119,7 @@ def test_cancelling_and_asking_again_escapes_no_refusal(context):
 def test_an_approval_holds_for_its_version_alone(context):
     add_listing(context, visibility="public", versions=(1, 2), approval=True)
     buyer, waiting = outsider(context), member(context)
-    with pytest.raises(NotFound, match="no version 3. Choose from: 1, 2"):
+    with pytest.raises(NotFound, match=r"no version 3\. Choose from: 1, 2"):
         subscribe(buyer, version=3)
     decide(context, subscribe(buyer, version=1), "approve")
     key = new_key(buyer)
