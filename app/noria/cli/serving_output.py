@@ -51,10 +51,10 @@ def show_model(model: Json) -> None:
         lines["timetable"] = f"{'; '.join(hours)} ({placement['timezone']})"
     limits = f"{placement['fewest_lanes']} pinned, {placement['most_lanes']} at most"
     lines["lanes"] = f"{model['wanted_lanes']} wanted, {limits}"
-    lines["each_lane"] = f"cpus {placement['cpus']:g}, {'a' if placement['gpu'] else 'no'} GPU share"
+    lines["each_lane"] = f"cpus {placement['cpus']:g}, {'may use a' if placement['gpu'] else 'no'} GPU"
     lines["cluster"] = placement["cluster"]
     if seen := model["shadow"]:
-        rate = f" ({seen['agreed'] / seen['rows']:.1%})" if seen["rows"] else ""
+        rate = f" ({1000 * seen['agreed'] // seen['rows'] / 10}%)" if seen["rows"] else ""
         lines["shadow"] = (
             f"version {seen['version']} agreed on {seen['agreed']:,} of {seen['rows']:,} rows{rate}; "
             f"errors {seen['errors']:,}, skipped {seen['skipped']:,}"

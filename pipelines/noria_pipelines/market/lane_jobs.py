@@ -22,6 +22,8 @@ from noria_core.secrets import SERVICE_USER
 from noria_core.settings import Service
 from noria_pipelines.market.gateway import model_name
 
+JOINING = timedelta(minutes=1)
+"""A lane that has had its slot for this long should have joined the gateway."""
 _PREFIX = "lane-"
 _FIRST_PAUSE, _LONGEST_PAUSE = timedelta(seconds=5), timedelta(minutes=5)
 

@@ -22,9 +22,8 @@ from noria_core.jobs.records import JobRequest, JobState
 from noria_core.secrets import SERVICE_USER
 from noria_core.settings import Settings
 from noria_pipelines.market.gateway import call_gateway
-from noria_pipelines.market.lane_jobs import has_failed, lane_jobs, lane_request, lane_spec, setback
+from noria_pipelines.market.lane_jobs import JOINING, has_failed, lane_jobs, lane_request, lane_spec, setback
 
-_JOINING = timedelta(minutes=1)
 # Failures stay for their logs, and to count. So many of them make the longest pause.
 _FAILURES_KEPT, _FAILURES_STAY = 7, timedelta(hours=1)
 
@@ -125,7 +124,7 @@ class _Lanes:
     def _retire(self, old: list[Job], new: list[Job], joined: int) -> None:
         """Old lanes answer until the new ones do. If those lack the room, one old lane at a time makes it."""
         running = [job for job in self._jobs if _runs(job)]
-        is_young = any(_runs(job) and now() - job.shards[0].since < _JOINING for job in new)
+        is_young = any(_runs(job) and now() - job.shards[0].since < JOINING for job in new)
         if is_young and joined < len(running):
             return
         if all(map(_runs, new)):

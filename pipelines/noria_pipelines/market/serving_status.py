@@ -18,7 +18,7 @@ from noria_core.jobs.records import JobState, Slot
 from noria_core.settings import Settings
 from noria_core.states import ListingState, ListingType
 from noria_pipelines.market.gateway import gateway_status, model_name
-from noria_pipelines.market.lane_jobs import Setback, lane_jobs, lane_request, setback
+from noria_pipelines.market.lane_jobs import JOINING, Setback, lane_jobs, lane_request, setback
 from noria_pipelines.market.listings import get_owned
 from noria_pipelines.market.serving_records import (
     Budget,
@@ -102,6 +102,8 @@ def _model(
     if seen.demand and wanted > sum(lane.state is not LaneState.STOPPING for lane in lanes):
         pause, problem = _hindrance(Context(settings, "", listing.workspace), listing, seen.demand, own)
         problems += [problem] if problem else []
+    if seen.demand:
+        problems += _strays(name, own, lanes)
     return ModelServing(
         model=name,
         workspace=listing.workspace,
@@ -134,11 +136,22 @@ def _hindrance(
         pause = setback(jobs, lane_request(context, listing, Placement(**listing.placement), demand))
     except Refusal as refusal:
         return None, f'"{name}" cannot have a lane of its own: {refusal}'
-    if pause is None or pause.until < now():
+    if pause is None:
         return None, None
     if not (why := pause.last.reason.rstrip(".")):
         return pause, f'A lane of "{name}" ended unasked, and another starts after a pause.'
     return pause, f'A lane of "{name}" failed, and another starts after a pause: {why}.'
+
+
+def _strays(name: str, jobs: list[Job], lanes: tuple[OwnLane, ...]) -> list[str]:
+    late = {job.id for job in jobs if now() - job.shards[0].since > JOINING}
+    nodes = {
+        one.slot.node for one in lanes if one.slot and one.state is LaneState.STARTING and one.job in late
+    }
+    return [
+        f'A lane of "{name}" has not joined the gateway. Check that the node "{node}" reaches its port.'
+        for node in sorted(nodes)
+    ]
 
 
 def _versions(listing: Listing, seen: ModelStatus, failed: dict[int, str]) -> Iterator[ServedVersion]:

@@ -13,9 +13,9 @@ from noria_core.errors import Conflict, NoriaError, NotFound, Refusal
 from noria_core.gateway.snapshot import read_snapshot
 from noria_core.secrets import load_secrets
 from tests.app.portal.test_scheduler_pages import HOSTILE, done, words
+from tests.gateways import gateway_of
 from tests.listings import add_listing
 from tests.people import new_workspace, person
-from tests.serving.conftest import Gateway
 from tests.waiting import eventually
 
 TAB = "/w/default/services/price/serving"
@@ -36,15 +36,8 @@ def command(client, monkeypatch):
 
 @pytest.fixture
 def gateway(context):
-    gateway = Gateway(context.settings.paths.root)
-    gateway.port = context.settings.port + 4
-    gateway.client.base_url = f"http://127.0.0.1:{gateway.port}"
-    try:
-        gateway.start()
-        yield gateway
-    finally:
-        gateway.stop()
-        gateway.client.close()
+    with gateway_of(context) as running:
+        yield running
 
 
 def test_a_version_goes_from_shadow_to_canary_to_live_and_back_and_a_broken_one_changes_nothing(
@@ -98,9 +91,13 @@ def test_a_version_goes_from_shadow_to_canary_to_live_and_back_and_a_broken_one_
     command("unload", "price")
     assert (answering(), client.serving.status("price")["tier"]) == ({503: 1}, "cold")
     assert json.loads(command("load", "price", "--json"))["tier"] == "warm"
+    command("lanes", "price", "--pin", "1")
+    client.clusters.set_quota("inference", "default", most_cpus=0.5)
+    (problem,) = client.serving.status("price")["problems"]
+    assert problem.startswith('"price" cannot have a lane of its own') and "may use 0.5 at most" in problem
     actions = [entry.action for entry in context.all(context.select(AuditEntry).order_by(AuditEntry.id))]
     assert [action.removeprefix("serving.") for action in actions if action.startswith("serving.")] == [
-        *("version-withdrawn", "shadow-set", "canary-set", "alias-set", "placed", "placed")
+        *("version-withdrawn", "shadow-set", "canary-set", "alias-set", "placed", "placed", "placed")
     ]
 
 

@@ -1,39 +1,32 @@
 """A real lane, the real gateway, and a second node with its Celery worker, on loopback."""
 
 from contextlib import suppress
-from threading import Event, Thread
 
 import psutil
 import pytest
 
-from noria import Client
 from noria.services import processes
-from noria_core.secrets import load_secrets
 from noria_pipelines.market.lanes import tend_lanes
-from noria_plugins.scheduler.loop import Scheduler
-from tests.app.api.test_serving import gateway  # noqa: F401
+from tests.gateways import gateway_of
 from tests.listings import add_listing
-from tests.plugins.scheduler.test_two_nodes import machine
+from tests.plugins.scheduler import test_two_nodes
 from tests.waiting import eventually
+
+client = test_two_nodes.client
 
 
 @pytest.fixture
-def client(redis_url, monkeypatch, request):
-    monkeypatch.setenv("NORIA_REDIS_URL", f"{redis_url.removesuffix('0')}8")
-    url, settings = request.getfixturevalue("portal_url"), request.getfixturevalue("context").settings
-    stop = Event()
-    (loop := Thread(target=Scheduler(settings).run, args=(stop,))).start()
-    yield Client(url, load_secrets(settings.paths).api_token, progress=False)
-    stop.set()
-    loop.join()
-    for process in processes.of_home(settings.paths):
+def gateway(client, context):
+    with gateway_of(context) as running:
+        yield running
+    for lane in processes.of_home(context.settings.paths):
         with suppress(psutil.NoSuchProcess):
-            process.kill()
+            lane.kill()
 
 
 def test_a_pinned_lane_joins_the_gateway_and_moves_when_its_node_is_suspended(
     client, context, gateway, tmp_path
-):  # noqa: F811
+):
     add_listing(context)
     key = client.models.new_key("churn")["api_key"]
 
@@ -41,9 +34,8 @@ def test_a_pinned_lane_joins_the_gateway_and_moves_when_its_node_is_suspended(
         """Every call is answered meanwhile."""
         tend_lanes(context.settings)
         gateway.predict("churn", key=key).raise_for_status()
-        status = client.serving.status("churn")
-        assert not status["problems"]
-        return [(lane["state"], lane["slot"] and lane["slot"]["node"]) for lane in status["lanes"]]
+        found = client.serving.status("churn")["lanes"]
+        return [(lane["state"], lane["slot"] and lane["slot"]["node"]) for lane in found]
 
     def own_lane():
         """The one that has the model loaded."""
@@ -51,17 +43,21 @@ def test_a_pinned_lane_joins_the_gateway_and_moves_when_its_node_is_suspended(
         holders = status.models["churn"].versions[1].lanes
         return next((lane for lane in status.lanes if lane.scene_id and lane.name in holders), None)
 
-    with machine(client, "a", tmp_path):
+    with test_two_nodes.machine(client, "edge", tmp_path):
         client.serving.place("churn", fewest_lanes=1, most_lanes=1)
-        eventually(lambda: lanes() == [("running", "head")], every=0.5, limit_s=90)
+        eventually(lambda: lanes() == [("running", "head")], every=0.5)
         first = psutil.Process(eventually(own_lane).pid)
-        client.nodes.change("a", clusters=["inference"])
+        client.nodes.change("edge", clusters=["inference"])
         client.nodes.suspend("head")
-        eventually(lambda: lanes() == [("running", "a")], every=0.5, limit_s=90)
-        assert (eventually(own_lane).node, first.is_running()) == ("a", False)
+        eventually(lambda: lanes() == [("running", "edge")], every=0.5)
+        second = eventually(own_lane)
+        assert (second.node, first.is_running()) == ("edge", False)
         (job,) = client.jobs.list()
         assert [run["outcome"] for run in client.jobs.get(job["id"])["runs"]] == [None, "yielded"]
 
-        client.serving.place("churn", fewest_lanes=0)
-        eventually(lambda: not lanes() and not client.jobs.list(), every=0.5, limit_s=90)
-        assert own_lane() is None
+        psutil.Process(second.pid).kill()
+        problems = eventually(lambda: client.serving.status("churn")["problems"], every=0.5)
+    assert problems == [
+        'A lane of "churn" failed, and another starts after a pause: it was killed by SIGKILL.'
+    ]
+    assert gateway.predict("churn", key=key).is_success
