@@ -86,7 +86,7 @@ def test_a_version_is_chosen_unless_the_subscription_names_one(portal, context):
     context.update(context.first(context.select(Subscription)), version=1)
     assert consumer.predict().json()["version"] == 1
     assert consumer.predict(version="live").status_code == consumer.tries(version="2").status_code == 403
-    assert 'name="version" value="1"' in consumer.browser.get(consumer.page).text
+    assert '<option value="1" selected>v1' in consumer.browser.get(consumer.page).text
 
 
 def test_the_gateways_refusals_come_back_as_themselves(portal, context):
@@ -165,6 +165,7 @@ def test_the_form_works_in_a_browser(portal, portal_url, context, new_page, monk
     page.wait_for_url("**/try?version=1")
     press(page, "Ask the model")
     expect(outcome).to_contain_text("Version 1 answered")
+    assert '70.0, "plan, \\"code\\"": "03"' in outcome.locator("pre").first.text_content()
 
     # No kind gives boxes yet, so one is added to a real answer. The photo is stored on its side.
     def with_a_box(*call, predict=calling.predict):

@@ -1,4 +1,4 @@
-// Shows the file that someone tries a model on. It goes on a canvas, because the pages may load no blob: address.
+// The form that tries a model. Its file is shown on a canvas, because the pages may load no blob: address.
 "use strict";
 
 const LONGEST_SIDE = 1200;
@@ -49,3 +49,16 @@ on("reset", ".trying", (form) => {
 let sentFile;
 on("htmx:beforeRequest", ".trying", (form) => (sentFile = form.querySelector("[type=file]")?.files[0]));
 on("htmx:afterSwap", ".trying .outcome", (outcome) => outcome.querySelectorAll(".shot").forEach((figure) => paint(figure, sentFile)));
+
+// Another version has a form of its own. What was entered moves to the fields of the same columns.
+const fieldsOf = (form) => new Map([...form.querySelectorAll("[name^=input-]")].map((field) => [field.labels[0].firstChild.textContent, field]));
+let earlierFields = new Map();
+on("htmx:beforeRequest", ".trying [name=version]", (select) => (earlierFields = fieldsOf(select.form)));
+on("htmx:afterSwap", "form.trying", (form, { target }) => {
+  if (target !== form) return;
+  for (const [column, field] of fieldsOf(form)) {
+    const earlier = earlierFields.get(column);
+    if (earlier) field[field.files ? "files" : "value"] = earlier.files ?? earlier.value;
+  }
+  form.querySelectorAll("[data-picks]").forEach(showChosen);
+});
