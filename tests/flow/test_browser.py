@@ -59,9 +59,10 @@ def test_from_sign_in_to_a_verified_service(team, new_page, tmp_path):
 
     curl = page.locator("pre", has_text="curl").inner_text()
     assert "basic" not in curl
+    page.get_by_role("link", name="Subscription and keys").click()
     press(page, "New key")
     press(page, "Make key")
-    curl = curl.replace("YOUR_KEY", page.locator(".secret pre").inner_text())
+    curl = curl.replace("$NORIA_API_KEY", page.locator(".secret pre").first.inner_text())
     assert json.loads(subprocess.check_output([*shlex.split(curl), "--noproxy", "*"]))["version"] == 1
 
     page.goto(f"{portal}/w/{team.code}/scenes/churn")
