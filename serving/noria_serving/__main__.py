@@ -5,6 +5,7 @@
 
 import logging
 import os
+import resource
 import signal
 import sys
 
@@ -13,6 +14,7 @@ import uvicorn
 from noria_core.errors import Refusal
 from noria_core.settings import Service, load_settings
 
+MOST_FILES = 10_240
 SHUTDOWN_GRACE_S = 5
 # Longer than most clients keep an idle connection, so that they close it first.
 KEEP_ALIVE_S = 75
@@ -21,6 +23,9 @@ KEEP_ALIVE_S = 75
 def main() -> None:
     # Uvicorn shuts down, then raises the signal again. Being asked to stop is no failure.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    # Each connection takes a descriptor, and so does each lane.
+    _, allowed = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (allowed if 0 < allowed < MOST_FILES else MOST_FILES, allowed))
     settings = load_settings()
     settings.paths.create()
     # BentoML and the numeric libraries read these when they are imported.

@@ -23,7 +23,7 @@ async def settle(model: ServedModel, lanes: Lanes) -> None:
         ]
         shadowed = await _first_sound([model.versions.get(traffic.shadow or 0)], lanes)
         if shadowed is not (model.shadow and model.shadow.version) or model.live not in before:
-            model.shadow = shadowed and Shadow(shadowed)
+            model.shadow = Shadow(shadowed) if shadowed else None
         active = model.active()
         for version in {*before, *model.versions.values()}:
             version.pinned = model.kept and version in active

@@ -13,13 +13,14 @@ from noria_core.errors import Refusal
 from noria_core.gateway.lanes import LaneSpec
 from noria_core.jobs.protocol import Shard
 from noria_serving import frames
-from noria_serving.lane.dialling import Line
+from noria_serving.lane.dialling import SILENCE_S, Line
 from noria_serving.lane.marks import Marks
 from noria_serving.lane.orders import Room
 from noria_serving.lane.worker import Worker, tune_process
 
 POLL_S = 0.2
 REDIAL_S = 1
+HUNG_S = SILENCE_S + 30
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ class OwnLane:
         self.leaving = threading.Event()
 
     def run(self) -> None:
-        threading.Thread(target=self._await_notice, daemon=True).start()
+        threading.Thread(target=self._keep_watch, daemon=True).start()
         while not self.leaving.is_set():
             with contextlib.suppress(OSError), self._line.dial(self._room) as connection:
                 self._serve(connection)
@@ -48,18 +49,25 @@ class OwnLane:
 
     def _serve(self, connection: socket.socket) -> None:
         logger.info("Joined the gateway.")
-        self._worker = Worker(connection, self._line.fetch, Marks(), self._room)
+        marks = Marks()
+        self._worker = Worker(connection, self._line.fetch, marks, self._room)
         self._worker.run()
+        while marks.busy():
+            time.sleep(POLL_S)
         self._worker = None
         logger.info("Left the gateway.")
 
-    def _await_notice(self) -> None:
-        """The gateway hangs up once it has every answer."""
+    def _keep_watch(self) -> None:
+        """For a notice, after which the gateway hangs up once it has every answer, and for a hang."""
         while True:
             if self._shard.should_suspend():
                 self.leaving.set()
-            if self.leaving.is_set() and (worker := self._worker):
-                worker.send(frames.frame(frames.LEAVING))
+            if worker := self._worker:
+                if time.perf_counter() - worker.heard_at > HUNG_S:
+                    logger.error("The model hangs, so this lane ends.")
+                    os._exit(1)
+                if self.leaving.is_set():
+                    worker.send(frames.frame(frames.LEAVING))
             time.sleep(POLL_S)
 
 

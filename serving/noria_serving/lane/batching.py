@@ -76,7 +76,8 @@ class Batcher:
 
     def _take(self) -> list[Question]:
         batch: list[Question] = []
-        stale, size, oldest = [], 0, perf_counter() - LONGEST_WAIT_S
+        stale: list[Question] = []
+        size, oldest = 0, perf_counter() - LONGEST_WAIT_S
         most = min(MOST_CALLS, int(BATCH_S / self._seconds_a_call)) if self._seconds_a_call else 1
         with self._lock:
             while self._waiting and (not batch or (len(batch) < most and size < MOST_BYTES)):

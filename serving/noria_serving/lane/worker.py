@@ -43,12 +43,14 @@ class Worker:
         self._threads = ThreadPoolExecutor(32, "answer", marks.enrol)
         self._loaders = ThreadPoolExecutor(8, "load", marks.enrol)
         self._sending = threading.Lock()
+        self.heard_at = perf_counter()
 
     def run(self) -> None:
         """Until the gateway closes the connection."""
         reader = frames.Reader()
         with contextlib.suppress(OSError):
             while data := self._connection.recv(1 << 16):
+                self.heard_at = perf_counter()
                 self._handle(reader.feed(data))
         for pool in (self._threads, self._loaders):
             pool.shutdown(wait=False, cancel_futures=True)

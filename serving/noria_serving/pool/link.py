@@ -41,6 +41,8 @@ class Link(asyncio.Protocol):
         self.leaving = False
         self.silence = 0
         """For how many of the watchdog's rounds it has owed a word."""
+        self.oldest, self.oldest_rounds = 0, 0
+        """The number of the call that it has had longest, and for how many rounds that has been so."""
         self.end_process: Callable[[], None] = lambda: None
         self._on_lost, self._loop = on_lost, asyncio.get_running_loop()
         self._transport: asyncio.Transport | None = None

@@ -35,10 +35,10 @@ def inspect(lanes: Lanes) -> None:
 
 def _is_hung(link: Link) -> bool:
     """A thread cannot be stopped, so its lane has to go."""
-    overdue = time.perf_counter() - LONGEST_S
-    number, oldest = next(iter(link.pending.items()), (0, None))
-    if oldest and oldest.started < overdue:
-        link.pending.pop(number).time_out(LONGEST_S)
+    oldest = next(iter(link.pending), 0)
+    link.oldest, link.oldest_rounds = oldest, link.oldest_rounds + 1 if oldest == link.oldest else 0
+    if oldest and link.oldest_rounds * ROUND_S > LONGEST_S:
+        link.pending.pop(oldest).time_out(LONGEST_S)
         return True
     started_by = time.monotonic() - LONGEST_S
     return any(not copy.loaded and copy.since < started_by for copy in link.copies.values())
