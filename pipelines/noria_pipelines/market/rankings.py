@@ -83,14 +83,14 @@ def _subscriber(sums: Sums, username: str | None = None, last_at: datetime | Non
 
 def _figure(order: str, since: date) -> ColumnElement[Any]:
     """Of each listing of the outer query. It is null for one with no calls, or no ratings."""
-    of_ratings = {
+    of_ratings: dict[str, ColumnElement[Any]] = {
         "ratings": func.count(Rating.id),
         "function": func.avg(Rating.function),
         "accuracy": func.avg(Rating.accuracy),
     }
     if order in of_ratings:
         return select(of_ratings[order]).where(Rating.listing_id == Listing.id).scalar_subquery()
-    of_calls = {
+    of_calls: dict[str, ColumnElement[Any]] = {
         "calls": func.sum(DailyUsage.calls),
         "errors": func.sum(DailyUsage.failed),
         "latency": func.sum(DailyUsage.seconds) / func.nullif(func.sum(DailyUsage.calls), 0),
