@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Body, Query
 
 from noria.api.access import Caller, Number
 from noria_core.gateway.plans import Limits
@@ -21,9 +21,13 @@ from noria_pipelines.market.records import (
 
 router = APIRouter(tags=["market"])
 
+Replied = Annotated[Reply, Body(default_factory=Reply)]
+
 
 @router.put("/listings/{name}/subscription")
-def subscribe(context: Caller, name: str, wish: NewSubscription) -> SubscriptionView:
+def subscribe(
+    context: Caller, name: str, wish: Annotated[NewSubscription, Body(default_factory=NewSubscription)]
+) -> SubscriptionView:
     """Subscribe, or ask to. An account has one subscription to a model, which this makes or changes."""
     return subscriptions.subscribe(context, name, wish)
 
@@ -47,17 +51,17 @@ def cancel_subscription(context: Caller, number: Number) -> SubscriptionView:
 
 
 @router.post("/subscriptions/{number}/approve")
-def approve_subscription(context: Caller, number: Number, reply: Reply) -> SubscriptionView:
+def approve_subscription(context: Caller, number: Number, reply: Replied) -> SubscriptionView:
     return approving.decide(context, number, Decision.APPROVE, reply)
 
 
 @router.post("/subscriptions/{number}/reject")
-def reject_subscription(context: Caller, number: Number, reply: Reply) -> SubscriptionView:
+def reject_subscription(context: Caller, number: Number, reply: Replied) -> SubscriptionView:
     return approving.decide(context, number, Decision.REJECT, reply)
 
 
 @router.post("/subscriptions/{number}/end")
-def end_subscription(context: Caller, number: Number, reply: Reply) -> SubscriptionView:
+def end_subscription(context: Caller, number: Number, reply: Replied) -> SubscriptionView:
     """Its keys stop, until it is approved again."""
     return approving.decide(context, number, Decision.END, reply)
 
@@ -81,7 +85,7 @@ def list_keys(context: Caller, name: str, paging: Annotated[Paging, Query()]) ->
 
 
 @router.post("/listings/{name}/keys", status_code=201)
-def issue_key(context: Caller, name: str, new: NewKey | None = None) -> IssuedKey:
+def issue_key(context: Caller, name: str, new: Annotated[NewKey, Body(default_factory=NewKey)]) -> IssuedKey:
     """Make a key for the model, subscribing first if that needs no approval. It is shown this once."""
     return keys.issue_key(context, name, new)
 

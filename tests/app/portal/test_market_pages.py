@@ -50,3 +50,11 @@ def test_an_owner_shares_a_listing_and_decides_on_a_request(portal, context):
         done(buyer.submit(re.search(rf'action="([^"]+/{ending})"', pages[-1].text)[1]))
     left = buyer.get(f"{listing}/keys").text
     assert [text for text in ("Cancelled", "No keys yet", "1,500 a day") if text not in left] == []
+
+
+def test_a_request_with_nothing_to_say_needs_no_body(portal, context):
+    add_listing(context)
+    api = "/api/v1/workspaces/default"
+    number = portal.owner.put(f"{api}/listings/churn/subscription").json()["id"]
+    assert portal.owner.post(f"{api}/listings/churn/keys").json()["api_key"].startswith("nk_")
+    assert portal.owner.post(f"{api}/subscriptions/{number}/end").json()["state"] == "ended"
