@@ -174,8 +174,8 @@ def _changed(listing: Listing, change: Change) -> Traffic:
 
 
 def _candidate(traffic: Traffic) -> int:
-    candidates = list(traffic.canary) or [traffic.shadow]
-    if len(candidates) > 1 or candidates[0] is None:
+    candidates = list(traffic.canary) or ([traffic.shadow] if traffic.shadow else [])
+    if len(candidates) != 1:
         raise Refusal("There is no single canary or shadow. Name the version to promote.")
     return candidates[0]
 

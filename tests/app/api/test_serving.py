@@ -94,7 +94,8 @@ def test_a_version_goes_from_shadow_to_canary_to_live_and_back_and_a_broken_one_
     command("lanes", "price", "--pin", "1")
     client.clusters.set_quota("inference", "default", most_cpus=0.5)
     (problem,) = client.serving.status("price")["problems"]
-    assert problem.startswith('"price" cannot have a lane of its own') and "may use 0.5 at most" in problem
+    assert problem.startswith('"price" cannot have a lane of its own')
+    assert "may use 0.5 at most" in problem
     actions = [entry.action for entry in context.all(context.select(AuditEntry).order_by(AuditEntry.id))]
     assert [action.removeprefix("serving.") for action in actions if action.startswith("serving.")] == [
         *("version-withdrawn", "shadow-set", "canary-set", "alias-set", "placed", "placed", "placed")
