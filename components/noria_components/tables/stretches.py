@@ -7,9 +7,11 @@ each shape in each column, and every stretch is typed with these specimens added
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
+from pydantic import BaseModel
 
 from noria_components.tables import limits
 from noria_components.tables.cells import (
@@ -41,78 +43,85 @@ _SHAPING = (
 _Specimens = dict[str, tuple[str, str]]
 
 
-class Survey:
-    """What the first pass learns. `on_rows` hears how many rows it has seen."""
+class Survey(BaseModel):
+    """What the first pass learns. It can be saved, so that work that is resumed need not repeat the pass."""
 
-    def __init__(
-        self, name: str, sources: Sequence[Source], options: ReadOptions, on_rows: Callable[[int], None]
-    ) -> None:
-        self.rows = 0
-        self.problems: list[Problem] = []
-        self._name, self._options, self._on_rows = name, options, on_rows
-        self._places: list[tuple[Source, dict[str, int]]] = []
-        self._specimens: dict[str, _Specimens] = {}
-        self._native: set[str] = set()
-        self._decimal: str | None = None
+    name: str
+    options: ReadOptions
+    rows: int = 0
+    problems: list[Problem] = []
+    # For each file, where it has each column.
+    places: list[dict[str, int]] = []
+    specimens: dict[str, _Specimens] = {}
+    native: set[str] = set()
+    decimal: str | None = None
+
+    @classmethod
+    def of(
+        cls, name: str, sources: Sequence[Source], options: ReadOptions, on_rows: Callable[[int], None]
+    ) -> Self:
+        """`on_rows` hears how many rows have been seen."""
+        survey = cls(name=name, options=options)
         for source in sources:
-            self._look_at(source)
-        if not self._specimens:
+            survey._merge(source, sources[0], survey._look_at(source, on_rows))
+        if not survey.specimens:
             raise Refusal(f"{name} is empty: it has no header and no rows.")
+        return survey
 
-    def stretches(self, skip: int = 0) -> Iterator[tuple[TextTable, slice]]:
+    def stretches(self, sources: Sequence[Source], skip: int = 0) -> Iterator[tuple[TextTable, slice]]:
         """Each stretch, and which of its rows are its own and come after the table's first `skip`."""
-        for source, places in self._places:
-            for cells in _stretches(source, self._options):
+        for source, places in zip(sources, self.places, strict=True):
+            for cells in _stretches(source, self.options):
                 if skip < len(cells.lines):
                     parts = [(f"{source.name}, {cells.unit}", cells.lines)]
                     table = self._with_specimens(columns_at(source, cells, places))
                     yield replace(table, parts=parts), slice(skip, len(cells.lines))
                 skip = max(0, skip - len(cells.lines))
 
-    def specimens(self) -> TextTable:
-        """A short table that is typed as the whole one is, and shows most of what is wrong with it."""
-        return self._with_specimens({name: pa.chunked_array([], pa.string()) for name in self._specimens})
+    def sample(self) -> TextTable:
+        """The specimens alone. They are typed as the whole table is, and show most of its faults."""
+        return self._with_specimens({name: pa.chunked_array([], pa.string()) for name in self.specimens})
 
     def _with_specimens(self, own: dict[str, pa.ChunkedArray]) -> TextTable:
-        height = max(map(len, self._specimens.values()))
+        height = max(map(len, self.specimens.values()))
         columns, borrowed = [], {}
-        for name, specimens in self._specimens.items():
+        for name, specimens in self.specimens.items():
             texts = [text for text, _ in specimens.values()]
             below = pa.array([*texts, *[None] * (height - len(texts))], pa.string())
-            columns.append(encode(name, [*own[name].chunks, below], self._options, name in self._native))
+            columns.append(encode(name, [*own[name].chunks, below], self.options, name in self.native))
             borrowed |= {(name, text): place for text, place in specimens.values()}
-        return TextTable(self._name, columns, [], self._decimal, (), borrowed)
+        return TextTable(self.name, columns, [], self.decimal, (), borrowed)
 
-    def _look_at(self, source: Source) -> None:
+    def _look_at(self, source: Source, on_rows: Callable[[int], None]) -> dict[str, _Specimens]:
         # By position, because the names are settled only at the file's end.
         found: dict[int, _Specimens] = defaultdict(dict)
         filled: set[int] = set()
-        for cells in _stretches(source, self._options):
+        for cells in _stretches(source, self.options):
             for at, column in enumerate(cells.columns):
                 self._collect(found[at], column, f"{source.name}, {cells.unit}", cells)
             filled |= filled_unnamed(cells)
-            self._native |= set(map(clean_name, cells.native))
+            self.native |= set(map(clean_name, cells.native))
             self.problems += cells.problems[: _MOST_PROBLEMS - len(self.problems)]
             self.rows += len(cells.lines)
-            self._on_rows(self.rows)
-        places = column_places(source, cells.names, filled)
-        named = {name: found[at] for name, at in places.items()}
-        for name in (name for name in source.partition if name not in named):
-            folder = pa.chunked_array([[source.partition[name]]])
-            self._collect(named.setdefault(name, {}), folder, source.name, None)
-        if self._places:
-            require_same_columns(source, named, self._places[0][0], self._specimens)
-        else:
-            self._decimal = cells.decimal
-        self._places.append((source, places))
-        for name, specimens in named.items():
-            known = self._specimens.setdefault(name, {})
+            on_rows(self.rows)
+        self.decimal = self.decimal if self.places else cells.decimal
+        self.places.append(column_places(source, cells.names, filled))
+        return {name: found[at] for name, at in self.places[-1].items()}
+
+    def _merge(self, source: Source, first: Source, found: dict[str, _Specimens]) -> None:
+        for name, value in source.partition.items():
+            if name not in found:
+                self._collect(found.setdefault(name, {}), pa.chunked_array([[value]]), source.name, None)
+        if source is not first:
+            require_same_columns(source, found, first, self.specimens)
+        for name, specimens in found.items():
+            known = self.specimens.setdefault(name, {})
             known.update([pair for pair in specimens.items() if pair[0] not in known][: _room(known)])
 
     def _collect(self, known: _Specimens, cells: pa.ChunkedArray, place: str, of: Cells | None) -> None:
         if not _room(known):
             return
-        column = encode("", cells.chunks, self._options)
+        column = encode("", cells.chunks, self.options)
         shapes = column.values
         for pattern, mark in _SHAPING:
             shapes = shapes.str.replace(pattern, mark, regex=True)

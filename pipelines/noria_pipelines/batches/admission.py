@@ -20,7 +20,7 @@ from noria_pipelines.datasets.records import Holds
 from noria_pipelines.market.listings import get_owned, get_published
 
 _COMMAND = ("python", "-m", "noria_pipelines.batches.job")
-_TABLE_MB, _ENCODER_MB = 1536, 2560
+_TABLE_MB, _ENCODER_MB = 1024, 2048
 # A workbook is read whole, and is a zip.
 _WORKBOOK_GROWTH = 40
 

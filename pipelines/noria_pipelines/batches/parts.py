@@ -12,7 +12,7 @@ from noria_core.files import write_atomically
 class Parts:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self.header = folder / "header"
+        self.header, self.survey = folder / "header", folder / "survey.json"
         self.files: list[Path] = []
         self.rows = 0
         for file in sorted(folder.glob("rows-*")):

@@ -56,9 +56,7 @@ class BatchRequest(Scoring):
         if self.dataset_version and not self.dataset:
             raise Refusal("A dataset version goes with the name of its dataset.")
         if self.dataset and any(value for _, value in self.read_options()):
-            raise Refusal(
-                "A stored dataset has been read already. To read it another way, give the file again."
-            )
+            raise Refusal("A dataset has been read already. To read it another way, give the file again.")
 
 
 class NewTimetable(Scoring):

@@ -59,13 +59,16 @@ class _Scorer:
         print(f"Scored {counted(self._parts.rows, 'row')}.", flush=True)
 
     def _table(self) -> None:
-        manifest, spec = self._model.manifest, self._spec
+        manifest, spec, saved = self._model.manifest, self._spec, self._parts.survey
         options = prediction.with_missing(manifest, spec.options)
         with opened_sources(self._source, spec.most_bytes) as (name, sources):
-            survey = Survey(name, sources, options, lambda rows: self._tell(read=rows))
-            prediction.kept_and_inputs(manifest, survey.specimens(), options, spec.keep)
+            if not saved.exists():
+                found = Survey.of(name, sources, options, lambda rows: self._tell(read=rows))
+                write_atomically(saved, found.model_dump_json())
+            survey = Survey.model_validate_json(saved.read_bytes())
+            prediction.kept_and_inputs(manifest, survey.sample(), options, spec.keep)
             self._begin(survey.rows, survey.problems)
-            for text, own in survey.stretches(skip=self._parts.rows):
+            for text, own in survey.stretches(sources, skip=self._parts.rows):
                 kept, inputs = prediction.kept_and_inputs(manifest, text, options, spec.keep)
                 self._answer(kept.iloc[own], inputs.iloc[own])
 

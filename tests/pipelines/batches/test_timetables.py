@@ -67,7 +67,7 @@ def test_old_results_go_and_failures_do_not_push_out_the_good_ones(context, new,
     assert 'no "a.csv" in the inbox' in watching.describe_batch(context, bad.id).failure.message
 
 
-def test_a_timetable_acts_as_its_maker_for_as_long_as_they_may(context, new):
+def test_a_timetable_acts_as_its_maker_for_as_long_as_they_may(portal, context, new):
     maker = person(context, "developer")
     number = timetables.create_timetable(identify(context.settings, maker.token).enter("default"), new()).id
     assert (
