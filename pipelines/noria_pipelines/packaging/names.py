@@ -19,4 +19,6 @@ def package_name(name: str) -> str:
 def file_name(name: str, version: int, form: Format) -> str:
     if form is Format.WHEEL:
         return f"{package_name(name)}-{version}-py3-none-any.whl"
-    return f"{name}-v{version}{'-bento' if form is Format.BENTO else ''}.zip"
+    if form is Format.BENTO:
+        return f"{name}-v{version}-bento.zip"
+    return f"{name.rpartition('.')[2]}-v{version}.zip"

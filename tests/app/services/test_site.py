@@ -64,6 +64,11 @@ class Site:
             return self.http.get(f"http://127.0.0.1:{self.port + 4}/readyz").is_success
 
 
+def change_manifest(folder, **fields):
+    file = folder / "manifest.json"
+    file.write_text(json.dumps(json.loads(file.read_bytes()) | fields))
+
+
 def test_a_site_follows_its_centre_and_outlasts_it(portal, context, noria, tmp_path):
     def make_live(number, *earlier):
         context.update(listing, live_version=number, earlier=list(earlier), state="published")
@@ -76,8 +81,7 @@ def test_a_site_follows_its_centre_and_outlasts_it(portal, context, noria, tmp_p
     listing = add_listing(context, "prices", versions=(1, 2, 3, 4), kind="table-regression", live_version=1)
     folders = {one.version: context.settings.paths.root / one.folder for one in listing.versions}
     expected = {number: load_model(folder).predict([ROW]) for number, folder in folders.items()}
-    manifest = json.loads((folders[4] / "manifest.json").read_text()) | {"format_version": 999}
-    (folders[4] / "manifest.json").write_text(json.dumps(manifest))
+    change_manifest(folders[4], format_version=999)
     port = portal.settings.port
     site = Site(tmp_path / "site", f"http://127.0.0.1:{port}", person(context, Role.DEVELOPER).token)
 
@@ -102,7 +106,7 @@ def test_a_site_follows_its_centre_and_outlasts_it(portal, context, noria, tmp_p
         site.until(lambda: "closed" in site.problem())
 
         # The version to roll back to has rotted at the centre. It does not hold up the live one.
-        (folders[1] / "trees.txt").write_text("rotten")
+        change_manifest(folders[1], files={"trees.txt": "0" * 64})
         make_live(3, 1)
         calls_until(3)
         site.until(lambda: "Version 1" in site.problem() and "checksum" in site.problem())

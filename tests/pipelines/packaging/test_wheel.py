@@ -18,7 +18,7 @@ ASK = """
 import importlib, json, sys
 models = [importlib.import_module(name) for name in sys.argv[1:]]
 rows = json.load(sys.stdin)
-print(json.dumps([[model.predict(rows), hasattr(model._runtime.noria_core.errors, "LATER")] for model in models]))
+print(json.dumps([[one.predict(rows), hasattr(one._runtime.noria_core.errors, "LATER")] for one in models]))
 """
 
 

@@ -1,5 +1,7 @@
 """The pages for taking a model away."""
 
+from typing import Any
+
 from fastapi import APIRouter, Response
 
 from noria.api.access import Number
@@ -37,7 +39,7 @@ def version_export_page(visit: Member, name: str, version: Number) -> Response:
     return visit.page("models/export.html", scene=scene, number=version, **names)
 
 
-def _names(model: str, version: int) -> dict[str, object]:
+def _names(model: str, version: int) -> dict[str, Any]:
     return {
         "package": package_name(model),
         "files": {form: file_name(model, version, form) for form in Format},
