@@ -10,6 +10,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from noria_core.gateway.limits import most_rows
 from noria_serving import metrics
 from noria_serving.descriptions import describe, manifest_of
 from noria_serving.desk import version_for
@@ -93,7 +94,8 @@ class Routes:
 
     async def _describe(self, request: Request, asked: re.Match[str]) -> Response:
         model, version = self._open(request, asked)
-        return _json(describe(model, version, await manifest_of(model, version)) | self._limits())
+        manifest = await manifest_of(model, version)
+        return _json(describe(model, version, manifest) | self._limits(manifest.embeds))
 
     async def _openapi(self, request: Request, asked: re.Match[str]) -> Response:
         model, version = self._open(request, asked)
@@ -136,9 +138,12 @@ class Routes:
         self._gateway.access.grants(request.authorization)
         return reply(orjson.dumps(INDEX | self._limits(), option=orjson.OPT_INDENT_2))
 
-    def _limits(self) -> dict[str, dict[str, int]]:
+    def _limits(self, embeds: bool = False) -> dict[str, dict[str, int]]:
         return {
-            "limits": {"rows": self._gateway.settings.gateway_max_rows, "bytes": self._gateway.desk.max_bytes}
+            "limits": {
+                "rows": most_rows(self._gateway.settings.gateway_max_rows, embeds),
+                "bytes": self._gateway.desk.max_bytes,
+            }
         }
 
 

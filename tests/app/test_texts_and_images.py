@@ -8,14 +8,17 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from noria.cli.auditing import audit
 from noria_components.runtime import InputError, load_model
+from noria_core.extensions import extension_names
 from noria_pipelines.packaging.pyfunc import save_pyfunc
 from tests.embedded import PATTERNS, TOPICS, messages, picture, save_pictures
 from tests.pipelines.packaging.conftest import HIDE_NORIA
+from tests.samples import AGE, TARGET, customers, saved
 from tests.serving.conftest import Gateway
 from tests.serving.models import write_model
 
@@ -50,10 +53,26 @@ def images(noria, folder):
 
 
 @pytest.fixture(scope="module")
-def gateway(folder, texts, images):
+def models(noria, folder, texts, images):
+    """A trained model of each kind, and a file to ask it about."""
+    table = saved(customers(), folder / "customers.csv")
+    for name, target in (("classes", TARGET), ("ages", AGE)):
+        assert (
+            noria("train", table, "--target", target, "--out", folder / name, "--budget", 1).returncode == 0
+        )
+    return {
+        "table-classification": (folder / "classes", table),
+        "table-regression": (folder / "ages", table),
+        "text-classification": (texts, saved(messages()[::9], folder / "some-messages.csv")),
+        "image-classification": (images, save_pictures(folder / "new-pictures", each=4)),
+    }
+
+
+@pytest.fixture(scope="module")
+def gateway(folder, models):
     gateway = Gateway(folder / "home")
     table = write_model(folder / "table")
-    gateway.write(**{model.name: (1, {1: str(model)}) for model in (texts, images, table)})
+    gateway.write(**{model.name: (1, {1: str(model)}) for model in (table, *dict(models.values()))})
     try:
         gateway.start()
         yield gateway
@@ -64,6 +83,12 @@ def gateway(folder, texts, images):
 
 def encoded(content):
     return {"file": base64.b64encode(content).decode()}
+
+
+def answer_in(line):
+    label = line.pop("prediction")
+    shares = {name.removeprefix("probability:"): float(share) for name, share in line.items()}
+    return {"label": label, "probabilities": shares} if shares else {"value": float(label)}
 
 
 def labels_of(answer):
@@ -117,6 +142,31 @@ def test_the_gateway_takes_texts_and_images_in_json_and_images_in_a_form(gateway
     described = gateway.client.get("/v1/models/images", headers=gateway.operator).json()
     assert described["inputs"] == [{"name": "file", "type": "image"}]
     assert gateway.predict("images", described["example"]["rows"]).is_success
+
+
+@pytest.mark.parametrize("kind", extension_names("kinds"))
+def test_served_answers_equal_those_of_noria_predict(noria, gateway, models, kind):
+    model, data = models[kind]
+    assert json.loads((model / "manifest.json").read_bytes())["kind"] == kind
+    printed = noria("predict", model, data).stdout.splitlines()
+    if data.is_dir():
+        expected = list(map(json.loads, printed))
+        rows = [encoded((data / line.pop("file")).read_bytes()) for line in expected]
+    else:
+        expected = list(map(answer_in, csv.DictReader(printed)))
+        rows = list(csv.DictReader(data.read_text("utf-8").splitlines()))
+    with ThreadPoolExecutor(8) as threads:
+        alone = [
+            one.json()["predictions"][0]
+            for one in threads.map(lambda row: gateway.predict(model.name, [row]), rows)
+        ]
+    assert gateway.predict(model.name, rows).json()["predictions"] == alone == expected != []
+
+
+def test_a_request_holds_fewer_texts_than_rows_of_a_table(gateway):
+    refused = gateway.predict("texts", [{"message": "x"}] * 1001)
+    assert (refused.status_code, "limit of 1,000" in refused.json()["detail"]) == (413, True)
+    assert gateway.client.get("/v1/models/texts", headers=gateway.operator).json()["limits"]["rows"] == 1000
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import logging
+import os
 import socket
 import sys
 import threading
@@ -13,6 +14,7 @@ from pathlib import Path
 from time import perf_counter
 
 from noria_core.errors import NoriaError
+from noria_core.gateway.limits import most_rows
 from noria_serving import frames
 from noria_serving.dialects.protocol import Served
 from noria_serving.lane.answering import Answerer, Question, refusal
@@ -33,6 +35,8 @@ def tune_process() -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     # The loop waits this long for the interpreter each time that a batch's thread holds it.
     sys.setswitchinterval(0.0005)
+    # A lane runs batches side by side, each on one core. An encoder reads this when it is loaded.
+    os.environ["OMP_NUM_THREADS"] = "1"
     gc.freeze()
 
 
@@ -111,7 +115,8 @@ class Worker:
             known = isinstance(error, NoriaError)
             outcome = Outcome(failure=str(error) if known else f"{type(error).__name__}: {error}")
         else:
-            served = Served(order.name, order.version, model.manifest, order.max_rows, order.max_bytes)
+            max_rows = most_rows(order.max_rows, model.manifest.embeds)
+            served = Served(order.name, order.version, model.manifest, max_rows, order.max_bytes)
             self._loaded[version_id] = Batcher(
                 version_id, Answerer(model, served), self._room.cpus, self._threads, self._marks, self.send
             )

@@ -14,7 +14,7 @@ from noria_serving.lane.orders import Room
 from noria_serving.pool.link import Link
 
 NODE = "gateway"
-# Idle maths threads spin, which costs a single row more than its answer. A lane runs batches side by side.
+# Idle maths threads spin, which costs a single row more than its answer.
 _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
 
 _connecting: set[asyncio.Task[object]] = set()
