@@ -34,10 +34,12 @@ PAGES = (
     *("datasets/scene-{n}/versions", "datasets/scene-{n}/settings", "new-dataset", "new-training"),
     *("trainings", "trainings?page=400", "trainings?q={n}", "trainings?state=trained", "trainings/{n}"),
     *("models", "models?state=published", "models/scene-{n}/versions/10"),
-    *("services", "services?order=calls", "services/scene-{n}"),
+    *("services", "services?order=calls", "services/scene-{n}", "services/scene-{n}/try"),
+    *("statistics", "statistics?days=365", "services/scene-{n}/statistics", "services/scene-{n}/ratings"),
+    *("subscriptions", "subscribers", "serving", "batches", "jobs"),
     *("labelling", "members", "invitations", "audit", "audit?q=nothing"),
 )
-PLATFORM_PAGES = ("/accounts/me", "/admin/workspaces", "/admin/accounts", "/admin/audit")
+PLATFORM_PAGES = ("/cluster", "/accounts/me", "/admin/workspaces", "/admin/accounts", "/admin/audit")
 
 
 def page_times(settings: Settings) -> list[Figure]:

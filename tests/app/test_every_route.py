@@ -27,8 +27,13 @@ NEEDS = {
         save_quota drop_quota make_node save_node set_cards_aside pause_node wake_node make_join_token
         drop_node""",
     MEMBER: "get_dashboard dashboard_page",
-    "call": """list_listings get_listing verify_service get_interface predict download_package get_calls
-        list_keys issue_key revoke_key services_page service_page verify_model make_key drop_key""",
+    "call": """list_listings get_listing verify_service get_interface predict download_package list_keys
+        issue_key revoke_key services_page service_page verify_model make_key drop_key get_card try_page
+        try_model get_release download_released_file exports_page get_market_statistics rank_models
+        get_listing_statistics list_ratings summarise_ratings get_rating rate_listing remove_rating
+        market_statistics_page listing_statistics_page ratings_page give_rating drop_rating
+        list_listing_categories subscribe list_subscriptions get_subscription cancel_subscription keys_page
+        make_subscription subscriptions_page drop_subscription""",
     "label": """labelling_page for_label_studio get_my_work list_notices take_items take_work list_entries
         get_entry catalogue_page""",
     "catalogue": "add_entries change_entry make_entries save_entry",
@@ -46,7 +51,8 @@ NEEDS = {
         assigned_items_page list_jobs get_job get_job_log download_job_outputs get_scheduler get_spending
         list_clusters get_cluster list_nodes get_node overview_page queue_page nodes_page node_page
         cluster_page jobs_page job_page more_log whole_log embedded_overview_page embedded_queue_page
-        embedded_nodes_page embedded_node_page embedded_cluster_page embedded_job_page embedded_more_log""",
+        embedded_nodes_page embedded_node_page embedded_cluster_page embedded_job_page embedded_more_log
+        export_version version_export_page get_serving_overview get_serving serving_page serving_tab""",
     "edit": """create_scene change_scene begin_upload get_upload discard_upload check_upload put_file
         create_dataset change_dataset add_dataset_version put_contract accept_version scene_wizard make_scene
         save_scene new_dataset_page read_upload make_dataset make_version save_dataset save_contract
@@ -55,8 +61,15 @@ NEEDS = {
         make_training begin_training halt_training end_labelling change_job delete_job cancel_job
         suspend_job resume_job move_job end_job pause_job wake_job shift_job save_priority drop_job""",
     "script": "submit_job check_job new_job_page make_job",
-    "publish": "publish roll_back close_service publish_model roll_model_back close_model",
-    "share": "share_dataset save_sharing",
+    "publish": """publish roll_back close_service publish_model roll_model_back close_model rank_subscribers
+        place_model serve_version withdraw_version set_canary end_canary set_shadow end_shadow set_alias
+        remove_alias promote_version add_served_version drop_served_version save_canary drop_canary
+        save_shadow drop_shadow save_alias drop_alias promote_served_version save_loading save_lanes
+        change_listing set_listing_terms approve_subscription reject_subscription end_subscription
+        limit_subscription reset_subscription_limits listing_settings_page save_listing save_listing_terms
+        subscribers_page listing_subscribers_page subscriber_page decide_subscription save_subscription_limits
+        drop_subscription_limits""",
+    "share": """share_dataset save_sharing share_listing save_listing_sharing""",
     "delete": """delete_scene delete_dataset delete_training delete_model_version drop_scene drop_dataset
         drop_training delete_project delete_assignment drop_project drop_assignment""",
     "people": """rename_workspace list_members add_member import_members change_role remove_member
@@ -90,6 +103,10 @@ FIELDS = {
     "token": "x",
     "address": "x",
     "offer": {},
+    "visibility": "private",
+    "function": 3,
+    "accuracy": 3,
+    "percent": 1,
 }
 
 

@@ -48,7 +48,7 @@ _REASONS = {
         ),
         *(f"nodes/{name}.py" for name in ("keeper", "limits", "outcomes")),
     ),
-    "noria_core": ("jobs/re*.py", "nodes/clusters.py"),
+    "noria_core": ("gateway/plans.py", "jobs/re*.py", "nodes/clusters.py"),
     "noria_pipelines": ("cluster/records.py",),
 }
 _REASON = re.compile(r"[a-z][a-z_']* .* .*[^.]")
@@ -96,6 +96,7 @@ _SHORTFALLS = (
     "fetching its checkpoint",
     "installing its requirements",
     "pip could not install its requirements: {0}",
+    "ONNX Runtime cannot use this node's GPU. Install onnxruntime-gpu there.",
 )
 
 
