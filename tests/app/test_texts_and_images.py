@@ -13,10 +13,16 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from noria.cli.auditing import audit
+from noria.cli.local import predict
 from noria_components.runtime import InputError, load_model
 from noria_core.extensions import extension_names
+from noria_core.nodes.head import enrol_head
+from noria_pipelines.market.listings import live_folder
 from noria_pipelines.packaging.pyfunc import save_pyfunc
 from tests.embedded import PATTERNS, TOPICS, messages, picture, save_pictures
+from tests.furniture import add_dataset, uploaded
+from tests.listings import add_listing
+from tests.pipelines.batches.conftest import finished, prepared
 from tests.pipelines.packaging.conftest import HIDE_NORIA
 from tests.samples import AGE, TARGET, customers, saved
 from tests.serving.conftest import Gateway
@@ -126,6 +132,21 @@ def test_images_are_answered_as_json_lines(noria, images, tmp_path):
     answers = [json.loads(line) for line in result.stdout.splitlines()]
     assert [(one["file"], one["label"]) for one in answers] == [("a.PNG", "noise"), ("b.png", "stripes")]
     assert "c.png" in result.stderr
+
+
+@pytest.mark.parametrize(("kind", "file"), [("text", "messages.csv"), ("image", "pictures.zip")])
+def test_a_batch_gives_what_predict_prints_for_a_file_and_for_its_dataset(
+    context, request, capsys, folder, kind, file
+):
+    enrol_head(context.settings)
+    model = live_folder(context, add_listing(context, kind=f"{kind}-classification"))
+    shutil.copytree(request.getfixturevalue(f"{kind}s"), model, dirs_exist_ok=True)
+    capsys.readouterr()
+    predict(str(model), folder / file)
+    printed = capsys.readouterr().out
+    add_dataset(context, folder / file, "rows", target=None)
+    for source in ({"upload": uploaded(context, folder / file)}, {"dataset": "rows"}):
+        assert finished(context, prepared(context, **source)) == printed
 
 
 def test_a_string_is_never_opened_as_a_path(images, folder):

@@ -84,14 +84,13 @@ class Converter:
     def _misfit(self, column: TextColumn, kind: ColumnType) -> str:
         unread = self.interpreter.readings(column, kind).unread
         place, text = self.table.first_of(column, unread)
-        # A stretch cannot count the cells of the whole table.
-        cells = (
-            f" ({counted(int(column.counts[unread].sum()), 'such cell')})" if not self.table.borrowed else ""
-        )
+        cells = counted(int(column.counts[unread].sum()), "such cell")
+        if self.table.borrowed:
+            cells = "at least 1 such cell"
         retype = flag("--type", f"{column.name}=category")
         if column.name == self.goal.target:
             retype = "--kind table-classification"
         return (
-            f"{place}: {quoted(text)} in column {quoted(column.name)} is not a {_NOUNS[kind]}{cells}. "
+            f"{place}: {quoted(text)} in column {quoted(column.name)} is not a {_NOUNS[kind]} ({cells}). "
             f"Correct it, read it as missing with {flag('--na', text[:60])}, or pass {retype}."
         )

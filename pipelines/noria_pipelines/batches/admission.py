@@ -95,9 +95,10 @@ def _version_of(listing: Listing, wanted: str) -> int:
 
 def _require_fitting(data: DatasetVersion, listing: Listing, model: Path, request: BatchRequest) -> None:
     dataset, of_images = data.dataset, listing.scene.kind == IMAGE_CLASSIFICATION
-    if dataset.holds != (Holds.MEDIA if of_images else Holds.TABLE):
-        wanted = "images" if of_images else "a table"
-        raise Refusal(f'"{listing.scene.code}" scores {wanted}, which "{dataset.name}" does not hold.')
+    if of_images and dataset.holds != Holds.MEDIA:
+        raise Refusal(f'"{listing.scene.code}" scores images, which "{dataset.name}" does not hold.')
+    if not of_images and dataset.holds != Holds.TABLE:
+        raise Refusal(f'"{listing.scene.code}" scores a table, which "{dataset.name}" does not hold.')
     if hidden := [name for name in request.keep if name in dataset.sensitive]:
         raise Forbidden(f"{quoted(hidden[0])} is sensitive, and cannot be kept in a result. Keep an id.")
     # The dataset remembers the columns of its latest version. The job checks an earlier one's.

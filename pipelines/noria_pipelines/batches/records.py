@@ -76,7 +76,7 @@ class NewTimetable(Scoring):
         try:
             croniter(cron := " ".join(fields), datetime.now(UTC)).get_next()
         except (CroniterError, ValueError) as error:
-            raise ValueError(f"no time fits it ({error})") from error
+            raise ValueError("a field is out of range, or names a day that never comes") from error
         return cron
 
 

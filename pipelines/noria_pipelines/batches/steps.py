@@ -33,8 +33,8 @@ def prepare(context: Context, dag_run_id: str, params: Mapping[str, Any]) -> Job
         batch = ledger.get(context, batch.id)
         if batch.state is BatchState.CANCELLED:
             raise Refusal(f"Batch {batch.id} was cancelled. Start a new one.")
-        if batch.state is BatchState.FAILED:
-            # Someone has cleared the run in Airflow.
+        if batch.state is not BatchState.SUCCEEDED:
+            # This may be another try, or someone may have cleared the run in Airflow.
             batch = context.update(batch, state=BatchState.RUNNING, ended_at=None, failure=None)
     if batch.state is BatchState.RUNNING and not (shard.inputs / MODEL).exists():
         # Parts that are still there may be of a file that has changed since.
@@ -74,9 +74,7 @@ def collect(context: Context, job_key: str) -> None:
 
 def _stage(context: Context, batch: Batch, request: BatchRequest, inputs: Path) -> JobSpec:
     listing = admission.published(context, batch.scene.code)
-    if batch.model_version is None:
-        raise Refusal(f"Batch {batch.id} was refused before it began. Start a new one.")
-    model = admission.model_folder(context, listing, batch.model_version)
+    model = admission.model_folder(context, listing, batch.model_version or 0)
     shutil.copytree(model, inputs / MODEL, copy_function=os.link)
     (folder := inputs / DATA).mkdir()
     stored = version_by_id(context, batch.data_id or 0) if request.dataset else None

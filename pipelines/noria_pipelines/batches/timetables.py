@@ -10,7 +10,7 @@ from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.base import now
 from noria_core.database.tables import Batch, Scene, Timetable
-from noria_core.errors import NotFound
+from noria_core.errors import NotFound, Refusal
 from noria_core.paging import Page
 from noria_pipelines.batches import control
 from noria_pipelines.batches.admission import admit
@@ -40,6 +40,8 @@ def list_timetables(context: Context, search: TimetableSearch) -> Page[Timetable
 @needs(Permission.TRAIN)
 def create_timetable(context: Context, new: NewTimetable) -> TimetableView:
     """What would refuse a batch now refuses the timetable."""
+    if bool(new.dataset) == bool(new.file):
+        raise Refusal("A timetable needs either a dataset or a file from the inbox.")
     request = BatchRequest(**new.model_dump(include=set(Scoring.model_fields)))
     timetable = Timetable(
         scene_id=admit(context, request).listing.scene_id,
