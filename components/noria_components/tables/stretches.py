@@ -84,7 +84,8 @@ class Survey(BaseModel):
 
     def _with_specimens(self, own: dict[str, pa.ChunkedArray]) -> TextTable:
         height = max(map(len, self.specimens.values()))
-        columns, borrowed = [], {}
+        columns = []
+        borrowed: dict[tuple[str, str], str] = {}
         for name, specimens in self.specimens.items():
             texts = [text for text, _ in specimens.values()]
             below = pa.array([*texts, *[None] * (height - len(texts))], pa.string())
@@ -126,7 +127,8 @@ class Survey(BaseModel):
         for pattern, mark in _SHAPING:
             shapes = shapes.str.replace(pattern, mark, regex=True)
         shapes = shapes.drop_duplicates()
-        for code, shape in shapes[~shapes.isin(list(known))].iloc[: _room(known)].items():
+        new = shapes[~shapes.isin(list(known))].iloc[: _room(known)]
+        for code, shape in zip(new.index, new, strict=True):
             line = f" {of.lines[np.argmax(column.codes == code)]}" if of else ""
             known[shape] = (column.values[code], place + line)
 

@@ -1,5 +1,6 @@
 """Timetables. Airflow keeps their times: each is a DAG whose one task starts a batch."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -10,7 +11,7 @@ from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.base import now
 from noria_core.database.tables import Batch, Scene, Timetable
-from noria_core.errors import NotFound, Refusal
+from noria_core.errors import NoriaError, NotFound, Refusal
 from noria_core.paging import Page
 from noria_pipelines.batches import control
 from noria_pipelines.batches.admission import admit
@@ -22,7 +23,7 @@ from noria_pipelines.batches.records import (
     TimetableView,
 )
 from noria_pipelines.batches.roster import Times, dag_code, write_roster
-from noria_pipelines.runs.airflow import dag_page
+from noria_pipelines.runs.airflow import dag_page, delete_dag
 from noria_pipelines.scenes.lookup import get_scene
 
 _SHOWN = ("version", "dataset", "dataset_version", "file", "keep")
@@ -71,16 +72,14 @@ def delete_timetable(context: Context, number: int) -> None:
     timetable = get(context, number)
     if timetable.created_by != context.actor:
         context.require(Permission.DELETE)
-    with context.writing() as session:
-        session.execute(delete(Timetable).filter_by(id=number))
-    _changed(context, "timetable.deleted", timetable)
+    _drop(context, timetable)
+    context.audit("timetable.deleted", timetable.scene.code, timetable=number, cron=timetable.cron)
 
 
 def drop_all_of(context: Context, scene: Scene) -> None:
     """The timetables and the batches of a scene that is being deleted."""
-    with context.writing() as session:
-        session.execute(delete(Timetable).filter_by(scene_id=scene.id))
-    _tell_airflow(context)
+    for timetable in context.all(context.select(Timetable).filter_by(scene_id=scene.id)):
+        _drop(context, timetable)
     for batch in context.all(context.select(Batch).filter_by(scene_id=scene.id)):
         control.drop(context, batch)
 
@@ -90,6 +89,15 @@ def get(context: Context, number: int) -> Timetable:
         return context.get(Timetable, number)
     except NotFound:
         raise NotFound(f"There is no timetable {number} in this workspace.") from None
+
+
+def _drop(context: Context, timetable: Timetable) -> None:
+    with context.writing() as session:
+        session.execute(delete(Timetable).filter_by(id=timetable.id))
+    _tell_airflow(context)
+    # Otherwise Airflow hides the DAG some time after its file has stopped making it.
+    with suppress(NoriaError):
+        delete_dag(context, dag_code(timetable.id))
 
 
 def _changed(context: Context, action: str, timetable: Timetable) -> TimetableView:

@@ -77,6 +77,11 @@ class DagRun:
         return _call(self._context, method, path, body)
 
 
+def delete_dag(context: Context, dag_id: str) -> None:
+    """With its runs. One that its file still makes comes back."""
+    _call(context, "DELETE", f"/dags/{qualified(context.workspace, dag_id)}")
+
+
 def unfinished_runs(context: Context) -> set[tuple[str, str]]:
     """The DAG and run ids of the first hundred, in all workspaces."""
     runs = _call(context, "GET", "/dags/~/dagRuns?state=queued&state=running&limit=100")["dag_runs"]

@@ -1,6 +1,7 @@
 """The pages of batches and their timetables."""
 
 from contextlib import suppress
+from typing import Any
 from zoneinfo import available_timezones
 
 from fastapi import APIRouter, Response
@@ -98,7 +99,7 @@ def drop_timetable(visit: Member, timetable: Number) -> Response:
     return visit.to("batches", N_("The timetable is deleted. Its batches stay."))
 
 
-def _lists(visit: MemberVisit, model: str | None) -> dict[str, object]:
+def _lists(visit: MemberVisit, model: str | None) -> dict[str, Any]:
     return {
         "found": watching.list_batches(visit.context, visit.query(BatchSearch, model=model)),
         "times": timetables.list_timetables(
