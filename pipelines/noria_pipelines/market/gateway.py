@@ -22,6 +22,8 @@ from noria_core.settings import Service, Settings
 from noria_core.states import ListingState, ListingType, SubscriptionState
 from noria_pipelines.market.audience import open_to
 
+_STATUS_S, _REFRESH_S, _LOADING_S = 5, 15, 120
+
 
 def model_name(listing: Listing) -> str:
     return qualified(listing.workspace, listing.scene.code)
@@ -34,20 +36,21 @@ def rebuild_snapshot(settings: Settings) -> None:
         write_snapshot(settings.paths, snapshot)
 
 
-def update_gateway(settings: Settings) -> GatewayStatus:
+def update_gateway(settings: Settings, timeout_s: float = _LOADING_S) -> GatewayStatus:
     """Rebuild the snapshot, and return once the gateway has applied it."""
     rebuild_snapshot(settings)
-    return _status_in(call_gateway(settings, "POST", "/reload"))
+    return _status_in(call_gateway(settings, "POST", "/reload", timeout_s=timeout_s))
 
 
 def refresh_gateway(settings: Settings) -> None:
     """For a change that holds even if the gateway is down: it reads the snapshot when it starts."""
     with suppress(NoriaError):
-        update_gateway(settings)
+        update_gateway(settings, _REFRESH_S)
 
 
-def gateway_status(settings: Settings) -> GatewayStatus:
-    return _status_in(call_gateway(settings, "GET", "/status"))
+def gateway_status(settings: Settings, *, only_demand: bool = False) -> GatewayStatus:
+    path = "/status?only=demand" if only_demand else "/status"
+    return _status_in(call_gateway(settings, "GET", path, timeout_s=_STATUS_S))
 
 
 def _status_in(answer: httpx.Response) -> GatewayStatus:
@@ -62,13 +65,14 @@ def call_gateway(
     path: str,
     body: bytes | None = None,
     headers: dict[str, str] | None = None,
+    timeout_s: float = _LOADING_S,
 ) -> httpx.Response:
     headers = {"Authorization": f"Bearer {known_secrets(settings.paths).gateway_token}", **(headers or {})}
     url = settings.url_of(Service.GATEWAY) + path
     try:
         # Plain HTTP has no use for certificates, which are slow to load.
         return httpx.request(
-            method, url, content=body, headers=headers, timeout=120, trust_env=False, verify=False
+            method, url, content=body, headers=headers, timeout=timeout_s, trust_env=False, verify=False
         )
     except httpx.HTTPError as error:
         raise NoriaError(f"The gateway does not answer ({error}). See `noria logs gateway`.") from error
@@ -121,7 +125,7 @@ def grants(session: Session, settings: Settings, *among: ColumnElement[bool]) ->
 
 
 def _limits(session: Session) -> dict[int, Limits]:
-    active = select(Subscription.id, Subscription.limits, Listing.limits).join(Listing)
-    rows = session.execute(active.where(Subscription.state == SubscriptionState.ACTIVE))
+    """In every state: a call from the portal can arrive before the news that a subscription is active."""
+    rows = session.execute(select(Subscription.id, Subscription.limits, Listing.limits).join(Listing))
     limits = {number: Limits(**(default if own is None else own)) for number, own, default in rows}
     return {number: one for number, one in limits.items() if one.per_minute or one.quota is not None}

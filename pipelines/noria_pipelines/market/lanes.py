@@ -21,7 +21,7 @@ from noria_core.jobs import queue
 from noria_core.jobs.records import JobRequest, JobState
 from noria_core.secrets import SERVICE_USER
 from noria_core.settings import Settings
-from noria_pipelines.market.gateway import call_gateway
+from noria_pipelines.market.gateway import gateway_status
 from noria_pipelines.market.lane_jobs import JOINING, has_failed, lane_jobs, lane_request, lane_spec, setback
 
 # Failures stay for their logs, and to count. So many of them make the longest pause.
@@ -31,11 +31,10 @@ _FAILURES_KEPT, _FAILURES_STAY = 7, timedelta(hours=1)
 def tend_lanes(settings: Settings) -> None:
     """While the gateway is down the lanes stay as they are. They join it again when it is back."""
     try:
-        answer = call_gateway(settings, "GET", "/status?only=demand")
+        status = gateway_status(settings, only_demand=True)
     except NoriaError:
         return
-    if answer.is_success:
-        follow_demand(settings, GatewayStatus.model_validate_json(answer.content))
+    follow_demand(settings, status)
 
 
 def follow_demand(settings: Settings, status: GatewayStatus) -> None:

@@ -1,6 +1,7 @@
 """Steering how a model is served, through the client, the commands and the pages, with the real gateway."""
 
 import json
+import socket
 from collections import Counter
 
 import pytest
@@ -12,6 +13,7 @@ from noria_core.database.tables import AuditEntry, Listing
 from noria_core.errors import Conflict, NoriaError, NotFound, Refusal
 from noria_core.gateway.snapshot import read_snapshot
 from noria_core.secrets import load_secrets
+from noria_core.settings import Service
 from tests.app.portal.test_scheduler_pages import HOSTILE, done, words
 from tests.gateways import gateway_of
 from tests.listings import add_listing
@@ -159,3 +161,11 @@ def test_with_the_gateway_down_the_pages_open_and_only_what_needs_no_trial_holds
         with pytest.raises(kind, match=message):
             command(*line.split())
     assert read_snapshot(context.settings.paths).routes == (route,)
+
+
+def test_a_gateway_that_hangs_counts_as_down(context, client, monkeypatch):
+    monkeypatch.setattr("noria_pipelines.market.gateway._STATUS_S", 0.1)
+    monkeypatch.setattr("noria_pipelines.market.gateway._REFRESH_S", 0.1)
+    with socket.create_server(("127.0.0.1", context.settings.port_of(Service.GATEWAY))):
+        assert not client.serving.overview()["gateway_up"]
+        assert not client.serving.place("price", loading="unloaded")["gateway_up"]
