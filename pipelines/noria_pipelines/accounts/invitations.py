@@ -16,6 +16,7 @@ from noria_core.settings import Service, Settings
 from noria_pipelines.accounts import users
 from noria_pipelines.accounts.records import InvitationView, Link, NewInvitation, Registration
 from noria_pipelines.accounts.sessions import open_session
+from noria_pipelines.market.gateway import rebuild_snapshot
 
 
 @needs(Permission.PEOPLE)
@@ -85,6 +86,7 @@ def accept(identity: Identity, secret: str) -> None:
     with transaction(identity.settings) as session:
         _join(session, identity.settings, secret, users.own_or_managed(session, identity, identity.username))
     _audit(identity.settings, invitation, identity.username)
+    rebuild_snapshot(identity.settings)
 
 
 def _join(session: Session, settings: Settings, secret: str, user: User) -> None:

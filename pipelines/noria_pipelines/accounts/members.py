@@ -14,6 +14,7 @@ from noria_core.paging import Page, Search
 from noria_pipelines.accounts import users
 from noria_pipelines.accounts.records import AccountView, AddedMember, NewMember, folded
 from noria_pipelines.market.gateway import rebuild_snapshot
+from noria_pipelines.market.rights import follow_rights
 
 
 @needs(Permission.PEOPLE)
@@ -40,7 +41,7 @@ def change_role(context: Context, username: str, role: Role) -> None:
     with context.writing() as session:
         _other_member(session, context, username).role = role
     context.audit("member.changed", folded(username), role=role)
-    rebuild_snapshot(context.settings)
+    follow_rights(context.settings, folded(username))
 
 
 @needs(Permission.PEOPLE)
@@ -49,7 +50,7 @@ def remove_member(context: Context, username: str) -> None:
     with context.writing() as session:
         session.delete(_other_member(session, context, username))
     context.audit("member.removed", folded(username))
-    rebuild_snapshot(context.settings)
+    follow_rights(context.settings, folded(username))
 
 
 def _add(session: Session, context: Context, person: NewMember) -> AddedMember:

@@ -17,7 +17,7 @@ from noria_core.paging import Page, Search
 from noria_core.secrets import ADMIN_USER, load_secrets
 from noria_core.settings import Service, Settings
 from noria_pipelines.accounts.records import SELF, AccountChange, AccountView, Link, folded
-from noria_pipelines.market.gateway import rebuild_snapshot
+from noria_pipelines.market.rights import follow_rights
 
 LINK_LIFE = timedelta(days=7)
 
@@ -94,7 +94,7 @@ def change_account(identity: Identity, username: str, change: AccountChange) -> 
             tokens.revoke_all(session, user.id, *Purpose)
         identity.audit(session, "account.changed", user, **values)
     if values.keys() - {"name"}:
-        rebuild_snapshot(identity.settings)
+        follow_rights(identity.settings, user.username)
     return view_of(identity, user)
 
 

@@ -65,7 +65,8 @@ def verify(context: Context, name: str) -> Verification:
     named = listing.live_version if listing.traffic.get("canary") else None
     try:
         if listing.type is ListingType.SDK:
-            answer = packages.try_package(packages.live_package(context, name)[0], row)
+            package = packages.package_file(context, listing.scene_id, listing.live_version)
+            answer = packages.try_package(package, row)
         else:
             answer = _ask_gateway(context, listing, named, {"rows": [row]})
             if answer["version"] != listing.live_version:

@@ -11,13 +11,13 @@ from noria_components.training.records import Confusion, Diagnostics, Scores, Tr
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.tables import Listing, Training
-from noria_core.gateway.plans import Traffic
+from noria_core.gateway.limits import most_rows
 from noria_core.records import Record
 from noria_pipelines.market.caveats import caveats_of
 from noria_pipelines.market.interfaces import Interface, interface_in, read_manifest
-from noria_pipelines.market.listings import get_listing
+from noria_pipelines.market.listings import builds, get_listing
 from noria_pipelines.market.measures import Latency
-from noria_pipelines.market.offers import aliases_of, folder_of, offered_version
+from noria_pipelines.market.offers import aliases_of, folder_of, offered_version, shares_of
 from noria_pipelines.market.usage import served_latency
 from noria_pipelines.runs import ledger
 
@@ -89,21 +89,22 @@ def card_of(context: Context, name: str, version: int | str | None = None) -> Mo
     outputs = ledger.job_shard(owners, training).outputs if training else None
     result = _read(outputs, "result.json", TrainingResult)
     diagnostics = _read(outputs, "diagnostics.json", Diagnostics) or Diagnostics(importance={})
-    is_builder = listing.workspace == context.workspace and context.may(Permission.READ)
+    encoder = next((step["encoder"] for step in manifest["preprocessing"] if "encoder" in step), None)
     return ModelCard(
         version=listed.version,
         interface=interface_in(manifest, listed.version),
         trained_at=_trained_at(training),
-        origin=_origin(training) if training and is_builder else None,
+        origin=_origin(training) if training and builds(context, listing) else None,
         data=result and CardData(**{field: getattr(result, field) for field in CardData.model_fields}),
-        encoder=next((step["encoder"] for step in manifest["preprocessing"] if "encoder" in step), None),
+        encoder=encoder,
         algorithms=_algorithms(manifest),
         metrics=_metrics(_scores(training), result),
         class_scores=_class_scores(diagnostics.confusion, manifest["classes"]),
         importance=diagnostics.importance,
         caveats=tuple(caveats_of(manifest, result, diagnostics.confusion)),
         limits=RequestLimits(
-            rows=context.settings.gateway_max_rows, body_mb=context.settings.gateway_max_body_mb
+            rows=most_rows(context.settings.gateway_max_rows, embeds=encoder is not None),
+            body_mb=context.settings.gateway_max_body_mb,
         ),
         latency=served_latency(context, listing) if listed.version == listing.live_version else None,
         versions=_versions(listing, trainings),
@@ -169,8 +170,7 @@ def _class_scores(confusion: Confusion | None, classes: list[str]) -> tuple[Clas
 
 
 def _versions(listing: Listing, trainings: dict[int | None, Training]) -> tuple[CardVersion, ...]:
-    aliases, shares = aliases_of(listing), dict(Traffic(**listing.traffic).canary)
-    shares[listing.live_version] = shares.get(listing.live_version, 0) + 100 - sum(shares.values())
+    aliases, shares = aliases_of(listing), shares_of(listing)
     return tuple(
         CardVersion(
             version=listed.version,

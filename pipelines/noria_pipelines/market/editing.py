@@ -17,7 +17,8 @@ from noria_pipelines.market.records import Audience, ListingChange, ListingView,
 @needs(Permission.PUBLISH)
 def change_listing(context: Context, name: str, change: ListingChange) -> ListingView:
     listing, values = get_owned(context, name), change.model_dump(mode="json", exclude_none=True)
-    values |= _place(listing, change.category, change.subcategory)
+    if change.category or change.subcategory is not None:
+        values |= _place(listing, change.category, change.subcategory)
     context.update(listing, **values)
     changed = sorted(field for field, value in values.items() if value != getattr(listing, field))
     context.audit("listing.changed", listing.scene.code, fields=changed)

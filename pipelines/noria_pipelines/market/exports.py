@@ -15,7 +15,8 @@ from noria_core.names import qualified
 from noria_core.states import ListingState, ListingType
 from noria_pipelines.apart import apart
 from noria_pipelines.market import subscriptions
-from noria_pipelines.market.listings import get_listing, get_published, listing_of
+from noria_pipelines.market.listings import builds, get_listing, get_published, listing_of
+from noria_pipelines.market.offers import folder_of
 from noria_pipelines.market.packages import downloaded, exports_folder, package_file, zip_folder
 from noria_pipelines.models.versions import get_version
 from noria_pipelines.packaging.names import Format, file_name
@@ -61,11 +62,6 @@ def takeable(context: Context, name: str) -> Listing:
     return listing
 
 
-def builds(context: Context, listing: Listing) -> bool:
-    """Those who see a model in MLflow have all its weights anyway."""
-    return listing.workspace == context.workspace and context.may(Permission.READ)
-
-
 def _export(context: Context, scene: Scene, number: int, form: Format) -> tuple[Path, str]:
     """It is built once, so that a broken download can go on. The owner's workspace keeps it, and the log."""
     owner, name = replace(context, workspace=scene.workspace), qualified(scene.workspace, scene.code)
@@ -109,7 +105,7 @@ def _model_folder(context: Context, scene: Scene, number: int) -> Iterator[Path]
     listing = listing_of(context, scene.id)
     for listed in listing.versions if listing else ():
         if listed.version == number:
-            yield context.settings.paths.root / listed.folder
+            yield folder_of(context, listed)
             return
     from noria_pipelines.packaging.pyfunc import MODEL_FOLDER
 

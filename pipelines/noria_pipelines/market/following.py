@@ -11,7 +11,9 @@ from noria_core.database.tables import Listing
 from noria_core.errors import NoriaError, NotFound
 from noria_core.gateway.plans import Traffic
 from noria_core.gateway.releases import MANIFEST, Release, ReleasedFile
-from noria_pipelines.market.exports import builds, takeable
+from noria_pipelines.market.exports import takeable
+from noria_pipelines.market.listings import builds
+from noria_pipelines.market.offers import folder_of
 
 
 @needs(Permission.CALL)
@@ -51,8 +53,7 @@ def _folders(context: Context, listing: Listing) -> dict[int, Path]:
     traffic = _traffic(context, listing)
     before = listing.earlier[-1:] if builds(context, listing) else ()
     wanted = {listing.live_version, *before, *traffic.canary, *traffic.aliases.values()}
-    root = context.settings.paths.root
-    return {listed.version: root / listed.folder for listed in listing.versions if listed.version in wanted}
+    return {one.version: folder_of(context, one) for one in listing.versions if one.version in wanted}
 
 
 def _files_in(folder: Path) -> dict[str, ReleasedFile]:

@@ -12,7 +12,7 @@ from noria_core.gateway.snapshot import key_digest
 from noria_core.paging import Page, Paging
 from noria_core.states import SubscriptionState
 from noria_pipelines.market.gateway import grants, refresh_gateway
-from noria_pipelines.market.listings import get_listing, get_served, manages
+from noria_pipelines.market.listings import get_listing, get_served, manages, named_scene
 from noria_pipelines.market.records import IssuedKey, KeyView, NewKey
 from noria_pipelines.market.subscriptions import audit, calling_as, locked, require_listed
 
@@ -53,7 +53,7 @@ def issue_key(context: Context, name: str, new: NewKey | None = None) -> IssuedK
 
 @needs(Permission.CALL)
 def list_keys(context: Context, name: str, paging: Paging) -> Page[KeyView]:
-    query = _theirs(context, get_listing(context, name)).order_by(ApiKey.id.desc())
+    query = _theirs(context, _keyed(context, name)).order_by(ApiKey.id.desc())
     with context.reading() as session:
         found: Page[ApiKey] = paging.of(session, query, lambda row: row)
         shown = ApiKey.id.in_(row.id for row in found.items)
@@ -68,13 +68,25 @@ def list_keys(context: Context, name: str, paging: Paging) -> Page[KeyView]:
 
 @needs(Permission.CALL)
 def revoke_key(context: Context, name: str, key_id: int) -> None:
-    listing = get_listing(context, name)
+    listing = _keyed(context, name)
     if context.first(_theirs(context, listing).filter_by(id=key_id)) is None:
         raise NotFound(f'"{name}" has no key {key_id}.')
     with context.writing() as session:
         session.execute(delete(ApiKey).filter_by(id=key_id))
     audit(context, listing, "key.revoked", key=key_id)
     refresh_gateway(context.settings)
+
+
+def _keyed(context: Context, name: str) -> Listing:
+    """A key that is paused would work again, so its maker reaches it even once the listing is hidden."""
+    try:
+        return get_listing(context, name)
+    except NotFound:
+        scene = named_scene(context, name)
+        keyed = select(Listing).join(ApiKey).where(ApiKey.created_by == context.actor)
+        if listing := scene and context.first(keyed.where(Listing.scene_id == scene.id)):
+            return listing
+        raise
 
 
 def _theirs(context: Context, listing: Listing) -> Select[ApiKey]:

@@ -18,6 +18,7 @@ from noria_core.settings import Service
 from noria_core.states import ListingState, ListingType, Move, Visibility
 from noria_pipelines.market.audience import open_to
 from noria_pipelines.market.gateway import model_name
+from noria_pipelines.market.offers import folder_of, offered_version
 from noria_pipelines.market.records import ListingView, Terms, Verification
 from noria_pipelines.moves import offered
 from noria_pipelines.scenes.lookup import find_scene
@@ -42,18 +43,28 @@ def listing_of(context: Context, scene_id: int | None) -> Listing | None:
     return context.first(context.select(Listing).filter_by(scene_id=scene_id))
 
 
+def named_scene(context: Context, name: str) -> Scene | None:
+    """By `workspace.code`, or by its code here, whether or not the workspace may see it."""
+    if parts := _QUALIFIED.fullmatch(name):
+        return find_scene(replace(context, workspace=parts[1]), parts[2])
+    return find_scene(context, name)
+
+
 def find_shared(context: Context, name: str) -> Listing | None:
     """By `workspace.code`."""
-    parts = _QUALIFIED.fullmatch(name)
-    scene = parts and find_scene(replace(context, workspace=parts[1]), parts[2])
+    scene = _QUALIFIED.fullmatch(name) and named_scene(context, name)
     return context.first(visible(context).filter_by(scene_id=scene.id)) if scene else None
+
+
+def local_name(context: Context, name: str) -> str:
+    return name.removeprefix(f"{context.workspace}.") or name
 
 
 def get_listing(context: Context, name: str) -> Listing:
     """Only those who build models in its workspace see one that has been closed."""
     if shared := find_shared(context, name):
         return shared
-    scene = find_scene(context, name.removeprefix(f"{context.workspace}.") or name)
+    scene = find_scene(context, local_name(context, name))
     listing = scene and listing_of(context, scene.id)
     if listing and (listing.state is ListingState.PUBLISHED or context.may(Permission.READ)):
         return listing
@@ -87,6 +98,11 @@ def manages(context: Context, listing: Listing) -> bool:
     return listing.workspace == context.workspace and context.may(Permission.PUBLISH)
 
 
+def builds(context: Context, listing: Listing) -> bool:
+    """Those who see a model in MLflow have its weights and its origin anyway."""
+    return listing.workspace == context.workspace and context.may(Permission.READ)
+
+
 def address_of(context: Context, listing: Listing) -> str:
     scene: Scene = listing.scene
     return scene.code if listing.workspace == context.workspace else f"{listing.workspace}.{scene.code}"
@@ -94,8 +110,7 @@ def address_of(context: Context, listing: Listing) -> str:
 
 def live_folder(context: Context, listing: Listing) -> Path:
     """The model folder that the gateway answers from."""
-    live = next(listed for listed in listing.versions if listed.version == listing.live_version)
-    return context.settings.paths.root / live.folder
+    return folder_of(context, offered_version(listing, listing.live_version))
 
 
 def week_calls() -> ScalarSelect[int]:

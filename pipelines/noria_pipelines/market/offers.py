@@ -1,16 +1,24 @@
 """Which of a listing's versions a caller means."""
 
+import hashlib
 from pathlib import Path
 
 from noria_core.context import Context
 from noria_core.database.tables import ListedVersion, Listing
 from noria_core.errors import NotFound
 from noria_core.gateway.plans import LATEST, LIVE, Traffic
+from noria_pipelines.market.interfaces import read_manifest
 
 
 def aliases_of(listing: Listing) -> dict[str, int]:
     built_in = {LIVE: listing.live_version, LATEST: max(listed.version for listed in listing.versions)}
     return built_in | Traffic(**listing.traffic).aliases
+
+
+def shares_of(listing: Listing) -> dict[int, float]:
+    """By version, its percentage of the calls that name none."""
+    canary = Traffic(**listing.traffic).canary
+    return canary | {listing.live_version: max(0, round(100 - sum(canary.values()), 6))}
 
 
 def offered_version(listing: Listing, version: int | str | None) -> ListedVersion:
@@ -25,3 +33,17 @@ def offered_version(listing: Listing, version: int | str | None) -> ListedVersio
 
 def folder_of(context: Context, listed: ListedVersion) -> Path:
     return context.settings.paths.root / listed.folder
+
+
+def is_whole(folder: Path) -> bool:
+    try:
+        return all(
+            _digest(folder / name) == digest for name, digest in read_manifest(folder)["files"].items()
+        )
+    except (OSError, ValueError, KeyError):
+        return False
+
+
+def _digest(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()

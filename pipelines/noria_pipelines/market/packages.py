@@ -4,18 +4,14 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from noria_core.accounts.permissions import Permission
-from noria_core.context import Context, needs
-from noria_core.errors import Forbidden, NotFound
+from noria_core.context import Context
+from noria_core.errors import NotFound
 from noria_core.names import qualified
 from noria_core.records import Record
-from noria_core.states import ListingType
 from noria_pipelines.apart import apart
-from noria_pipelines.market.listings import get_published
 from noria_pipelines.scenes.lookup import get_scene
 
 
@@ -72,16 +68,6 @@ def build(context: Context, code: str, number: int | None) -> Built:
             if not package.exists():
                 zip_folder(folder, package)
     return Built(version=number, bento=bento.tag, folder=str(bento.model_folder.relative_to(home.root)))
-
-
-@needs(Permission.CALL)
-def live_package(context: Context, name: str) -> tuple[Path, str]:
-    """The zip of the live version as an MLflow model, and the name to save it under."""
-    listing = get_published(context, name)
-    if listing.type is not ListingType.SDK:
-        raise Forbidden(f'"{name}" is published to be called, and not to be downloaded.')
-    file = package_file(replace(context, workspace=listing.workspace), listing.scene_id, listing.live_version)
-    return file, f"{listing.scene.code}-v{listing.live_version}.zip"
 
 
 @apart

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from sqlalchemy import delete
@@ -25,9 +24,10 @@ from noria_core.states import ListingState, ListingType, Move
 from noria_pipelines.market import packages
 from noria_pipelines.market.categories import place_of
 from noria_pipelines.market.gateway import model_name, refresh_gateway, update_gateway
-from noria_pipelines.market.listings import describe_listing, find_shared, get_owned, listing_of
+from noria_pipelines.market.listings import describe_listing, find_shared, get_owned, listing_of, local_name
+from noria_pipelines.market.offers import folder_of, is_whole
 from noria_pipelines.market.records import ListingView, Publication
-from noria_pipelines.market.subscriptions import forget_version
+from noria_pipelines.market.subscriptions import forget_version, lock_listing
 from noria_pipelines.moves import require_move
 from noria_pipelines.scenes.lookup import get_scene, scene_lock
 
@@ -114,6 +114,7 @@ def unlist_version(context: Context, scene: Scene, number: int) -> None:
     traffic = _traffic_for(Traffic(**listing.traffic), live, gone=number)
     context.update(listing, live_version=live, earlier=earlier, traffic=traffic)
     with context.writing() as session:
+        lock_listing(session, listing)
         forget_version(session, listing, number)
         session.execute(delete(ListedVersion).filter_by(id=gone[0].id))
     return _drop_files(context, scene, gone)
@@ -122,6 +123,7 @@ def unlist_version(context: Context, scene: Scene, number: int) -> None:
 def remove_listing(context: Context, scene: Scene) -> None:
     if listing := listing_of(context, scene.id):
         with context.writing() as session:
+            lock_listing(session, listing)
             for table in (ApiKey, Subscription, ListingShare, ListedVersion):
                 session.execute(delete(table).filter_by(listing_id=listing.id))
             session.execute(delete(Listing).filter_by(id=listing.id))
@@ -132,23 +134,34 @@ def _drop_files(context: Context, scene: Scene, gone: Sequence[ListedVersion]) -
     refresh_gateway(context.settings)
     for listed in gone:
         packages.package_file(context, scene.id, listed.version).unlink(missing_ok=True)
-        # The model lies at src/model in its Bento.
-        shutil.rmtree(context.settings.paths.root / Path(listed.folder).parents[1], ignore_errors=True)
+        _drop_bento(context, listed)
+
+
+def _drop_bento(context: Context, listed: ListedVersion) -> None:
+    # The model lies at src/model in its Bento.
+    shutil.rmtree(folder_of(context, listed).parents[1], ignore_errors=True)
 
 
 def _own_scene(context: Context, name: str) -> Scene:
-    return get_owned(context, name).scene if find_shared(context, name) else get_scene(context, name)
+    if find_shared(context, name):
+        return get_owned(context, name).scene
+    return get_scene(context, local_name(context, name))
 
 
 def _listed(context: Context, scene: Scene, number: int | None) -> tuple[Listing, int]:
     """The listing once it has this version, or else the champion, and that version's number."""
-    listing, root = listing_of(context, scene.id), context.settings.paths.root
-    if listing and number in {one.version for one in listing.versions if (root / one.folder).exists()}:
-        return listing, number
+    listing = listing_of(context, scene.id)
+    held = {one.version: one for one in listing.versions} if listing else {}
+    if listing and number in held and is_whole(folder_of(context, held[number])):
+        return listing, held[number].version
     versions = context.select(Training).filter_by(scene_id=scene.id).where(Training.model_version > 0)
     if context.first(versions.filter_by(model_version=number) if number else versions) is None:
         raise NotFound(f'The model "{scene.code}" has no such version.')
     built = packages.build(context, scene.code, number)
+    if (old := held.get(built.version)) and not is_whole(folder_of(context, old)):
+        # The build mends it in place, unless the scene has been renamed since.
+        context.update(old, bento=built.bento, folder=built.folder)
+        _drop_bento(context, old)
     return _list(context, scene, built), built.version
 
 

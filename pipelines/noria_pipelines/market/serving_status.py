@@ -20,6 +20,7 @@ from noria_core.states import ListingState, ListingType
 from noria_pipelines.market.gateway import gateway_status, model_name
 from noria_pipelines.market.lane_jobs import JOINING, Setback, lane_jobs, lane_request, setback
 from noria_pipelines.market.listings import get_owned
+from noria_pipelines.market.offers import shares_of
 from noria_pipelines.market.serving_records import (
     Budget,
     LaneState,
@@ -155,8 +156,7 @@ def _strays(name: str, jobs: list[Job], lanes: tuple[OwnLane, ...]) -> list[str]
 
 
 def _versions(listing: Listing, seen: ModelStatus, failed: dict[int, str]) -> Iterator[ServedVersion]:
-    traffic = Traffic(**listing.traffic)
-    shares = traffic.canary | {listing.live_version: max(0, round(100 - sum(traffic.canary.values()), 6))}
+    traffic, shares = Traffic(**listing.traffic), shares_of(listing)
     for number in sorted((listed.version for listed in listing.versions), reverse=True):
         yield ServedVersion(
             **dict(seen.versions.get(number) or VersionStatus()),

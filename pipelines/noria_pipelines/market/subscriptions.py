@@ -15,6 +15,7 @@ from noria_core.states import SubscriptionState as State
 from noria_pipelines.market.gateway import refresh_gateway
 from noria_pipelines.market.listings import address_of, get_published, manages
 from noria_pipelines.market.records import NewSubscription, SubscriptionView
+from noria_pipelines.market.rights import EXEMPT
 from noria_pipelines.market.subscribers import theirs, view_of
 
 
@@ -61,10 +62,14 @@ def require_listed(context: Context, listing: Listing, version: int | None) -> N
         raise NotFound(f'"{name}" offers no version {version}. Choose from: {offered}.')
 
 
-def locked(session: Session, listing: Listing, username: str) -> Subscription | None:
-    """The listing's row is what is locked, since the subscription's may not exist yet."""
+def lock_listing(session: Session, listing: Listing) -> None:
+    """Held by whatever changes its subscriptions or keys, since their own rows may not exist yet."""
     if not session.scalar(select(Listing.id).filter_by(id=listing.id).with_for_update()):
         raise NotFound("This model has just been deleted.")
+
+
+def locked(session: Session, listing: Listing, username: str) -> Subscription | None:
+    lock_listing(session, listing)
     return session.scalar(_of(listing, username))
 
 
@@ -123,7 +128,7 @@ def _first(context: Context, listing: Listing) -> Subscription:
         listing_id=listing.id,
         username=context.actor,
         barred=False,
-        limits={} if manages(context, listing) else None,
+        limits=EXEMPT if manages(context, listing) else None,
     )
 
 

@@ -5,11 +5,13 @@ import os
 import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from noria.cli.card import show_card
 from noria_core.database.tables import Dataset, DatasetVersion
+from noria_pipelines.market import cards
 from tests.app.calls.conftest import MOST_ROWS
 from tests.app.calls.offered import add_awkward, add_colours, add_training, change_manifest, keyed
 from tests.furniture import picture
@@ -140,3 +142,10 @@ def test_a_model_to_download_has_a_card_and_no_form(portal, context):
     assert "churn-v1" in browser.get(url).text
     assert card_of(portal.owner, context).json()["snippets"]["curl"] is None
     assert browser.get(f"{url}/try").status_code == 409
+
+
+def test_the_card_of_a_model_with_an_encoder_has_the_gateways_lower_limit_on_rows(context):
+    add_listing(context)
+    add_colours(context)
+    roomy = replace(context, settings=context.settings.model_copy(update={"gateway_max_rows": 5000}))
+    assert [cards.card_of(roomy, code).limits.rows for code in ("churn", "colours")] == [5000, 1000]

@@ -1,8 +1,10 @@
+import shutil
+
 import pytest
 
-from noria_core.database.tables import Rating
+from noria_core.database.tables import Rating, Training
 from noria_core.errors import Forbidden, NotFound, Refusal
-from noria_pipelines.market import catalogue, editing, listings, publishing
+from noria_pipelines.market import catalogue, editing, listings, packages, publishing
 from noria_pipelines.market.categories import SUBCATEGORIES, named_by, place_of
 from noria_pipelines.market.records import Audience, ListingChange, ListingSearch, Publication, Terms
 from noria_pipelines.scenes.editing import change_scene
@@ -153,3 +155,30 @@ def test_traffic_never_leads_to_a_version_that_is_live_or_gone(context):
     assert listings.get_listing(context, "churn").traffic == {"canary": {"4": 1}, "aliases": {"old": 1}}
     assert publishing.roll_back(context, "churn").version == 1
     assert listings.get_listing(context, "churn").traffic == {"aliases": {"old": 1}}
+
+
+def test_a_closed_listing_is_published_again_under_its_full_name(context):
+    add_listing(context, type="sdk")
+    publishing.close_service(context, "default.churn")
+    assert publishing.publish_version(context, "default.churn", Publication(version=1)).state == "published"
+
+
+def test_a_new_summary_does_not_undo_a_move_made_meanwhile(context, monkeypatch):
+    before = add_listing(context)
+    editing.change_listing(context, "churn", ListingChange(subcategory="sentiment"))
+    monkeypatch.setattr(editing, "get_owned", lambda *_: before)
+    assert editing.change_listing(context, "churn", ListingChange(summary="x")).subcategory == "sentiment"
+
+
+def test_publishing_again_replaces_damaged_files(context, monkeypatch):
+    listing, root = add_listing(context, type="sdk"), context.settings.paths.root
+    trained = {"state": "trained", "request": {}, "scene_id": listing.scene_id, "model_version": 1}
+    context.add(Training(dag_run_id="run", created_by=context.actor, **trained))
+    # A scene that has been renamed since is built under its new name.
+    built = packages.Built(version=1, bento="renamed:1", folder="bentos/renamed/src/model")
+    shutil.copytree(damaged := root / listing.versions[0].folder, root / built.folder)
+    (damaged / "trees.txt").write_text("cut short")
+    monkeypatch.setattr(packages, "build", lambda *_: built)
+    publishing.publish_version(context, "churn", Publication(version=1))
+    assert [one.folder for one in listings.get_listing(context, "churn").versions] == [built.folder]
+    assert not damaged.exists()

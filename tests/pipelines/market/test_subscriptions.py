@@ -1,4 +1,6 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from sqlalchemy import select
@@ -9,8 +11,8 @@ from noria_core.errors import Conflict, Forbidden, NotFound
 from noria_core.gateway.plans import Limits
 from noria_core.gateway.snapshot import key_digest, read_snapshot
 from noria_core.paging import Paging
-from noria_pipelines.accounts import members, users
-from noria_pipelines.accounts.records import AccountChange, NewMember
+from noria_pipelines.accounts import invitations, members, users
+from noria_pipelines.accounts.records import AccountChange, NewInvitation, NewMember
 from noria_pipelines.market import approving, editing, keys, publishing, subscribers, subscriptions
 from noria_pipelines.market.records import (
     Audience,
@@ -236,3 +238,51 @@ def test_deleting_a_version_or_the_scene_leaves_nothing_open(each_database):
     delete_scene(context, "churn")
     assert [context.all(select(table)) for table in (ApiKey, Subscription, ListingShare)] == [[], [], []]
     assert read_snapshot(context.settings.paths).keys == ()
+
+
+def test_limits_stay_at_the_gateway_while_a_subscription_is_over(context):
+    """A call from the portal can reach the gateway before the news that it has begun again."""
+    add_listing(context, visibility="public", limits={"quota": 0})
+    buyer = outsider(context)
+    number = subscriptions.cancel(buyer, subscribe(buyer).id).id
+    assert limits(context) == {number: Limits(quota=0)}
+
+
+@pytest.mark.parametrize("hidden", [{"state": "unpublished"}, {"visibility": "private"}])
+def test_a_paused_key_can_be_revoked_by_its_maker_who_no_longer_sees_the_listing(context, hidden):
+    listing, buyer = add_listing(context, visibility="public"), outsider(context)
+    key = keys.issue_key(buyer, MODEL)
+    context.update(listing, **hidden)
+    assert [one.id for one in keys.list_keys(buyer, MODEL, Paging()).items] == [key.id]
+    keys.revoke_key(buyer, MODEL, key.id)
+    assert context.all(select(ApiKey)) == []
+    with pytest.raises(NotFound, match="No model called"):
+        keys.list_keys(buyer, MODEL, Paging())
+
+
+def test_who_may_no_longer_publish_comes_under_the_terms(each_database):
+    context = each_database
+    add_listing(context, visibility="public", limits={"quota": 10})
+    demoted, leaving, staying = (member(context, "developer") for _ in range(3))
+    made = [new_key(one) for one in (demoted, leaving, staying)]
+    members.change_role(context, demoted.actor, "consumer")
+    assert limits(context) == {grant(context, made[0]).subscription: Limits(quota=10)}
+
+    editing.set_terms(context, "churn", Terms(approval=True))
+    elsewhere = new_workspace(context.settings)
+    members.add_members(elsewhere, [NewMember(username=leaving.actor, role="consumer")])
+    members.remove_member(context, leaving.actor)
+    with pytest.raises(Forbidden, match="waiting for approval"):
+        new_key(replace(leaving, workspace=elsewhere.workspace))
+    assert [bool(grant(context, key)) for key in made] == [True, False, True]
+
+
+def test_a_key_works_again_when_its_maker_returns_by_invitation(context):
+    add_listing(context)
+    users.ensure_admin(context.settings)
+    holder = person(context, "consumer")
+    key = new_key(identify(context.settings, holder.token).enter("default"))
+    members.remove_member(context, holder.username)
+    link = invitations.invite(context, NewInvitation(name="Back", role="consumer")).link
+    invitations.accept(identify(context.settings, holder.token), re.split("[/=#]", link)[-1])
+    assert grant(context, key)
