@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from noria.calls.batches import Json
+from noria.calls.sending import Json
 from noria_core.errors import Refusal
 
 _PREFIXES = {"probabilities": "probability", "contributions": "contribution"}

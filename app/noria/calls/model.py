@@ -13,8 +13,8 @@ from urllib.parse import quote
 
 import httpx
 
-from noria.calls.batches import PATIENCE_S, Json, answers_to, patiently
 from noria.calls.rows import plain_row
+from noria.calls.sending import PATIENCE_S, Json, answers_to, patiently
 from noria_core.answers import error_in
 from noria_core.errors import NoriaError, Refusal
 

@@ -11,7 +11,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from noria.calls.batches import Json
+from noria.calls.sending import Json
 from noria_core.errors import Refusal
 
 

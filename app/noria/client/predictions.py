@@ -2,8 +2,8 @@
 
 from tqdm.auto import tqdm
 
-from noria.calls.batches import PATIENCE_S, answers_to, patiently
 from noria.calls.rows import plain_row
+from noria.calls.sending import PATIENCE_S, answers_to, patiently
 from noria.client.http import Api, Json
 
 

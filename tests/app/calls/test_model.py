@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import noria
-from noria.calls import batches
+from noria.calls import sending
 from noria_components.runtime import load_model
 from noria_core.answers import error_in
 from noria_core.database.base import now
@@ -28,8 +28,8 @@ from tests.serving.models import AGE, CLASSES, JOINED, PLAN, ROW
 @pytest.fixture
 def pauses(monkeypatch):
     """What the client would have slept. It sleeps a moment instead."""
-    asked, pause = [], batches._pause
-    monkeypatch.setattr(batches, "_pause", lambda state: asked.append(pause(state)) or min(asked[-1], 0.2))
+    asked, pause = [], sending._pause
+    monkeypatch.setattr(sending, "_pause", lambda state: asked.append(pause(state)) or min(asked[-1], 0.2))
     return asked
 
 
@@ -160,7 +160,7 @@ def test_a_rate_limit_is_waited_out_for_as_long_as_the_gateway_asks(portal, cont
     monkeypatch.setattr("tenacity.nap.time", type("Clock", (), {"sleep": lift_the_limit}))
     assert model.predict(ROW) == model.predict(ROW)
     assert len(pauses) == 1
-    assert 1 < pauses[0] < batches.PATIENCE_S
+    assert 1 < pauses[0] < sending.PATIENCE_S
 
 
 def test_a_spent_quota_and_a_wrong_key_are_not_waited_for(portal, context, monkeypatch):
