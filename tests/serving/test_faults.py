@@ -1,6 +1,9 @@
+import contextlib
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+
+import psutil
 
 from tests.serving.faulty import POISON, write_crashing, write_hanging
 
@@ -55,3 +58,40 @@ def test_calls_in_a_lane_that_is_killed_are_answered_by_the_next(gateway):
         gateway.wait_until(lambda: gateway.status().models["sound"].waiting == 3)
         os.kill(pid, signal.SIGKILL)
     assert [call.result().status_code for call in calls] == [200] * 3
+
+
+def test_a_model_that_hangs_holds_up_no_load(gateway):
+    write_hanging(gateway.home.root / "hanging")
+    hanging = (1, {1: "hanging"})
+    gateway.publish(hanging=hanging)
+    held = lane_of(gateway, "hanging").pid
+    with ThreadPoolExecutor(1) as threads:
+        threads.submit(gateway.predict, "hanging", [POISON])
+        try:
+            gateway.wait_until(lambda: gateway.status().models["hanging"].waiting)
+            assert "sound" in gateway.publish(hanging=hanging, sound=SOUND).serving
+        finally:
+            os.kill(held, signal.SIGKILL)
+
+
+def test_a_lane_that_hangs_ends_with_a_gateway_that_is_killed(gateway):
+    write_hanging(gateway.home.root / "hanging")
+    gateway.publish(hanging=(1, {1: "hanging"}))
+    lane = psutil.Process(lane_of(gateway, "hanging").pid)
+    with ThreadPoolExecutor(1) as threads:
+        threads.submit(gateway.predict, "hanging", [POISON])
+        gateway.wait_until(lambda: gateway.status().models["hanging"].waiting)
+        gateway.process.kill()
+        gateway.process.wait()
+
+    def has_ended():
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return lane.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    gateway.start()
+    try:
+        gateway.wait_until(has_ended)
+    finally:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            lane.kill()

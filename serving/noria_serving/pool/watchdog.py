@@ -5,6 +5,7 @@ import time
 from noria_serving.pool import budget
 from noria_serving.pool.lanes import Lanes, suspects_in
 from noria_serving.pool.link import Link
+from noria_serving.versions import Version
 
 ROUND_S = 0.25
 # Silence is counted in rounds, so that a pause of the gateway itself blames no lane.
@@ -22,7 +23,7 @@ def inspect(lanes: Lanes) -> None:
     for link in list(lanes.links):
         for copy in link.copies.values():
             copy.heat *= COOLING
-        if link.pending or link.scene_id is not None or link.silence:
+        if link.pending or link.scene_id is not None or link.silence or _loading(link):
             link.silence += 1
             link.ping()
         if _is_hung(link) or _is_spare(link):
@@ -31,6 +32,10 @@ def inspect(lanes: Lanes) -> None:
             _relieve(lanes, link)
         elif link.name.startswith(budget.ALONE) and link.marks:
             _end_isolation(link)
+
+
+def _loading(link: Link) -> list[Version]:
+    return [copy.version for copy in link.copies.values() if not copy.loaded]
 
 
 def _is_hung(link: Link) -> bool:
@@ -55,7 +60,7 @@ def _is_spare(link: Link) -> bool:
 def _relieve(lanes: Lanes, link: Link) -> None:
     if link.marks is None:
         # A model's own lane shares with nobody, and a load can keep it from answering.
-        if link.silence > DEAF and (link.pending or all(copy.loaded for copy in link.copies.values())):
+        if link.silence > DEAF and (link.pending or not _loading(link)):
             link.close()
         return
     if link.name.startswith(budget.ALONE):
@@ -64,7 +69,8 @@ def _relieve(lanes: Lanes, link: Link) -> None:
     marks = link.marks.busy()
     if link.marks.slots[0] or link.silence > DEAF:
         suspects = suspects_in(link, marks)
-        if suspects and any(call.version is not suspects[0] for call in link.pending.values()):
+        waiting = {*(call.version for call in link.pending.values()), *_loading(link)}
+        if suspects and waiting - {suspects[0]}:
             lanes.leave_to(link, suspects[0])
         elif not suspects and link.silence > DEAF and link.pending:
             link.close()
