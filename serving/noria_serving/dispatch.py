@@ -37,6 +37,12 @@ class Dispatcher:
         task.add_done_callback(self._tasks.discard)
         return task
 
+    async def close(self) -> None:
+        """Returns once each call that waited for a lane or a load has been refused."""
+        self.lanes.close()
+        if self._tasks:
+            await asyncio.wait(self._tasks)
+
     async def _warm(self, version: Version) -> None:
         loaded = await self.lanes.load(version)
         model = self._waiting[version][0].model

@@ -27,7 +27,7 @@ class Gateway:
     def __init__(self, settings: Settings) -> None:
         home, dispatcher = settings.paths, Dispatcher(settings)
         self.settings, self.meter, self._allowances = settings, Meter(home), Allowances(home)
-        self._lanes = dispatcher.lanes
+        self._dispatcher, self._lanes = dispatcher, dispatcher.lanes
         self.access = Access(load_secrets(home).gateway_token, self._allowances)
         self.catalogue = Catalogue(home, self.access, dispatcher)
         self.desk = Desk(settings, self.access, self.catalogue, dispatcher, self.meter)
@@ -46,7 +46,7 @@ class Gateway:
         self._stopping.set()
         await asyncio.gather(*self._chores)
         await _carefully(self.catalogue.remember)
-        self._lanes.close()
+        await self._dispatcher.close()
         await self._write_counts()
 
     async def _repeat(self, seconds: float, chore: Callable[[], Awaitable[None]]) -> None:

@@ -1,6 +1,7 @@
 """A request for predictions, by way of ASGI. Small ones mostly take the shortcut instead."""
 
 import asyncio
+import contextlib
 from collections.abc import Mapping
 from http import HTTPStatus
 
@@ -33,6 +34,9 @@ async def predict(desk: Desk, request: Request, target: Target) -> Response:
         call.refuse(error)
     else:
         desk.send(call)
+    # A stop cancels this task and then ends the call. The caller is told what was counted.
+    with contextlib.suppress(asyncio.CancelledError):
+        await asyncio.shield(response)
     return await response
 
 
@@ -46,4 +50,6 @@ async def _body(desk: Desk, request: Request, call: Call, declared: bool) -> byt
                 body += chunk
     except TimeoutError:
         raise HttpError(HTTPStatus.REQUEST_TIMEOUT, f"The body did not arrive within {UPLOAD_S} s.") from None
+    except asyncio.CancelledError:
+        raise HttpError.unavailable("The gateway is stopping. Try again.") from None
     return bytes(body)

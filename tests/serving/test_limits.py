@@ -1,6 +1,7 @@
 import asyncio
 import os
 import signal
+import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
@@ -127,3 +128,27 @@ def test_metrics_count_calls_by_outcome_and_ignore_unknown_names(gateway):
     assert calls == {"answered": 2, "refused": 1, "failed": 0}
     assert [each.value for each in samples if each.name == "noria_call_seconds_count"] == [2]
     assert "made-up" not in text
+
+
+def test_calls_that_a_stop_cuts_short_are_refused_and_take_no_quota(gateway):
+    subscribe(gateway, 16, quota=4, period="ever")
+    (lane,) = [lane for lane in gateway.status().lanes if lane.models]
+    os.kill(lane.pid, signal.SIGSTOP)
+    stopped = threading.Event()
+
+    def unfinished():
+        yield b"{"
+        stopped.wait(30)
+
+    with ThreadPoolExecutor(4) as threads:
+        threads.submit(gateway.predict, "price", key="a", content=unfinished())
+        calls = [
+            threads.submit(gateway.predict, "price", [ROW] * rows, key="a", version=version)
+            for rows, version in ((1, 1), (2000, 1), (1, 2))
+        ]
+        gateway.wait_until(lambda: gateway.status().models["price"].waiting == 4)
+        code = gateway.stop()
+        stopped.set()
+    gateway.start()
+    assert (code, [call.result().status_code for call in calls]) == (0, [503] * 3)
+    assert statuses(gateway, 6) == {200: 4, 429: 2}
