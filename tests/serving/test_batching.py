@@ -1,3 +1,4 @@
+import gzip
 from types import SimpleNamespace
 
 import orjson
@@ -61,3 +62,13 @@ def test_calls_that_have_waited_too_long_are_shed_unanswered(lane):
     lane.cost = 8
     lane.ask(6)
     assert [frame[1] for batch in lane.batches() for frame in batch] == [200] * 4 + [503] * 2
+
+
+def test_compressed_calls_are_inflated_one_at_a_time(lane):
+    lane.cost = 0.0001
+    lane.ask(1)
+    lane.batches()
+    headers, body = orjson.dumps({"content-encoding": "gzip"}), gzip.compress(orjson.dumps({"rows": [ROW]}))
+    for number in range(3):
+        lane.batcher.add(Question(number, frames.NATIVE, headers, body))
+    assert [[frame[1] for frame in batch] for batch in lane.batches()] == [[200]] * 3

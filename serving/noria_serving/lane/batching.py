@@ -83,7 +83,8 @@ class Batcher:
             while self._waiting and (not batch or (len(batch) < most and size < MOST_BYTES)):
                 question = self._waiting.popleft()
                 (stale if question.since < oldest else batch).append(question)
-                size += len(question.body)
+                # What a compressed body will take is not known.
+                size += MOST_BYTES if b"content-encoding" in question.headers else len(question.body)
         for question in stale:
             late = HttpError.unavailable(
                 f"The call waited {LONGEST_WAIT_S} s for the model. Try again later."
