@@ -1,9 +1,12 @@
 import json
 import os
+import socket
 import subprocess
 import sys
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
@@ -13,8 +16,13 @@ from noria_core.gateway.plans import Placement
 from noria_core.jobs.folders import JobFolder
 from noria_core.jobs.protocol import SHARD_VARIABLE, Shard
 from noria_core.secrets import load_secrets
+from noria_serving import frames
+from noria_serving.lane.marks import Marks
+from noria_serving.lane.orders import Order, Room
+from noria_serving.lane.worker import Worker
 from noria_serving.pool.demand import Load, demands
 from tests.serving.conftest import scene_of
+from tests.serving.models import write_model
 from tests.serving.test_swapping import VERSIONS, answering
 
 PINNED = {"placement": {"fewest_lanes": 2}}
@@ -120,3 +128,16 @@ def test_gpu_memory_goes_to_the_busiest_neural_models_within_its_budget():
     ]
     wanted = {name: (it.lanes, it.gpu_memory_mb) for name, it in demands(models, 4000).items()}
     assert wanted == {"quiet": (2, 0), "busy": (2, 1536), "trees": (2, 0)}
+
+
+def test_a_lane_lets_go_of_its_models_when_the_gateway_hangs_up(tmp_path):
+    order = Order(name="m", version=1, folder="", max_rows=1, max_bytes=1000).model_dump_json().encode()
+    gateway, lane = socket.socketpair()
+    worker = Worker(lane, lambda _: nullcontext(write_model(tmp_path)), Marks(), Room(cpus=1))
+    with lane, ThreadPoolExecutor(1) as threads, gateway:
+        threads.submit(worker.run)
+        gateway.sendall(frames.frame(frames.LOAD, 0, 1, details=order))
+        assert gateway.recv(1000)[0] == frames.LOADED
+        model = weakref.ref(worker._loaded[1].answerer.model)
+    worker._loaders.shutdown()
+    assert model() is None

@@ -58,6 +58,8 @@ class Worker:
                 self._handle(reader.feed(data))
         for pool in (self._threads, self._loaders):
             pool.shutdown(wait=False, cancel_futures=True)
+        # They refer back to this worker, and a lane that dials again loads its models anew.
+        self._loaded.clear()
 
     def send(self, data: bytes) -> None:
         with self._sending:
