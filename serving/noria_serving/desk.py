@@ -19,6 +19,8 @@ from noria_serving.versions import Version
 
 BODIES_IN_ALL, BODIES_FOR_ONE = 16, 8
 """The bytes in hand, as a number of the largest bodies."""
+ALWAYS_FOR_ONE = 1 / 16
+"""A model may have this much of one in hand whatever the others hold, so that they cannot shut it out."""
 QUEUES_IN_ALL = 16
 
 
@@ -78,7 +80,8 @@ class Desk:
         """For a body that comes in chunks, so that its size was not known."""
         if call.size + size > self.max_bytes:
             raise self.too_large()
-        self._check_bytes(call.model, size)
+        if call.size + size > 1024:
+            self._check_bytes(call.model, size)
         call.size += size
         self.waiting_bytes += size
         call.model.waiting_bytes += size
@@ -92,13 +95,14 @@ class Desk:
             )
         if self.waiting >= QUEUES_IN_ALL * self._max_queue:
             raise HttpError.unavailable(f"{self.waiting:,} calls are waiting. Try again shortly.")
-        self._check_bytes(model, size)
+        # Small calls still pass, since the length of the queues bounds them.
+        if size > 1024:
+            self._check_bytes(model, size)
 
     def _check_bytes(self, model: ServedModel, size: int) -> None:
-        # Small calls still pass, since the length of the queues bounds them.
-        if size > 1024 and (
-            model.waiting_bytes + size > BODIES_FOR_ONE * self.max_bytes
-            or self.waiting_bytes + size > BODIES_IN_ALL * self.max_bytes
+        own = (model.waiting_bytes + size) / self.max_bytes
+        if own > BODIES_FOR_ONE or (
+            own > ALWAYS_FOR_ONE and self.waiting_bytes + size > BODIES_IN_ALL * self.max_bytes
         ):
             raise HttpError.unavailable("Too many large requests are in hand. Try again shortly.")
 
