@@ -65,6 +65,7 @@ class Catalogue:
             model.read_clock()
             if not (model.settling.locked() or is_settled(model)):
                 self.settle(model)
+        self._sweep()
 
     def settle(self, model: ServedModel) -> None:
         task = self._dispatcher.begin(self._settle(model))
@@ -84,7 +85,7 @@ class Catalogue:
     async def _settle(self, model: ServedModel) -> None:
         await settle(model, self._lanes)
         if self.models.get(model.name) is not model:
-            self._withdraw(model)
+            self._sweep()
 
     async def _warm_up(self, names: list[str]) -> None:
         for name in names:
@@ -107,12 +108,10 @@ class Catalogue:
 
     def _adopt(self, snapshot: Snapshot) -> None:
         self._access.adopt(snapshot)
-        before, self.models = self.models, {route.name: self._follow(route) for route in snapshot.routes}
+        self.models = {route.name: self._follow(route) for route in snapshot.routes}
         earlier = {name: model for model in self.models.values() for name in model.route.earlier_names}
         self.by_any_name = earlier | self.models
-        for name, model in before.items():
-            if self.models.get(name) is not model:
-                self._withdraw(model)
+        self._sweep()
 
     def _follow(self, route: Route) -> ServedModel:
         model = self.models.get(route.name)
@@ -137,12 +136,13 @@ class Catalogue:
             for number, version in model.versions.items()
             if version not in known or number in newly_named
         ]
-        for version in known - {*model.versions.values(), *model.active()}:
-            self._lanes.unload(version)
 
-    def _withdraw(self, model: ServedModel) -> None:
-        for version in {*model.versions.values(), *model.active()}:
-            version.pinned = False
+    def _sweep(self) -> None:
+        """Unload what is no longer published. A load or a call that was under way can bring it back."""
+        loaded = {copy.version for link in self._lanes.links for copy in link.copies.values()}
+        for model in self.models.values():
+            loaded.difference_update(model.versions.values(), model.active())
+        for version in loaded:
             self._lanes.unload(version)
 
     def _stamp_on_disk(self) -> tuple[int, int] | None:
