@@ -25,7 +25,7 @@ NEEDS = {
         delete_cluster set_quota remove_quota add_node change_node delete_node suspend_node activate_node
         renew_join_token new_cluster_page make_cluster cluster_settings_page save_cluster drop_cluster
         save_quota drop_quota make_node save_node set_cards_aside pause_node wake_node make_join_token
-        drop_node""",
+        remove_any_rating drop_node""",
     MEMBER: "get_dashboard dashboard_page",
     "call": """list_listings get_listing verify_service get_interface predict download_package list_keys
         issue_key revoke_key services_page service_page verify_model make_key drop_key get_card try_page
@@ -52,23 +52,27 @@ NEEDS = {
         list_clusters get_cluster list_nodes get_node overview_page queue_page nodes_page node_page
         cluster_page jobs_page job_page more_log whole_log embedded_overview_page embedded_queue_page
         embedded_nodes_page embedded_node_page embedded_cluster_page embedded_job_page embedded_more_log
-        export_version version_export_page get_serving_overview get_serving serving_page serving_tab""",
+        export_version version_export_page get_serving_overview get_serving serving_page serving_tab
+        list_batches get_batch download_batch list_timetables batches_page model_batches_page batch_page""",
     "edit": """create_scene change_scene begin_upload get_upload discard_upload check_upload put_file
         create_dataset change_dataset add_dataset_version put_contract accept_version scene_wizard make_scene
         save_scene new_dataset_page read_upload make_dataset make_version save_dataset save_contract
         accept_warnings import_labels load_labels""",
     "train": """create_training start_training stop_training train_again close_labelling new_training_page
-        make_training begin_training halt_training end_labelling change_job delete_job cancel_job
-        suspend_job resume_job move_job end_job pause_job wake_job shift_job save_priority drop_job""",
+        make_training begin_training halt_training end_labelling change_job delete_job cancel_job suspend_job
+        resume_job move_job end_job pause_job wake_job shift_job save_priority drop_job create_batch
+        delete_batch cancel_batch create_timetable delete_timetable pause_timetable resume_timetable
+        new_batch_page make_batch halt_batch drop_batch make_timetable hold_timetable release_timetable
+        drop_timetable""",
     "script": "submit_job check_job new_job_page make_job",
     "publish": """publish roll_back close_service publish_model roll_model_back close_model rank_subscribers
         place_model serve_version withdraw_version set_canary end_canary set_shadow end_shadow set_alias
         remove_alias promote_version add_served_version drop_served_version save_canary drop_canary
         save_shadow drop_shadow save_alias drop_alias promote_served_version save_loading save_lanes
-        change_listing set_listing_terms approve_subscription reject_subscription end_subscription
+        change_listing change_listing_terms approve_subscription reject_subscription end_subscription
         limit_subscription reset_subscription_limits listing_settings_page save_listing save_listing_terms
         subscribers_page listing_subscribers_page subscriber_page decide_subscription save_subscription_limits
-        drop_subscription_limits""",
+        drop_subscription_limits set_listing_terms""",
     "share": """share_dataset save_sharing share_listing save_listing_sharing""",
     "delete": """delete_scene delete_dataset delete_training delete_model_version drop_scene drop_dataset
         drop_training delete_project delete_assignment drop_project drop_assignment""",
@@ -107,6 +111,8 @@ FIELDS = {
     "function": 3,
     "accuracy": 3,
     "percent": 1,
+    "model": "x",
+    "cron": "@daily",
 }
 
 

@@ -19,8 +19,9 @@ _OPTIONS = {"**.html": {"newstyle_gettext": "true", "silent": "false", "trimmed"
 _SOURCES = {
     "noria": ("api/access.py", "api/problems.py", "portal/pages/*.py", "portal/hardening.py"),
     "noria_pipelines": (
-        *("*.py", "[adjms]*/*.py", "labelling/[!s]*.py", "labelling/st[au][fd]*.py", "r*/*.py"),
+        *("*.py", "[abdjms]*/*.py", "labelling/[!s]*.py", "labelling/st[au][fd]*.py", "r*/*.py"),
         "cluster/[!m]*.py",
+        "local/prediction.py",
     ),
     "noria_components": (
         "archives.py",
