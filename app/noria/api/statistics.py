@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from noria.api.access import Caller
+from noria.api.access import Caller, Number, Who
 from noria_core.paging import Page, Paging
 from noria_pipelines.market import rankings, ratings, statistics
 from noria_pipelines.market.rankings import ModelRanking, RankedModel, RankedSubscriber, SubscriberRanking
@@ -63,3 +63,9 @@ def rate_listing(context: Caller, name: str, new: NewRating) -> RatingView:
 @router.delete("/listings/{name}/ratings/mine", status_code=204)
 def remove_rating(context: Caller, name: str) -> None:
     ratings.remove_rating(context, name)
+
+
+@router.delete("/listings/{name}/ratings/{number}", status_code=204)
+def remove_any_rating(context: Caller, identity: Who, name: str, number: Number) -> None:
+    """For a platform admin, such as when its comment is abusive."""
+    ratings.strike_rating(context, identity, name, number)

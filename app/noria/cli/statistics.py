@@ -12,7 +12,7 @@ group, figures = typer.Typer(), typer.Typer()
 
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="Its name on the market.")]
 Days = Annotated[int, typer.Option("--days", metavar="N", help="The period: whole days in UTC, until today.")]
-_RATING = ("author", "function", "accuracy", "version", "rated_at", "comment")
+_RATING = ("id", "author", "function", "accuracy", "version", "rated_at", "comment")
 _CALLS = ("calls", "refused", "failed", "latency.mean_ms", "latency.median_ms", "latency.p95_ms")
 _SCORES = ("scores.function", "scores.accuracy")
 
@@ -46,10 +46,15 @@ def give(
 
 
 @group.command()
-def remove(model: Model) -> None:
+def remove(
+    model: Model,
+    number: Annotated[
+        int | None, typer.Argument(metavar="[ID]", help="Anyone's, for a platform admin.")
+    ] = None,
+) -> None:
     """Remove your rating."""
-    connect().ratings.remove(model)
-    typer.echo(f"Removed your rating of {model}.")
+    connect().ratings.remove(model, number)
+    typer.echo(f"Removed your rating of {model}." if number is None else f"Removed rating {number}.")
 
 
 @figures.command("show")

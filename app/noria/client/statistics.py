@@ -19,8 +19,9 @@ class Ratings(Part):
         body = {"function": function, "accuracy": accuracy, "comment": comment}
         return self._json("PUT", "listings", model, "ratings", "mine", body=body)
 
-    def remove(self, model: str) -> None:
-        self._json("DELETE", "listings", model, "ratings", "mine")
+    def remove(self, model: str, rating: int | None = None) -> None:
+        """Your own or, for a platform admin, the one with this id."""
+        self._json("DELETE", "listings", model, "ratings", "mine" if rating is None else rating)
 
 
 class Statistics(Part):

@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
+from noria_core.accounts.identity import Identity
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.base import now
@@ -16,6 +17,7 @@ from noria_core.paging import Page, Paging
 from noria_core.records import Description, Input, Record
 from noria_pipelines.market.listings import get_listing
 from noria_pipelines.market.scores import Scores, scores_of
+from noria_pipelines.market.subscriptions import audit
 
 STARS = range(1, 6)
 Stars = Annotated[int, Field(ge=STARS[0], le=STARS[-1])]
@@ -36,6 +38,7 @@ class NewRating(Input):
 
 
 class RatingView(Record):
+    id: int
     author: str | None = Field(
         description="Null unless it was given in this workspace, or the model is its own."
     )
@@ -95,6 +98,17 @@ def remove_rating(context: Context, name: str) -> None:
         session.delete(row)
 
 
+def strike_rating(context: Context, identity: Identity, name: str, rating_id: int) -> None:
+    """Not for the listing's owner, who could otherwise keep only the praise."""
+    identity.require_platform_admin()
+    listing = get_listing(context, name)
+    with context.writing() as session:
+        if (row := session.scalar(select(Rating).filter_by(id=rating_id, listing_id=listing.id))) is None:
+            raise NotFound(f'"{name}" has no rating {rating_id}.')
+        session.delete(row)
+    audit(context, listing, "rating.removed", rating=rating_id)
+
+
 @needs(Permission.CALL)
 def list_ratings(context: Context, name: str, paging: Paging) -> Page[RatingView]:
     """The newest first."""
@@ -137,6 +151,7 @@ def _view(context: Context, row: Rating, author: str) -> RatingView:
     """A public listing does not tell one workspace who works in another."""
     mine = row.username == context.actor
     return RatingView(
+        id=row.id,
         author=author if mine or context.workspace in (row.workspace, row.rated_in) else None,
         mine=mine,
         function=row.function,

@@ -1,6 +1,6 @@
 import pytest
 
-from noria_core.database.tables import Rating
+from noria_core.database.tables import AuditEntry, Rating
 from noria_pipelines.market.publishing import remove_listing
 from tests.listings import add_listing
 from tests.people import new_workspace, person
@@ -110,3 +110,14 @@ def test_the_page_gives_changes_and_removes_a_rating_and_keeps_the_comment_as_te
     ]
     browser.submit(f"{page}/remove")
     assert portal.owner.get(RATINGS).json()["total"] == 0
+
+
+def test_a_platform_admin_and_not_the_owner_removes_someone_elses_rating(portal, context, listing):
+    add_listing(context, "other")
+    number = portal.calling(person(context, "consumer").token).put(MINE, json=GOOD).json()["id"]
+    url = f"{RATINGS}/{number}"
+    assert portal.calling(person(context, "workspace-admin").token).delete(url).status_code == 403
+    assert portal.owner.delete(url.replace("churn", "other")).status_code == 404
+    assert [portal.owner.delete(url).status_code for _ in range(2)] == [204, 404]
+    assert portal.owner.get(RATINGS).json()["total"] == 0
+    assert context.first(context.select(AuditEntry).filter_by(action="rating.removed")).subject == "churn"
