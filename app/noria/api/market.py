@@ -55,9 +55,10 @@ def share_listing(context: Caller, name: str, audience: Audience) -> ListingView
     return editing.share_listing(context, name, audience)
 
 
-@router.put("/listings/{name}/terms")
-def set_listing_terms(context: Caller, name: str, terms: Terms) -> ListingView:
-    return editing.set_terms(context, name, terms)
+@router.patch("/listings/{name}/terms")
+def change_listing_terms(context: Caller, name: str, terms: Terms) -> ListingView:
+    """What is left out stays as it is. Null lifts a limit."""
+    return editing.change_terms(context, name, terms)
 
 
 @router.post("/listings/{name}/roll-back")

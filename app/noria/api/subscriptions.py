@@ -66,16 +66,16 @@ def end_subscription(context: Caller, number: Number, reply: Replied) -> Subscri
     return approving.decide(context, number, Decision.END, reply)
 
 
-@router.put("/subscriptions/{number}/limits")
+@router.patch("/subscriptions/{number}/limits")
 def limit_subscription(context: Caller, number: Number, limits: Limits) -> SubscriptionView:
-    """Give it limits of its own, in place of all of the listing's."""
-    return approving.set_limits(context, number, limits)
+    """Give it limits of its own. What is left out stays as it is now. Null lifts a limit."""
+    return approving.change_limits(context, number, limits)
 
 
 @router.delete("/subscriptions/{number}/limits")
 def reset_subscription_limits(context: Caller, number: Number) -> SubscriptionView:
     """Let it follow the listing's limits again."""
-    return approving.set_limits(context, number, None)
+    return approving.change_limits(context, number, None)
 
 
 @router.get("/listings/{name}/keys")

@@ -109,9 +109,7 @@ def terms(
     as_json: Json = False,
 ) -> None:
     """Show or change a listing's terms. Those that are not given stay as they are."""
-    market = connect().market
-    now = market.get(name)["terms"]
-    changes = changed_limits(per_minute, quota, period) | ({} if approval is None else {"approval": approval})
-    if changes:
-        now = market.set_terms(name, **{"approval": now["approval"]} | now["limits"] | changes)["terms"]
-    show(now, as_json, *_TERMS)
+    market, limits = connect().market, changed_limits(per_minute, quota, period)
+    changes = limits or approval is not None
+    listing = market.change_terms(name, approval=approval, **limits) if changes else market.get(name)
+    show(listing["terms"], as_json, *_TERMS)

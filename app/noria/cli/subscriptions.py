@@ -56,7 +56,7 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Subscribe to a model or ask to, or change the version of your subscription."""
-    _show(connect().subscriptions.subscribe(name, version, message=message), as_json)
+    _show(connect().subscriptions.add(name, version, message=message), as_json)
 
 
 @group.command()
@@ -98,12 +98,7 @@ def limit(
     if reset == bool(changes):
         raise Refusal("Give either --reset, or any of --per-minute, --quota and --period.")
     part = connect().subscriptions
-    _show(
-        part.reset_limits(number)
-        if reset
-        else part.set_limits(number, **part.get(number)["limits"] | changes),
-        as_json,
-    )
+    _show(part.reset_limits(number) if reset else part.change_limits(number, **changes), as_json)
 
 
 def changed_limits(per_minute: str | None, quota: str | None, period: str | None) -> dict[str, Any]:

@@ -28,7 +28,7 @@ class Market(Part):
     def get(self, model: str) -> Json:
         return self._json("GET", "listings", model)
 
-    def card(self, model: str, version: int | None = None) -> Json:
+    def card(self, model: str, version: int | str | None = None) -> Json:
         return self._json("GET", "listings", model, "card", version=version)
 
     def change(
@@ -51,18 +51,10 @@ class Market(Part):
             "PUT", "listings", model, "sharing", body={"visibility": visibility, "workspaces": named}
         )
 
-    def set_terms(
-        self,
-        model: str,
-        *,
-        approval: bool = False,
-        per_minute: int | None = None,
-        quota: int | None = None,
-        period: str = "month",
-    ) -> Json:
-        """These replace all the earlier ones. None is no limit."""
-        limits = {"per_minute": per_minute, "quota": quota, "period": period}
-        return self._json("PUT", "listings", model, "terms", body={"approval": approval, "limits": limits})
+    def change_terms(self, model: str, *, approval: bool | None = None, **limits: int | str | None) -> Json:
+        """`limits` are `per_minute`, `quota` and `period`. None lifts one, and what is left out stays."""
+        body = {"limits": limits, **({} if approval is None else {"approval": approval})}
+        return self._json("PATCH", "listings", model, "terms", body=body)
 
 
 class Subscriptions(Part):
@@ -73,7 +65,7 @@ class Subscriptions(Part):
     def get(self, subscription: int) -> Json:
         return self._json("GET", "subscriptions", subscription)
 
-    def subscribe(self, model: str, version: int | None = None, *, message: str = "") -> Json:
+    def add(self, model: str, version: int | None = None, *, message: str = "") -> Json:
         return self._json(
             "PUT", "listings", model, "subscription", body={"version": version, "message": message}
         )
@@ -90,17 +82,12 @@ class Subscriptions(Part):
     def end(self, subscription: int, message: str = "") -> Json:
         return self._json("POST", "subscriptions", subscription, "end", body={"message": message})
 
-    def set_limits(
-        self,
-        subscription: int,
-        *,
-        per_minute: int | None = None,
-        quota: int | None = None,
-        period: str = "month",
-    ) -> Json:
-        """These replace all of the listing's. None is no limit."""
-        limits = {"per_minute": per_minute, "quota": quota, "period": period}
-        return self._json("PUT", "subscriptions", subscription, "limits", body=limits)
+    def change_limits(self, subscription: int, **limits: int | str | None) -> Json:
+        """Give it limits of its own, named as for `market.change_terms`."""
+        # `_json` would leave out the nulls that lift a limit.
+        with self._api.stream("PATCH", "subscriptions", subscription, "limits", json=limits) as answer:
+            answer.read()
+        return dict(answer.json())
 
     def reset_limits(self, subscription: int) -> Json:
         return self._json("DELETE", "subscriptions", subscription, "limits")

@@ -246,7 +246,7 @@ class Models(Part):
     def close(self, model: str) -> Json:
         return self._json("POST", "listings", model, "close")
 
-    def interface(self, model: str, version: int | None = None) -> Json:
+    def interface(self, model: str, version: int | str | None = None) -> Json:
         return self._json("GET", "listings", model, "interface", version=version)
 
     def export(

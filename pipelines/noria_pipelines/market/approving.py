@@ -45,16 +45,20 @@ def decide(context: Context, subscription_id: int, decision: Decision, reply: Re
 
 @needs(Permission.PUBLISH)
 def set_limits(context: Context, subscription_id: int, limits: Limits | None) -> SubscriptionView:
-    """With None, it follows the listing's again."""
-    values = limits and limits.model_dump(mode="json")
-    row = context.update(context.get(Subscription, subscription_id), limits=values)
-    audit(
-        context,
-        row.listing,
-        "subscription.limited",
-        subscription=row.id,
-        username=row.username,
-        **values or {},
-    )
+    """All of them, as a form gives them: what is left out takes its default."""
+    return change_limits(context, subscription_id, limits and Limits(**limits.model_dump()))
+
+
+@needs(Permission.PUBLISH)
+def change_limits(context: Context, subscription_id: int, change: Limits | None) -> SubscriptionView:
+    """What is not given stays as it is now. With None, it follows the listing's again."""
+    found = context.get(Subscription, subscription_id)
+    with context.writing() as session:
+        row = locked(session, found.listing, found.username) or found
+        before = row.listing.limits if row.limits is None else row.limits
+        after = change and Limits(**before | change.model_dump(exclude_unset=True))
+        row.limits = after and after.model_dump(mode="json")
+    details = {"subscription": row.id, "username": row.username, **(row.limits or {})}
+    audit(context, found.listing, "subscription.limited", **details)
     refresh_gateway(context.settings)
     return view_of(context, row)

@@ -7,11 +7,13 @@ from noria_core.context import Context, needs
 from noria_core.database.base import Workspace, now
 from noria_core.database.tables import Listing, ListingShare, Subscription
 from noria_core.errors import NotFound, Refusal
+from noria_core.gateway.plans import Limits
 from noria_core.states import SubscriptionState, Visibility
 from noria_pipelines.market.categories import SUBCATEGORIES, Category, category_of
 from noria_pipelines.market.gateway import refresh_gateway
 from noria_pipelines.market.listings import describe_listing, get_owned
 from noria_pipelines.market.records import Audience, ListingChange, ListingView, Terms
+from noria_pipelines.market.subscriptions import lock_listing
 
 
 @needs(Permission.PUBLISH)
@@ -48,16 +50,25 @@ def share_listing(context: Context, name: str, audience: Audience) -> ListingVie
 
 @needs(Permission.PUBLISH)
 def set_terms(context: Context, name: str, terms: Terms) -> ListingView:
+    """All of them, as a form gives them: what is left out takes its default."""
+    return change_terms(context, name, Terms(**terms.model_dump()))
+
+
+@needs(Permission.PUBLISH)
+def change_terms(context: Context, name: str, change: Terms) -> ListingView:
     """Asking for approval ends no subscription. Ceasing to ask lets in those who wait, unless barred."""
-    listing, values = get_owned(context, name), terms.model_dump(mode="json")
+    listing, given = get_owned(context, name), change.model_dump(mode="json", exclude_unset=True)
     waiting = update(Subscription).filter_by(
         listing_id=listing.id, state=SubscriptionState.PENDING, barred=False
     )
     with context.writing() as session:
-        session.execute(update(Listing).filter_by(id=listing.id).values(values))
-        if not terms.approval:
+        lock_listing(session, listing)
+        row = session.get_one(Listing, listing.id)
+        row.approval = given.get("approval", row.approval)
+        row.limits = Limits(**row.limits | given.get("limits", {})).model_dump(mode="json")
+        if not row.approval:
             session.execute(waiting.values(state=SubscriptionState.ACTIVE, changed_at=now()))
-    context.audit("listing.terms", listing.scene.code, approval=terms.approval, **values["limits"])
+    context.audit("listing.terms", listing.scene.code, approval=row.approval, **row.limits)
     refresh_gateway(context.settings)
     return describe_listing(context, name)
 

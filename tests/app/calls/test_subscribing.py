@@ -103,3 +103,15 @@ def test_revoking_a_key_and_narrowing_a_listing_stop_calls_at_once(context, gate
     owner.market.share("churn")
     assert statuses() == [401, 401, 200]
     assert [key["active"] for key in owner.models.keys("churn")] == [True, False]
+
+
+def test_changing_one_term_or_limit_leaves_the_others(context, portal_url):
+    add_listing(context, approval=True, limits={"per_minute": 60, "period": "day"})
+    owner, buyer = (Client(portal_url, person(context, role).token) for role in ("developer", "consumer"))
+    number = buyer.subscriptions.add("churn")["id"]
+    limits = {"per_minute": 60, "quota": 5, "period": "day"}
+    assert owner.market.change_terms("churn", quota=5)["terms"] == {"approval": True, "limits": limits}
+    changed = owner.subscriptions.change_limits(number, quota=None)
+    assert (changed["state"], changed["limits"]) == ("pending", limits | {"quota": None})
+    with pytest.raises(Refusal, match="qouta"):
+        owner.market.change_terms("churn", qouta=1)
