@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from noria.cli.options import Json
+from noria.cli.options import Json, KeyName
 from noria.cli.output import show
 from noria_core.errors import NoriaError, Refusal
 
@@ -52,19 +52,19 @@ def keys(as_json: Json = False) -> None:
     """Show this site's API keys."""
     from noria.services.site.keys import list_keys
 
-    show(list_keys(_home()), as_json, "id", "model", "hint", "note", "created_at")
+    show(list_keys(_home()), as_json, "id", "model", "name", "hint", "created_at")
 
 
 @group.command("new-key")
 def new_key(
     name: Annotated[str, typer.Argument(metavar="LISTING", help="One that this site follows.")],
-    note: Annotated[str, typer.Option(metavar="TEXT", help="Whom it is for.")] = "",
+    key_name: KeyName = "",
     as_json: Json = False,
 ) -> None:
     """Make an API key that works at this site alone. It is shown this once."""
     from noria.services.site.keys import NewKey, issue_key
 
-    show(issue_key(_home(), NewKey.checked({"model": name, "note": note})), as_json)
+    show(issue_key(_home(), NewKey.checked({"model": name, "name": key_name})), as_json)
 
 
 @group.command("revoke-key")

@@ -6,7 +6,7 @@ import typer
 
 from noria.cli.connection import connect
 from noria.cli.exports import export
-from noria.cli.options import Json
+from noria.cli.options import Json, KeyName
 from noria.cli.output import Search, Yes, confirm, show
 from noria_core.errors import NoriaError
 
@@ -123,9 +123,7 @@ def keys(name: Model, as_json: Json = False) -> None:
 @group.command("new-key")
 def new_key(
     name: Model,
-    key_name: Annotated[
-        str, typer.Option("--name", metavar="TEXT", help="Such as the program that will use it.")
-    ] = "",
+    key_name: KeyName = "",
     version: Annotated[int | None, typer.Option(metavar="N", help="The only one that it opens.")] = None,
     as_json: Json = False,
 ) -> None:

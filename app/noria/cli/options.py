@@ -47,6 +47,7 @@ DatasetVersion = Annotated[
 NewName = Annotated[str | None, typer.Option("--name", metavar="NAME", help="The name that people see.")]
 Description = Annotated[str | None, typer.Option("--description", metavar="TEXT", help="What it is for.")]
 Out = Annotated[Path, typer.Option("--out", metavar="PATH", help="A file, or a folder to save into.")]
+KeyName = Annotated[str, typer.Option("--name", metavar="TEXT", help="Such as the program that will use it.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON document.")]
 
 

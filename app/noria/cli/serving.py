@@ -90,16 +90,11 @@ def alias(
 
 @group.command()
 def promote(name: Model, version: AnyVersion = None, as_json: Json = False) -> None:
-    """Make a version live: by default the only canary, or else the shadow."""
+    """Make a version live: by default the only canary, or else the shadow.
+
+    `noria models roll-back` undoes it.
+    """
     _show(connect().serving.promote(name, version), as_json)
-
-
-@group.command("roll-back")
-def roll_back(name: Model, as_json: Json = False) -> None:
-    """Go back to the version that was live before, and end the canaries."""
-    client = connect()
-    client.models.roll_back(name)
-    _show(client.serving.status(name), as_json)
 
 
 @group.command()

@@ -87,7 +87,7 @@ def test_a_version_goes_from_shadow_to_canary_to_live_and_back_and_a_broken_one_
 
     live = json.loads(command("promote", "price", "--json"))
     assert (live["version"], live["traffic"]["canary"], answering(times=5)) == (2, {}, {2: 5})
-    command("roll-back", "price")
+    client.models.roll_back("price")
     assert answering() == {1: 1}
 
     command("unload", "price")

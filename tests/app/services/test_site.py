@@ -120,7 +120,7 @@ def test_a_site_follows_its_centre_and_outlasts_it(portal, context, noria, tmp_p
         assert site.ask(key).json()["predictions"] == expected[3]
         status = noria("gateway", "status", "--json", env=site.env)
         assert (status.returncode, json.loads(status.stdout)["listings"][0]["version"]) == (1, 3)
-        other = keys.issue_key(site.home, keys.NewKey(model="prices", note="the till"))
+        other = keys.issue_key(site.home, keys.NewKey(model="prices", name="the till"))
         keys.revoke_key(site.home, key["id"])
         site.until(lambda: site.ask(key).status_code == 401)
         assert site.ask(other).is_success

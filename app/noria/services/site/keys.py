@@ -12,7 +12,7 @@ from noria_core.records import Description, Input
 
 class NewKey(Input):
     model: str
-    note: Description = ""
+    name: Description = ""
 
 
 def issue_key(home: Home, new: NewKey) -> dict[str, object]:

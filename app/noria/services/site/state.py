@@ -32,7 +32,7 @@ class Key(Record):
     model: str
     digest: str
     hint: str
-    note: str
+    name: str
     created_at: datetime
 
 
