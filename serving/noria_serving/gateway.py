@@ -16,6 +16,7 @@ from noria_serving.catalogue import Catalogue
 from noria_serving.desk import Desk
 from noria_serving.dispatch import Dispatcher
 from noria_serving.joining import Door
+from noria_serving.lane.loading import return_memory
 from noria_serving.meter import Meter
 from noria_serving.pool import watchdog
 from noria_serving.reporting import Reporter
@@ -69,6 +70,7 @@ class Gateway:
 
     async def _write(self) -> None:
         await self._write_counts()
+        return_memory()
         await self.catalogue.remember()
 
     async def _write_counts(self) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any, ClassVar
 
+import httptools
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
 from noria_core.gateway.snapshot import SUBSCRIPTION_HEADER, VERSION_HEADER
@@ -25,6 +26,7 @@ HEADERS_S = 30
 _SUBSCRIPTION, _JSON = SUBSCRIPTION_HEADER.encode(), JSON.encode()
 _RARE = frozenset({b"expect", b"transfer-encoding", b"upgrade"})
 _UNUSUAL = PASSED_HEADERS - {b"content-type"}
+_NOT_HTTP = HttpError(HTTPStatus.BAD_REQUEST, "This is not a request in HTTP/1.1.")
 _PLAIN = (
     f"HTTP/1.1 200 OK\r\ncontent-type: {JSON}\r\n{VERSION_HEADER}: %d\r\ncontent-length: %d\r\n\r\n%b"
 ).encode()
@@ -45,11 +47,19 @@ class Shortcut(HttpToolsProtocol):
         self._desk = self.gateway.desk
         self._turn: Any = _Turn()
         self._target: Target | None = None
-        self._in_headers, self._header_bytes, self._joining = True, 0, False
+        self._in_headers, self._header_bytes = True, 0
+        self._aside = False
+        """The request is not for Uvicorn: a lane joins, or another protocol is offered."""
         self._expect_more()
 
     def data_received(self, data: bytes) -> None:
-        super().data_received(data)
+        self._unset_keepalive_if_required()
+        try:
+            self.parser.feed_data(data)
+        except httptools.HttpParserUpgrade as offer:
+            return self._decline(data[offer.args[0] :])
+        except httptools.HttpParserError:
+            return self._hang_up(_NOT_HTTP)
         if self._in_headers:
             self._header_bytes += len(data)
             if self._header_bytes > MOST_HEADER_BYTES + len(data):
@@ -58,8 +68,12 @@ class Shortcut(HttpToolsProtocol):
                 )
             else:
                 self._expect_more()
-        elif self._target:
+        elif self._target or (
+            # The rest of a body that was refused, or a blank line.
+            self.cycle and self.cycle.response_complete and not (self.timeout_keep_alive_task or self._aside)
+        ):
             self._expect_more()
+        return None
 
     def on_message_begin(self) -> None:
         self.url, self.headers, self.expect_100_continue = b"", [], False
@@ -69,8 +83,10 @@ class Shortcut(HttpToolsProtocol):
         self._in_headers, self._named = False, dict(self.headers)
         if self._is_simple() and (target := target_of(self.url)):
             self._target, self._body = target, b""
+        elif self.parser.should_upgrade():
+            self._aside = True
         elif self.url.startswith(b"/lanes/") and (asked := JOIN.fullmatch(self.url.decode("latin-1"))):
-            self._joining = True
+            self._aside = True
             try:
                 self.gateway.door.let_in(asked, self._named, self.transport)
                 self.connections.discard(self)
@@ -86,13 +102,13 @@ class Shortcut(HttpToolsProtocol):
     def on_body(self, body: bytes) -> None:
         if self._target:
             self._body += body
-        elif not self._joining:
+        elif not self._aside:
             super().on_body(body)
 
     def on_message_complete(self) -> None:
         target, named = self._target, self._named
         if target is None:
-            return None if self._joining else super().on_message_complete()
+            return None if self._aside else super().on_message_complete()
         body, self._body, self._target = self._body, b"", None
         self.cycle, self._turn.response_complete = self._turn, False
         try:
@@ -107,6 +123,29 @@ class Shortcut(HttpToolsProtocol):
         if named.get(b"content-type", _JSON) != _JSON or not _UNUSUAL.isdisjoint(named):
             call.headers = passed_on(self.headers)
         return self._desk.send(call)
+
+    def timeout_keep_alive_handler(self) -> None:
+        # Closing would wait for ever for a caller that does not read its answer.
+        self.transport.abort()
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._unread = self.loop.call_later(self.timeout_keep_alive, self.transport.abort)
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        self._unread.cancel()
+
+    def _decline(self, rest: bytes) -> None:
+        """An offer of another protocol. The parser has skipped the body, so it reads the request again."""
+        if b"upgrade" not in self._named:
+            return self._hang_up(_NOT_HTTP)
+        method, version = self.parser.get_method(), self.parser.get_http_version().encode()
+        lines = [b"%b: %b\r\n" % header for header in self.headers if header[0] != b"upgrade"]
+        self.parser, self._aside = httptools.HttpRequestParser(self), False
+        return self.data_received(
+            b"%b %b HTTP/%b\r\n%b\r\n%b" % (method, self.url, version, b"".join(lines), rest)
+        )
 
     def _is_simple(self) -> bool:
         parser = self.parser

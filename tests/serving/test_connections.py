@@ -97,3 +97,32 @@ def test_frames_are_whole_however_their_bytes_are_cut(parts, step):
     sent = [(frames.CALL, 1, 2, number, *part) for number, part in enumerate(parts)]
     data, reader = b"".join(frames.frame(*each) for each in sent), frames.Reader()
     assert [each for at in range(0, len(data), step) for each in reader.feed(data[at : at + step])] == sent
+
+
+def test_an_offer_of_http_2_is_declined_and_the_call_answered(connection):
+    """Java's client makes it by default."""
+    offer, stream = ("Connection: Upgrade, HTTP2-Settings", "Upgrade: h2c"), connection.makefile("rb")
+    for size in (1, 2000, 2):
+        connection.sendall(request([ROW] * size, *offer))
+        assert len(response(stream)[1]["predictions"]) == size
+
+
+def test_models_that_are_full_of_uploads_leave_room_for_the_calls_of_another(small_gateway):
+    gateway, names = small_gateway, ["a", "b", "c", "d"]
+    gateway.publish(**dict.fromkeys([*names, "churn"], (1, {1: "classifier"})))
+    with ExitStack() as stack:
+        for name in names * 4:
+            upload = stack.enter_context(socket.create_connection(("127.0.0.1", gateway.port)))
+            upload.sendall(request([], size=1 << 20).replace(b"churn", name.encode()))
+        gateway.wait_until(lambda: sum(it.waiting for it in gateway.status().models.values()) == 16)
+        assert [gateway.predict("churn", [ROW] * rows).status_code for rows in (100, 5000)] == [200, 503]
+
+
+def test_a_call_that_outlasts_its_model_leaves_nothing_loaded(gateway, connection):
+    whole = request([ROW] * 2000)
+    connection.sendall(whole[:-1])
+    gateway.wait_until(lambda: gateway.status().models["churn"].waiting)
+    gateway.publish()
+    connection.sendall(whole[-1:])
+    assert response(connection.makefile("rb"))[0] == 200
+    gateway.wait_until(lambda: not any(lane.models for lane in gateway.status().lanes))

@@ -111,6 +111,8 @@ def test_requests_and_unseen_categories_are_counted(gateway):
         assert gateway.predict("counted", [ROW | {PLAN: "new"}] * count + [ROW]).is_success
     status = gateway.status()
     assert (status.models["counted"].versions[1].calls, status.unseen["counted"]) == (2, {PLAN: 101})
+    gateway.predict("counted", json={"rows": [ROW | {PLAN: "new"}], "explain": True}).raise_for_status()
+    assert gateway.status().unseen["counted"] == {PLAN: 102}
 
 
 def test_calls_under_an_earlier_name_are_answered_and_metered(gateway):

@@ -61,7 +61,7 @@ class Answerer:
         written, at = [], 0
         for question, asked in zip(questions, asks, strict=True):
             if asked.explain:
-                own = self.model.explain(asked.rows)
+                own = self.model.explain(asked.rows, unseen)
             else:
                 own = answers[at : (at := at + len(asked.rows))]
             body, headers = _DIALECTS[question.code & 0xFF].write(asked, own, self._served)
