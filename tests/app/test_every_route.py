@@ -25,7 +25,7 @@ NEEDS = {
         delete_cluster set_quota remove_quota add_node change_node delete_node suspend_node activate_node
         renew_join_token new_cluster_page make_cluster cluster_settings_page save_cluster drop_cluster
         save_quota drop_quota make_node save_node set_cards_aside pause_node wake_node make_join_token
-        remove_any_rating drop_node""",
+        remove_any_rating drop_any_rating drop_node""",
     MEMBER: "get_dashboard dashboard_page",
     "call": """list_listings get_listing verify_service get_interface predict download_package list_keys
         issue_key revoke_key services_page service_page verify_model make_key drop_key get_card try_page

@@ -4,6 +4,7 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
+from noria.api.access import Number
 from noria.portal.pages.visits import Member
 from noria.portal.words import N_
 from noria_core.accounts.permissions import Permission
@@ -70,3 +71,9 @@ def give_rating(visit: Member, name: str) -> Response:
 def drop_rating(visit: Member, name: str) -> Response:
     ratings.remove_rating(visit.context, name)
     return visit.to(f"services/{name}/ratings", N_("Your rating is removed."))
+
+
+@router.post("/services/{name}/ratings/{number}/remove")
+def drop_any_rating(visit: Member, name: str, number: Number) -> Response:
+    ratings.strike_rating(visit.context, visit.identity, name, number)
+    return visit.to(f"services/{name}/ratings", N_("The rating is removed."))
