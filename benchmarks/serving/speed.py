@@ -16,7 +16,8 @@ CONNECTIONS = 32
 ROUNDS = 3
 TURN_S = 4
 GATEWAY, MLFLOW, BENTOML, BARE = "gateway", "mlflow models serve", "stock BentoML", "bare Uvicorn"
-TARGETS = {MLFLOW: 30, BENTOML: 12, BARE: 0.7}
+MLFLOW_ARRAYS = f"{MLFLOW}, bare arrays"
+TARGETS = {MLFLOW: 30, MLFLOW_ARRAYS: 30, BENTOML: 12, BARE: 0.7}
 _PEERS = "benchmarks.serving.peers"
 _QUIET_UVICORN = ("--no-access-log", "--no-server-header", "--no-proxy-headers", "--lifespan", "off")
 
@@ -30,12 +31,12 @@ def tables(churn: Churn, scratch: Path) -> list[Figure]:
     theirs = [post("/predict", {"rows": [row]}) for row in churn.numbers]
     with ExitStack() as stack:
         start = stack.enter_context
+        mlflow = start(_mlflow(model, scratch))
+        records = [dict(zip(churn.rows[0], row, strict=True)) for row in churn.numbers]
         rivals = {
             GATEWAY: (start(site.running()), ours),
-            MLFLOW: (
-                start(_mlflow(model, scratch)),
-                [post("/invocations", {"inputs": [it]}) for it in churn.numbers],
-            ),
+            MLFLOW: (mlflow, [post("/invocations", {"dataframe_records": [row]}) for row in records]),
+            MLFLOW_ARRAYS: (mlflow, [post("/invocations", {"inputs": [row]}) for row in churn.numbers]),
             BENTOML: (start(_bentoml("bento_trees:Trees", model, scratch)), theirs),
             BARE: (start(peer(["uvicorn", f"{_PEERS}.bare:app", *_QUIET_UVICORN], MODEL=model)), theirs),
         }
