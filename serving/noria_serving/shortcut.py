@@ -51,9 +51,16 @@ class Shortcut(HttpToolsProtocol):
         self._aside = False
         """The request is not for Uvicorn: a lane joins, or another protocol is offered."""
         self._expect_more()
+        self._answered = False
+        self._look = self.loop.call_later(self.timeout_keep_alive, self._close_if_idle)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._look.cancel()
+        super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        self._unset_keepalive_if_required()
+        if self.timeout_keep_alive_task:
+            self._unset_keepalive_if_required()
         try:
             self.parser.feed_data(data)
         except httptools.HttpParserUpgrade as offer:
@@ -90,6 +97,7 @@ class Shortcut(HttpToolsProtocol):
             try:
                 self.gateway.door.let_in(asked, self._named, self.transport)
                 self.connections.discard(self)
+                self._look.cancel()
             except HttpError as error:
                 self._hang_up(error)
         else:
@@ -170,7 +178,18 @@ class Shortcut(HttpToolsProtocol):
             self._write(
                 status, body, {**(headers or {}), **({VERSION_HEADER: str(version)} if version else {})}
             )
-        self.on_response_complete()
+        self._answered = True
+        if self.pipeline or self.flow.read_paused:
+            self.on_response_complete()
+
+    def _close_if_idle(self) -> None:
+        """One timer for the connection. Uvicorn sets one anew for each request, which is dear."""
+        is_waiting = self.cycle is self._turn and self._turn.response_complete
+        if is_waiting and not (self._answered or self.timeout_keep_alive_task):
+            self.transport.abort()
+        else:
+            self._answered = False
+            self._look = self.loop.call_later(self.timeout_keep_alive, self._close_if_idle)
 
     def _write(self, status: int, body: bytes, headers: Mapping[str, str]) -> None:
         closing = {} if self._turn.keep_alive else {"connection": "close"}
