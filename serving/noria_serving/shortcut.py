@@ -7,7 +7,7 @@ This leans on Uvicorn's internals, so its version is bounded.
 import asyncio
 from collections.abc import Mapping
 from http import HTTPStatus
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import httptools
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
@@ -23,6 +23,7 @@ from noria_serving.targets import LONGEST_PATH, Target, target_of
 SMALL_BYTES = 64 * 1024
 MOST_HEADER_BYTES = 64 * 1024
 HEADERS_S = 30
+_MOST_HEADS, _LONGEST_HEAD = 2048, 1024
 _SUBSCRIPTION, _JSON = SUBSCRIPTION_HEADER.encode(), JSON.encode()
 _RARE = frozenset({b"expect", b"transfer-encoding", b"upgrade"})
 _UNUSUAL = PASSED_HEADERS - {b"content-type"}
@@ -39,6 +40,20 @@ class _Turn:
     message_event = asyncio.Event()
 
 
+class _Head(NamedTuple):
+    """All that a call needs from its request line and headers."""
+
+    target: Target
+    authorization: bytes
+    subscription: bytes
+    size: int
+    passed_on: bytes
+
+
+_heads: dict[bytes, _Head] = {}
+"""A caller sends the same head again and again, and parsing it costs a fifth of the call."""
+
+
 class Shortcut(HttpToolsProtocol):
     gateway: ClassVar[Gateway]
 
@@ -47,7 +62,10 @@ class Shortcut(HttpToolsProtocol):
         self._desk = self.gateway.desk
         self._turn: Any = _Turn()
         self._target: Target | None = None
+        self._body = b""
         self._in_headers, self._header_bytes = True, 0
+        self._begun, self._ended = 0, 0
+        self._head: _Head | None = None
         self._aside = False
         """The request is not for Uvicorn: a lane joins, or another protocol is offered."""
         self._expect_more()
@@ -61,6 +79,20 @@ class Shortcut(HttpToolsProtocol):
     def data_received(self, data: bytes) -> None:
         if self.timeout_keep_alive_task:
             self._unset_keepalive_if_required()
+        if (before := self._begun) != self._ended or len(data) > _LONGEST_HEAD + SMALL_BYTES:
+            return self._parse(data)
+        text, _, body = data.partition(b"\r\n\r\n")
+        if (head := _heads.get(text)) and len(body) == head.size and self._is_free():
+            return self._call(head, body)
+        self._parse(data)
+        is_one_request = self._begun == self._ended == before + 1
+        if is_one_request and self._head and body and self._body == body and len(text) <= _LONGEST_HEAD:
+            if len(_heads) >= _MOST_HEADS:
+                _heads.clear()
+            _heads[text] = self._head
+        return None
+
+    def _parse(self, data: bytes) -> None:
         try:
             self.parser.feed_data(data)
         except httptools.HttpParserUpgrade as offer:
@@ -84,7 +116,8 @@ class Shortcut(HttpToolsProtocol):
 
     def on_message_begin(self) -> None:
         self.url, self.headers, self.expect_100_continue = b"", [], False
-        self._in_headers, self._header_bytes = True, 0
+        self._in_headers, self._header_bytes, self._head = True, 0, None
+        self._begun += 1
 
     def on_headers_complete(self) -> None:
         self._in_headers, self._named = False, dict(self.headers)
@@ -114,22 +147,29 @@ class Shortcut(HttpToolsProtocol):
             super().on_body(body)
 
     def on_message_complete(self) -> None:
-        target, named = self._target, self._named
+        target, named, self._target = self._target, self._named, None
+        self._ended += 1
         if target is None:
             return None if self._aside else super().on_message_complete()
-        body, self._body, self._target = self._body, b"", None
+        is_plain = named.get(b"content-type", _JSON) == _JSON and _UNUSUAL.isdisjoint(named)
+        self._head = _Head(
+            target,
+            named.get(b"authorization", b""),
+            named.get(_SUBSCRIPTION, b""),
+            len(self._body),
+            b"" if is_plain else passed_on(self.headers),
+        )
+        return self._call(self._head, self._body)
+
+    def _call(self, head: _Head, body: bytes) -> None:
         self.cycle, self._turn.response_complete = self._turn, False
         try:
-            call = self._desk.admit(
-                target, named.get(b"authorization", b""), named.get(_SUBSCRIPTION, b""), len(body)
-            )
+            call = self._desk.admit(head.target, head.authorization, head.subscription, head.size)
         except HttpError as error:
             return self._reply(error.status, *error.written(), 0)
         if self.timeout_keep_alive_task:
             self._unset_keepalive_if_required()
-        call.body, call.reply = body, self._reply
-        if named.get(b"content-type", _JSON) != _JSON or not _UNUSUAL.isdisjoint(named):
-            call.headers = passed_on(self.headers)
+        call.body, call.headers, call.reply = body, head.passed_on, self._reply
         return self._desk.send(call)
 
     def timeout_keep_alive_handler(self) -> None:
@@ -151,21 +191,21 @@ class Shortcut(HttpToolsProtocol):
         method, version = self.parser.get_method(), self.parser.get_http_version().encode()
         lines = [b"%b: %b\r\n" % header for header in self.headers if header[0] != b"upgrade"]
         self.parser, self._aside = httptools.HttpRequestParser(self), False
-        return self.data_received(
-            b"%b %b HTTP/%b\r\n%b\r\n%b" % (method, self.url, version, b"".join(lines), rest)
-        )
+        return self._parse(b"%b %b HTTP/%b\r\n%b\r\n%b" % (method, self.url, version, b"".join(lines), rest))
+
+    def _is_free(self) -> bool:
+        return (self.cycle is None or self.cycle.response_complete) and not self.flow.write_paused
 
     def _is_simple(self) -> bool:
         parser = self.parser
         return (
-            (self.cycle is None or self.cycle.response_complete)
+            self._is_free()
             and parser.get_method() == b"POST"
             and parser.should_keep_alive()
             and parser.get_http_version() == "1.1"
             and len(self.url) <= LONGEST_PATH
             and _RARE.isdisjoint(self._named)
             and int(self._named.get(b"content-length", 0)) <= SMALL_BYTES
-            and not self.flow.write_paused
         )
 
     def _reply(self, status: int, body: bytes, headers: Mapping[str, str] | None, version: int) -> None:

@@ -1,6 +1,7 @@
 import http.client
 import json
 import socket
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -126,3 +127,17 @@ def test_a_call_that_outlasts_its_model_leaves_nothing_loaded(gateway, connectio
     connection.sendall(whole[-1:])
     assert response(connection.makefile("rb"))[0] == 200
     gateway.wait_until(lambda: not any(lane.models for lane in gateway.status().lanes))
+
+
+def test_a_head_that_was_seen_before_is_no_request_inside_a_body(connection):
+    whole, stream = request([ROW]), connection.makefile("rb")
+    for parts in (
+        [whole],
+        [whole],
+        [request([], size=len(whole)).partition(b"{")[0], whole],
+        [whole + whole],
+    ):
+        for part in parts:
+            connection.sendall(part)
+            time.sleep(0.02)
+    assert [response(stream)[0] for _ in range(5)] == [200, 200, 400, 200, 200]
