@@ -118,7 +118,7 @@ def pages_of(workspace, training=1):
             "models?state=unpublished",
         ),
         *("services", "services?order=calls", "labelling", "members", "invitations", "audit"),
-        *("subscriptions", "subscribers", "statistics", "serving", "batches"),
+        *("subscriptions", "subscribers", "statistics", "serving", "batches", "new-batch"),
         *("projects", "new-assignment", "catalogue", "datasets/churn/items", "jobs", "new-job"),
     )
     outside = (

@@ -50,7 +50,7 @@ _REASONS = {
         *(f"nodes/{name}.py" for name in ("keeper", "limits", "outcomes")),
     ),
     "noria_core": ("gateway/plans.py", "jobs/re*.py", "nodes/clusters.py"),
-    "noria_pipelines": ("cluster/records.py",),
+    "noria_pipelines": ("batches/records.py", "cluster/records.py"),
 }
 _REASON = re.compile(r"[a-z][a-z_']* .* .*[^.]")
 _SENTENCE = re.compile(r'[A-Z"{].* .*[.:}]')
