@@ -1,10 +1,10 @@
 """What `manifest.json` says about a model folder."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from noria_components.tables.schema import CLASSIFICATION, REGRESSION, Column
 from noria_core.records import Record
@@ -14,6 +14,7 @@ MANIFEST_FILE = "manifest.json"
 
 _REQUIREMENTS = {
     "trees": ("lightgbm",),
+    "forest": ("lightgbm",),
     "text-embedding": ("onnxruntime", "tokenizers"),
     "image-embedding": ("onnxruntime", "pillow"),
 }
@@ -24,6 +25,7 @@ _EXPLAINED_ROWS = 100
 
 Row = dict[str, float | str | None]
 Matrix = NDArray[np.float64]
+AnswerField = Literal["label", "probabilities", "value", "lower", "upper", "score", "distance", "forecast"]
 FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 
 
@@ -72,7 +74,7 @@ class ImageEmbeddingStep(Record):
 
 EmbeddingStep = TextEmbeddingStep | ImageEmbeddingStep
 Step = Annotated[NumberStep | DateStep | CategoryStep | TextStep | EmbeddingStep, Field(discriminator="step")]
-Format = Literal["trees", "network", "linear"]
+Format = Literal["trees", "forest", "network", "linear"]
 
 
 class Output(Record):
@@ -95,12 +97,71 @@ class Member(Record):
     output: Output
 
 
+class Calibration(Record):
+    """Turns the members' logits into those whose probabilities hold: logit * scale + offset."""
+
+    scale: float = Field(1.0, gt=0)
+    offset: tuple[float, ...] = Field((), description="One for each logit, or none. Two classes have one.")
+
+
+class Decision(Record):
+    """Chooses the label where it is not simply the likeliest class. The probabilities stay as they are."""
+
+    weights: dict[str, float] = Field({}, description="By class, 1 if not named. The largest product wins.")
+    positive: str | None = None
+    threshold: float | None = Field(None, description="The label is `positive` from this probability up.")
+
+    def label(self, probabilities: dict[str, float]) -> str:
+        names = list(probabilities)
+        if self.positive is not None and self.threshold is not None:
+            if probabilities[self.positive] >= self.threshold:
+                return self.positive
+            names.remove(self.positive)
+        return max(names, key=lambda name: probabilities[name] * self.weights.get(name, 1.0))
+
+
+class Interval(Record):
+    """Margins around a value. `edges` cut the values into bands, and each band has its own two margins."""
+
+    coverage: float
+    edges: tuple[float, ...] = ()
+    below: tuple[Annotated[float, Field(ge=0)], ...]
+    above: tuple[Annotated[float, Field(ge=0)], ...]
+    least: float | None = Field(None, description="No margin reaches below this.")
+
+    @model_validator(mode="after")
+    def _has_margins_for_every_band(self) -> Self:
+        if not len(self.below) == len(self.above) == len(self.edges) + 1:
+            raise ValueError("every band needs a margin below and one above")
+        return self
+
+
+class Head(Record):
+    """Stands for the members in a kind that answers in its own way. Its settings are in its own files."""
+
+    predictor: Literal["forecasting", "anomalies", "clusters"] = Field(
+        description="The package beside this module whose `Predictor` answers."
+    )
+    fields: tuple[AnswerField, ...] = Field(
+        min_length=1, description="Every answer has them all, but for `forecast`. Numbers are finite."
+    )
+    requirements: tuple[str, ...] = Field((), description="Packages beyond NumPy and Pydantic.")
+    together: bool = Field(False, description="Whether an answer depends on the other rows of its call.")
+    optional: tuple[str, ...] = Field((), description="Inputs that a row may leave out.")
+    time: str | None = None
+    series: str | None = None
+    coverage: float | None = Field(None, description="How often `lower` and `upper` should hold the truth.")
+    threshold: float | None = Field(None, description="The `score` above which a row is an anomaly.")
+
+
 class Manifest(Record):
     format_version: int = FORMAT_VERSION
     kind: str
-    target: str
+    target: str | None = None
     inputs: tuple[Column, ...]
-    classes: tuple[str, ...] = Field((), description="Empty when the model predicts a number.")
+    classes: tuple[str, ...] = Field(
+        (), description="The labels it can give. Empty when it predicts a number."
+    )
     na: tuple[str, ...] = ()
     example: Row = Field(description="A made-up row that the model accepts.")
     choices: dict[str, tuple[str, ...]] = Field(
@@ -109,9 +170,37 @@ class Manifest(Record):
     background: tuple[Row, ...] = Field(
         (), description="Made-up rows that explanations start from. Without any, they start from the example."
     )
-    preprocessing: tuple[Step, ...]
-    members: tuple[Member, ...] = Field(min_length=1)
+    preprocessing: tuple[Step, ...] = ()
+    members: tuple[Member, ...] = ()
+    calibration: Calibration = Calibration()
+    decision: Decision | None = None
+    interval: Interval | None = None
+    head: Head | None = None
     files: dict[FileName, str] = Field(description="The SHA-256 of every other file in the folder.")
+
+    @model_validator(mode="after")
+    def _can_answer(self) -> Self:
+        if not self.members and not self.head:
+            raise ValueError("a model needs members or a head")
+        return self
+
+    @property
+    def fields(self) -> tuple[AnswerField, ...]:
+        """What its answers hold. The first is the prediction itself."""
+        if self.head:
+            return self.head.fields
+        if self.classes:
+            return ("label", "probabilities")
+        return ("value", "lower", "upper") if self.interval else ("value",)
+
+    @property
+    def together(self) -> bool:
+        """If so, the rows of one call are never cut apart, nor joined with those of another."""
+        return bool(self.head and self.head.together)
+
+    @property
+    def optional(self) -> tuple[str, ...]:
+        return self.head.optional if self.head else ()
 
     @property
     def embeds(self) -> bool:
@@ -134,4 +223,5 @@ class Manifest(Record):
     def requirements(self) -> set[str]:
         """The packages that the runtime needs for this model."""
         parts = [*(step.step for step in self.preprocessing), *(member.format for member in self.members)]
-        return {"numpy", "pydantic"}.union(*(_REQUIREMENTS.get(part, ()) for part in parts))
+        own = self.head.requirements if self.head else ()
+        return {"numpy", "pydantic", *own}.union(*(_REQUIREMENTS.get(part, ()) for part in parts))

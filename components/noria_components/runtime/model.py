@@ -2,18 +2,20 @@
 
 import hashlib
 import json
+import reprlib
 from array import array
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property, partial
-from math import exp
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 from zipfile import BadZipFile
 
 import numpy as np
 from pydantic import ValidationError
 
+from noria_components.runtime.answers import Answer, answering
 from noria_components.runtime.ensemble import Ensemble
 from noria_components.runtime.explanation import Explainer
 from noria_components.runtime.manifest import FORMAT_VERSION, MANIFEST_FILE, Manifest, Matrix
@@ -21,9 +23,16 @@ from noria_components.runtime.rows import RowEncoder, Rows
 from noria_components.runtime.values import InputError
 from noria_core.errors import Refusal
 
-Answer = dict[str, Any]
+__all__ = ["Answer", "Model", "Predictor", "load_model"]
 
 _ROWS_AT_ONCE = 512
+
+
+class Predictor(Protocol):
+    """Answers for a manifest's `head`. It is made as `Predictor(manifest, files)`, and threads share it."""
+
+    def predict(self, rows: Rows, unseen: Counter[str] | None = None) -> list[Answer]:
+        """One answer per row, in order, or `InputError`. It gets at least one row, and each is a mapping."""
 
 
 class Model:
@@ -31,18 +40,27 @@ class Model:
 
     def __init__(self, manifest: Manifest, files: Mapping[str, bytes], gpu_memory_mb: int = 0) -> None:
         self.manifest = manifest
-        self._classes = manifest.classes
+        self.on_gpu = False
+        self._predictor: Predictor | None = None
+        if manifest.head:
+            package = import_module(f"{__package__}.{manifest.head.predictor}")
+            self._predictor = package.Predictor(manifest, files)
+            return
+        self._answers = answering(manifest)
         self._encoder = RowEncoder(manifest, files, gpu_memory_mb)
         self._ensemble = Ensemble(manifest.members, files)
         self.on_gpu = self._encoder.on_gpu
 
     def predict(self, rows: Rows, unseen: Counter[str] | None = None) -> list[Answer]:
         """One answer per row, in order. `unseen` counts, per column, categories that training never saw."""
+        if self._predictor:
+            return self._predictor.predict(_shaped(rows), unseen) if rows else []
         answers: list[Answer] = []
         novel: list[str] = []
         for done in range(0, len(rows), _ROWS_AT_ONCE):
             batch = rows[done : done + _ROWS_AT_ONCE]
-            answers += self._answers(array("d", self._encoder.encode(batch, done, novel)), len(batch))
+            features = array("d", self._encoder.encode(batch, done, novel))
+            answers += self._answers(self._ensemble.scores(features, len(batch)))
         if novel and unseen is not None:
             unseen.update(novel)
         return answers
@@ -62,24 +80,13 @@ class Model:
             for row, answer in zip(rows, self.predict(rows, unseen), strict=True)
         ]
 
-    def _answers(self, features: "array[float]", rows: int) -> list[Answer]:
-        scores, classes = self._ensemble.scores(features, rows), self._classes
-        if not classes:
-            return [{"value": score} for score in scores]
-        if len(classes) == 2:
-            return [_one_of_two(classes, score) for score in scores]
-        return [
-            _one_of_many(classes, scores[at : at + len(classes)])
-            for at in range(0, len(scores), len(classes))
-        ]
-
     def _explanation(self, row: Mapping[str, Any], label: str | None) -> dict[str, Any]:
         baseline, shares = self._explainer(self._features([row])[0], partial(self._explained_scores, label))
         columns = (step.column for step in self.manifest.preprocessing)
         return {"baseline": baseline, "contributions": dict(zip(columns, shares, strict=True))}
 
     def _explained_scores(self, label: str | None, features: Matrix) -> list[float]:
-        answers = self._answers(array("d", features.tobytes()), len(features))
+        answers = self._answers(self._ensemble.scores(array("d", features.tobytes()), len(features)))
         return [answer["value"] if label is None else answer["probabilities"][label] for answer in answers]
 
     @cached_property
@@ -91,21 +98,11 @@ class Model:
         return np.array(self._encoder.encode(rows, 0, []), dtype=np.float64).reshape(len(rows), -1)
 
 
-def _one_of_two(classes: tuple[str, ...], logit: float) -> Answer:
-    no, yes = classes
-    odds = exp(-abs(logit))
-    likelier, other = 1 / (1 + odds), odds / (1 + odds)
-    if logit > 0:
-        return {"label": yes, "probabilities": {no: other, yes: likelier}}
-    return {"label": no, "probabilities": {no: likelier, yes: other}}
-
-
-def _one_of_many(classes: tuple[str, ...], logits: list[float]) -> Answer:
-    top = max(logits)
-    odds = [exp(logit - top) for logit in logits]
-    total = sum(odds)
-    probabilities = {name: share / total for name, share in zip(classes, odds, strict=True)}
-    return {"label": classes[logits.index(top)], "probabilities": probabilities}
+def _shaped(rows: Rows) -> Rows:
+    for number, row in enumerate(rows, 1):
+        if type(row) is not dict and not isinstance(row, Mapping):
+            raise InputError(f"Row {number} must map column names to values, but is {reprlib.repr(row)}.")
+    return rows
 
 
 def load_model(folder: Path | str, gpu_memory_mb: int = 0) -> Model:
