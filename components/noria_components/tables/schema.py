@@ -11,6 +11,9 @@ CLASSIFICATION = "table-classification"
 REGRESSION = "table-regression"
 TEXT_CLASSIFICATION = "text-classification"
 IMAGE_CLASSIFICATION = "image-classification"
+FORECASTING = "forecasting"
+ANOMALY_DETECTION = "anomaly-detection"
+CLUSTERING = "clustering"
 
 
 class ColumnType(StrEnum):
@@ -51,6 +54,9 @@ class Goal(Record):
     target: str | None = None
     kind: str | None = None
     drop: tuple[str, ...] = ()
+    time: str | None = Field(None, description="The latest rows are the test rows.")
+    group: str | None = Field(None, description="Rows that agree here stay on one side of every split.")
+    series: str | None = Field(None, description="Tells one series from another.")
 
 
 class Severity(StrEnum):

@@ -4,13 +4,16 @@ from enum import StrEnum
 
 from pydantic import Field
 
+from noria_components.training.measure import signed
+from noria_components.training.options import Options
+from noria_core.errors import Refusal
 from noria_core.records import Record
 
 Params = dict[str, bool | int | float | str]
 
 
 class TrainingSpec(Record):
-    target: str
+    target: str | None
     kind: str
     inputs: tuple[str, ...]
     budget_s: float = Field(gt=0, allow_inf_nan=False)
@@ -18,15 +21,27 @@ class TrainingSpec(Record):
     sensitive: tuple[str, ...] = Field((), description="Inputs that the published example leaves empty.")
     seed: int = Field(0, ge=0, lt=2**30)
     cache: str | None = Field(None, description="Of embeddings. Leave it out of a job that may change nodes.")
+    time: str | None = Field(None, description="Folds follow it. It need not be among the inputs.")
+    group: str | None = Field(None, description="The items' `group` follows it already. It is no input.")
+    series: str | None = None
+    options: Options = Options()
+
+    @property
+    def needed_target(self) -> str:
+        """For the kinds that cannot do without one."""
+        if self.target is None:
+            raise Refusal(f"{self.kind} needs a target. Name it with --target.")
+        return self.target
 
 
 class TrialState(StrEnum):
     COMPLETE = "complete"
+    PRUNED = "pruned"
     FAILED = "failed"
 
 
 class TrialSummary(Record):
-    """A trial that has ended. Only a complete one has a score, which is its validation loss."""
+    """A trial that has ended. Its score is its validation loss: a pruned one's from a sample of the rows."""
 
     number: int
     algorithm: str
@@ -46,13 +61,20 @@ class Progress(Record):
 
 
 class Scores(Record):
-    metric: str = Field(description="The name of the loss among `values`.")
+    metric: str = Field(description="The one among `values` that models are compared by.")
     values: dict[str, float]
     rows: int
+    positive: str | None = Field(None, description="Without one, a metric is the mean over the classes.")
+    top: float | None = Field(None, description="The k of lift and precision: a count, or a share below 1.")
+
+    @property
+    def value(self) -> float:
+        return self.values[self.metric]
 
     @property
     def loss(self) -> float:
-        return self.values[self.metric]
+        """Lower is better."""
+        return signed(self.metric, self.value)
 
 
 class MemberSummary(Record):

@@ -6,10 +6,11 @@ import time
 import pandas as pd
 
 from noria_components.embeddings.place import workspace_cache
+from noria_components.kinds.own import late, own_kind
 from noria_components.labels.media_table import MEDIA_FOLDER
 from noria_components.tables.table import load_table
 from noria_components.training.records import Progress, TrainingResult, TrainingSpec, TrialSummary
-from noria_components.training.searcher import Surroundings
+from noria_components.training.surroundings import Surroundings
 from noria_components.training.suspension import Suspension
 from noria_components.training.team import Seat
 from noria_core.jobs.protocol import Shard
@@ -24,14 +25,16 @@ def work(shard: Shard, started: float, suspension: Suspension) -> None:
     seat, media = Seat(shard.job.shared, shard.number, shard.count), shard.inputs / MEDIA_FOLDER
     memory_mb = shard.slot["memory_mb"] if shard.slot else None
     around = Surroundings(shard.checkpoint, media, Teller(shard), started, suspension, seat, memory_mb)
+    kind = own_kind(spec.kind)
+    if shard.number and kind:
+        return
     if shard.number:
         from noria_components.training.helping import help_search
 
         print(f"Helped with {help_search(table, items, spec, around)} trials.", flush=True)
         return
-    # Only shard 0 draws plots, and Matplotlib takes a while to import.
-    from noria_components.training.training import lead
-
+    # Named late: only shard 0 draws plots, and Matplotlib takes a while to import.
+    lead = kind.train if kind else late("noria_components.training.training:lead")
     result = lead(table, items, spec, shard.outputs, around)
     for warning in result.warnings:
         print(f"Warning: {warning}")
