@@ -75,7 +75,7 @@ def _inputs(table: Table, goal: Goal) -> tuple[list[str], list[Problem]]:
         copies = _duplicates(frame[list(subject.key)]) if subject.key else ()
         return [subject.column] if subject.column else [], [*subject.problems, *copies]
     candidates = [column for column in table.columns if column.name not in (goal.target, *goal.drop)]
-    left_out = {column.name: why for column in candidates if (why := _why_unusable(column, frame))}
+    left_out = {column.name: why for column in candidates if (why := why_unusable(column, frame))}
     inputs = [column.name for column in candidates if column.name not in left_out]
     found = [] if goal.target is None or frame.empty else _input_problems(table, inputs, frame[goal.target])
     return inputs, [*found, *left_out.values(), *_duplicates(frame)]
@@ -89,7 +89,7 @@ def _count_classes(target: pd.Series) -> dict[str, int]:
     return {str(label): int(count) for label, count in target.value_counts().sort_index().items()}
 
 
-def _why_unusable(column: Column, frame: pd.DataFrame) -> Problem | None:
+def why_unusable(column: Column, frame: pd.DataFrame) -> Problem | None:
     name, values = column.name, frame[column.name]
     if column.type is ColumnType.ID:
         return note(

@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from noria_components.training.records import Confusion, Diagnostics, TrialSummary
+from noria_components.training.unsupervised_plots import draw_alarms, draw_clusters
 
 _CHINESE_FONTS = ("Noto Sans CJK", "Source Han Sans", "WenQuanYi", "PingFang", "Microsoft YaHei", "SimHei")
 _MOST_NAMES = 20
@@ -30,7 +31,13 @@ def draw_plots(folder: Path, trials: Sequence[TrialSummary], metric: str, found:
             _history(axes, trials, metric)
         with _plot(folder / "feature_importance.png", "Feature importance", left=0.36) as axes:
             _importance(axes, found.importance)
-        if found.confusion:
+        if found.clusters:
+            with _plot(folder / "clusters.png", "Rows by cluster") as axes:
+                draw_clusters(axes, found.clusters)
+        elif found.alarms:
+            with _plot(folder / "scores.png", "Test rows by score") as axes:
+                draw_alarms(axes, found.alarms)
+        elif found.confusion:
             with _plot(folder / "confusion_matrix.png", "Test rows by class", left=0.36, bottom=0.34) as axes:
                 _confusion(axes, found.confusion)
         else:

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from noria_components.training.measure import signed
 from noria_components.training.options import Options
+from noria_components.training.unsupervised_records import AlarmReport, ClusterProfile
 from noria_core.errors import Refusal
 from noria_core.records import Record
 
@@ -106,3 +107,5 @@ class Diagnostics(Record):
     importance: dict[str, float] = Field(description="Each input's share, the largest first.")
     confusion: Confusion | None = None
     residuals: tuple[tuple[float, float], ...] = Field((), description="Predicted, and true minus predicted.")
+    clusters: tuple[ClusterProfile, ...] = ()
+    alarms: AlarmReport | None = None
