@@ -40,7 +40,7 @@ NEEDS = {
     "organise": """create_project change_project create_assignment change_assignment start_assignment
         close_round finish_assignment reassign add_items reply_to_question make_project save_project
         new_assignment_page make_assignment save_assignment begin_assignment end_round end_assignment
-        move_work more_items save_reply""",
+        move_work more_items save_reply label_alarms make_alarm_assignment""",
     "read": """list_scenes get_scene list_datasets get_dataset list_dataset_versions get_preview
         get_difference download_dataset get_contract get_validation get_report list_trainings get_training
         list_models list_model_versions get_model_version scenes_page scene_wizard_end scene_page

@@ -8,6 +8,7 @@ from noria.api.access import Caller, Number
 from noria_core.paging import Page, Paging, Search
 from noria_pipelines.labelling import (
     access,
+    alarms,
     assignments,
     history,
     plans,
@@ -56,6 +57,12 @@ def list_assignments(
 @router.post("/assignments", status_code=201)
 def create_assignment(context: Caller, new: plans.NewAssignment) -> records.AssignmentDetail:
     return assignments.create_assignment(context, new)
+
+
+@router.post("/models/{name}/alarms", status_code=201)
+def label_alarms(context: Caller, name: str, choice: alarms.AlarmChoice) -> records.AssignmentDetail:
+    """Make and start an assignment from an anomaly model's worst alarms on its dataset."""
+    return alarms.label_alarms(context, name, choice)
 
 
 @router.get("/assignments/{assignment}")

@@ -83,6 +83,22 @@ def new(
     show(connect().assignments.create(name, project, dataset, **fields), as_json, *_VIEW, "url", "failure")
 
 
+@group.command()
+def alarms(
+    model: Annotated[str, typer.Argument(metavar="MODEL")],
+    version: Annotated[
+        int | None, typer.Option(metavar="N", help="By default, the last that passed the gate.")
+    ] = None,
+    items: Annotated[int | None, typer.Option(metavar="N", help="How many at most. By default, 100.")] = None,
+    annotator: Annotators = None,
+    copies: Annotated[int | None, typer.Option(metavar="N", help="People on each item.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Have people label an anomaly model's worst alarms on its dataset."""
+    choice = {"version": version, "items": items, "annotators": annotator, "copies": copies}
+    show(connect().assignments.from_alarms(model, **choice), as_json, *_VIEW, "url", "failure")
+
+
 @group.command("show")
 def show_assignment(assignment: Number, as_json: Json = False) -> None:
     """Show an assignment's progress, its rounds and its people."""

@@ -57,6 +57,10 @@ class Assignments(Part):
             "POST", "assignments", body=plan | {"name": name, "project": project, "dataset": dataset}
         )
 
+    def from_alarms(self, model: str, **choice: Any) -> Json:
+        """For an anomaly model. `choice` holds `version`, `items`, `annotators` and `copies`."""
+        return self._json("POST", "models", model, "alarms", body=choice)
+
     def get(self, assignment: int) -> Json:
         return self._json("GET", "assignments", assignment)
 

@@ -45,7 +45,7 @@ def enrol(
     work = Work(context, Assignment(plan=row.plan, category_id=category_id, dataset=dataset))
     work.content = content
     require_fit(work)
-    items = [item for item in _first_items(work) if item["item"] not in but]
+    items = _first_items(work, but)
     with context.writing() as session:
         session.add(row)
         session.flush()
@@ -102,8 +102,9 @@ def add_items(work: Work, choice: ItemChoice) -> int:
     return len(chosen) + len(resumed)
 
 
-def _first_items(work: Work) -> list[Values]:
-    plan, answers, shown = work.plan, _answers(work), _shown(work)
+def _first_items(work: Work, but: Collection[str]) -> list[Values]:
+    plan, answers = work.plan, _answers(work)
+    shown = {item: test for item, test in _shown(work).items() if item not in but}
     wanted = {Scope.UNLABELLED: shown.keys() - answers.keys(), Scope.SUSPECT: answers.keys()}.get(
         plan.scope, shown
     )

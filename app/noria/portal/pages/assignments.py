@@ -13,6 +13,7 @@ from noria_core.database.tables import Level
 from noria_core.paging import MAX_PAGE_SIZE, Paging, Search
 from noria_pipelines.datasets.catalogue import DatasetSearch, get_dataset, list_datasets
 from noria_pipelines.labelling import assignments, catalogue, history, projects, reports, staffing, upkeep
+from noria_pipelines.labelling.alarms import AlarmChoice, label_alarms
 from noria_pipelines.labelling.plans import AssignmentChange, ItemChoice, NewAssignment, Reassignment
 
 router = APIRouter()
@@ -44,6 +45,12 @@ def make_assignment(visit: Member) -> Response:
     new = visit.filled(NewAssignment, **more)
     projects.ensure_project(visit.context, new.project)
     return visit.to(f"assignments/{assignments.create_assignment(visit.context, new).id}")
+
+
+@router.post("/models/{name}/alarms")
+def make_alarm_assignment(visit: Member, name: str) -> Response:
+    visit.context.require(Permission.ORGANISE)
+    return visit.to(f"assignments/{label_alarms(visit.context, name, visit.filled(AlarmChoice)).id}")
 
 
 @router.get("/assignments/{assignment}")
