@@ -15,6 +15,7 @@ from noria_core.errors import Refusal
 USUAL_NA = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n"})
 # Among numbers and dates, these say "no value" too, as they do in a file.
 _PLACEHOLDER = re.compile(r"n\.a\.|\(null\)|none|nil|[-–—]+|[?.]|#[a-z/0]+[!?]|0000-00-00( 00:00:00)?")
+_NO_DATE = "is not a date such as 2024-01-31 or 2024-01-31T09:30:00"
 _NO_TEXT = frozenset({"", "NULL", "\\N"})
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?(?:[ T](\d{1,2})(:.*))?")
 # `Real` covers the first two, but is slow to ask.
@@ -87,15 +88,23 @@ def read_text(value: object, na: frozenset[str]) -> str | None:
 
 
 def read_moment(value: object, na: frozenset[str]) -> datetime | None:
-    """A time with a zone is moved to UTC. Dates must start with the year, as 03/04/2024 has two readings."""
+    """A time with a zone is moved to UTC."""
+    moment = read_clock(value, na)
+    try:
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment and moment.tzinfo else moment
+    except OverflowError:
+        raise ValueError(_NO_DATE) from None
+
+
+def read_clock(value: object, na: frozenset[str]) -> datetime | None:
+    """An offset is kept. Dates must start with the year, as 03/04/2024 has two readings."""
     value = _plain(value)
     if _is_missing(value, na):
         return None
     try:
-        moment = value if isinstance(value, datetime) else datetime.fromisoformat(_as_iso(_spell(value)))
-        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+        return value if isinstance(value, datetime) else datetime.fromisoformat(_as_iso(_spell(value)))
     except (ValueError, OverflowError):
-        raise ValueError("is not a date such as 2024-01-31 or 2024-01-31T09:30:00") from None
+        raise ValueError(_NO_DATE) from None
 
 
 def _as_iso(text: str) -> str:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from noria_components.tables import limits
 from noria_components.tables.table import Table
-from noria_components.tables.wording import listed, quoted
+from noria_components.tables.wording import listed, quoted, warning
 from noria_core.errors import Refusal
 
 
@@ -19,7 +19,14 @@ def append_rows(table: Table, more: Table, target: str | None) -> Table:
         added[target] = added[target].str.casefold().map(known).astype("str").fillna(added[target])
     frame = pd.concat([table.frame, added], ignore_index=True)
     columns = tuple(c.model_copy(update={"missing": int(frame[c.name].isna().sum())}) for c in table.columns)
-    return Table(frame, columns, more.problems, more.name)
+    zoned = {column.name for column in table.columns if column.utc}
+    mixed = [
+        warning(
+            f"Only one of the dataset and {more.name} has offsets in {quoted(name)}. Check the times.", name
+        )
+        for name in sorted(zoned ^ {column.name for column in more.columns if column.utc})
+    ]
+    return Table(frame, columns, (*more.problems, *mixed), more.name)
 
 
 def _require_same_columns(table: Table, more: Table, target: str | None) -> None:

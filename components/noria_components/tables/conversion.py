@@ -2,8 +2,9 @@
 
 import pandas as pd
 
+from noria_components.kinds.own import own_kind
 from noria_components.tables.cells import TextColumn, TextTable
-from noria_components.tables.dates import read_counted_dates
+from noria_components.tables.dates import has_zone, read_counted_dates, read_periods
 from noria_components.tables.inference import infer_type, may_be_dates, nearly
 from noria_components.tables.notation import Ambiguous, Interpreter
 from noria_components.tables.schema import ColumnType, Goal, ReadOptions
@@ -27,12 +28,15 @@ class Converter:
         self.table, self.given, self.goal, self.known = table, options.types, goal, known
         self.interpreter = Interpreter(table, options)
         self.problems = self.interpreter.problems
+        self.in_utc: set[str] = set()
 
     def convert(self, column: TextColumn) -> tuple[ColumnType, pd.Series]:
         kind = self._type_of(column)
         if kind in _NOUNS:
             values = self._parse(column, kind)
             if values is not None:
+                if kind is ColumnType.DATETIME:
+                    self._note_zones(column, has_zone(column.values[values.notna()]))
                 return kind, column.spread(values)
             return ColumnType.CATEGORY, column.spread(column.values)
         if column.name == self.goal.target:
@@ -50,6 +54,8 @@ class Converter:
             return target_type(column, self.goal.kind, named, self.interpreter)
         if named is not None:
             return named
+        if column.name == self.goal.time and own_kind(self.goal.kind) and _plain_times(column) is not None:
+            return ColumnType.DATETIME
         kind = infer_type(column, self.interpreter)
         if kind is ColumnType.CATEGORY and (near := nearly(column, self.interpreter)):
             message = f"{quoted(column.name)} is read as a category. {self._misfit(column, near)}"
@@ -65,7 +71,7 @@ class Converter:
         name = column.name
         needed = name in self.given or name == self.goal.target or name in self.known or not self.known
         needed = needed and name not in self.goal.drop
-        if kind is ColumnType.DATETIME and (dates := read_counted_dates(column.values)) is not None:
+        if kind is ColumnType.DATETIME and (dates := _plain_times(column)) is not None:
             return dates
         if self.interpreter.readings(column, kind).unread.any():
             message = self._misfit(column, kind)
@@ -81,6 +87,13 @@ class Converter:
         self.problems.append(warning(message, name))
         return None
 
+    def _note_zones(self, column: TextColumn, zoned: pd.Series) -> None:
+        if zoned.any():
+            self.in_utc.add(column.name)
+            if not zoned.all():
+                message = f"Only some times in {quoted(column.name)} have an offset."
+                self.problems.append(warning(f"{message} The others are taken to be in UTC.", column.name))
+
     def _misfit(self, column: TextColumn, kind: ColumnType) -> str:
         unread = self.interpreter.readings(column, kind).unread
         place, text = self.table.first_of(column, unread)
@@ -94,3 +107,9 @@ class Converter:
             f"{place}: {quoted(text)} in column {quoted(column.name)} is not a {_NOUNS[kind]} ({cells}). "
             f"Correct it, read it as missing with {flag('--na', text[:60])}, or pass {retype}."
         )
+
+
+def _plain_times(column: TextColumn) -> pd.Series | None:
+    """Periods, and counts of days or seconds, are times only in a column that is said to hold times."""
+    periods = read_periods(column.values)
+    return read_counted_dates(column.values) if periods is None else periods

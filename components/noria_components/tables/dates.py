@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from noria_components.runtime.periods import DIGITS, period_start
+
 _MONTHS = "january february march april may june july august september october november december"
 # Eight digits, or three parts. Most columns fail this, and are spared the rewriting.
 _COULD_BE_DATE = "^[0-9０-９]{8}|^[^-+][^-/.年 －／]{0,9}[-/.年 －／].{1,14}[-/.月 －／][0-9０-９]"
@@ -15,6 +17,7 @@ _COUNTS = (
     (r"[0-9]{9,10}(\.[0-9]+)?", "1970-01-01", 1e6),
     (r"[0-9]{12,13}", "1970-01-01", 1e3),
 )
+_ZONED = r".*:[0-9]{2}(\.[0-9]+)? ?([AP]M )?(Z|UTC|GMT|[-+][0-9]{2}(:?[0-9]{2})?)$|[0-9]{9,13}(\.[0-9]+)?$"
 _CLOCKS = ("ISO8601", "%Y-%m-%d %I:%M %p", "%Y-%m-%d %I:%M:%S %p")
 
 
@@ -44,6 +47,19 @@ def read_counted_dates(texts: pd.Series) -> pd.Series | None:
             elapsed = (texts.astype("float64") * (microseconds / 1000)).round().astype("int64") * 1000
             return pd.to_timedelta(elapsed, unit="us").dt.as_unit("us") + pd.Timestamp(origin).as_unit("us")
     return None
+
+
+def read_periods(texts: pd.Series) -> pd.Series | None:
+    """The starts of years, quarters, months or hours, if every text is one."""
+    if texts.empty or not all(map(period_start, texts)):
+        return None
+    starts = _parse(texts.map(period_start))
+    return None if starts.hasnans else starts
+
+
+def has_zone(texts: pd.Series) -> pd.Series:
+    """Which of these times name a moment, by an offset or as Unix time, and not what some clock showed."""
+    return texts.str.match(_ZONED) & ~texts.str.fullmatch(DIGITS)
 
 
 def _year_first(texts: pd.Series) -> pd.Series:

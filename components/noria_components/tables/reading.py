@@ -50,7 +50,7 @@ def typed_table(
     typed = {column.name: converter.convert(column) for column in text.columns}
     frame = pd.DataFrame({name: values for name, (_, values) in typed.items()}, copy=False)
     columns = tuple(
-        Column(name=name, type=kind, missing=int(values.isna().sum()))
+        Column(name=name, type=kind, missing=int(values.isna().sum()), utc=name in converter.in_utc)
         for name, (kind, values) in typed.items()
     )
     return Table(frame, columns, (*text.problems, *converter.problems), text.name)

@@ -28,6 +28,9 @@ class Column(Record):
     name: str
     type: ColumnType
     missing: int = 0
+    utc: bool = Field(
+        False, description="Times that had offsets, and were moved to UTC.", exclude_if=lambda utc: not utc
+    )
 
 
 class ReadOptions(Record):

@@ -70,6 +70,8 @@ def _read_within_limits(name: str, parquet: pq.ParquetFile) -> pa.Table:
 def _text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_timestamp(column.type):
         moments = column.cast(pa.timestamp("us"), safe=False).cast(pa.string())
+        if column.type.tz:
+            return pc.replace_substring_regex(moments, r"^(.{19})(?:\.000000|(\.[0-9]+))$", r"\1\2Z")
         return pc.replace_substring_regex(moments, r"( 00:00:00)?\.000000$", "")
     if pa.types.is_float64(column.type):
         # Arrow would write an order number such as 12345678901 with an exponent.
