@@ -1,0 +1,62 @@
+"""Times in requests and answers. Steps follow the local clock, as people's days do."""
+
+from datetime import UTC, datetime, timedelta, tzinfo
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from noria_components.runtime.cadence import DAY, HOUR
+from noria_components.runtime.forecasting.settings import Settings
+from noria_components.runtime.periods import period_start
+from noria_components.runtime.values import read_clock
+
+_EPOCH = datetime.fromisoformat("1970-01-01")
+_SECOND = timedelta(seconds=1)
+
+
+class Clock:
+    def __init__(self, settings: Settings, na: frozenset[str]) -> None:
+        self._na, self._cadence, self._horizon = na, settings.layout.cadence, settings.horizon
+        self._ahead = settings.layout.ahead
+        self._zone: tzinfo | None = UTC if settings.utc else None
+        if settings.timezone:
+            self._zone = ZoneInfo(settings.timezone)
+
+    def read(self, cell: object) -> int | None:
+        """Seconds on the series' clock. A time without an offset is on that clock already."""
+        moment = read_clock(period_start(str(cell)) or cell, self._na)
+        if moment is None:
+            return None
+        if self._zone and moment.tzinfo:
+            try:
+                moment = moment.astimezone(self._zone)
+            except OverflowError:
+                raise ValueError("lies outside the calendar") from None
+        elif moment.utcoffset():
+            raise ValueError(
+                "has an offset, but the model learned from times without a zone. Leave the offset out, "
+                "or train with --timezone"
+            )
+        return round((moment.replace(tzinfo=None) - _EPOCH) / _SECOND)
+
+    def following(self, position: int) -> list[tuple[int, str]]:
+        """The horizon after a step: each time in ISO form, and its step counted from 0."""
+        times = self._cadence.times(position + 1 + np.arange(self._ahead))
+        if not self._zone:
+            is_daily = self._cadence.seconds >= DAY and not (times % DAY).any()
+            spelt = np.datetime_as_string(times.astype("datetime64[s]"), "D" if is_daily else "s")
+            return list(enumerate(spelt.tolist()))
+        found = [
+            (moment.timestamp(), step, moment.isoformat())
+            for step, time in enumerate(times.tolist())
+            for moment in self._occurrences((_EPOCH + time * _SECOND).replace(tzinfo=self._zone))
+        ]
+        return [(step, text) for _, step, text in sorted(found)[: self._horizon]]
+
+    def _occurrences(self, moment: datetime) -> list[datetime]:
+        """Where daylight saving begins or ends, a time on the clock occurs never or twice."""
+        again = moment.replace(fold=1)
+        later = again.timestamp() - moment.timestamp()
+        if not later or self._cadence.seconds > HOUR:
+            return [moment]
+        return [moment, again] if later > 0 else []
