@@ -103,9 +103,22 @@ class Confusion(Record):
     counts: list[list[int]] = Field(description="A row for each true class, a column for each predicted one.")
 
 
+class Forecasts(Record):
+    """A typical forecast among the test rows, and the mean absolute errors at each step. None is a gap."""
+
+    step: str = Field(description='Its length, such as "1 hour".')
+    truth: tuple[float | None, ...] = Field(description="Some steps up to the origin, then those forecast.")
+    value: tuple[float, ...]
+    lower: tuple[float, ...]
+    upper: tuple[float, ...]
+    errors: tuple[float | None, ...]
+    baseline_errors: tuple[float | None, ...]
+
+
 class Diagnostics(Record):
     importance: dict[str, float] = Field(description="Each input's share, the largest first.")
     confusion: Confusion | None = None
     residuals: tuple[tuple[float, float], ...] = Field((), description="Predicted, and true minus predicted.")
     clusters: tuple[ClusterProfile, ...] = ()
     alarms: AlarmReport | None = None
+    forecasts: Forecasts | None = None

@@ -1,0 +1,1 @@
+"""The kind `forecasting`: its checks, its search and its test."""

@@ -1,0 +1,81 @@
+"""Scores a model on the test stretch, from origins that roll through it. It imports no learner."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from noria_components.forecasting.history import History
+from noria_components.forecasting.layout import choose_horizon
+from noria_components.forecasting.origins import origins_before, truth_after
+from noria_components.forecasting.scoring import METRICS, Judge, units_of
+from noria_components.runtime import Model
+from noria_components.runtime.cadence import Cadence, Integers
+from noria_components.runtime.forecasting import Predictor
+from noria_components.runtime.forecasting.panel import positions_of
+from noria_components.series.ordering import order_series
+from noria_components.tables.table import Table
+from noria_components.tables.wording import quoted
+from noria_components.training.records import Scores, TrainingSpec
+from noria_core.errors import Refusal
+
+_MOST_ORIGINS, _MOST_STEPS = 2_000, 30_000
+
+
+@dataclass(frozen=True, eq=False)
+class Test:
+    """The same for every model, given the table, its split and the spec."""
+
+    origins: Integers
+    horizon: int
+    judge: Judge
+
+    @classmethod
+    def of(cls, history: History, cadence: Cadence, spec: TrainingSpec) -> "Test":
+        panel, trained = history.panel, history.panel.take(history.training)
+        horizon = choose_horizon(spec.options, cadence, trained.keys)
+        origins = origins_before(panel, history.test, horizon, most_origins(horizon))
+        if not len(origins) or not len(trained.keys):
+            raise Refusal(
+                f"No test row lies within {horizon} steps of an earlier value of its series, so there is "
+                "nothing to score a forecast on. The test rows must continue the training rows."
+            )
+        truth = truth_after(panel, origins, history.test, horizon)
+        return cls(
+            origins,
+            horizon,
+            Judge(spec.options.metric or METRICS[0], truth, units_of(trained, cadence, origins)),
+        )
+
+
+def most_origins(horizon: int) -> int:
+    return min(_MOST_ORIGINS, 50 + _MOST_STEPS // horizon)
+
+
+def evaluate(model: Model, table: Table, items: pd.DataFrame, spec: TrainingSpec) -> Scores:
+    """From an origin before its data's end, a model forecasts as it did before it learned the test rows."""
+    predictor = model.predictor
+    if not isinstance(predictor, Predictor) or not spec.time:
+        raise Refusal("The model does not forecast.")
+    settings, layout = predictor.settings, predictor.settings.layout
+    for known in layout.known:
+        if known.column not in table.frame or (table.frame[known.column].dtype.kind == "f") == bool(
+            known.levels
+        ):
+            raise Refusal(f"The model needs {quoted(known.column)}, which is gone or has another type.")
+    ordered = order_series(table, spec.time, spec.series, settings.timezone)
+    if (step := ordered.cadence.spell()) != layout.cadence.spell():
+        raise Refusal(f"The model forecasts in steps of {layout.cadence.spell()}, and the data has {step}.")
+    ordered = ordered.in_steps_of(layout.cadence)
+    history = History.of(
+        table, ordered, spec.needed_target, layout.known, (items["split"] == "test").to_numpy()
+    )
+    test = Test.of(history, layout.cadence, spec)
+    if test.horizon > settings.horizon:
+        raise Refusal(f"The model forecasts {settings.horizon} steps, and {test.horizon} are asked for.")
+    forecasts = np.empty((3, len(test.origins), layout.ahead))
+    is_new = positions_of(test.origins) >= settings.end
+    for blend, own in ((predictor.blend, is_new), (predictor.tested, ~is_new)):
+        if own.any():
+            forecasts[:, own] = blend.forecast(history.panel, test.origins[own])
+    return test.judge.scores(*forecasts[:, :, : test.horizon])
