@@ -29,5 +29,5 @@ def _confusion(answers: Answers) -> Confusion:
     place = np.full(len(answers.classes), len(shown))
     place[shown] = np.arange(len(shown))
     counts = np.zeros((len(labels), len(labels)), dtype=int)
-    np.add.at(counts, (place[answers.truth], place[answers.predicted.argmax(axis=1)]), 1)
+    np.add.at(counts, (place[answers.truth], place[answers.labels]), 1)
     return Confusion(classes=tuple(labels), counts=counts.tolist())

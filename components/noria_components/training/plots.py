@@ -12,6 +12,8 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from noria_components.forecasting.plots import draw_errors, draw_forecast
+from noria_components.training.measure import signed
 from noria_components.training.records import Confusion, Diagnostics, TrialSummary
 from noria_components.training.unsupervised_plots import draw_alarms, draw_clusters
 
@@ -29,8 +31,9 @@ def draw_plots(folder: Path, trials: Sequence[TrialSummary], metric: str, found:
         warnings.filterwarnings("ignore", message="Glyph .* missing")
         with _plot(folder / "search_history.png", "Search history") as axes:
             _history(axes, trials, metric)
-        with _plot(folder / "feature_importance.png", "Feature importance", left=0.36) as axes:
-            _importance(axes, found.importance)
+        if found.importance:
+            with _plot(folder / "feature_importance.png", "Feature importance", left=0.36) as axes:
+                _importance(axes, found.importance)
         if found.clusters:
             with _plot(folder / "clusters.png", "Rows by cluster") as axes:
                 draw_clusters(axes, found.clusters)
@@ -40,7 +43,12 @@ def draw_plots(folder: Path, trials: Sequence[TrialSummary], metric: str, found:
         elif found.confusion:
             with _plot(folder / "confusion_matrix.png", "Test rows by class", left=0.36, bottom=0.34) as axes:
                 _confusion(axes, found.confusion)
-        else:
+        if found.forecasts:
+            with _plot(folder / "forecast.png", "A typical forecast among the test rows") as axes:
+                draw_forecast(axes, found.forecasts)
+            with _plot(folder / "error_by_step.png", "Test error by step") as axes:
+                draw_errors(axes, found.forecasts)
+        if found.residuals:
             with _plot(folder / "residuals.png", "Residuals on the test rows") as axes:
                 _residuals(axes, found.residuals)
 
@@ -59,19 +67,20 @@ def _history(axes: Axes, trials: Sequence[TrialSummary], metric: str) -> None:
         (trial.number, trial.score, trial.algorithm) for trial in trials if trial.score is not None
     )
     numbers, losses, algorithms = map(np.array, zip(*scored, strict=True))
+    sign = signed(metric, 1)
     for name in np.unique(algorithms):
-        axes.plot(numbers[algorithms == name], losses[algorithms == name], "o", label=name)
-    axes.step(numbers, np.minimum.accumulate(losses), where="post", color="grey", label="best so far")
+        axes.plot(numbers[algorithms == name], sign * losses[algorithms == name], "o", label=name)
+    axes.step(numbers, sign * np.minimum.accumulate(losses), where="post", color="grey", label="best so far")
     axes.set(xlabel="trial", ylabel=f"validation {metric}")
     axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    axes.legend(loc="upper right")
+    axes.legend(loc="upper right" if sign > 0 else "lower right")
 
 
 def _importance(axes: Axes, importance: Mapping[str, float]) -> None:
     ranked = sorted(enumerate(importance.items(), 1), key=lambda entry: entry[1][1])[-_MOST_NAMES:]
     labels = [_legible(name, f"input {number}") for number, (name, _) in ranked]
     axes.barh(range(len(ranked)), [share for _, (_, share) in ranked], tick_label=labels)
-    axes.set(xlabel="share of the trees' gain and the networks' input weights")
+    axes.set(xlabel="share of the importance")
 
 
 def _confusion(axes: Axes, confusion: Confusion) -> None:

@@ -26,6 +26,7 @@ from noria_components.training.records import (
     TrialState,
     TrialSummary,
 )
+from noria_components.training.reports import write_leaderboard
 from noria_components.training.storage import open_storage
 from noria_components.training.surroundings import Surroundings
 from noria_components.training.suspension import Suspended
@@ -169,6 +170,7 @@ class Study:
             seconds=self.clock.elapsed_s,
             warnings=(*warnings, *dict.fromkeys(self.warnings)),
         )
+        write_leaderboard(outputs, result, self._metric)
         write_atomically(outputs / "result.json", result.model_dump_json(indent=2))
         return result
 

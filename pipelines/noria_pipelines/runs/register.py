@@ -9,6 +9,7 @@ from mlflow import MlflowClient
 from mlflow.entities import RunTag
 
 from noria_components.training.records import TrainingResult, TrainingSpec
+from noria_components.training.reports import IMPORTANCE, LEADERBOARD
 from noria_core.context import Context
 from noria_core.database.tables import Training
 from noria_core.jobs.protocol import Shard
@@ -60,6 +61,8 @@ def _run_for(client: MlflowClient, code: str, training: Training) -> str:
 
 
 def _log(client: MlflowClient, run_id: str, training: Training, shard: Shard, result: TrainingResult) -> None:
+    from noria_components.training.optuna_plots import draw_optuna_plots
+
     version = ledger.data_of(training)
     # Metrics go last: once they are there, an earlier try got all the way.
     if client.get_run(run_id).data.metrics:
@@ -68,10 +71,13 @@ def _log(client: MlflowClient, run_id: str, training: Training, shard: Shard, re
         folder = Path(scratch)
         shutil.copytree(shard.outputs, folder, ignore=shutil.ignore_patterns("model"), dirs_exist_ok=True)
         entries.write_trials(result, folder / "trials.json")
+        searched_by = (shard.details() or {}).get("metric", result.test.metric)
+        draw_optuna_plots(folder / "optuna", result.trials, searched_by)
+        shown = [name for name in (LEADERBOARD, IMPORTANCE, "trials.json") if (folder / name).exists()]
         save_pyfunc(shard.outputs / "model", folder / registry.MODEL_ARTIFACT)
         client.log_artifacts(run_id, scratch)
     client.log_inputs(run_id, [entries.dataset_input(version)])
-    tables = RunTag("mlflow.loggedArtifacts", json.dumps([{"path": "trials.json", "type": "table"}]))
+    tables = RunTag("mlflow.loggedArtifacts", json.dumps([{"path": name, "type": "table"} for name in shown]))
     params = entries.params_of(result, TrainingSpec(**shard.spec()), version)
     client.log_batch(run_id, entries.metrics_of(result), params, [tables])
 
