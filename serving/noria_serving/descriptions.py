@@ -27,8 +27,11 @@ def describe(model: ServedModel, version: Version, manifest: Manifest) -> dict[s
         "target": manifest.target,
         "inputs": [
             {"name": column.name, "type": "image" if manifest.takes_images else column.type}
+            | ({"optional": True} if column.name in manifest.optional_columns else {})
             for column in manifest.inputs
         ],
         "classes": manifest.classes,
+        "fields": manifest.fields,
+        "together": manifest.together,
         "example": {"rows": [manifest.example]},
     }

@@ -91,7 +91,7 @@ def test_tables_are_explained_on_request_and_images_are_not():
     assert call(native, regressor(), {"rows": ROWS, "explain": False})["predictions"] == regressor().predict(
         ROWS
     )
-    assert refusal(native, colours(), {"rows": [], "explain": True}).startswith("422 Only models of tables")
+    assert refusal(native, colours(), {"rows": [], "explain": True}).startswith("422 Only table-")
 
 
 def test_images_come_as_a_form_within_the_row_limit():

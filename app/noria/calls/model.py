@@ -61,7 +61,7 @@ class Model:
         )
 
     def describe(self, version: Version = None) -> Json:
-        """Its inputs, its classes and an example body."""
+        """Its inputs, its classes, the fields of its answers and an example body."""
         return self._call("GET", self._path(version))
 
     @overload
@@ -116,7 +116,8 @@ class Model:
             answers.version = answer["version"]
             return list(answer["predictions"])
 
-        answers.extend(answers_to(map(plain_row, rows), ask))
+        together = cache(lambda: bool(self.describe(version)["together"]))
+        answers.extend(answers_to(map(plain_row, rows), ask, together))
         return answers
 
     def _path(self, version: Version) -> str:

@@ -4,6 +4,7 @@ import json
 import random
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_before_delay
@@ -31,16 +32,23 @@ def patiently(patience_s: float) -> Retrying:
     )
 
 
-def answers_to(rows: Iterable[Json], ask: Ask) -> Iterator[Json]:
-    """One for each row, in order."""
-    done, most = 0, _MOST_ROWS
-    for batch in _batches(rows):
+def answers_to(rows: Iterable[Json], ask: Ask, together: Callable[[], bool]) -> Iterator[Json]:
+    """One for each row, in order. Rows that the model reads `together` go in one request, or are refused.
+
+    Finding that out may cost a request, so it is asked only before rows would be cut apart.
+    """
+    done, most, batches = 0, _MOST_ROWS, _batches(rows)
+    first = list(islice(batches, 2))
+    if len(first) > 1 and together():
+        yield from ask([row for batch in chain(first, batches) for row in batch])
+        return
+    for batch in chain(first, batches):
         while batch:
             part = batch[:most]
             try:
                 yield from ask(part)
             except Refusal as error:
-                if not (isinstance(error, TooLarge) and len(part) > 1):
+                if not (isinstance(error, TooLarge) and len(part) > 1) or together():
                     _renumber(error, done)
                     raise
                 # Explanations and pixels have limits of their own, and a gateway may set lower ones.

@@ -49,6 +49,7 @@ def new(
     keep: Annotated[
         list[str] | None, _option("--keep", "COL", "A column to carry through. Repeatable.")
     ] = None,
+    intervals: options.Intervals = False,
     out: Result = None,
     detach: Annotated[bool, typer.Option("--detach", help="Return at once.")] = False,
     cron: Annotated[
@@ -84,7 +85,7 @@ def new(
         raise Refusal("--out waits for one batch. Fetch a result later with `noria batches download`.")
     asked: dict[str, Any] = {"dataset": dataset, "dataset_version": dataset_version, "file": file}
     asked |= {"version": version, "keep": keep, "cpus": cpus, "memory_mb": memory_mb}
-    asked |= {"cluster": cluster, "priority": priority}
+    asked |= {"cluster": cluster, "priority": priority, "intervals": intervals}
     asked |= dict(options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet))
     client = connect()
     if cron is not None:

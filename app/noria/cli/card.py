@@ -21,7 +21,8 @@ def _facts(card: dict[str, Any]) -> dict[str, list[str]]:
     interface, data, latency = card["interface"], card["data"], card["latency"]
     classes = f": {', '.join(interface['classes'])}" if interface["classes"] else ""
     return {
-        "predicts": [interface["target"] + classes],
+        "predicts": [(interface["target"] or interface["kind"]) + classes],
+        "answer": [", ".join(interface["fields"])],
         "inputs": [f"{one['name']} ({one['type'].replace('id', 'file')})" for one in interface["inputs"]],
         "data": data and [f"{data['train_rows']:,} to train on, {data['test_rows']:,} to test on"],
         "method": [" + ".join(filter(None, [card["encoder"], *card["algorithms"]]))],

@@ -76,6 +76,7 @@ def predict(
         list[str] | None,
         typer.Option(metavar="COL", help="A column to carry through, such as an id. Repeatable."),
     ] = None,
+    intervals: options.Intervals = False,
     encoding: options.Encoding = None,
     sep: options.Sep = None,
     na: options.Na = None,
@@ -91,17 +92,18 @@ def predict(
     from noria_pipelines.local.prediction import predict_file, write_lines
 
     reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
+    asked = (data, reading, keep or [], intervals)
     if Path(model, "manifest.json").exists() or "/" in model:
-        lines = predict_file(Path(model), data, reading, keep or [])
+        lines = predict_file(Path(model), *asked)
     else:
         settings = load_settings()
         workspace, name = unqualified(model) if "." in model else (settings.workspace, model)
         if settings.url:
             from noria.client import Client, answer_lines
 
-            lines = answer_lines(Client(workspace=workspace, progress=False), name, data, reading, keep or [])
+            lines = answer_lines(Client(workspace=workspace, progress=False), name, *asked)
         else:
-            lines = predict_file(_live_folder(settings, workspace, name), data, reading, keep or [])
+            lines = predict_file(_live_folder(settings, workspace, name), *asked)
     names = next(lines)
     of_files = names[0] == "file" and not keep
     write_lines(sys.stdout, names, lines if of_files else chain([names], lines), as_json=of_files)

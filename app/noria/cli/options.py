@@ -48,6 +48,9 @@ NewName = Annotated[str | None, typer.Option("--name", metavar="NAME", help="The
 Description = Annotated[str | None, typer.Option("--description", metavar="TEXT", help="What it is for.")]
 Out = Annotated[Path, typer.Option("--out", metavar="PATH", help="A file, or a folder to save into.")]
 KeyName = Annotated[str, typer.Option("--name", metavar="TEXT", help="Such as the program that will use it.")]
+Intervals = Annotated[
+    bool, typer.Option("--intervals", help="For regression: add the columns lower and upper.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON document.")]
 
 

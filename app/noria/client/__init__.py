@@ -70,14 +70,14 @@ class Client:
         """Run the whole flow on a DataFrame, a file or `dataset=NAME`, and return the finished training."""
         return self.trainings.wait(self.trainings.create(data, name=name, target=target, **options)["id"])
 
-    def predict(self, model: str, data: Data, **reading: Any) -> "pd.DataFrame":
-        """`prediction`, then `probability:CLASS`, for each row. A DataFrame keeps its index."""
+    def predict(self, model: str, data: Data, *, intervals: bool = False, **reading: Any) -> "pd.DataFrame":
+        """The columns of `noria predict`, with a line for each row. A DataFrame keeps its index."""
         import pandas as pd
 
         from noria_components.tables.schema import ReadOptions
 
         with transfers.as_path(data) as path:
-            header, *lines = answer_lines(self, model, path, ReadOptions(**reading))
+            header, *lines = answer_lines(self, model, path, ReadOptions(**reading), (), intervals)
         return pd.DataFrame(
             lines, columns=header, index=data.index if isinstance(data, pd.DataFrame) else None
         )
@@ -94,15 +94,15 @@ class Client:
 
 
 def answer_lines(
-    client: Client, model: str, path: Path, options: "ReadOptions", keep: Sequence[str] = ()
+    client: Client, model: str, path: Path, options: "ReadOptions", keep: Sequence[str], intervals: bool
 ) -> Iterator[list[object]]:
     """The file is read here, as `noria predict` reads it, and only the model's inputs travel."""
-    from noria_pipelines.local.prediction import predict_lines
+    from noria_pipelines.local.prediction import Layout, predict_lines
     from noria_pipelines.market.interfaces import Interface
 
     interface = Interface(**client.models.interface(model))
-    ask = partial(predictions.ask, client._api, model, interface.version, progress=client._progress)
-    return predict_lines(interface, ask, path, options, keep)
+    ask = partial(predictions.ask, client._api, model, interface, progress=client._progress)
+    return predict_lines(Layout(interface, keep, intervals), ask, path, options)
 
 
 def _reach(settings: Settings, url: str | None, token: str | None) -> Api:

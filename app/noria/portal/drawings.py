@@ -53,6 +53,18 @@ def contribution_bars(contributions: dict[str, float], others: str) -> list[Bar]
     return [Bar(name, value, 50 + min(value, 0) * scale, abs(value) * scale) for name, value in ranked]
 
 
+def score_bars(scores: dict[str, float]) -> list[Bar]:
+    """On one scale from 0."""
+    scale = 100 / (max(*scores.values(), 0) or 1)
+    return [Bar(name, score, 0, max(score, 0) * scale) for name, score in scores.items()]
+
+
+def place_in(answer: Answer) -> float:
+    """Where the value lies in its interval, as a percentage."""
+    width: float = answer["upper"] - answer["lower"]
+    return float(100 * (answer["value"] - answer["lower"]) / width) if width else 50
+
+
 def colours_of(marks: list[Answer]) -> dict[str, int]:
     return {label: at % COLOURS for at, label in enumerate(sorted({mark["label"] for mark in marks}))}
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from noria_components.answer_fields import AnswerField, usual_fields
 from noria_components.tables.schema import CLASSIFICATION, REGRESSION, Column
 from noria_core.records import Record
 
@@ -25,7 +26,6 @@ _EXPLAINED_ROWS = 100
 
 Row = dict[str, float | str | None]
 Matrix = NDArray[np.float64]
-AnswerField = Literal["label", "probabilities", "value", "lower", "upper", "score", "distance", "forecast"]
 FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 
 
@@ -55,6 +55,12 @@ class TextStep(Record):
     scores: FileName = Field(description="A row per hash bucket: its squared weight, then its linear scores.")
 
 
+class NgramStep(Record):
+    step: Literal["ngrams"] = "ngrams"
+    column: str
+    table: FileName = Field(description="The hashes of the known n-grams, their rarity and their scores.")
+
+
 class TextEmbeddingStep(Record):
     step: Literal["text-embedding"] = "text-embedding"
     column: str
@@ -73,7 +79,9 @@ class ImageEmbeddingStep(Record):
 
 
 EmbeddingStep = TextEmbeddingStep | ImageEmbeddingStep
-Step = Annotated[NumberStep | DateStep | CategoryStep | TextStep | EmbeddingStep, Field(discriminator="step")]
+Step = Annotated[
+    NumberStep | DateStep | CategoryStep | TextStep | NgramStep | EmbeddingStep, Field(discriminator="step")
+]
 Format = Literal["trees", "forest", "network", "linear"]
 
 
@@ -187,11 +195,7 @@ class Manifest(Record):
     @property
     def fields(self) -> tuple[AnswerField, ...]:
         """What its answers hold. The first is the prediction itself."""
-        if self.head:
-            return self.head.fields
-        if self.classes:
-            return ("label", "probabilities")
-        return ("value", "lower", "upper") if self.interval else ("value",)
+        return self.head.fields if self.head else usual_fields(bool(self.classes), bool(self.interval))
 
     @property
     def together(self) -> bool:
@@ -201,6 +205,11 @@ class Manifest(Record):
     @property
     def optional(self) -> tuple[str, ...]:
         return self.head.optional if self.head else ()
+
+    @property
+    def optional_columns(self) -> tuple[str, ...]:
+        """Inputs that a table may leave out. Without times, it would quietly get the next step each time."""
+        return tuple(name for name in self.optional if self.head and name != self.head.time)
 
     @property
     def embeds(self) -> bool:

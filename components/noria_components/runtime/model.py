@@ -18,7 +18,7 @@ from pydantic import ValidationError
 from noria_components.runtime.answers import Answer, answering
 from noria_components.runtime.ensemble import Ensemble
 from noria_components.runtime.explanation import Explainer
-from noria_components.runtime.manifest import FORMAT_VERSION, MANIFEST_FILE, Manifest, Matrix
+from noria_components.runtime.manifest import EXPLAINED_KINDS, FORMAT_VERSION, MANIFEST_FILE, Manifest, Matrix
 from noria_components.runtime.rows import RowEncoder, Rows
 from noria_components.runtime.values import InputError
 from noria_core.errors import Refusal
@@ -41,10 +41,10 @@ class Model:
     def __init__(self, manifest: Manifest, files: Mapping[str, bytes], gpu_memory_mb: int = 0) -> None:
         self.manifest = manifest
         self.on_gpu = False
-        self._predictor: Predictor | None = None
+        self.predictor: Predictor | None = None
         if manifest.head:
             package = import_module(f"{__package__}.{manifest.head.predictor}")
-            self._predictor = package.Predictor(manifest, files)
+            self.predictor = package.Predictor(manifest, files)
             return
         self._answers = answering(manifest)
         self._encoder = RowEncoder(manifest, files, gpu_memory_mb)
@@ -53,8 +53,8 @@ class Model:
 
     def predict(self, rows: Rows, unseen: Counter[str] | None = None) -> list[Answer]:
         """One answer per row, in order. `unseen` counts, per column, categories that training never saw."""
-        if self._predictor:
-            return self._predictor.predict(_shaped(rows), unseen) if rows else []
+        if self.predictor:
+            return self.predictor.predict(_shaped(rows), unseen) if rows else []
         answers: list[Answer] = []
         novel: list[str] = []
         for done in range(0, len(rows), _ROWS_AT_ONCE):
@@ -72,7 +72,9 @@ class Model:
         """
         kind, most = self.manifest.kind, self.manifest.explained_rows
         if not most:
-            raise InputError(f"Only models of tables explain their answers, and this one is for {kind}.")
+            raise InputError(
+                f"Only {' and '.join(EXPLAINED_KINDS)} explain their answers, and this is for {kind}."
+            )
         if len(rows) > most:
             raise InputError(f"This model explains up to {most} rows at once. Send them in several calls.")
         return [

@@ -1,6 +1,5 @@
 """From what is asked to what will be scored, refusing at once whatever is known not to work."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from noria_pipelines.batches.records import BatchRequest
 from noria_pipelines.datasets import inbox, uploads
 from noria_pipelines.datasets.lookup import address_of, get_version
 from noria_pipelines.datasets.records import Holds
+from noria_pipelines.market.interfaces import Interface, interface_in, read_manifest
 from noria_pipelines.market.listings import get_owned, get_published
 
 _COMMAND = ("python", "-m", "noria_pipelines.batches.job")
@@ -39,11 +39,14 @@ def admit(context: Context, request: BatchRequest) -> Admitted:
     number = _version_of(listing, request.version)
     if listing.scene.kind == IMAGE_CLASSIFICATION and request.keep:
         raise Refusal("Columns are kept only of tables. Each answer of this model names its file.")
+    interface = interface_in(read_manifest(model_folder(context, listing, number)), number)
+    if request.intervals:
+        interface.require_intervals()
     require_fit(context, job_request(context, request, listing.scene.kind))
     if not request.dataset:
         return Admitted(listing, number, None, printable(file_of(context, request).name))
     data = get_version(context, request.dataset, request.dataset_version)
-    _require_fitting(data, listing, model_folder(context, listing, number), request)
+    _require_fitting(data, listing, interface, request)
     return Admitted(listing, number, data, address_of(context, data.dataset))
 
 
@@ -93,7 +96,7 @@ def _version_of(listing: Listing, wanted: str) -> int:
     return known[wanted]
 
 
-def _require_fitting(data: DatasetVersion, listing: Listing, model: Path, request: BatchRequest) -> None:
+def _require_fitting(data: DatasetVersion, listing: Listing, model: Interface, request: BatchRequest) -> None:
     dataset, of_images = data.dataset, listing.scene.kind == IMAGE_CLASSIFICATION
     if of_images and dataset.holds != Holds.MEDIA:
         raise Refusal(f'"{listing.scene.code}" scores images, which "{dataset.name}" does not hold.')
@@ -104,6 +107,6 @@ def _require_fitting(data: DatasetVersion, listing: Listing, model: Path, reques
     # The dataset remembers the columns of its latest version. The job checks an earlier one's.
     if not (of_images or request.dataset_version):
         names = [column["name"] for column in dataset.columns]
-        inputs = [column["name"] for column in json.loads((model / "manifest.json").read_bytes())["inputs"]]
+        inputs = [column.name for column in model.inputs if column.name not in model.optional]
         require_columns(dataset.name, names, inputs, "The model needs it.")
         require_columns(dataset.name, names, request.keep, "Correct the columns to keep.")

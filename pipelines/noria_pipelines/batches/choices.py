@@ -3,7 +3,7 @@
 from pydantic import Field
 from sqlalchemy import select
 
-from noria_components.tables.schema import IMAGE_CLASSIFICATION
+from noria_components.tables.schema import IMAGE_CLASSIFICATION, REGRESSION
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.tables import Dataset, Listing
@@ -19,6 +19,7 @@ class Choices(Record):
     models: dict[str, str] = Field(description="Names, by code.")
     model: str
     takes_images: bool
+    offers_intervals: bool
     versions: dict[str, int]
     datasets: dict[str, str]
     files: list[str]
@@ -38,6 +39,7 @@ def choices_for(context: Context, model: str) -> Choices | None:
         models={one.scene.code: one.scene.name for one in listings},
         model=listing.scene.code,
         takes_images=of_images,
+        offers_intervals=listing.scene.kind == REGRESSION,
         versions=versions_of(listing),
         datasets={address_of(context, one): one.name for one in datasets},
         files=inbox_names(context.folder),

@@ -36,6 +36,7 @@ class Scoring(Reading):
     )
     file: str | None = titled(None, "File", "Or a file or folder in the workspace's inbox.", max_length=255)
     keep: tuple[str, ...] = titled((), "Columns to keep", "Such as an id. One a line.", max_length=2000)
+    intervals: bool = titled(False, "Intervals", "For regression: adds the columns lower and upper.")
 
     cpus: float = titled(1, "Cores", "Only texts and images gain from more than one.", ge=0.1, le=1000)
     memory_mb: int | None = titled(
@@ -97,6 +98,8 @@ class JobSpec(Record):
     stored_media: bool
     options: ReadOptions
     keep: tuple[str, ...]
+    intervals: bool
+    in_utc: tuple[str, ...] = Field(description="A dataset's columns whose times came with a zone.")
     most_bytes: int
     sensitive: tuple[str, ...]
 

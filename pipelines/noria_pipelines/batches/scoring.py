@@ -10,14 +10,13 @@ import pandas as pd
 
 from noria_components.kinds.images import GOAL
 from noria_components.labels.media_table import MD5, MEDIA_FOLDER
-from noria_components.runtime import load_model
 from noria_components.tables.masking import redact
 from noria_components.tables.reading import opened_sources
 from noria_components.tables.schema import Problem
 from noria_components.tables.stretches import Survey
 from noria_components.tables.table import load_table
 from noria_components.tables.wording import counted
-from noria_core.errors import Refusal
+from noria_core.errors import Refusal, TooLarge
 from noria_core.files import write_atomically
 from noria_core.jobs.protocol import Shard
 from noria_pipelines.batches.parts import Parts
@@ -30,6 +29,11 @@ _PART_S = 2.0
 _FIRST_PART_ROWS = 32
 # A node that is not the head sends all parts to the store each time.
 _SEND_EVERY_S = 120.0
+# For a model that reads its rows together. They must fit the usual slot all at once.
+_MOST_ROWS_TOGETHER, _MOST_CELLS_TOGETHER = 500_000, 2_000_000
+
+Stretches = Iterator[list[pd.DataFrame]]
+"""Of each, the kept columns and the inputs."""
 
 
 def score(shard: Shard) -> None:
@@ -44,9 +48,9 @@ class _Scorer:
     def __init__(self, shard: Shard, spec: JobSpec) -> None:
         self._shard, self._spec = shard, spec
         self._source = shard.inputs / DATA / spec.source
-        self._model = load_model(shard.inputs / MODEL)
-        self._of_images = prediction.takes_images(self._model.manifest, spec.keep)
-        self._header = prediction.header_of(self._model.manifest, spec.keep)
+        interface, self._predict = prediction.open_model(shard.inputs / MODEL)
+        self._layout = prediction.Layout(interface, spec.keep, spec.intervals)
+        self._of_images, self._header = self._layout.of_images, self._layout.header
         self._parts = Parts(shard.outputs)
         self._tally = Tally(scored=self._parts.rows, format="jsonl" if self._of_images else "csv")
         self._part_rows, self._sent = _FIRST_PART_ROWS, time.monotonic()
@@ -59,18 +63,35 @@ class _Scorer:
         print(f"Scored {counted(self._parts.rows, 'row')}.", flush=True)
 
     def _table(self) -> None:
-        manifest, spec, saved = self._model.manifest, self._spec, self._parts.survey
-        options = prediction.with_missing(manifest, spec.options)
+        layout, spec, saved = self._layout, self._spec, self._parts.survey
+        options = layout.reading(spec.options)
         with opened_sources(self._source, spec.most_bytes) as (name, sources):
             if not saved.exists():
                 found = Survey.of(name, sources, options, lambda rows: self._tell(read=rows))
                 write_atomically(saved, found.model_dump_json())
             survey = Survey.model_validate_json(saved.read_bytes())
-            prediction.kept_and_inputs(manifest, survey.sample(), options, spec.keep)
+            layout.kept_and_inputs(survey.sample(), options)
             self._begin(survey.rows, survey.problems)
-            for text, own in survey.stretches(sources, skip=self._parts.rows):
-                kept, inputs = prediction.kept_and_inputs(manifest, text, options, spec.keep)
-                self._answer(kept.iloc[own], inputs.iloc[own])
+            stretches: Stretches = (
+                [frame.iloc[own] for frame in layout.kept_and_inputs(text, options, spec.in_utc)]
+                for text, own in survey.stretches(sources, skip=self._parts.rows)
+            )
+            if layout.interface.together:
+                stretches = self._as_one(survey, stretches)
+            for kept, inputs in stretches:
+                self._answer(kept, inputs)
+
+    def _as_one(self, survey: Survey, stretches: Stretches) -> Stretches:
+        """The file may be in any order, so an answer may depend on any of its rows."""
+        most = min(_MOST_ROWS_TOGETHER, _MOST_CELLS_TOGETHER // len(self._layout.interface.inputs))
+        if survey.rows > most:
+            raise TooLarge(
+                f"This model reads its rows together, up to {most:,}, and {survey.name} has {survey.rows:,}. "
+                "Divide the file by series, or leave out its oldest rows."
+            )
+        if whole := [pd.concat(frames, ignore_index=True) for frames in zip(*stretches, strict=True)]:
+            self._part_rows = survey.rows
+            yield whole
 
     def _images(self) -> None:
         with _opened_images(self._source, self._spec) as read:
@@ -86,7 +107,7 @@ class _Scorer:
         done = 0
         while done < len(inputs):
             began, part = time.monotonic(), slice(done, done + self._part_rows)
-            lines = list(prediction.answered(self._model.predict, kept.iloc[part], inputs.iloc[part]))
+            lines = list(self._layout.answered(self._predict, kept.iloc[part], inputs.iloc[part]))
             self._parts.add(len(lines), self._text(lines))
             self._tell(scored=self._parts.rows)
             done += len(lines)

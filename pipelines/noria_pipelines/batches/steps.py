@@ -91,6 +91,8 @@ def _stage(context: Context, batch: Batch, request: BatchRequest, inputs: Path) 
         stored_media=is_media,
         options=request.read_options(),
         keep=request.keep,
+        intervals=request.intervals,
+        in_utc=tuple(one["name"] for one in stored.dataset.columns if one.get("utc")) if stored else (),
         most_bytes=uploads.most_bytes(context),
         sensitive=tuple(stored.dataset.sensitive) if stored else (),
     )

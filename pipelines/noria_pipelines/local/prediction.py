@@ -3,23 +3,33 @@
 import csv
 import json
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
 
+from noria_components.answer_fields import cells_of, column_names
 from noria_components.kinds.images import CLASSIFICATION, is_image
 from noria_components.labels.media_table import FILE, MD5
-from noria_components.runtime import Manifest, load_model
+from noria_components.runtime import load_model
 from noria_components.tables.cells import TextTable
 from noria_components.tables.reading import read_cells, typed_table
-from noria_components.tables.schema import Column, ColumnType, Problem, ReadOptions, Severity
+from noria_components.tables.schema import (
+    REGRESSION,
+    Column,
+    ColumnType,
+    Goal,
+    Problem,
+    ReadOptions,
+    Severity,
+)
 from noria_components.tables.wording import listed, require_columns, warning
 from noria_components.training.evaluation import rows_of
 from noria_core.errors import Refusal
 from noria_pipelines.local.reading import LocalData, opened_media
-from noria_pipelines.market.interfaces import Interface
+from noria_pipelines.market.interfaces import Interface, interface_in
 
 _ROWS_AT_ONCE = 10_000
 Predict = Callable[[list[dict[str, Any]]], list[dict[str, Any]]]
@@ -27,40 +37,99 @@ Predict = Callable[[list[dict[str, Any]]], list[dict[str, Any]]]
 log = logging.getLogger(__name__)
 
 
-def predict_file(
-    folder: Path, data: Path, options: ReadOptions, keep: Sequence[str]
-) -> Iterator[list[object]]:
+@dataclass(frozen=True)
+class Layout:
+    """Which columns are read from a file, and which are written."""
+
+    interface: Interface
+    keep: Sequence[str] = ()
+    intervals: bool = False
+
+    def __post_init__(self) -> None:
+        if self.of_images and self.keep:
+            raise Refusal("--keep is for tables. Each answer of this model names its file.")
+        if self.intervals:
+            self.interface.require_intervals()
+
+    @property
+    def of_images(self) -> bool:
+        return [column.type for column in self.interface.inputs] == [CLASSIFICATION.input_type]
+
+    @property
+    def fields(self) -> Sequence[str]:
+        is_plain = self.interface.kind == REGRESSION and not self.intervals
+        return self.interface.fields[:1] if is_plain else self.interface.fields
+
+    @property
+    def header(self) -> list[object]:
+        first = [FILE] if self.of_images else self.keep
+        return [*first, *column_names(self.fields, self.interface.classes)]
+
+    def reading(self, options: ReadOptions) -> ReadOptions:
+        """What was a missing value in training is one here."""
+        return options.model_copy(update={"na": (*self.interface.na, *options.na)})
+
+    def kept_and_inputs(
+        self, text: TextTable, options: ReadOptions, in_utc: Collection[str] = ()
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The columns to carry through, as they were typed, and the model's inputs.
+
+        `in_utc` are the columns that a dataset has moved to UTC already.
+        """
+        interface, names = self.interface, [column.name for column in text.columns]
+        wanted = [one for one in interface.inputs if one.name in names or one.name not in interface.optional]
+        typed = {column.name: column.type for column in wanted}
+        require_columns(text.name, names, list(typed), "The model needs it.")
+        require_columns(text.name, names, self.keep, "Correct the name given to --keep.")
+        # With explicit types, a cell that does not fit is refused with its line.
+        strict = options.model_copy(update={"types": typed | options.types})
+        # Other columns are not used, so no time goes into finding their types.
+        known = [*wanted, *_as_typed(names, typed)]
+        table = kept = typed_table(text, strict, Goal(time=interface.time), known)
+        if typed.keys() & set(self.keep):
+            kept = typed_table(text, options, known=_as_typed(names, {}))
+        inputs = table.frame[list(typed)]
+        # A model of a series reads a bare time in its own zone.
+        if (time := interface.time) and time in (*in_utc, *(one.name for one in table.columns if one.utc)):
+            inputs = inputs.assign(**{time: inputs[time].dt.tz_localize("UTC")})
+        return kept.frame[list(self.keep)], inputs
+
+    def answered(self, predict: Predict, kept: pd.DataFrame, inputs: pd.DataFrame) -> Iterator[list[object]]:
+        fields, size = self.fields, max(len(inputs), 1) if self.interface.together else _ROWS_AT_ONCE
+        for start in range(0, len(inputs), size):
+            part = slice(start, start + size)
+            answers = predict(rows_of(inputs.iloc[part]))
+            for cells, answer in zip(kept.iloc[part].fillna("").to_numpy().tolist(), answers, strict=True):
+                yield [*cells, *cells_of(answer, fields)]
+
+
+def open_model(folder: Path) -> tuple[Interface, Predict]:
     model = load_model(folder)
-    return predict_lines(model.manifest, model.predict, data, options, keep)
+    return interface_in(model.manifest.model_dump(), version=0), model.predict
+
+
+def predict_file(
+    folder: Path, data: Path, options: ReadOptions, keep: Sequence[str], intervals: bool = False
+) -> Iterator[list[object]]:
+    interface, predict = open_model(folder)
+    return predict_lines(Layout(interface, keep, intervals), predict, data, options)
 
 
 def predict_lines(
-    interface: Interface | Manifest, predict: Predict, data: Path, options: ReadOptions, keep: Sequence[str]
+    layout: Layout, predict: Predict, data: Path, options: ReadOptions
 ) -> Iterator[list[object]]:
     """The header, then a line for each row or image. A bad row is refused before any line is given."""
-    if takes_images(interface, keep):
+    if layout.of_images:
         with opened_media(data, options) as read:
             names, files, problems = images_in(read)
             for problem in problems:
                 log.warning("warning: %s", problem.message)
-            lines = list(answered(predict, names, files))
+            lines = list(layout.answered(predict, names, files))
     else:
-        options = with_missing(interface, options)
-        lines = list(answered(predict, *kept_and_inputs(interface, read_cells(data, options), options, keep)))
-    yield header_of(interface, keep)
+        options = layout.reading(options)
+        lines = list(layout.answered(predict, *layout.kept_and_inputs(read_cells(data, options), options)))
+    yield layout.header
     yield from lines
-
-
-def takes_images(interface: Interface | Manifest, keep: Sequence[str] = ()) -> bool:
-    found = [column.type for column in interface.inputs] == [CLASSIFICATION.input_type]
-    if found and keep:
-        raise Refusal("--keep is for tables. Each answer of this model names its file.")
-    return found
-
-
-def header_of(interface: Interface | Manifest, keep: Sequence[str]) -> list[object]:
-    first = [FILE] if takes_images(interface) else keep
-    return [*first, "prediction", *(f"probability:{label}" for label in interface.classes)]
 
 
 def images_in(read: LocalData) -> tuple[pd.DataFrame, pd.DataFrame, list[Problem]]:
@@ -73,33 +142,6 @@ def images_in(read: LocalData) -> tuple[pd.DataFrame, pd.DataFrame, list[Problem
     if others:
         problems.append(warning(f"Left out, since they are not images: {listed(others)}."))
     return images[[FILE]], pd.DataFrame({FILE: [read.files[md5] for md5 in images[MD5]]}), problems
-
-
-def with_missing(interface: Interface | Manifest, options: ReadOptions) -> ReadOptions:
-    """What was a missing value in training is one here."""
-    return options.model_copy(update={"na": (*interface.na, *options.na)})
-
-
-def kept_and_inputs(
-    interface: Interface | Manifest, text: TextTable, options: ReadOptions, keep: Sequence[str]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The columns to carry through, as they were typed, and the model's inputs."""
-    typed = {column.name: column.type for column in interface.inputs}
-    names = [column.name for column in text.columns]
-    require_columns(text.name, names, list(typed), "The model needs it.")
-    require_columns(text.name, names, keep, "Correct the name given to --keep.")
-    # With explicit types, a cell that does not fit is refused with its line.
-    strict = options.model_copy(update={"types": typed | options.types})
-    # Other columns are not used, so no time goes into finding their types.
-    table = kept = typed_table(text, strict, known=[*interface.inputs, *_as_typed(names, typed)])
-    if typed.keys() & set(keep):
-        kept = typed_table(text, options, known=_as_typed(names, {}))
-    return kept.frame[list(keep)], table.frame[list(typed)]
-
-
-def answered(predict: Predict, kept: pd.DataFrame, inputs: pd.DataFrame) -> Iterator[list[object]]:
-    for cells, answer in zip(kept.fillna("").to_numpy().tolist(), _answers(predict, inputs), strict=True):
-        yield [*cells, *answer]
 
 
 def write_lines(
@@ -118,13 +160,3 @@ def write_lines(
 def _as_typed(names: Sequence[str], but: dict[str, ColumnType]) -> list[Column]:
     """An id column keeps its cells as they were typed: no zero is lost, and no digit rounded."""
     return [Column(name=name, type=ColumnType.ID) for name in names if name not in but]
-
-
-def _answers(predict: Predict, frame: pd.DataFrame) -> Iterator[list[object]]:
-    for start in range(0, len(frame), _ROWS_AT_ONCE):
-        for answer in predict(rows_of(frame.iloc[start : start + _ROWS_AT_ONCE])):
-            yield (
-                [answer["label"], *answer["probabilities"].values()]
-                if "label" in answer
-                else [answer["value"]]
-            )

@@ -40,7 +40,7 @@ class CardData(Record):
 class Metric(Record):
     name: str
     value: float = Field(description="On the test rows.")
-    baseline: float | None = Field(description="Of always answering the class shares, or the mean.")
+    baseline: float | None = Field(description="Of a trivial rule, such as always answering the mean.")
 
 
 class ClassScore(Record):
@@ -97,7 +97,7 @@ def card_of(context: Context, name: str, version: int | str | None = None) -> Mo
         origin=_origin(training) if training and builds(context, listing) else None,
         data=result and CardData(**{field: getattr(result, field) for field in CardData.model_fields}),
         encoder=encoder,
-        algorithms=_algorithms(manifest),
+        algorithms=_algorithms(manifest, result),
         metrics=_metrics(_scores(training), result),
         class_scores=_class_scores(diagnostics.confusion, manifest["classes"]),
         importance=diagnostics.importance,
@@ -143,9 +143,10 @@ def _origin(training: Training) -> Origin | None:
     )
 
 
-def _algorithms(manifest: dict[str, Any]) -> dict[str, float]:
+def _algorithms(manifest: dict[str, Any], result: TrainingResult | None) -> dict[str, float]:
+    """A model with a head of its own lists no members."""
     weights: dict[str, float] = {}
-    for member in manifest["members"]:
+    for member in manifest["members"] or map(dict, result.members if result else ()):
         weights[member["algorithm"]] = weights.get(member["algorithm"], 0) + member["weight"]
     return weights
 

@@ -17,9 +17,7 @@ def caveats_of(
         yield from _of_scores(result)
     if confusion:
         yield from _of_classes(confusion, manifest["classes"])
-    yield from dict.fromkeys(filter(None, map(_of_step, manifest["preprocessing"])))
-    if manifest["classes"]:
-        yield "It always answers with one of its classes, even where none fits."
+    yield from _of_head(manifest["head"]) if manifest.get("head") else _of_members(manifest)
     yield "Its scores hold for data like that which it was trained on."
 
 
@@ -28,6 +26,25 @@ def _of_scores(result: TrainingResult) -> Iterator[str]:
         yield "It does no better than a trivial baseline on its test rows."
     if result.test_rows < _FEW_TEST_ROWS:
         yield f"The test split has only {result.test_rows} of the rows, so its scores are rough."
+
+
+def _of_members(manifest: dict[str, Any]) -> Iterator[str]:
+    yield from dict.fromkeys(filter(None, map(_of_step, manifest["preprocessing"])))
+    if manifest["classes"]:
+        yield "It always answers with one of its classes, even where none fits."
+    if manifest.get("decision"):
+        yield "A threshold or class weights choose its label, which need not be the likeliest class."
+
+
+def _of_head(head: dict[str, Any]) -> Iterator[str]:
+    if "forecast" in head["fields"]:
+        yield "It holds each series up to its training. Send the values since then with each request."
+    elif head["together"]:
+        yield "It judges a row by the earlier rows of the same request, so send those too."
+    if "score" in head["fields"]:
+        yield "An anomaly is a rare row, which need not be a fault."
+    if "distance" in head["fields"]:
+        yield "Each version numbers its clusters afresh."
 
 
 def _of_classes(confusion: Confusion, classes: list[str]) -> Iterator[str]:

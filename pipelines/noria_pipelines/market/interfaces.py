@@ -6,7 +6,9 @@ from typing import Any
 
 from pydantic import Field
 
+from noria_components.answer_fields import AnswerField, usual_fields
 from noria_components.tables.schema import CLASSIFICATION, REGRESSION, Column, ColumnType
+from noria_core.errors import Refusal
 from noria_core.records import Record
 
 
@@ -19,17 +21,28 @@ class Choices(Record):
 
 class Interface(Record):
     version: int
-    target: str
+    kind: str
+    target: str | None
     inputs: tuple[Column, ...] = Field(description="One of the type `id` takes a file, in base64.")
     classes: tuple[str, ...]
     na: tuple[str, ...]
     example: dict[str, float | str | None] = Field(description="A made-up row.")
     choices: dict[str, Choices]
     explains: bool = Field(description="Whether a call may ask for explanations.")
+    fields: tuple[AnswerField, ...] = Field(description="What an answer holds, the prediction first.")
+    together: bool = Field(description="Whether an answer depends on the other rows of its call.")
+    optional: tuple[str, ...] = Field(description="Inputs that a table may leave out.")
+    time: str | None = Field(description="The input that orders the rows of a series.")
+    coverage: float | None = Field(description="How often `lower` and `upper` should hold the truth.")
+    threshold: float | None = Field(description="The `score` above which a row is an anomaly.")
 
     @property
     def files(self) -> list[str]:
         return [column.name for column in self.inputs if column.type is ColumnType.ID]
+
+    def require_intervals(self) -> None:
+        if "lower" not in self.fields:
+            raise Refusal(f"This model for {self.kind} gives no intervals. Ask without them.")
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -39,12 +52,19 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 def interface_in(manifest: dict[str, Any], version: int) -> Interface:
     levels = {step["column"]: len(step.get("levels", ())) for step in manifest["preprocessing"]}
+    head, interval = manifest.get("head") or {}, manifest.get("interval")
     return Interface(
-        **{field: manifest[field] for field in ("target", "inputs", "classes", "na", "example")},
+        **{field: manifest[field] for field in ("kind", "target", "inputs", "classes", "na", "example")},
         version=version,
         choices={
-            name: Choices(values=values, complete=len(values) == levels[name])
+            name: Choices(values=values, complete=len(values) == levels.get(name))
             for name, values in manifest.get("choices", {}).items()
         },
         explains=manifest["kind"] in (CLASSIFICATION, REGRESSION),
+        fields=head.get("fields") or usual_fields(bool(manifest["classes"]), bool(interval)),
+        together=head.get("together", False),
+        optional=tuple(name for name in head.get("optional", ()) if name != head["time"]),
+        time=head.get("time"),
+        coverage=(interval or head).get("coverage"),
+        threshold=head.get("threshold"),
     )

@@ -9,6 +9,7 @@ import pandas as pd
 from mlflow.models import ModelSignature
 from mlflow.types.schema import AnyType, ColSpec, Schema
 
+from noria_components.answer_fields import column_names
 from noria_components.runtime import Manifest, load_model
 from noria_core.files import staged_folder
 from noria_pipelines.packaging.shipping import pinned_requirements, ship_runtime
@@ -47,7 +48,9 @@ def _signature(manifest: Manifest) -> ModelSignature:
     MLflow refuses int64 for a double and numbers for a string, and pandas picks those by what a file holds.
     """
     anything = AnyType()  # type: ignore[no-untyped-call]
-    inputs = [ColSpec(anything, column.name) for column in manifest.inputs]
-    outputs = [ColSpec("string" if manifest.classes else "double", "prediction")]
-    outputs += [ColSpec("double", f"probability:{name}") for name in manifest.classes]
+    optional = manifest.optional_columns
+    inputs = [ColSpec(anything, one.name, required=one.name not in optional) for one in manifest.inputs]
+    first, *others = column_names(manifest.fields, manifest.classes)
+    outputs = [ColSpec("string" if manifest.classes else "double", first)]
+    outputs += [ColSpec("double", name) for name in others]
     return ModelSignature(Schema([*inputs]), Schema([*outputs]))

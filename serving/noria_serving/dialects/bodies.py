@@ -84,16 +84,24 @@ def parsed(body: bytes, shape: str) -> dict[str, Any]:
     return document if type(document) is dict else {}
 
 
+def fewer_rows(served: Served) -> str:
+    if served.manifest.together:
+        return (
+            f"{served.name} reads the rows of a request together, so send fewer series or a shorter "
+            "stretch of time, or score them as a batch."
+        )
+    return "Send them in several requests."
+
+
 def check_rows(count: int, served: Served, explain: bool = False) -> None:
     if count > served.max_rows:
-        raise too_large(
-            f"{count:,} rows are over the limit of {served.max_rows:,}. Send them in several requests."
-        )
+        raise too_large(f"{count:,} rows are over the limit of {served.max_rows:,}. {fewer_rows(served)}")
     if not explain:
         return
     if not (most := served.manifest.explained_rows):
         raise unprocessable(
-            f"Only models of tables explain their answers, and {served.name} is for {served.manifest.kind}."
+            "Only table-classification and table-regression explain their answers, "
+            f"and {served.name} is for {served.manifest.kind}."
         )
     if count > most:
         raise too_large(f"{served.name} explains up to {most} rows at once. Send them in several requests.")

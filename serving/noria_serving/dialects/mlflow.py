@@ -9,9 +9,11 @@ from typing import Any
 
 import orjson
 
+from noria_components.answer_fields import records_of
 from noria_serving.dialects.bodies import (
     check_pixels,
     check_rows,
+    fewer_rows,
     inflated,
     malformed,
     parsed,
@@ -34,6 +36,9 @@ def read(body: bytes, headers: Headers, served: Served) -> Asked:
     asked = Asked(_csv(body, served)) if media_type == "text/csv" else _json(parsed(body, SHAPE), served)
     check_rows(len(asked.rows), served, asked.explain)
     check_pixels(asked.rows, served)
+    head, first = served.manifest.head, next(iter(asked.rows), None)
+    if head and head.time and isinstance(first, dict) and head.time not in first:
+        raise unprocessable(f'The rows have no column "{head.time}". Give the time of each.')
     return asked
 
 
@@ -119,20 +124,10 @@ def _csv(body: bytes, served: Served) -> list[Any]:
     if header is None:
         raise unprocessable("The CSV is empty. Its first line must name the columns.")
     if len(rows) > served.max_rows:
-        raise too_large(
-            f"The CSV is over the limit of {served.max_rows:,} rows. Send them in several requests."
-        )
+        raise too_large(f"The CSV is over the limit of {served.max_rows:,} rows. {fewer_rows(served)}")
     return _table(header, rows, served)
 
 
 def write(asked: Asked, answers: Answers, served: Served) -> tuple[bytes, None]:
-    return orjson.dumps({"predictions": [_record(answer) for answer in answers]}), None
-
-
-def _record(answer: dict[str, Any]) -> dict[str, Any]:
-    record = {"prediction": answer["label"] if "label" in answer else answer["value"]}
-    record |= {f"probability:{name}": share for name, share in answer.get("probabilities", {}).items()}
-    if explanation := answer.get("explanation"):
-        record["baseline"] = explanation["baseline"]
-        record |= {f"contribution:{name}": share for name, share in explanation["contributions"].items()}
-    return record
+    records = records_of(answers, served.manifest.fields, served.manifest.classes)
+    return orjson.dumps({"predictions": records}), None

@@ -8,6 +8,7 @@ from typing import Any
 
 import orjson
 
+from noria_components.answer_fields import FORECAST
 from noria_components.runtime import Manifest
 from noria_components.tables.schema import ColumnType
 from noria_serving.dialects import tensors
@@ -44,6 +45,7 @@ def metadata(name: str, versions: Iterable[int], manifest: Manifest) -> dict[str
             "datatype": "FP64" if column.type is ColumnType.NUMBER else "BYTES",
             "shape": [-1],
         }
+        | ({"optional": True} if column.name in manifest.optional_columns else {})
         for column in manifest.inputs
     ]
     outputs = [{"name": output} | _described(output, -1, manifest) for output in _outputs(manifest)]
@@ -57,7 +59,7 @@ def metadata(name: str, versions: Iterable[int], manifest: Manifest) -> dict[str
 
 
 def _outputs(manifest: Manifest) -> tuple[str, ...]:
-    usual = ("label", "probabilities") if manifest.classes else ("value",)
+    usual: tuple[str, ...] = tuple(field for field in manifest.fields if field != FORECAST)
     return usual + _EXPLANATION if manifest.explained_rows else usual
 
 
@@ -84,7 +86,8 @@ def read(body: bytes, headers: Headers, served: Served) -> Asked:
         name in wishes.outputs for name in _EXPLANATION
     )
     inputs = tensors.declared(_named(request.get("inputs"), "inputs"), binary)
-    needed = [column.name for column in served.manifest.inputs]
+    left_out = set(served.manifest.optional_columns) - inputs.keys()
+    needed = [column.name for column in served.manifest.inputs if column.name not in left_out]
     if absent := ", ".join(f'"{name}"' for name in needed if name not in inputs):
         raise unprocessable(f"The request has no input {absent}. Send one input for each column.")
     first, *others = (inputs[name] for name in needed)

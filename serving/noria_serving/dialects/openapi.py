@@ -3,6 +3,7 @@
 from http import HTTPStatus
 from typing import Any
 
+from noria_components.answer_fields import BOUNDS, FORECAST
 from noria_components.runtime import Manifest
 from noria_components.tables.schema import Column, ColumnType
 from noria_serving.dialects.uploads import FIELD
@@ -34,14 +35,16 @@ def document(name: str, version: int, manifest: Manifest, path: str) -> Schema:
         "info": {
             "title": name,
             "version": str(version),
-            "summary": f"Predicts {manifest.target} ({manifest.kind}).",
+            "summary": f"Predicts {manifest.target} ({manifest.kind})."
+            if manifest.target
+            else f"A model for {manifest.kind}.",
         },
         "paths": {f"{path.removesuffix('/predict')}/predict": {"post": _operation(manifest)}},
         "security": [{"key": []}],
         "components": {
             "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
             "schemas": {
-                "Row": _object({column.name: _cell(column, manifest) for column in manifest.inputs}),
+                "Row": _row(manifest),
                 "Request": _request(manifest),
                 "Prediction": _prediction(manifest),
                 "Answer": _object(
@@ -71,13 +74,19 @@ def _operation(manifest: Manifest) -> Schema:
     answer = {"application/json": {"schema": _named("Answer")}}
     return {
         "operationId": "predict",
-        "summary": "One prediction for each row, in order",
+        "summary": "One prediction for each row, in order"
+        + (". The rows of a request are read together" if manifest.together else ""),
         "requestBody": {"required": True, "content": bodies},
         "responses": {"200": {"description": "The predictions.", "content": answer}}
         | {
             str(status.value): {"description": text, "content": problem} for status, text in _REFUSALS.items()
         },
     }
+
+
+def _row(manifest: Manifest) -> Schema:
+    cells = {column.name: _cell(column, manifest) for column in manifest.inputs}
+    return _object(cells) | {"required": [name for name in cells if name not in manifest.optional]}
 
 
 def _cell(column: Column, manifest: Manifest) -> Schema:
@@ -99,13 +108,16 @@ def _request(manifest: Manifest) -> Schema:
 
 
 def _prediction(manifest: Manifest) -> Schema:
-    fields: dict[str, Schema] = {"value": _NUMBER}
-    if classes := manifest.classes:
-        share = _NUMBER | {"minimum": 0, "maximum": 1}
-        fields = {
-            "label": _STRING | {"enum": list(classes)},
-            "probabilities": _object(dict.fromkeys(classes, share)),
-        }
+    classes = manifest.classes
+    special: dict[str, Schema] = {
+        "label": _STRING | {"enum": list(classes)},
+        "probabilities": _object(dict.fromkeys(classes, _NUMBER | {"minimum": 0, "maximum": 1})),
+    }
+    fields = {field: special.get(field, _NUMBER) for field in manifest.fields if field != FORECAST}
+    if FORECAST in manifest.fields:
+        step = _object({"time": _STRING} | dict.fromkeys(("value", *BOUNDS), _NUMBER))
+        steps = {"type": "array", "items": step, "description": "Every step ahead, for a row with no time."}
+        return _object(fields, forecast=steps)
     if not manifest.explained_rows:
         return _object(fields)
     contributions = _object({step.column: _NUMBER for step in manifest.preprocessing})

@@ -36,6 +36,9 @@ class Answerer:
 
     def __init__(self, model: Model, served: Served) -> None:
         self.model, self._served = model, served
+        self._joins_calls = not model.manifest.together
+        # A forecaster's target is among its inputs.
+        self._echoed = model.manifest.target if model.manifest.target in model.manifest.optional else None
 
     def read(self, question: Question) -> Asked:
         if question.asked is None:
@@ -45,15 +48,19 @@ class Answerer:
         return question.asked
 
     def answer(self, questions: list[Question], started: float) -> bytes:
-        """Their rows go through the model together. If that fails, each call learns its own fate."""
+        """Their rows go through the model as one list. If that fails, each call learns its own fate.
+
+        Where an answer depends on the other rows, each call goes alone: none may see another's.
+        """
         try:
-            return self._together(questions, started)
+            if self._joins_calls or len(questions) == 1:
+                return self._joined(questions, started)
         except Exception as error:
             if len(questions) == 1:
                 return refusal(questions[0], error)
         return b"".join([self.answer([question], perf_counter()) for question in questions])
 
-    def _together(self, questions: list[Question], started: float) -> bytes:
+    def _joined(self, questions: list[Question], started: float) -> bytes:
         asks = [question.asked or self.read(question) for question in questions]
         rows = [row for asked in asks if not asked.explain for row in asked.rows]
         unseen: Counter[str] = Counter()
@@ -67,11 +74,21 @@ class Answerer:
             body, headers = _DIALECTS[question.code & 0xFF].write(asked, own, self._served)
             details = b""
             if headers or unseen or question.code & frames.WITH_GIST:
-                details = _details(headers, unseen, own if question.code & frames.WITH_GIST else None)
+                gist = self._gist(asked, own) if question.code & frames.WITH_GIST else None
+                details = _details(headers, unseen, gist)
                 unseen.clear()
             written.append((question.number, details, body))
         micros = int((perf_counter() - started) * 1e6 / len(questions))
         return b"".join([frames.frame(frames.ANSWER, 200, micros, *each) for each in written])
+
+    def _gist(self, asked: Asked, answers: Answers) -> list[Any]:
+        """What a shadow is compared on. Rows of history are only echoed, so they would always agree."""
+        field = self.model.manifest.fields[0]
+        return [
+            answer[field]
+            for row, answer in zip(asked.rows, answers, strict=True)
+            if self._echoed is None or row.get(self._echoed) in (None, "")
+        ]
 
 
 def refusal(question: Question, error: Exception) -> bytes:
@@ -89,7 +106,6 @@ def refusal(question: Question, error: Exception) -> bytes:
 
 
 def _details(
-    headers: Headers | None, unseen: Counter[str] | None = None, answers: Answers | None = None
+    headers: Headers | None, unseen: Counter[str] | None = None, gist: list[Any] | None = None
 ) -> bytes:
-    gist: list[Any] | None = answers and [answer.get("label", answer.get("value")) for answer in answers]
     return orjson.dumps({"headers": headers, "unseen": unseen, "gist": gist})

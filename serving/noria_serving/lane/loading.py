@@ -4,6 +4,7 @@ import ctypes
 import math
 from pathlib import Path
 
+from noria_components.answer_fields import FORECAST
 from noria_components.runtime import Model, load_model
 from noria_core.errors import NoriaError
 
@@ -14,10 +15,17 @@ def load_verified(folder: Path, gpu_memory_mb: int) -> Model:
     """Its own example warms it up."""
     model = load_model(folder, gpu_memory_mb=gpu_memory_mb)
     (answer,) = model.predict([model.manifest.example])
-    numbers = answer["probabilities"].values() if "probabilities" in answer else [answer["value"]]
-    if not all(map(math.isfinite, numbers)):
+    if absent := [field for field in model.manifest.fields if field not in answer and field != FORECAST]:
+        raise NoriaError(f"Its answer to its own example has no {absent[0]}.")
+    if not _is_finite(answer):
         raise NoriaError("Its answer to its own example is not a finite number.")
     return model
+
+
+def _is_finite(part: object) -> bool:
+    if isinstance(part, dict | list):
+        return all(map(_is_finite, part.values() if isinstance(part, dict) else part))
+    return math.isfinite(part) if isinstance(part, float) else part is not None
 
 
 def return_memory() -> None:

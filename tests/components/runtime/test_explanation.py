@@ -73,5 +73,5 @@ def test_too_many_rows_and_other_kinds_are_refused(model, folder):
         model.explain([example] * (most + 1))
     files = {name: (folder / name).read_bytes() for name in model.manifest.files}
     texts = Model(model.manifest.model_copy(update={"kind": TEXT_CLASSIFICATION}), files)
-    with pytest.raises(InputError, match=r"Only models of tables .* text-classification"):
+    with pytest.raises(InputError, match=r"Only table-classification .* text-classification"):
         texts.explain([example])

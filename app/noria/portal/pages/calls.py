@@ -1,6 +1,8 @@
 """The pages for trying a listing, and its card."""
 
 import base64
+import csv
+import io
 import math
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -13,12 +15,15 @@ from noria.portal.hardening import MAX_BODY_BYTES
 from noria.portal.pages.visits import MOST_FIELDS, Member, MemberVisit
 from noria.snippets import curl_line, endpoint_of, snippets_of
 from noria_components.tables.schema import ColumnType
+from noria_components.tables.wording import require_columns
 from noria_core.errors import Refusal, TooLarge
 from noria_pipelines.market import calling, cards, listings
 from noria_pipelines.market.interfaces import Interface
 
 router = APIRouter(prefix="/services")
 _MOST_FILES = 8
+
+Row = dict[str, float | str | None]
 
 
 async def _with_files(request: Request) -> AsyncIterator[None]:
@@ -60,23 +65,27 @@ def try_page(visit: Member, name: str, version: str | None = None) -> Response:
 def try_model(visit: Member, name: str) -> Response:
     interface = calling.interface_of(visit.context, name, visit.field("version") or None)
     row = _row(visit, interface)
-    call = calling.Call(rows=[row], version=interface.version, explain=bool(visit.field("explain")))
+    call = calling.Call(
+        rows=[*_earlier(visit.field("earlier"), interface), row],
+        version=interface.version,
+        explain=bool(visit.field("explain")),
+    )
     answer = calling.predict(visit.context, name, call)
     endpoint = endpoint_of(listings.describe_listing(visit.context, name), interface.version)
     body = call.model_dump(exclude={"version"}, exclude_defaults=True)
     return visit.fragment(
         "services/answer.html",
         answer=answer,
-        target=interface.target,
+        interface=interface,
         text=next((row[one.name] or "" for one in interface.inputs if one.type is ColumnType.TEXT), ""),
         curl=None if interface.files else curl_line(endpoint, None, body),
         drawings=drawings,
     )
 
 
-def _row(visit: MemberVisit, interface: Interface) -> dict[str, float | str | None]:
+def _row(visit: MemberVisit, interface: Interface) -> Row:
     """Fields are numbered, since a column's name can be anything."""
-    row: dict[str, float | str | None] = {}
+    row: Row = {}
     for number, column in enumerate(interface.inputs):
         given = visit.form.get(f"input-{number}")
         if column.name in interface.files:
@@ -84,6 +93,25 @@ def _row(visit: MemberVisit, interface: Interface) -> dict[str, float | str | No
         else:
             row[column.name] = _cell(given if isinstance(given, str) else "", column.type)
     return row
+
+
+def _earlier(pasted: str, interface: Interface) -> list[Row]:
+    """The rows that a model of a series reads before the one that it is asked about."""
+    lines = io.StringIO(pasted.strip(), newline="")
+    try:
+        header, *rows = [*filter(None, csv.reader(lines, delimiter="\t" if "\t" in pasted else ","))] or [[]]
+    except csv.Error as error:
+        raise Refusal(f"The earlier rows are not CSV: {error}.") from None
+    if names := [name.strip() for name in header]:
+        needed = [column.name for column in interface.inputs]
+        require_columns("The pasted table", names, needed, "Name the columns in its first line.")
+    for number, cells in enumerate(rows, 1):
+        if len(cells) != len(names):
+            raise Refusal(f"Earlier row {number} has {len(cells)} values for {len(names)} columns.")
+    return [
+        {one.name: _cell(cells[names.index(one.name)], one.type) for one in interface.inputs}
+        for cells in rows
+    ]
 
 
 def _cell(typed: str, type_: ColumnType) -> float | str | None:

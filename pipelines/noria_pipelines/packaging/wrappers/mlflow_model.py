@@ -17,13 +17,13 @@ class NoriaModel(PythonModel):
     def predict(
         self, context: PythonModelContext, model_input: pd.DataFrame, params: dict[str, Any] | None = None
     ) -> pd.DataFrame:
+        from noria_components.answer_fields import cells_of, column_names
+
         cells = model_input.astype(object).where(model_input.notna(), None)
         rows = [dict(zip(cells.columns, row, strict=True)) for row in cells.to_numpy()]
-        answers, classes = self._model.predict(rows), self._model.manifest.classes
-        columns = {"prediction": [answer["label" if classes else "value"] for answer in answers]}
-        for name in classes:
-            columns[f"probability:{name}"] = [answer["probabilities"][name] for answer in answers]
-        return pd.DataFrame(columns, index=model_input.index)
+        fields, classes = self._model.manifest.fields, self._model.manifest.classes
+        lines = [cells_of(answer, fields) for answer in self._model.predict(rows)]
+        return pd.DataFrame(lines, columns=column_names(fields, classes), index=model_input.index)
 
 
 set_model(NoriaModel())

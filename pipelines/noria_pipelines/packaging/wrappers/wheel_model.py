@@ -14,9 +14,9 @@ _FOLDER = Path(__file__).parent / "model"
 _MANIFEST = json.loads((_FOLDER / "manifest.json").read_bytes())
 
 INPUTS: dict[str, str] = {column["name"]: column["type"] for column in _MANIFEST["inputs"]}
-"""Each column that a row needs, with its type."""
+"""Each column that it reads, with its type."""
 CLASSES: tuple[str, ...] = tuple(_MANIFEST.get("classes", ()))
-"""Empty when the model predicts a number."""
+"""The labels that it can give. Empty when the model predicts a number."""
 EXAMPLE: dict[str, Any] = _MANIFEST["example"]
 """A made-up row."""
 
@@ -27,7 +27,7 @@ def predict(rows: Iterable[Mapping[str, object]] | Any) -> list[dict[str, Any]]:
 
 
 def explain(rows: Iterable[Mapping[str, object]] | Any) -> list[dict[str, Any]]:
-    """As `predict`, and each answer says what each column did to it. For tables."""
+    """As `predict`, and each answer says what each column did to it. Not every kind can."""
     return _model().explain(_listed(rows))
 
 
