@@ -1,5 +1,6 @@
 """Adding a dataset, or a version of one, from an upload."""
 
+from noria_components.kinds.traits import require_plain_split
 from noria_components.labels.media import holds_media
 from noria_components.tables.schema import Goal, TableCheck
 from noria_core.accounts.permissions import Permission
@@ -41,7 +42,7 @@ def create_dataset(context: Context, new: NewDataset) -> DatasetView:
                 f'There is a dataset "{code}" already. Add a version to it, or choose another name.'
             )
         _store_first(context, code, new)
-    uploads.discard(context, new.upload)
+    uploads.discard(context, new.upload, new.test_upload)
     return catalogue.get_dataset(context, code)
 
 
@@ -50,10 +51,12 @@ def add_version(context: Context, name: str, new: NewVersion) -> AddedVersion:
     """What the dataset has been given before makes no second version: the earlier one comes back."""
     dataset = get_own_version(context, name).dataset
     uploads.entry_of(context, new.upload)
+    if not new.replace and new.test_upload:
+        raise Refusal("Test rows come with a whole version. Replace the rows instead of appending.")
     if not new.replace and goal_for(dataset, new.goal()) != Goal(**dataset.goal):
         raise Refusal("Appending cannot change the target or the columns left out. Replace the rows instead.")
     version = _store_next(context, dataset.code, new)
-    uploads.discard(context, new.upload)
+    uploads.discard(context, new.upload, new.test_upload)
     return version
 
 
@@ -81,6 +84,9 @@ def _store(
     context: Context, dataset: Dataset, new: NewDataset | NewVersion, *, append: bool
 ) -> DatasetVersion:
     source = uploads.entry_of(context, new.upload)
+    test = uploads.entry_of(context, new.test_upload) if new.test_upload else None
+    if dataset.holds != Holds.TABLE:
+        require_plain_split(new.goal(), test)
     if dataset.holds == Holds.FILES:
         return files.ingest_files(context, dataset, source, append=append)
 
@@ -95,7 +101,7 @@ def _store(
         version = append_table(context, dataset.code, source, options)
     else:
         version = ingest_table(
-            context, dataset, source, options, new.goal(), admit_to_storage, replacing=replacing
+            context, dataset, source, options, new.goal(), admit_to_storage, replacing=replacing, test=test
         )
     contracts.check_version(context, version)
     return version

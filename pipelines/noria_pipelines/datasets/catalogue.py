@@ -119,5 +119,5 @@ def _view(session: Session, context: Context, latest: DatasetVersion) -> Dataset
         created_by=dataset.created_by,
         created_at=dataset.created_at,
         latest=version_view(latest),
-        **dataset.goal,
+        **dict(Goal(**dataset.goal)),
     )

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from noria_components.labels.media_table import MD5
 from noria_components.tables.items import assign_items
+from noria_components.tables.schema import Goal
 from noria_core.context import Context
 from noria_core.database.tables import Dataset, DatasetVersion
 from noria_core.errors import Conflict
@@ -34,12 +35,18 @@ def own_copy(context: Context, version: DatasetVersion) -> DatasetVersion:
         )
         key = [name for name in theirs.key_columns if name not in theirs.sensitive]
         items = assign_items(table, theirs.goal["target"], key, (content.table, content.items))
+        # Without a sensitive column, rows of different groups or splits can look alike.
+        if (goal := Goal(**theirs.goal)).time or goal.group or goal.own_test:
+            items[["group", "split"]] = content.items[["group", "split"]]
+        kept = {
+            "drop": [name for name in goal.drop if name not in theirs.sensitive],
+            "group": None if goal.group in theirs.sensitive else goal.group,
+        }
         ours = ours or versions.add_dataset(
             context,
             Dataset(code=code, name=source, description=description, holds=theirs.holds),
             read_options=theirs.read_options,
-            goal=theirs.goal
-            | {"drop": [name for name in theirs.goal["drop"] if name not in theirs.sensitive]},
+            goal=theirs.goal | kept,
             columns=[one.model_dump(mode="json") for one in columns],
             key_columns=key,
         )

@@ -10,11 +10,12 @@ import pandas as pd
 
 from noria_components.tables.appending import append_rows
 from noria_components.tables.hashing import row_hashes
-from noria_components.tables.items import assign_items, key_columns
+from noria_components.tables.items import key_columns
 from noria_components.tables.masking import redact
 from noria_components.tables.reading import read_cells, read_table
 from noria_components.tables.schema import Column, Goal, ReadOptions
 from noria_components.tables.sources import find_sources
+from noria_components.tables.splits import split_table, with_test_rows
 from noria_components.tables.table import Table
 from noria_components.tables.wording import note, require_columns
 from noria_core.context import Context
@@ -38,34 +39,40 @@ def ingest_table(
     admit: Admission,
     *,
     replacing: bool = False,
+    test: Path | None = None,
 ) -> DatasetVersion:
     """Store `source` as a whole version of the dataset that has the code of `draft`, or else of `draft`.
 
     Before anything is written, `admit` refuses the table, or returns the goal to remember.
+    `test` holds the test rows.
     """
     with context.lock(f"dataset.{draft.code}"):
         dataset = find_dataset(context, draft.code)
         sensitive = (dataset or draft).sensitive or []
         options, known = _remembered(dataset, options)
         goal = goal_for(dataset, goal)
-        require_maskable(goal, sensitive)
+        if goal.own_test and test is None:
+            raise Refusal(
+                f'The test rows of "{draft.code}" came in a file of their own. Give it again with --test, '
+                "or choose a new name."
+            )
         with _discreetly(sensitive):
-            table = read_table(source, options, goal, known)
-            goal = admit(table, goal)
+            table, tested = with_test_rows(read_table(source, options, goal, known), test, options, goal)
+            goal = admit(table, goal.model_copy(update={"own_test": bool(tested)}))
+        require_maskable(goal, sensitive)
         memory = _memory(table, options, goal, known)
         # Ids and splits never depend on the label, so a table that only now gets its target starts afresh.
-        latest = (
-            latest_version(context, dataset) if dataset and dataset.goal["target"] == goal.target else None
-        )
+        is_same = dataset and _splitting(Goal(**dataset.goal)) == _splitting(goal)
+        latest = latest_version(context, dataset) if dataset and is_same else None
         key = latest.dataset.key_columns if latest else list(key_columns(table, goal))
         # Under another header, a sensitive column's cells would show.
         require_columns(table.name, list(table.frame.columns), sensitive, "Correct the sensitive columns.")
+        before = load_content(context, latest) if latest else None
+        content = _itemised(table, goal, key, before, sensitive, tested)
         if dataset is None:
             dataset = add_dataset(context, draft, key_columns=key, **memory)
-        content = _itemised(table, goal, key, load_content(context, latest) if latest else None, sensitive)
-        version = add_version(
-            context, dataset, content, _digest(source, table, goal), source, replacing=replacing
-        )
+        digest = _digest(source, table, goal, tested)
+        version = add_version(context, dataset, content, digest, source, replacing=replacing)
         context.update(dataset, key_columns=key, **memory)
         return context.get(DatasetVersion, version.id)
 
@@ -103,7 +110,9 @@ def _read_more(source: Path, options: ReadOptions, goal: Goal, table: Table) -> 
     """Rows that are still to be labelled may come without the target's column."""
     options = options.model_copy(update={"types": {}})
     has_target = any(column.name == goal.target for column in read_cells(source, options).columns)
-    return read_table(source, options, goal if has_target else Goal(drop=goal.drop), table.columns)
+    return read_table(
+        source, options, goal if has_target else Goal(drop=goal.drop, time=goal.time), table.columns
+    )
 
 
 def _remembered(dataset: Dataset | None, options: ReadOptions) -> tuple[ReadOptions, list[Column]]:
@@ -123,9 +132,14 @@ def _discreetly(sensitive: Collection[str]) -> Iterator[None]:
 
 
 def _itemised(
-    table: Table, goal: Goal, key: list[str], before: Content | None, sensitive: Collection[str]
+    table: Table,
+    goal: Goal,
+    key: list[str],
+    before: Content | None,
+    sensitive: Collection[str],
+    tested: int = 0,
 ) -> Content:
-    items = assign_items(table, goal.target, key, (before.table, before.items) if before else None)
+    table, items = split_table(table, goal, key, (before.table, before.items) if before else None, tested)
     labelled = table.frame[goal.target].notna() if goal.target else pd.Series(False, items.index)
     items["origin"] = labelled.map({True: "file"}).astype("str")
     problems = (one.model_copy(update={"message": redact(one.message, sensitive)}) for one in table.problems)
@@ -143,9 +157,13 @@ def _memory(table: Table, options: ReadOptions, goal: Goal, known: list[Column])
     }
 
 
-def _digest(source: Path, table: Table, goal: Goal) -> str:
+def _splitting(goal: Goal) -> tuple[str | None, ...]:
+    return goal.target, goal.time, goal.group, goal.series
+
+
+def _digest(source: Path, table: Table, goal: Goal, tested: int = 0) -> str:
     """Covers the bytes and how they were read: with another --type, the same file is another table."""
-    digest = hashlib.sha256(f"{table.digest()} {goal.target}".encode())
+    digest = hashlib.sha256(f"{table.digest()} {_splitting(goal)} {tested}".encode())
     for part in find_sources(source, source.name):
         with part.path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())

@@ -7,6 +7,8 @@ from functools import cache
 
 import pandas as pd
 
+from noria_components.kinds.own import Target, own_kind
+from noria_components.kinds.traits import traits_of
 from noria_components.labels.answers import Answer, Mark, Shape, dump_answer, load_answer, relabelled
 from noria_components.tables.schema import CLASSIFICATION, REGRESSION, Column, ColumnType
 from noria_core.context import Context
@@ -138,9 +140,12 @@ def add_labelled_version(
     goal, columns = dict(dataset.goal), list(dataset.columns)
     if target and target != goal["target"]:
         column: Column = labelled.table.columns[-1]
-        goal |= {"target": target, "kind": REGRESSION if column.type is ColumnType.NUMBER else CLASSIFICATION}
+        goal["target"], is_number = target, column.type is ColumnType.NUMBER
+        # Labelled alarms go on serving anomaly detection.
+        if is_number or not goal["kind"] or traits_of(goal["kind"]).target is not Target.OPTIONAL:
+            goal |= {"kind": REGRESSION if is_number else CLASSIFICATION, "series": None}
         columns.append(column.model_dump(mode="json"))
-    if kind and not base.labelled:
+    if kind and not base.labelled and not own_kind(goal["kind"]):
         goal["kind"] = kind
     # The target is noted first: a version with a column that nothing explains could not be labelled again.
     context.update(dataset, goal=goal, columns=columns)

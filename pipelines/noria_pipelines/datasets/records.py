@@ -42,9 +42,15 @@ class Aim(Input):
     target: str | None = titled(None, "Target", "The column to predict. The dataset remembers it.")
     kind: str | None = titled(None, "Kind", "By default it follows from the target's values.")
     drop: tuple[str, ...] = titled((), "Columns to leave out", "One a line. The dataset remembers them.")
+    time: str | None = titled(None, "Time", "The column that orders the rows. The latest are the test rows.")
+    group: str | None = titled(
+        None, "Group", "Rows that agree in this column stay on one side of each split."
+    )
+    series: str | None = titled(None, "Series", "The column that tells one series from another.")
+    test_upload: str | None = titled(None, "Test upload", "The id of an upload that holds the test rows.")
 
     def goal(self) -> Goal:
-        return Goal(target=self.target, kind=self.kind, drop=self.drop)
+        return Goal(**self.model_dump(include=set(Goal.model_fields)))
 
 
 class NewDataset(Reading, Aim):
@@ -97,6 +103,10 @@ class DatasetView(Record):
     target: str | None
     kind: str | None
     drop: tuple[str, ...]
+    time: str | None
+    group: str | None
+    series: str | None
+    own_test: bool = Field(description="Whether the test rows came in a file of their own.")
     sensitive: tuple[str, ...]
     sharing: Sharing | None = Field(description="Null for another workspace's dataset.")
     created_by: str

@@ -122,8 +122,8 @@ def entry_of(context: Context, upload: str) -> Path:
 
 
 @needs(Permission.EDIT)
-def discard(context: Context, upload: str | None) -> None:
-    if upload and _is_id(upload):
+def discard(context: Context, *uploads: str | None) -> None:
+    for upload in filter(_is_id, filter(None, uploads)):
         shutil.rmtree(context.folder / "uploads" / upload, ignore_errors=True)
 
 

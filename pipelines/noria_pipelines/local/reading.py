@@ -9,10 +9,12 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from noria_components.kinds.images import GOAL
+from noria_components.kinds.traits import require_plain_split
 from noria_components.labels.media import holds_media
 from noria_components.labels.media_table import MD5, media_table
 from noria_components.tables.reading import read_table
 from noria_components.tables.schema import Column, Goal, ReadOptions
+from noria_components.tables.splits import with_test_rows
 from noria_components.tables.table import Table
 from noria_components.tables.wording import printable
 from noria_core.errors import Refusal
@@ -23,6 +25,7 @@ class LocalData:
     table: Table
     goal: Goal
     files: Mapping[str, Path] = field(default_factory=dict)  # By MD5.
+    tested: int = 0  # So many of the last rows are the user's own test rows.
 
     def link_files(self, folder: Path) -> None:
         """Lay the files out as a job expects them."""
@@ -34,13 +37,17 @@ class LocalData:
 
 
 @contextmanager
-def opened(path: Path, options: ReadOptions, goal: Goal, known: Sequence[Column] = ()) -> Iterator[LocalData]:
+def opened(
+    path: Path, options: ReadOptions, goal: Goal, known: Sequence[Column] = (), test: Path | None = None
+) -> Iterator[LocalData]:
     """The files of an archive last as long as the block."""
     if goal.kind in (None, GOAL.kind) and holds_media(path):
+        require_plain_split(goal, test)
         with opened_media(path, options, goal.target) as data:
             yield data
     else:
-        yield LocalData(read_table(path, options, goal, known), goal)
+        table, tested = with_test_rows(read_table(path, options, goal, known), test, options, goal)
+        yield LocalData(table, goal.model_copy(update={"own_test": bool(tested)}), tested=tested)
 
 
 @contextmanager

@@ -14,18 +14,18 @@ from filelock import FileLock, Timeout
 from noria_components.embeddings.store import FOLDER_VARIABLE
 from noria_components.labels.media_table import MEDIA_FOLDER
 from noria_components.runtime.manifest import MANIFEST_FILE
-from noria_components.tables.checking import check_table, require_trainable
-from noria_components.tables.items import assign_items, key_columns
+from noria_components.tables.items import key_columns
 from noria_components.tables.schema import Column, Goal, Problem, Severity
+from noria_components.tables.splits import split_table
 from noria_components.tables.table import Table
-from noria_components.training.records import Progress, TrainingResult, TrainingSpec
+from noria_components.training.records import Diagnostics, Progress, TrainingResult, TrainingSpec
 from noria_core.errors import Conflict, NoriaError, Refusal
 from noria_core.files import staged_folder, write_atomically
 from noria_core.jobs.folders import JobFolder
 from noria_core.jobs.protocol import SHARD_VARIABLE, Shard
 from noria_pipelines.datasets.content import Content
 from noria_pipelines.local.reading import LocalData, embeddings_cache, opened
-from noria_pipelines.runs.admission import require_target
+from noria_pipelines.runs.admission import admitted, spec_for
 from noria_pipelines.runs.records import TRAINING_MODULE, RunRequest
 
 _REPORT_FOLDER = "report"
@@ -38,39 +38,33 @@ def train_locally(
     contract: Path | None,
     on_note: Callable[[Problem], None],
     on_progress: Callable[[Progress], None],
+    test: Path | None = None,
 ) -> TrainingResult:
     """Write a model folder to `out`, whole or not at all. After an interruption, the same call resumes."""
     out = out.resolve()
     _require_replaceable(out)
     rules = _read_contract(contract) if contract and contract.exists() else None
-    with opened(data, request.read_options(), request.goal(), _columns_in(rules) if rules else ()) as read:
-        table, goal = read.table, read.goal
-        target = require_target(table, goal)
-        check = check_table(table, goal)
-        require_trainable(check)
-        for problem in (*check.problems, *(_enforce(contract, rules, table, goal) if contract else ())):
+    known = _columns_in(rules) if rules else ()
+    with opened(data, request.read_options(), request.goal(), known, test) as read:
+        goal, check = admitted(read.table, read.goal, request.options())
+        table, items = split_table(read.table, goal, key_columns(read.table, goal), tested=read.tested)
+        broken = _enforce(contract, rules, table, goal) if contract else ()
+        for problem in dict.fromkeys((*check.problems, *table.problems, *broken)):
             on_note(problem)
-        spec = TrainingSpec(
-            target=target,
-            kind=str(check.kind),
-            inputs=check.inputs,
-            budget_s=request.budget,
-            na=request.na,
-            cache=str(embeddings_cache()),
-        )
-        return _train(read, spec, out, on_progress)
+        spec = spec_for(goal, check, request, na=request.na, cache=str(embeddings_cache()))
+        return _train(read, Content(table, items), spec, out, on_progress)
 
 
 def _train(
-    read: LocalData, spec: TrainingSpec, out: Path, on_progress: Callable[[Progress], None]
+    read: LocalData, content: Content, spec: TrainingSpec, out: Path, on_progress: Callable[[Progress], None]
 ) -> TrainingResult:
-    table = read.table
-    work = hashlib.sha256((table.digest() + spec.model_dump_json()).encode()).hexdigest()[:12]
+    asked = f"{content.table.digest()} {read.tested} {spec.model_dump_json()}"
+    work = hashlib.sha256(asked.encode()).hexdigest()[:12]
     shard = Shard(JobFolder(out.with_name(f".{out.name}.training-{work}")))
     try:
         with FileLock(shard.job.root / "lock", blocking=False):
             shard.create(spec.model_dump(mode="json"))
-            Content(table, assign_items(table, spec.target, key_columns(table, read.goal))).save(shard.inputs)
+            content.save(shard.inputs)
             read.link_files(shard.inputs / MEDIA_FOLDER)
             _run_job(shard, on_progress)
             return _deliver(shard, out)
@@ -80,6 +74,10 @@ def _train(
         ) from None
     except OSError as error:
         raise Refusal(f"{out} cannot be written: {error.strerror}. Choose another --out.") from error
+
+
+def diagnostics_in(out: Path) -> Diagnostics:
+    return Diagnostics.model_validate_json((out / _REPORT_FOLDER / "diagnostics.json").read_bytes())
 
 
 def _require_replaceable(out: Path) -> None:

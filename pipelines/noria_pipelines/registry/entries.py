@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param
 
+from noria_components.training.measure import signed
 from noria_components.training.records import TrainingResult, TrainingSpec
 from noria_core.database.tables import DatasetVersion
 
@@ -17,7 +18,9 @@ def params_of(result: TrainingResult, spec: TrainingSpec, version: DatasetVersio
         "dataset": version.dataset.code,
         "dataset_version": version.number,
         "kind": result.kind,
-        "target": spec.target,
+        **spec.model_dump(include={"target", "time", "group", "series"}, exclude_none=True),
+        "metric": result.test.metric,
+        **spec.options.model_dump(mode="json", exclude_defaults=True, exclude={"metric"}),
         "inputs": ", ".join(spec.inputs),
         "budget_s": f"{spec.budget_s:g}",
         "members": ", ".join(f"{member.algorithm} {member.weight:.2f}" for member in result.members),
@@ -33,7 +36,7 @@ def metrics_of(result: TrainingResult) -> list[Metric]:
     values = {
         **{f"test_{name}": value for name, value in result.test.values.items()},
         **{f"baseline_{name}": value for name, value in result.baseline.values.items()},
-        f"validation_{result.test.metric}": result.validation_loss,
+        f"validation_{result.test.metric}": signed(result.test.metric, result.validation_loss),
         "trials": len(result.trials),
         "train_rows": result.train_rows,
         "test_rows": result.test_rows,

@@ -1,9 +1,14 @@
 """Whether a table can lead to a model, asked before anything is stored."""
 
+from noria_components.kinds.traits import require_options, traits_of
 from noria_components.tables.checking import check_table, require_trainable
-from noria_components.tables.schema import Goal, Severity
+from noria_components.tables.roles import settle_goal
+from noria_components.tables.schema import Goal, Severity, TableCheck
 from noria_components.tables.table import Table
+from noria_components.training.options import Options
+from noria_components.training.records import TrainingSpec
 from noria_core.errors import Refusal
+from noria_pipelines.runs.records import RunRequest
 
 
 def require_target(table: Table, goal: Goal) -> str:
@@ -13,20 +18,32 @@ def require_target(table: Table, goal: Goal) -> str:
     return goal.target
 
 
-def admit_table(table: Table, goal: Goal, *, label: bool) -> Goal:
-    """Refuse a table that cannot lead to a model, and settle the kind. Labelling may yet mend its target."""
-    require_target(table, goal)
-    check = check_table(table, goal)
+def admitted(table: Table, goal: Goal, options: Options, *, label: bool = False) -> tuple[Goal, TableCheck]:
+    """Refuse a table that cannot lead to a model, and settle its goal. Labelling may yet mend its target."""
+    if goal.kind is None or traits_of(goal.kind).needs_target:
+        require_target(table, goal)
+    goal = settle_goal(table, goal)
+    require_options(traits_of(str(goal.kind)), options, label=label)
+    check = check_table(table, goal, options)
     if label and check.unlabelled:
         kept = [p for p in check.problems if p.column != goal.target or p.severity is not Severity.ERROR]
         check = check.model_copy(update={"problems": tuple(kept)})
     require_trainable(check)
-    return goal.model_copy(update={"kind": check.kind})
+    return goal, check
+
+
+def admit_table(table: Table, goal: Goal, *, label: bool, options: Options | None = None) -> Goal:
+    return admitted(table, goal, options or Options(), label=label)[0]
 
 
 def admit_to_storage(table: Table, goal: Goal) -> Goal:
     """A dataset needs only rows. Whether a model can come of them is asked when one is trained."""
-    check = check_table(table, goal)
     if table.frame.empty:
-        require_trainable(check)
-    return goal.model_copy(update={"kind": check.kind})
+        require_trainable(check_table(table, goal))
+    return settle_goal(table, goal)
+
+
+def spec_for(goal: Goal, check: TableCheck, request: RunRequest, **more: object) -> TrainingSpec:
+    roles = goal.model_dump(include={"target", "kind", "time", "group", "series"})
+    asked = {"inputs": check.inputs, "budget_s": request.budget, "options": request.options()}
+    return TrainingSpec.model_validate(roles | asked | more)

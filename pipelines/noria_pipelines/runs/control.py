@@ -4,6 +4,8 @@ import secrets
 
 from pydantic import Field
 
+from noria_components.kinds.traits import require_options
+from noria_components.training.options import Options
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.base import now
@@ -15,6 +17,7 @@ from noria_core.records import Input
 from noria_core.states import AssignmentState, Move
 from noria_pipelines.datasets import uploads
 from noria_pipelines.datasets.lookup import address_of, get_version
+from noria_pipelines.kinds import require_kind, traits
 from noria_pipelines.moves import require_move
 from noria_pipelines.runs import ledger, watching
 from noria_pipelines.runs.airflow import DagRun
@@ -22,9 +25,8 @@ from noria_pipelines.runs.ingest import stored_source
 from noria_pipelines.runs.records import MAX_BUDGET_S, RunRequest
 from noria_pipelines.runs.sizing import training_request
 from noria_pipelines.runs.status import TrainingStatus
-from noria_pipelines.scenes.editing import require_kind
 
-_CARRIED_OVER = {"budget", "publish", "cpus", "gpus", "memory_mb"}
+_CARRIED_OVER = {"budget", "publish", "cpus", "gpus", "memory_mb", *Options.model_fields}
 
 
 class Again(Input):
@@ -48,7 +50,9 @@ def train_again(context: Context, reference: str, again: Again) -> TrainingStatu
     training = ledger.get(context, reference)
     require_move(training.state, Move.TRAIN_AGAIN)
     kept = {name: value for name, value in training.request.items() if name in _CARRIED_OVER}
+    kept["kind"] = ledger.scene_of(training).kind
     if again.dataset is None:
+        kept |= {role: training.request.get(role) for role in ("time", "series")}
         kept["dataset"] = address_of(context, ledger.data_of(training).dataset)
         kept["drop"] = (training.goal or {}).get("drop") or [""]
     given = again.model_dump(exclude_none=True)
@@ -109,13 +113,18 @@ def _audit(context: Context, action: str, training: Training) -> None:
 def _refuse_early(context: Context, request: RunRequest) -> None:
     if request.kind:
         require_kind(request.kind)
+    if request.kind and (request.label or request.given()):
+        require_options(traits(request.kind), request, label=request.label)
     require_fit(context, training_request(context, request))
-    if request.upload:
-        uploads.entry_of(context, request.upload)
+    for upload in filter(None, (request.upload, request.test_upload)):
+        uploads.entry_of(context, upload)
 
 
 def _by_id(context: Context, request: RunRequest) -> RunRequest:
     """Airflow checks `file` and `dataset` against the choices of its form, which may be seconds old."""
+    if request.test_file:
+        test = uploads.from_inbox(context, request.test_file)
+        request = request.model_copy(update={"test_file": None, "test_upload": test})
     if request.dataset:
         version = get_version(context, request.dataset)
         return request.model_copy(update={"dataset": None, "dataset_version": version.id})

@@ -3,23 +3,26 @@
 import pandas as pd
 
 from noria_components.kinds.images import is_image
+from noria_components.kinds.own import own_kind
+from noria_components.kinds.traits import traits_of
 from noria_components.labels.media_table import FILE, LABEL, MD5
 from noria_components.runtime import load_model
+from noria_components.tables.items import split_names
 from noria_components.tables.masking import redact
 from noria_components.tables.schema import Goal
 from noria_components.training.evaluation import evaluate
-from noria_components.training.records import TrainingResult
+from noria_components.training.records import Scores, TrainingResult, TrainingSpec
 from noria_core.context import Context
 from noria_core.database.tables import Dataset, Training
 from noria_core.errors import Refusal
 from noria_pipelines.datasets.content import Content
 from noria_pipelines.datasets.media import paths_of
 from noria_pipelines.datasets.records import Holds
-from noria_pipelines.datasets.versions import load_content
 from noria_pipelines.models.versions import versions_of
 from noria_pipelines.registry import client as registry
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.records import Comparison, Verdict
+from noria_pipelines.runs.train import training_content
 from noria_pipelines.scenes.lookup import scene_lock
 
 
@@ -52,33 +55,49 @@ def _judge(context: Context, training: Training, champion: int | None) -> dict[s
         for one in (previous, *context.all(versions.filter_by(model_version=champion)))
         if one
     }
-    content = load_content(context, ledger.data_of(training)) if rivals else None
-    compared = {
-        number: _compare(context, training, one, content) for number, one in rivals.items() if content
-    }
     outputs = ledger.job_shard(context, training).outputs
     result = TrainingResult.model_validate_json((outputs / "result.json").read_bytes())
+    content = training_content(context, training) if rivals else None
+    compared = {
+        number: _compare(context, training, one, content, result.test)
+        for number, one in rivals.items()
+        if content
+    }
     return {
         "verdict": _verdict(result, compared.get(champion)).model_dump(),
         "comparison": previous and compared[previous.model_version].model_dump(),
     }
 
 
-def _compare(context: Context, training: Training, rival: Training, content: Content) -> Comparison:
-    ours, theirs = (ledger.job_shard(context, one).outputs for one in (training, rival))
-    seen = (theirs / "trained_items.txt").read_text(encoding="utf-8").split()
-    # The rival can have met a test row only in another dataset, and must not be scored on it.
-    rows = content.table.frame[(content.items["split"] == "test") & ~content.items["item"].isin(seen)]
-    target, number = str(Goal.model_validate(training.goal).target), int(rival.model_version or 0)
-    if (theirs_target := Goal.model_validate(rival.goal).target) != target:
-        return Comparison(version=number, problem=f'It predicts "{theirs_target}", and not "{target}".')
-    if (dataset := ledger.data_of(training).dataset).holds == Holds.MEDIA:
+def _compare(
+    context: Context, training: Training, rival: Training, content: Content, like: Scores
+) -> Comparison:
+    shards = [ledger.job_shard(context, one) for one in (training, rival)]
+    spec, number = TrainingSpec.model_validate(shards[0].spec()), int(rival.model_version or 0)
+    kind, theirs_target = own_kind(spec.kind), Goal.model_validate(rival.goal).target
+    if theirs_target != spec.target and traits_of(spec.kind).needs_target:
+        return Comparison(version=number, problem=f'It predicts "{theirs_target}", and not "{spec.target}".')
+    seen = (shards[1].outputs / "trained_items.txt").read_text(encoding="utf-8").split()
+    # The rival must not be scored on a row that it met in training, in another dataset or split.
+    is_test = ((content.items["split"] == "test") & ~content.items["item"].isin(seen)).to_numpy()
+    if not is_test.any():
+        return Comparison(version=number, problem="It has learned from every one of these test rows.")
+    dataset, rows = ledger.data_of(training).dataset, content.table.frame[is_test]
+    if dataset.holds == Holds.MEDIA:
         rows = _with_files(context, dataset, rows)
+    items = content.items.assign(split=split_names(is_test))
     try:
-        scores = [evaluate(load_model(outputs / "model"), rows, target) for outputs in (ours, theirs)]
+        ours, theirs = (
+            kind.evaluate(model, content.table, items, spec)
+            if kind
+            else evaluate(model, rows, spec.needed_target, like)
+            for model in (load_model(shard.outputs / "model") for shard in shards)
+        )
     except Refusal as error:
         return Comparison(version=number, problem=redact(str(error), dataset.sensitive))
-    return Comparison(version=number, ours=scores[0], theirs=scores[1])
+    if ours.metric != theirs.metric:
+        return Comparison(version=number, problem=f"Only one of the two can be scored by {like.metric}.")
+    return Comparison(version=number, ours=ours, theirs=theirs)
 
 
 def _with_files(context: Context, dataset: Dataset, rows: pd.DataFrame) -> pd.DataFrame:
@@ -98,7 +117,7 @@ def _verdict(result: TrainingResult, against: Comparison | None) -> Verdict:
         reason += f"\n{against.problem}"
     else:
         rival = f"the champion, version {against.version}," if against else "the trivial baseline"
-        losses = f"{ours.metric} {ours.loss:.4g} against {theirs.loss if theirs else 0:.4g}"
+        losses = f"{ours.metric} {ours.value:.4g} against {theirs.value if theirs else 0:.4g}"
         reason = (
             f"It beats {rival} on {ours.rows:,} test rows: {losses}."
             if promoted

@@ -5,13 +5,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from noria_components.kinds.traits import require_options, require_plain_split
 from noria_components.labels.media import holds_media
-from noria_components.tables.schema import Goal
+from noria_components.tables.schema import IMAGE_CLASSIFICATION, Goal
 from noria_components.tables.wording import require_columns
 from noria_core.context import Context
 from noria_core.database.tables import Dataset, DatasetVersion
 from noria_core.errors import Refusal
 from noria_core.names import code_of
+from noria_pipelines import kinds
 from noria_pipelines.datasets import inbox, uploads
 from noria_pipelines.datasets.catalogue import change_dataset
 from noria_pipelines.datasets.goals import goal_for, require_trainable_dataset
@@ -34,7 +36,7 @@ def ingest(context: Context, dag_run_id: str, params: Mapping[str, Any]) -> int:
         request.require_one_source()
         source = _file_source if request.upload or request.file else stored_source
         training = context.update(training, **source(context, request))
-    uploads.discard(context, request.upload)
+    uploads.discard(context, request.upload, request.test_upload)
     # Another workspace may have stopped sharing it since the training was made.
     version = version_by_id(context, int(training.ingested_id or 0))
     print(f"{version.dataset.code}, version {version.number}: {version.rows:,} rows")
@@ -48,10 +50,12 @@ def stored_source(context: Context, request: RunRequest) -> dict[str, object]:
     by_id = request.dataset_version
     version = version_by_id(context, by_id) if by_id else get_version(context, str(request.dataset))
     dataset = version.dataset
-    require_trainable_dataset(dataset)
+    goal = goal_for(dataset, request.goal())
+    require_trainable_dataset(dataset, goal)
+    if request.label or request.given():
+        require_options(kinds.traits(str(goal.kind)), request, label=request.label)
     if request.label:
         require_own(context, dataset)
-    goal = goal_for(dataset, request.goal())
     if dataset.workspace != context.workspace:
         # A model's folder lists the values of the categories that it learns from.
         goal = goal.model_copy(update={"drop": tuple(dict.fromkeys([*goal.drop, *dataset.sensitive]))})
@@ -66,7 +70,9 @@ def _file_source(context: Context, request: RunRequest) -> dict[str, object]:
     from noria_pipelines.datasets.media import ingest_media
     from noria_pipelines.runs.admission import admit_table
 
-    source = _path(context, request)
+    source = _path(context, request.upload, request.file)
+    has_test = request.test_upload or request.test_file
+    test = _path(context, request.test_upload, request.test_file) if has_test else None
     name = request.name or source.name.lower().removesuffix(".gz").removesuffix(".tar").rsplit(".", 1)[0]
     draft, options = (
         Dataset(code=code_of(name), name=name, sensitive=list(request.sensitive)),
@@ -75,19 +81,18 @@ def _file_source(context: Context, request: RunRequest) -> dict[str, object]:
     if (known := find_dataset(context, name)) and set(request.sensitive) - set(known.sensitive):
         change_dataset(context, name, DatasetChange(sensitive=tuple({*known.sensitive, *request.sensitive})))
     if holds_media(source):
+        require_plain_split(request.goal(), test)
+        require_options(kinds.traits(IMAGE_CLASSIFICATION), request)
         version = ingest_media(context, draft, source, options, append=False)
-        require_trainable_dataset(version.dataset)
+        require_trainable_dataset(version.dataset, Goal(**version.dataset.goal))
     else:
-        version = ingest_table(
-            context, draft, source, options, request.goal(), partial(admit_table, label=request.label)
-        )
+        admit = partial(admit_table, options=request.options(), label=request.label)
+        version = ingest_table(context, draft, source, options, request.goal(), admit, test=test)
     return _noted(context, version, name, goal_for(version.dataset, request.goal()))
 
 
-def _path(context: Context, request: RunRequest) -> Path:
-    if request.upload:
-        return uploads.entry_of(context, request.upload)
-    return inbox.inbox_entry(context.folder, str(request.file))
+def _path(context: Context, upload: str | None, file: str | None) -> Path:
+    return uploads.entry_of(context, upload) if upload else inbox.inbox_entry(context.folder, str(file))
 
 
 def _noted(context: Context, version: DatasetVersion, name: str, goal: Goal) -> dict[str, object]:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from noria_components.training.options import Options
 from noria_components.training.records import Scores
 from noria_core.errors import Refusal
 from noria_core.records import MAX_ID, Record
@@ -15,10 +16,13 @@ DEFAULT_BUDGET_S = 60
 MAX_BUDGET_S = 7 * 24 * 3600
 
 
-class RunRequest(Reading, Aim):
+class RunRequest(Reading, Aim, Options):
     """The DAG's parameters, and the body that starts a run through the API. It holds no path or URL."""
 
     file: str | None = titled(None, "File", "A file or folder in the workspace's inbox.")
+    test_file: str | None = titled(
+        None, "Test file", "In the inbox too: the test rows, if they are your own."
+    )
     dataset: str | None = titled(None, "Dataset", "Or a dataset: the run trains on its latest version.")
     name: str | None = titled(
         None, "Name", "Of the model and its dataset. By default, the file's name.", max_length=100
@@ -57,6 +61,10 @@ class RunRequest(Reading, Aim):
     def require_one_source(self) -> None:
         if sum(map(bool, (self.file, self.dataset, self.upload, self.dataset_version))) != 1:
             raise Refusal("A run needs exactly one of a file from the inbox, a dataset and an upload.")
+        if self.test_file and self.test_upload:
+            raise Refusal("The test rows are either a file from the inbox or an upload.")
+        if (self.test_file or self.test_upload) and not (self.file or self.upload):
+            raise Refusal("A stored dataset has its test rows already. For others, give the file again.")
 
 
 class Verdict(Record):
@@ -65,7 +73,7 @@ class Verdict(Record):
     promoted: bool
     rival: int | None
     metric: str
-    loss: float
+    loss: float = Field(description="The metric's value, negated where higher is better.")
     rival_loss: float | None
     reason: str
 

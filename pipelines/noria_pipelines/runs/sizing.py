@@ -22,9 +22,10 @@ def training_request(
     run: RunRequest,
     memory_mb: Callable[[float], int] = lambda cpus: 1,
     *,
-    is_table: bool = False,
+    shared: bool = False,
+    uses_gpu: bool = False,
 ) -> JobRequest:
-    """`memory_mb` says what it needs with so many cores."""
+    """`memory_mb` says what it needs with so many cores. A `shared` search can spread over several slots."""
     cluster = run.cluster or TRAINING_CLUSTER
     priority = Priority(run.priority or Priority.NORMAL)
     # Airflow's form starts runs too, and asks only whether they may train.
@@ -40,10 +41,10 @@ def training_request(
     defaults = {
         "cpus": cpus,
         "memory_mb": min(node.memory_mb, memory_mb(cpus)),
-        "gpus": int(is_table and _has_card(node)),
+        "gpus": int(uses_gpu and _has_card(node)),
     }
-    needs, shards = Needs.checked(defaults | named), (run.shards or 1) if is_table else 1
-    if is_table and not run.shards and not run.cpus and run.budget >= _SHORTEST_SHARED_BUDGET_S:
+    needs, shards = Needs.checked(defaults | named), (run.shards or 1) if shared else 1
+    if shared and not run.shards and not run.cpus and run.budget >= _SHORTEST_SHARED_BUDGET_S:
         while shards < _MOST_DEFAULT_SHARDS and not never_fits(machines, needs.ask(), shards + 1):
             shards += 1
     return JobRequest(

@@ -6,6 +6,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from noria_components.tables.schema import Problem
+from noria_components.training.options import Options
 from noria_components.training.records import Progress, Scores, TrainingResult
 from noria_core.jobs.records import JobStatus
 from noria_core.records import Record
@@ -60,6 +61,7 @@ class TrainingView(Record):
 class TrainingStatus(TrainingView):
     url: str | None = Field(description="Its run in Airflow.")
     steps: dict[str, str | None] = Field(description="Each step's state in Airflow.")
+    options: Options
     notes: tuple[Problem, ...]
     assignment: AssignmentView | None
     job: JobStatus | None

@@ -22,7 +22,7 @@ from noria_pipelines.market import listings
 from noria_pipelines.moves import offered
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.airflow import DagRun, unfinished_runs
-from noria_pipelines.runs.records import DAG_ID, Failure
+from noria_pipelines.runs.records import DAG_ID, Failure, RunRequest
 from noria_pipelines.runs.status import STEPS, DataView, TrainingStatus, TrainingView
 from noria_pipelines.scenes.lookup import get_scene
 
@@ -65,6 +65,7 @@ def training_status(context: Context, reference: str) -> TrainingStatus:
         | {
             "url": DagRun(context, training.dag_run_id).page if training.started_at else None,
             "steps": {step: tasks.get(step) for step in STEPS},
+            "options": RunRequest(**training.request).options(),
             "notes": [note | {"message": redact(note["message"], sensitive)} for note in training.notes],
             "assignment": training.assignment and reports.view_of(context, training.assignment),
             "job": queue.latest_status(context, ledger.job_key(training)),

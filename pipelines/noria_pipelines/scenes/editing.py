@@ -5,19 +5,14 @@ from sqlalchemy import delete
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.tables import Scene, SceneAlias, Training
-from noria_core.errors import Conflict, Refusal
-from noria_core.extensions import extension_names
+from noria_core.errors import Conflict
 from noria_core.names import code_of, require_code
+from noria_pipelines.kinds import require_kind
 from noria_pipelines.market.gateway import refresh_gateway
 from noria_pipelines.registry import upkeep
 from noria_pipelines.scenes.catalogue import describe_scene
 from noria_pipelines.scenes.lookup import find_scene, get_scene, scene_lock
 from noria_pipelines.scenes.records import NewScene, SceneChange, SceneDetail
-
-
-def require_kind(kind: str) -> None:
-    if kind not in extension_names("kinds"):
-        raise Refusal(f'"{kind}" is not a kind. Choose from: {", ".join(extension_names("kinds"))}.')
 
 
 @needs(Permission.EDIT)

@@ -31,10 +31,11 @@ def form_of(
 def _flatten(schema: dict[str, Any]) -> dict[str, Any]:
     """Airflow's form reads a list of types, not `anyOf`, and requires each field that cannot be null."""
     field = {**schema, **schema.get("anyOf", [{}])[0]}
-    for unread in ("anyOf", "additionalProperties"):
+    others = [one["type"] for one in schema.get("anyOf", [])[1:] if one["type"] != "null"]
+    for unread in ("anyOf", "additionalProperties", "const"):
         field.pop(unread, None)
     if field["type"] != "boolean" and not field.get("default"):
-        field["type"] = ["null", field["type"]]
+        field["type"] = ["null", field["type"], *others]
     return field
 
 

@@ -158,7 +158,7 @@ def test_a_pinned_lane_stays_for_trainings_that_fit_beside_it_as_the_defaults_do
     node = farm.add("a", clusters=BOTH)
     served.place(cpus=2, fewest_lanes=1)
     served.want(2, gpu_memory_mb=1024)
-    needs = training_request(farm.context, RunRequest(dataset="any"), is_table=True).needs
+    needs = training_request(farm.context, RunRequest(dataset="any"), shared=True, uses_gpu=True).needs
     assert (needs.cpus, needs.gpus) == (6, 0)
     first, second = farm.submit(gpus=0, cpus=6), farm.submit(gpus=0, cpus=6)
     farm.obey()

@@ -346,7 +346,7 @@ def test_a_policy_that_fails_does_not_stop_its_cluster(farm):
 
 def test_a_default_training_leaves_a_card_that_others_use_and_spreads_over_the_rest(farm):
     def asked():
-        request = training_request(farm.context, RunRequest(), is_table=True)
+        request = training_request(farm.context, RunRequest(), shared=True, uses_gpu=True)
         return request.needs.gpus, request.shards
 
     node = farm.add("a")
