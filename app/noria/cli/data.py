@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from noria.cli import options
+from noria.cli import learning, options
 
 if TYPE_CHECKING:
     from noria_components.tables.schema import Goal, TableCheck
@@ -15,11 +15,11 @@ group = typer.Typer()
 
 
 @group.command()
+@learning.asking(learning.GOAL | learning.OPTIONS)
 def check(
     data: options.Data,
-    target: options.Target = None,
-    kind: options.Kind = None,
-    drop: options.Drop = None,
+    asked: learning.Asked,
+    test: learning.Test = None,
     encoding: options.Encoding = None,
     sep: options.Sep = None,
     na: options.Na = None,
@@ -32,13 +32,19 @@ def check(
 ) -> None:
     """Show how a table or images are read and what would get in the way of training. Needs no server."""
     from noria_components.tables.checking import check_table, require_trainable
-    from noria_components.tables.schema import Goal
+    from noria_components.tables.items import key_columns
+    from noria_components.tables.roles import settle_goal
+    from noria_components.tables.splits import split_table
     from noria_pipelines.local.reading import opened
+    from noria_pipelines.runs.records import RunRequest
 
     reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
-    with opened(data, reading, Goal(target=target, kind=kind, drop=tuple(drop or ()))) as read:
-        table, goal = read.table, read.goal
-    result = check_table(table, goal)
+    request = RunRequest.parse(asked)
+    with opened(data, reading, request.goal(), test=test) as read:
+        table, goal = read.table, settle_goal(read.table, read.goal)
+    if read.tested:
+        table, _ = split_table(table, goal, key_columns(table, goal), tested=read.tested)
+    result = check_table(table, goal, request.options())
     if as_json:
         typer.echo(result.model_dump_json(indent=2))
     else:
@@ -60,14 +66,9 @@ def _show(name: str, result: "TableCheck", goal: "Goal") -> None:
     columns = Table(
         Column("column", overflow="fold"), "type", Column("missing", justify="right"), "use", box=None
     )
+    roles = {getattr(goal, role): role for role in ("target", "time", "group", "series")}
     for column in result.columns:
-        use = (
-            "target"
-            if column.name == goal.target
-            else "input"
-            if column.name in result.inputs
-            else "left out"
-        )
+        use = roles.get(column.name, "input" if column.name in result.inputs else "left out")
         cells = (printable(column.name), column.type, f"{column.missing:,}", use)
         columns.add_row(*map(Text, cells), style={"target": "bold", "left out": "dim"}.get(use))
     console.print(columns, "")

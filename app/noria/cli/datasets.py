@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from noria.cli import options
+from noria.cli import learning, options
 from noria.cli.connection import connect
 from noria.cli.options import Dataset, DatasetVersion, Description, Json, NewName
 from noria.cli.output import Search, Yes, confirm, show
@@ -37,12 +37,12 @@ def list_datasets(search: Search = None, as_json: Json = False) -> None:
 
 
 @group.command()
+@learning.asking(learning.GOAL)
 def push(
     name: Dataset,
     data: options.Data,
-    target: options.Target = None,
-    kind: options.Kind = None,
-    drop: options.Drop = None,
+    asked: learning.Asked,
+    test: learning.Test = None,
     description: Description = None,
     sensitive: options.Sensitive = None,
     files: Annotated[
@@ -63,7 +63,7 @@ def push(
     from noria_core.errors import NotFound
 
     reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
-    asked = {"target": target, "kind": kind, "drop": drop, **reading.model_dump(mode="json")}
+    asked |= {"test": test, **reading.model_dump(mode="json")}
     datasets = connect().datasets
     try:
         known = datasets.get(name)

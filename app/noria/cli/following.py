@@ -9,6 +9,7 @@ from noria.cli import summary
 from noria.cli.progress import Display
 from noria.client import Client, resources
 from noria.snippets import curl_line
+from noria_components.training.records import Diagnostics
 from noria_core.errors import NoriaError
 from noria_core.states import ListingState, ListingType
 from noria_pipelines.runs.status import TrainingStatus
@@ -62,6 +63,8 @@ def conclude(client: Client, status: TrainingStatus, as_json: bool) -> None:
         typer.echo(json.dumps(outcome))
         return
     summary.print_scores(status.result)
+    version = client.models.version(status.scene, int(status.version or 0))
+    summary.print_clusters(Diagnostics(**version["diagnostics"]))
     typer.echo(f"Registered as {status.model}, version {status.version}. {status.verdict.reason}")
     if not status.live:
         typer.echo(

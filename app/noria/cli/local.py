@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from noria.cli import options
+from noria.cli import learning, options
 from noria_core.errors import NotFound
 
 if TYPE_CHECKING:
@@ -17,15 +17,15 @@ if TYPE_CHECKING:
 _INTERRUPTED = 130
 
 
+@learning.asking(learning.GOAL | learning.OPTIONS)
 def train(
     data: options.Data,
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The model folder to write.")],
-    target: options.Target = None,
-    kind: options.Kind = None,
+    asked: learning.Asked,
+    test: learning.Test = None,
     name: Annotated[
         str | None, typer.Option("--name", metavar="NAME", help="The name in the result.")
     ] = None,
-    drop: options.Drop = None,
     budget: options.Budget = 60,
     contract: Annotated[
         Path | None,
@@ -46,16 +46,14 @@ def train(
     """Check a table or a set of images, search for a model and write it to a folder. Needs no server."""
     from noria.cli import summary
     from noria.cli.progress import Display
-    from noria_pipelines.local.training import train_locally
+    from noria_pipelines.local.training import diagnostics_in, train_locally
     from noria_pipelines.runs.records import RunRequest
 
     reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
-    request = RunRequest.parse(
-        {"target": target, "kind": kind, "drop": drop, "budget": budget, **dict(reading)}
-    )
+    request = RunRequest.parse({**asked, "budget": budget, **dict(reading)})
     try:
         with Display() as display:
-            result = train_locally(data, out, request, contract, display.note, display.search)
+            result = train_locally(data, out, request, contract, display.note, display.search, test)
     except KeyboardInterrupt:
         typer.echo("\nStopped; nothing keeps running. The same command resumes the search.", err=True)
         raise typer.Exit(_INTERRUPTED) from None
@@ -64,6 +62,7 @@ def train(
         typer.echo(json.dumps(model | {"metrics": summary.metrics_of(result)}))
     else:
         summary.print_scores(result)
+        summary.print_clusters(diagnostics_in(out))
         typer.echo(f"Wrote {out}. `noria predict` takes it, and its report folder holds the plots.")
 
 

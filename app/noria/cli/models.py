@@ -36,14 +36,16 @@ def versions(name: Model, as_json: Json = False) -> None:
     """Show a model's versions."""
     fields = (
         "version",
-        "verdict.metric",
-        "verdict.loss",
+        "scores.metric",
+        "score",
         "verdict.promoted",
         "live",
         "data.dataset",
         "created_at",
     )
-    show(connect().models.versions(name), as_json, *fields)
+    found = connect().models.versions(name)
+    scored = [one | {"score": one["scores"]["values"][one["scores"]["metric"]]} for one in found]
+    show(found if as_json else scored, as_json, *fields)
 
 
 @group.command("show")

@@ -26,8 +26,8 @@ Kind = Annotated[
     typer.Option(
         "--kind",
         metavar="KIND",
-        help="table-classification, table-regression, text-classification or image-classification. "
-        "By default it follows from the data, but text-classification must be named.",
+        help="text-classification, forecasting, anomaly-detection or clustering. By default it follows from "
+        "the data: table-classification, table-regression or image-classification.",
     ),
 ]
 Drop = Annotated[

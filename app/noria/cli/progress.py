@@ -8,7 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from noria_components.tables.schema import Problem
-from noria_components.training.records import Progress
+from noria_components.training.measure import signed
+from noria_components.training.records import Progress, TrialState
 from noria_pipelines.runs.status import TrainingStatus
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
@@ -69,18 +70,17 @@ class Display:
         """A trial gets a line of its own when it is the best so far; the bar shows the others."""
         best = float("inf")
         for trial in progress.trials:
-            if trial.score is not None and trial.score < best:
+            if trial.state is TrialState.COMPLETE and trial.score is not None and trial.score < best:
                 best = trial.score
-                self.once(
-                    Text(f"  trial {trial.number:<3} {trial.algorithm:<9}{progress.metric} {best:.4f}", "dim")
-                )
+                score = f"{progress.metric} {signed(progress.metric, best):.4f}"
+                self.once(Text(f"  trial {trial.number:<3} {trial.algorithm:<14} {score}", "dim"))
 
     def _bar(self, progress: Progress) -> RenderableType:
         line = Table.grid(padding=(0, 1))
         words = f"{progress.elapsed_s:.0f} of {progress.budget_s:g} s"
         if progress.trials:
             last = progress.trials[-1]
-            outcome = last.state if last.score is None else f"{last.score:.4f}"
+            outcome = last.state if last.score is None else f"{signed(progress.metric, last.score):.4f}"
             words += f", trial {last.number} ({last.algorithm}): {outcome}"
         line.add_row(" ", ProgressBar(progress.budget_s, progress.elapsed_s, width=24), Text(words))
         return line

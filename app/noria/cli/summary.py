@@ -4,7 +4,8 @@ import typer
 from rich.console import Console
 from rich.table import Column, Table
 
-from noria_components.training.records import TrainingResult
+from noria_components.tables.wording import printable
+from noria_components.training.records import Diagnostics, TrainingResult
 
 
 def metrics_of(result: TrainingResult) -> dict[str, float]:
@@ -30,3 +31,9 @@ def print_scores(result: TrainingResult) -> None:
         typer.echo(f"Left out {result.unlabelled_rows:,} rows without a target.")
     for warning in result.warnings:
         typer.echo(f"warning: {warning}")
+
+
+def print_clusters(found: Diagnostics) -> None:
+    for cluster in found.clusters:
+        traits = printable("; ".join(trait.spelt for trait in cluster.traits))
+        typer.echo(f"Cluster {cluster.label}: {cluster.rows:,} rows ({cluster.share:.0%}). {traits}")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from noria.cli import options
+from noria.cli import learning, options
 from noria.cli.connection import connect
 from noria.cli.output import Yes, confirm, show
 
@@ -32,12 +32,12 @@ Label = Annotated[
 Votes = Annotated[int, _option("--votes", "N", "How many people vote on each row.", "Labelling")]
 
 
+@learning.asking(learning.GOAL | learning.OPTIONS)
 def run(
     data: options.Data,
-    target: options.Target = None,
-    kind: options.Kind = None,
+    asked: learning.Asked,
+    test: learning.Test = None,
     name: options.Name = None,
-    drop: options.Drop = None,
     sensitive: options.Sensitive = None,
     budget: options.Budget = 60,
     no_publish: NoPublish = False,
@@ -74,14 +74,7 @@ def run(
     from noria_pipelines.runs.records import RunRequest
 
     reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
-    goal = {
-        "target": target,
-        "kind": kind,
-        "name": name,
-        "drop": drop,
-        "sensitive": sensitive,
-        "budget": budget,
-    }
+    goal = asked | {"name": name, "sensitive": sensitive, "budget": budget}
     labelling = {"label": label, "votes": votes, "classes": classes}
     slot: dict[str, object] = {"cpus": cpus, "gpus": gpus, "gpu_model": gpu_model, "memory_mb": memory_mb}
     slot |= {"cluster": cluster, "priority": priority, "shards": shards}
@@ -90,15 +83,19 @@ def run(
     # A first start takes minutes, so what can be refused without the services is refused before it.
     if not (is_media := holds_media(data)):
         find_sources(data, data.name)
+    if test:
+        find_sources(test, test.name)
     if not (is_media or settings.url or settings.paths.secrets_file.exists()):
-        from noria_components.tables.reading import read_table
+        from noria_pipelines.local.reading import opened
         from noria_pipelines.runs.admission import admit_table
 
-        admit_table(read_table(data, reading, request.goal()), request.goal(), label=label)
+        with opened(data, reading, request.goal(), test=test) as read:
+            admit_table(read.table, read.goal, options=request.options(), label=label)
     if settings.url is None:
         start_services(settings)
     client = connect()
-    training = client.trainings.create(data, **request.model_dump(mode="json", exclude_defaults=True))
+    given = request.model_dump(mode="json", exclude_defaults=True)
+    training = client.trainings.create(data, test=test, **given)
     conclude(client, follow(client, training["id"], _invite), as_json)
 
 
@@ -115,12 +112,15 @@ def list_trainings(
 
 
 @group.command()
+@learning.asking(
+    {name: learning.GOAL[name] for name in ("kind", "drop", "time", "series")} | learning.OPTIONS
+)
 def new(
     dataset: options.Dataset,
+    asked: learning.Asked,
     scene: Annotated[
         str | None, typer.Option("--scene", metavar="SCENE", help="By default, named as the dataset.")
     ] = None,
-    drop: options.Drop = None,
     budget: options.Budget = 60,
     no_publish: NoPublish = False,
     label: Label = False,
@@ -129,14 +129,7 @@ def new(
     as_json: options.Json = False,
 ) -> None:
     """Begin a training on a stored dataset, and return at once."""
-    asked = {
-        "name": scene,
-        "drop": drop,
-        "budget": budget,
-        "publish": not no_publish,
-        "label": label,
-        "votes": votes,
-    }
+    asked |= {"name": scene, "budget": budget, "publish": not no_publish, "label": label, "votes": votes}
     show(connect().trainings.create(None, start=not later, dataset=dataset, **asked), as_json, *_SHOWN)
 
 

@@ -32,6 +32,11 @@ class Part:
     def _upload(self, data: Data) -> str:
         return transfers.upload(self._api, data, self._progress)
 
+    def _with_data(self, data: "Data | None", options: Json) -> Json:
+        """Uploads the data, and the option `test`, which is data too."""
+        parts = {"upload": data, "test_upload": options.pop("test", None)}
+        return options | {name: self._upload(part) for name, part in parts.items() if part is not None}
+
 
 class Scenes(Part):
     def list(self, q: str | None = None, *, kind: str | None = None) -> Items:
@@ -59,20 +64,21 @@ class Scenes(Part):
 
 
 class Datasets(Part):
-    """`options` are the fields of the route's body, such as `encoding`, `drop` and `sensitive`."""
+    """`options` are the fields of the route's body, such as `encoding`, `drop` and `sensitive`.
+
+    `test` is data that holds the test rows.
+    """
 
     def list(self, q: str | None = None) -> Items:
         return self._api.every("datasets", q=q)
 
     def create(self, name: str, data: Data, *, target: str | None = None, **options: Any) -> Json:
-        body = {"name": name, "target": target, **options, "upload": self._upload(data)}
+        body = self._with_data(data, {"name": name, "target": target, **options})
         return self._json("POST", "datasets", body=body)
 
     def append(self, dataset: str, data: Data, **options: Any) -> Json:
         self.get(dataset)
-        return self._json(
-            "POST", "datasets", dataset, "versions", body={**options, "upload": self._upload(data)}
-        )
+        return self._json("POST", "datasets", dataset, "versions", body=self._with_data(data, options))
 
     def replace(self, dataset: str, data: Data, **options: Any) -> Json:
         return self.append(dataset, data, **options, replace=True)
@@ -152,9 +158,8 @@ class Trainings(Part):
         return self._api.every("trainings", scene=scene, state=state)
 
     def create(self, data: "Data | None" = None, *, start: bool = True, **options: Any) -> Json:
-        """`options` are the DAG's parameters. Give `data`, or `dataset=NAME`."""
-        upload = {} if data is None else {"upload": self._upload(data)}
-        return self._json("POST", "trainings", body=options | upload, start=start)
+        """`options` are the DAG's parameters. Give `data`, or `dataset=NAME`. `test` holds test rows."""
+        return self._json("POST", "trainings", body=self._with_data(data, options), start=start)
 
     def get(self, training: int | str) -> Json:
         return self._json("GET", "trainings", training)
@@ -178,6 +183,8 @@ class Trainings(Part):
 
     def wait(self, training: int | str) -> Json:
         """Show its progress until it is trained. Raises if it fails or is stopped."""
+        from noria_components.training.measure import signed
+
         layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
         with tqdm(total=1.0, bar_format=layout, disable=not self._progress) as bar:
             for status in follow(self, training):
@@ -187,9 +194,8 @@ class Trainings(Part):
                 )
                 search = status["progress"]
                 if search and search["best"] is not None:
-                    bar.set_postfix_str(
-                        f"{len(search['trials'])} trials, {search['metric']} {search['best']:.4g}", False
-                    )
+                    best = f"{search['metric']} {signed(search['metric'], search['best']):.4g}"
+                    bar.set_postfix_str(f"{len(search['trials'])} trials, {best}", False)
                 bar.n = 1.0 if status["result"] else status["searched"] or 0.0
                 bar.set_description_str(step)
         require_trained(status)

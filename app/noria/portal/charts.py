@@ -4,20 +4,30 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from itertools import accumulate
 
-from noria_components.training.records import TrialSummary
+from noria_components.training.measure import signed
+from noria_components.training.records import TrialState, TrialSummary
 
 
-def search_history(trials: Sequence[TrialSummary]) -> dict[str, object]:
+def search_history(trials: Sequence[TrialSummary], metric: str) -> dict[str, object]:
     scored = sorted(
-        (trial.number, trial.score, trial.algorithm) for trial in trials if trial.score is not None
+        (trial.number, trial.score, trial.algorithm)
+        for trial in trials
+        if trial.score is not None and trial.state is TrialState.COMPLETE
     )
     best = accumulate((score for _, score, _ in scored), min)
     return {
         "points": {
-            name: [{"x": number, "y": score} for number, score, algorithm in scored if algorithm == name]
+            name: [
+                {"x": number, "y": signed(metric, score)}
+                for number, score, algorithm in scored
+                if algorithm == name
+            ]
             for name in sorted({algorithm for _, _, algorithm in scored})
         },
-        "best": [{"x": number, "y": score} for (number, _, _), score in zip(scored, best, strict=True)],
+        "best": [
+            {"x": number, "y": signed(metric, score)}
+            for (number, _, _), score in zip(scored, best, strict=True)
+        ],
     }
 
 

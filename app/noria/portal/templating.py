@@ -19,12 +19,14 @@ from noria.portal.terms import TERM_CONTEXT, TERMS
 from noria.portal.words import ABOUT_KINDS, WORDS
 from noria_components.tables.masking import MASK
 from noria_components.tables.schema import ColumnType
+from noria_components.training.measure import signed
 from noria_core.accounts.passwords import MIN_LENGTH
 from noria_core.accounts.permissions import Role
 from noria_core.extensions import extension_names
 from noria_core.timetables import DAYS
 
-LOWER_IS_BETTER = ("log_loss", "rmse", "mae")
+# These should be near what was asked for, so a change is neither a gain nor a loss.
+_AIMED_AT = ("coverage", "alarm_rate", "noise_share")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
@@ -49,6 +51,7 @@ def environment_of(language: str) -> Environment:
         count="{:,.0f}".format,
         percent="{:.0%}".format,
         score=_score,
+        signed=lambda loss, metric: loss and signed(metric, loss),
         when=_when,
         amount=_amount,
         size=_size,
@@ -67,7 +70,7 @@ def environment_of(language: str) -> Environment:
         roles=list(Role),
         column_types=list(ColumnType),
         week=DAYS,
-        lower_is_better=LOWER_IS_BETTER,
+        aimed_at=_AIMED_AT,
         mask=MASK,
         shortest_password=MIN_LENGTH,
     )

@@ -11,6 +11,7 @@ from noria.portal.words import N_
 from noria_core.accounts.permissions import Permission
 from noria_core.errors import Refusal
 from noria_core.paging import Paging
+from noria_pipelines import kinds
 from noria_pipelines.datasets import adding, catalogue, contracts, previews, removal
 from noria_pipelines.datasets.lookup import get_version
 from noria_pipelines.datasets.records import DatasetChange, NewDataset, NewVersion, Reading, Sharing
@@ -44,17 +45,20 @@ def read_upload(visit: Member) -> Response:
     except Refusal as error:
         check, refusal = None, str(error)
     w = f"/w/{visit.context.workspace}"
-    return visit.fragment("datasets/columns.html", check=check, refusal=refusal, form=visit.form, w=w)
+    kind = kinds.traits(visit.field("kind")) if visit.field("kind") else None
+    return visit.fragment(
+        "datasets/columns.html", check=check, refusal=refusal, form=visit.form, w=w, kind=kind
+    )
 
 
 @router.post("/new-dataset")
 def make_dataset(visit: Member) -> Response:
     marked = {name: visit.fields(name) for name in ("drop", "sensitive")}
-    kind = (visit.field("kind") or visit.field("as")) if visit.field("target") else None
+    kind = visit.field("kind") or visit.field("as")
     dataset = adding.create_dataset(
         visit.context, visit.filled(NewDataset, **reading_of(visit), **marked, kind=kind)
     )
-    if visit.field("scene") and dataset.target:
+    if visit.field("scene") and dataset.kind:
         query = urlencode({"scene": visit.field("scene"), "dataset": dataset.code})
         return visit.to(f"new-training?{query}", N_("The dataset is stored. Now train on it."))
     return visit.to(f"datasets/{dataset.code}", N_("The dataset is stored."))

@@ -2,12 +2,15 @@
 
 from fastapi import APIRouter, Response
 
-from noria.portal.pages.visits import Member
+from noria.portal.pages.visits import Member, MemberVisit
 from noria.portal.words import N_
+from noria_components.training.options import Options
 from noria_core.accounts.permissions import Permission
 from noria_core.paging import MAX_PAGE_SIZE
+from noria_pipelines import kinds
 from noria_pipelines.cluster.overview import cluster_codes
 from noria_pipelines.datasets.catalogue import DatasetSearch, get_dataset, list_datasets
+from noria_pipelines.datasets.records import DatasetView, Holds
 from noria_pipelines.models.removal import delete_training
 from noria_pipelines.runs import control, watching
 from noria_pipelines.runs.records import DEFAULT_BUDGET_S, RunRequest
@@ -23,16 +26,22 @@ def trainings_page(visit: Member) -> Response:
 
 
 @router.get("/new-training")
-def new_training_page(visit: Member, scene: str = "", dataset: str = "") -> Response:
+def new_training_page(
+    visit: Member, scene: str = "", dataset: str = "", kind: str = "", like: str = ""
+) -> Response:
+    """`like` is a training whose options are offered again."""
     visit.context.require(Permission.TRAIN)
     aim = describe_scene(visit.context, scene) if scene else None
-    search = DatasetSearch(kind=aim.kind if aim else None, page_size=MAX_PAGE_SIZE)
-    chosen = [get_dataset(visit.context, dataset)] if dataset else []
-    offered = {one.code: one for one in (*chosen, *list_datasets(visit.context, search).items) if one.kind}
+    offered = _datasets_for(visit, aim.kind if aim else None, dataset)
+    free = kinds.without_target()
+    kind = aim.kind if aim else (offered and offered[0].kind) or (kind if kind in free else free[0])
     return visit.page(
         "trainings/new.html",
         scene=aim,
-        datasets=list(offered.values()),
+        datasets=offered,
+        kind=kinds.traits(kind),
+        free_kinds=free,
+        given=watching.training_status(visit.context, like).options if like else Options(),
         budget=DEFAULT_BUDGET_S,
         clusters=cluster_codes(visit.identity),
     )
@@ -40,7 +49,8 @@ def new_training_page(visit: Member, scene: str = "", dataset: str = "") -> Resp
 
 @router.post("/new-training")
 def make_training(visit: Member) -> Response:
-    lists = {name: visit.lines(name) for name in ("drop", "classes")}
+    lists = {name: visit.lines(name) for name in ("drop", "classes", "known", "class_weights")}
+    lists["algorithms"] = visit.fields("algorithms")
     request = visit.filled(RunRequest, **lists, publish=bool(visit.field("publish")))
     training = control.create_training(visit.context, request, start=visit.field("start") != "later")
     return visit.to(f"trainings/{training.id}")
@@ -71,3 +81,15 @@ def end_labelling(visit: Member, training: str) -> Response:
 def drop_training(visit: Member, training: str) -> Response:
     delete_training(visit.context, training)
     return visit.to("trainings", N_("The training is deleted."))
+
+
+def _datasets_for(visit: MemberVisit, kind: str | None, chosen: str) -> list[DatasetView]:
+    """The chosen one first. A table that has no goal yet serves the kinds that need no target."""
+    found = [get_dataset(visit.context, chosen)] if chosen else []
+    found += list_datasets(visit.context, DatasetSearch(kind=kind, page_size=MAX_PAGE_SIZE)).items
+    takes_any = kind is None or kind in kinds.without_target()
+    if kind and takes_any:
+        tables = list_datasets(visit.context, DatasetSearch(page_size=MAX_PAGE_SIZE)).items
+        found += [one for one in tables if one.kind is None]
+    fitting = {one.code: one for one in found if one.kind or (takes_any and one.holds is Holds.TABLE)}
+    return sorted(fitting.values(), key=lambda one: (one.code != chosen, one.kind is None))

@@ -3,6 +3,7 @@
 
 const COLOURS = ["#0d9488", "#6366f1", "#f59e0b", "#ec4899", "#0ea5e9", "#84cc16"];
 const [BRAND] = COLOURS;
+const GREY = "#8399a3";
 
 Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, color: "#5c6b74", borderColor: "#eef1f3" });
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
@@ -28,6 +29,17 @@ function daily({ label, values, type, tone, dots }, at) {
   const isAlone = values.filter((value) => value !== null).length === 1;
   return { ...shared, spanGaps: true, clip: false, borderWidth: 2, pointRadius: isAlone ? 3 : 0, cubicInterpolationMode: "monotone" };
 }
+
+function steps(label, values, first, colour, more) {
+  const data = values.map((y, at) => ({ x: first + at, y }));
+  return { label, data, borderColor: colour, backgroundColor: colour, borderWidth: 2, pointRadius: values.length < 4 ? 3 : 0, ...more };
+}
+
+const byStep = (title, y = {}) => ({
+  interaction: { mode: "nearest", axis: "x", intersect: false },
+  plugins: { legend: { ...legend, labels: { ...legend.labels, filter: ({ text }) => text } } },
+  scales: { x: titled(title, { bounds: "data", ticks: { precision: 0, includeBounds: false } }), y },
+});
 
 const CHARTS = {
   calls: ({ labels, values }) => ({
@@ -76,14 +88,32 @@ const CHARTS = {
   residuals: ({ points, x, y }) => ({
     type: "scatter",
     data: { datasets: [{ data: points.map(([x, y]) => ({ x, y })), backgroundColor: `${BRAND}59`, borderWidth: 0, pointRadius: 2.5 }] },
-    options: { scales: { x: titled(x), y: titled(y, { grid: { color: ({ tick }) => (tick?.value === 0 ? "#8399a3" : "#eef1f3") } }) } },
+    options: { scales: { x: titled(x), y: titled(y, { grid: { color: ({ tick }) => (tick?.value === 0 ? GREY : "#eef1f3") } }) } },
+  }),
+  // Step 0 is the last value that the model was shown.
+  forecast: ({ truth, value, lower, upper, words }) => ({
+    type: "line",
+    data: {
+      datasets: [
+        steps(words.truth, truth, value.length - truth.length + 1, GREY),
+        steps(words.value, value, 1, BRAND),
+        steps("", lower, 1, "transparent", { pointRadius: 0 }),
+        steps(words.band, upper, 1, "transparent", { fill: "-1", backgroundColor: `${BRAND}2e`, pointRadius: 0 }),
+      ],
+    },
+    options: byStep(words.x),
+  }),
+  errors: ({ model, baseline, words }) => ({
+    type: "line",
+    data: { datasets: [steps(words.model, model, 1, BRAND), steps(words.baseline, baseline, 1, GREY)] },
+    options: byStep(words.x, { beginAtZero: true }),
   }),
   search: ({ points, best, x, y, bestLabel }) => ({
     type: "scatter",
     data: {
       datasets: [
         ...Object.entries(points).map(([label, data], at) => ({ label, data, backgroundColor: COLOURS[at % COLOURS.length], borderWidth: 0, pointRadius: 4 })),
-        { type: "line", label: bestLabel, data: best, stepped: true, borderColor: "#8399a3", borderWidth: 1.5, pointRadius: 0 },
+        { type: "line", label: bestLabel, data: best, stepped: true, borderColor: GREY, borderWidth: 1.5, pointRadius: 0 },
       ],
     },
     options: {

@@ -20,6 +20,7 @@ on("click", "[data-toggle-menu]", (button) => button.closest("aside").classList.
 on("click", "[data-trigger]", (button) => htmx.trigger(button, button.dataset.trigger));
 on("click", ".inline .outcome", (outcome) => outcome.replaceChildren());
 on("change", "[data-submit]", (select) => select.form.requestSubmit());
+on("change", "[data-changes]", (select) => htmx.trigger(select, select.dataset.changes));
 on("input", "[data-chooses]", (input) => (input.form.querySelector(`[value="${input.dataset.chooses}"]`).checked = true));
 
 // A code follows its name until someone types in it.

@@ -65,14 +65,15 @@ async function take(zone, chosen) {
   const name = files[0].webkitRelativePath.split("/")[0] || files[0].name;
   const controls = [...form.querySelectorAll("button:not([type]), input[type=file]")];
   zone.querySelector("[data-file-name]").textContent = name;
-  for (const input of form.querySelectorAll("[data-from-file]")) input.value ||= name.replace(/(\.tar)?\.\w+(\.gz)?$/, "");
+  const [upload, isMain] = [zone.querySelector("input[type=hidden]"), !zone.matches(".optional")];
+  for (const input of isMain ? form.querySelectorAll("[data-from-file]") : []) input.value ||= name.replace(/(\.tar)?\.\w+(\.gz)?$/, "");
   zone.classList.remove("sent", "broken");
-  form.elements.upload.value = "";
+  upload.value = "";
   for (const control of controls) control.disabled = true;
   try {
-    form.elements.upload.value = await send(zone, files);
+    upload.value = await send(zone, files);
     zone.classList.add("sent");
-    htmx.trigger(form, "uploaded");
+    if (isMain) htmx.trigger(form, "uploaded");
   } catch (error) {
     zone.classList.add("broken");
     zone.querySelector("[data-status]").textContent = error instanceof Refused ? error.message : document.body.dataset.offline;
@@ -82,7 +83,7 @@ async function take(zone, chosen) {
 }
 
 for (const zone of document.querySelectorAll(".dropzone")) {
-  for (const button of zone.closest("form").querySelectorAll("button:not([type])")) button.disabled = true;
+  if (!zone.matches(".optional")) for (const button of zone.closest("form").querySelectorAll("button:not([type])")) button.disabled = true;
   zone.addEventListener("change", async ({ target }) => {
     await take(zone, target.files);
     target.value = "";

@@ -1,0 +1,70 @@
+"""The options that say what to learn and how, which every command that checks or trains takes alike."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from noria.cli import options
+
+Asked = dict[str, Any]
+Command = Callable[..., None]
+
+_ROWS, _KIND = "Test rows and series", "Options of the kind"
+
+
+def _option(form: Any, name: str, metavar: str, text: str, panel: str) -> Any:
+    return Annotated[form | None, typer.Option(name, metavar=metavar, help=text, rich_help_panel=panel)]
+
+
+Test = Annotated[
+    Path | None, typer.Option("--test", metavar="FILE", help="Your own test rows.", rich_help_panel=_ROWS)
+]
+GOAL = {
+    "target": options.Target,
+    "kind": options.Kind,
+    "drop": options.Drop,
+    "time": _option(str, "--time", "COL", "Orders the rows. The latest are the test rows.", _ROWS),
+    "group": _option(str, "--group", "COL", "Rows that agree here stay on one side of each split.", _ROWS),
+    "series": _option(str, "--series", "COL", "Tells one series from another.", _ROWS),
+}
+OPTIONS = {
+    "metric": _option(str, "--metric", "NAME", "What the search improves and the gate compares.", _KIND),
+    "algorithms": _option(list[str], "--algorithm", "NAME", "Search only this one. Repeatable.", _KIND),
+    "latency_ms": _option(float, "--latency-ms", "MS", "The most CPU time for one row.", _KIND),
+    "positive": _option(str, "--positive", "CLASS", "The class that matters.", _KIND),
+    "top": _option(float, "--top", "K", "For lift and precision: a count, or a share below 1.", _KIND),
+    "class_weights": _option(list[str], "--class-weight", "CLASS=W", "Repeatable. Or balanced.", _KIND),
+    "threshold": _option(float, "--threshold", "P", "Answer the positive class from this chance.", _KIND),
+    "coverage": _option(float, "--coverage", "SHARE", "Of the intervals. By default, 0.8.", _KIND),
+    "horizon": _option(int, "--horizon", "STEPS", "How far ahead to forecast.", _KIND),
+    "known": _option(list[str], "--known", "COL", "An input whose future is known. Repeatable.", _KIND),
+    "timezone": _option(str, "--timezone", "ZONE", "Of the times, such as Asia/Shanghai.", _KIND),
+    "alarm_rate": _option(float, "--alarm-rate", "SHARE", "Of normal rows that may raise an alarm.", _KIND),
+    "clusters": _option(int, "--clusters", "N", "How many. By default, the search decides.", _KIND),
+}
+
+
+def asking(flags: dict[str, Any]) -> Callable[[Command], Command]:
+    """Put these options in the place of a command's parameter `asked`, which gets those that were given."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_flags(**given: Any) -> None:
+            values = {name: given.pop(name, None) for name in flags}
+            command(**given, asked={name: value for name, value in values.items() if value is not None})
+
+        named = inspect.Parameter.KEYWORD_ONLY
+        added = [inspect.Parameter(name, named, default=None, annotation=one) for name, one in flags.items()]
+        parameters = [
+            one.replace(kind=named)
+            for own in inspect.signature(command).parameters.values()
+            for one in (added if own.name == "asked" else [own])
+        ]
+        with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        return with_flags
+
+    return decorate
