@@ -42,3 +42,24 @@ def phone_photo(file):
     exif[0x0112] = 6
     image.rotate(90, expand=True).save(file, exif=exif)
     return file
+
+
+def traffic(hours=24 * 14, cells=("north", "south")):
+    """A daily wave for each cell. More hours give the same table with rows appended."""
+    hour = np.repeat(np.arange(hours), len(cells))
+    noise = np.random.default_rng(0).normal(0, 2, len(hour))
+    return pd.DataFrame(
+        {
+            "at": pd.Timestamp("2024-01-01") + pd.to_timedelta(hour, "h"),
+            "cell": np.tile(cells, hours),
+            "load": (50 + 20 * np.sin(hour * np.pi / 12) + noise).round(2),
+        }
+    )
+
+
+def blobs(rows=180):
+    """Three groups of rows, far apart."""
+    centres = np.array([[0, 0], [20, 0], [0, 20]])[np.arange(rows) % 3]
+    return pd.DataFrame(
+        (centres + np.random.default_rng(0).normal(size=(rows, 2))).round(3), columns=["x", "y"]
+    )

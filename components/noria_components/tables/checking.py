@@ -5,9 +5,11 @@ from collections.abc import Iterator
 import pandas as pd
 
 from noria_components.kinds.embedded import embedded_kind
+from noria_components.kinds.own import Target, own_kind
+from noria_components.kinds.traits import require_options, traits_of
 from noria_components.tables.leaks import find_leaks
+from noria_components.tables.roles import settle_goal, without_roles
 from noria_components.tables.schema import (
-    CLASSIFICATION,
     REGRESSION,
     Column,
     ColumnType,
@@ -24,37 +26,46 @@ from noria_components.tables.wording import (
     listed,
     note,
     quoted,
-    require_goal,
     warning,
 )
+from noria_components.training.measure import check_classes
+from noria_components.training.options import Options
 from noria_core.errors import Refusal
 
 MIN_LABELLED_ROWS = 10
 MAX_CLASSES = 1_000
 _RARE_CLASS_ROWS = 5
+_LEAST_GROUPS = 6
+_NO_OPTIONS = Options()
 
 
-def check_table(table: Table, goal: Goal) -> TableCheck:
+def check_table(table: Table, goal: Goal, options: Options = _NO_OPTIONS) -> TableCheck:
     """Describe a table that was read for `goal`. Bad content is reported among the problems, not raised."""
-    frame = table.frame
-    require_goal(table.name, list(frame.columns), goal)
-    inputs, input_problems = _inputs(table, goal)
+    frame, goal = table.frame, settle_goal(table, goal)
+    kind, own = traits_of(goal.kind) if goal.kind else None, own_kind(goal.kind)
+    if kind:
+        require_options(kind, options)
     target = None if goal.target is None else frame[goal.target]
-    kind = None if target is None else goal.kind or _kind_of(target)
-    classes = {} if target is None or kind == REGRESSION else _count_classes(target)
-    problems = list(table.problems)
+    classes = {} if target is None or (kind and kind.target is Target.NUMBER) else _count_classes(target)
     if frame.empty:
-        problems.append(error(f"{table.name} has no rows. Add rows under its header."))
+        inputs, found = [], [error(f"{table.name} has no rows. Add rows under its header.")]
+    elif own:
+        checked = own.check(table, goal, options)
+        inputs, found = list(checked.inputs), list(checked.problems)
     else:
+        inputs, found = _inputs(table, goal)
         if target is not None:
-            problems += _target_problems(target, kind, classes)
-        problems += input_problems
+            found[:0] = [
+                *_target_problems(target, goal.kind, classes),
+                *_class_options(goal, classes, options),
+            ]
+        found += _group_problems(frame, goal.group)
     return TableCheck(
         rows=len(frame),
         columns=table.columns,
         classes=classes,
-        problems=tuple(sorted(problems, key=lambda problem: list(Severity).index(problem.severity))),
-        kind=kind,
+        problems=tuple(sorted((*table.problems, *found), key=lambda one: list(Severity).index(one.severity))),
+        kind=goal.kind,
         inputs=tuple(inputs),
         unlabelled=0 if target is None else int(target.isna().sum()),
     )
@@ -71,18 +82,35 @@ def _inputs(table: Table, goal: Goal) -> tuple[list[str], list[Problem]]:
     """The columns that a model would learn from, and what there is to say about them."""
     frame = table.frame
     if kind := embedded_kind(goal.kind):
-        subject = kind.find_subject(table, goal)
+        subject = kind.find_subject(table, without_roles(goal))
         copies = _duplicates(frame[list(subject.key)]) if subject.key else ()
         return [subject.column] if subject.column else [], [*subject.problems, *copies]
-    candidates = [column for column in table.columns if column.name not in (goal.target, *goal.drop)]
+    candidates = [one for one in table.columns if one.name not in (goal.target, goal.group, *goal.drop)]
     left_out = {column.name: why for column in candidates if (why := why_unusable(column, frame))}
     inputs = [column.name for column in candidates if column.name not in left_out]
-    found = [] if goal.target is None or frame.empty else _input_problems(table, inputs, frame[goal.target])
+    found = [] if goal.target is None else _input_problems(table, inputs, frame[goal.target])
     return inputs, [*found, *left_out.values(), *_duplicates(frame)]
 
 
-def _kind_of(target: pd.Series) -> str:
-    return REGRESSION if target.dtype.kind == "f" else CLASSIFICATION
+def _class_options(goal: Goal, classes: dict[str, int], options: Options) -> Iterator[Problem]:
+    try:
+        check_classes(options, list(classes))
+    except Refusal as refusal:
+        yield error(str(refusal), goal.target)
+
+
+def _group_problems(frame: pd.DataFrame, group: str | None) -> Iterator[Problem]:
+    if group is None:
+        return
+    if (count := frame[group].nunique(dropna=False)) < _LEAST_GROUPS:
+        message = f"{quoted(group)} has too few groups to test and validate on: {count}."
+        yield error(f"{message} At least {_LEAST_GROUPS} are needed.", group)
+    else:
+        yield note(f"{quoted(group)} has {count:,} groups. Each stays on one side of the test split.", group)
+    if empty := int(frame[group].isna().sum()):
+        yield warning(
+            f"{quoted(group)} is empty in {counted(empty, 'row')}, which count as one group.", group
+        )
 
 
 def _count_classes(target: pd.Series) -> dict[str, int]:

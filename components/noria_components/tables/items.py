@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from noria_components.kinds.embedded import embedded_kind
 from noria_components.tables.hashing import Hashes, mix, row_hashes
+from noria_components.tables.roles import without_roles
 from noria_components.tables.schema import ColumnType, Goal
 from noria_components.tables.table import Table
 
@@ -15,14 +16,16 @@ TEST_PERCENT = 15
 
 
 def key_columns(table: Table, goal: Goal) -> tuple[str, ...]:
-    """What decides the split: a text, a file, or every column but the target, ids and dropped ones."""
-    if (kind := embedded_kind(goal.kind)) and (key := kind.find_subject(table, goal).key):
-        return key
-    return tuple(
+    """Rows that agree here share a split: the group; or a text, a file or the inputs, at the same time."""
+    if goal.group is not None:
+        return (goal.group,)
+    kind = embedded_kind(goal.kind)
+    key = (kind and kind.find_subject(table, without_roles(goal)).key) or tuple(
         column.name
         for column in table.columns
         if column.name not in (goal.target, *goal.drop) and column.type is not ColumnType.ID
     )
+    return tuple(dict.fromkeys((*key, *filter(None, (goal.time, goal.series)))))
 
 
 def row_ids(frame: pd.DataFrame, names: Sequence[str]) -> Hashes:
@@ -37,6 +40,7 @@ def assign_items(
     target: str | None,
     key: Sequence[str],
     previous: tuple[Table, pd.DataFrame] | None = None,
+    percent: int = TEST_PERCENT,
 ) -> pd.DataFrame:
     """The `item`, `group` and `split` of each row. `previous` is the last version and its items."""
     frame = table.frame
@@ -44,11 +48,15 @@ def assign_items(
     items = row_ids(frame, inputs)
     present = [name for name in key if name in frame.columns and name != target]
     groups = row_hashes(frame, present or inputs)
-    is_test = groups % np.uint64(100) < TEST_PERCENT
+    is_test = groups % np.uint64(100) < percent
     if previous is not None:
         is_test = _keep_earlier_splits(frame, present, is_test, *previous)
-    split = pd.Series(["train", "test"], dtype="str").array.take(is_test.astype(np.intp))
+    split = split_names(is_test)
     return pd.DataFrame({"item": _spell("r", items), "group": _spell("g", groups), "split": split})
+
+
+def split_names(is_test: NDArray[np.bool_]) -> pd.api.extensions.ExtensionArray:
+    return pd.Series(["train", "test"], dtype="str").array.take(is_test.astype(np.intp))
 
 
 def _keep_earlier_splits(

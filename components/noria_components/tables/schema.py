@@ -60,6 +60,7 @@ class Goal(Record):
     time: str | None = Field(None, description="The latest rows are the test rows.")
     group: str | None = Field(None, description="Rows that agree here stay on one side of every split.")
     series: str | None = Field(None, description="Tells one series from another.")
+    own_test: bool = Field(False, description="Whether the test rows came in a file of their own.")
 
 
 class Severity(StrEnum):

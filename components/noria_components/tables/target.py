@@ -2,10 +2,12 @@
 
 import pandas as pd
 
+from noria_components.kinds.own import Target
+from noria_components.kinds.traits import traits_of
 from noria_components.tables.cells import TextColumn
 from noria_components.tables.inference import holds_codes, reads_as
 from noria_components.tables.notation import Interpreter
-from noria_components.tables.schema import REGRESSION, ColumnType, Problem
+from noria_components.tables.schema import ColumnType, Problem
 from noria_components.tables.wording import listed, note, quoted, warning
 
 MOST_NUMERIC_CLASSES = 10
@@ -16,7 +18,7 @@ def target_type(
 ) -> ColumnType:
     """The kind decides; then a type that was given or is known; then the values."""
     if kind is not None:
-        is_quantity = kind == REGRESSION
+        is_quantity = traits_of(kind).target is Target.NUMBER
     elif named is not None:
         is_quantity = named is ColumnType.NUMBER
     else:

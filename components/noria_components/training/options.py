@@ -8,6 +8,7 @@ from pydantic import Field, StringConstraints, field_validator
 from noria_core.records import Input
 
 Word = Annotated[str, StringConstraints(min_length=1, max_length=200)]
+_MOST_WEIGHT = 1e6
 
 
 def _option(title: str, description: str, **limits: Any) -> Any:
@@ -22,8 +23,8 @@ class Options(Input):
     top: float | None = _option(
         "Top k", "For lift and precision: a count of rows, or a share below 1.", gt=0, le=1e9
     )
-    class_weights: Literal["balanced"] | dict[str, Annotated[float, Field(gt=0, le=1e6)]] | None = _option(
-        "Class weights", "balanced, or a weight for each class that is to differ from 1."
+    class_weights: Literal["balanced"] | dict[str, Annotated[float, Field(gt=0, le=_MOST_WEIGHT)]] | None = (
+        _option("Class weights", "balanced, or a weight for each class that is to differ from 1.")
     )
     threshold: float | None = _option(
         "Threshold", "The probability from which the positive class is the answer.", gt=0, lt=1
@@ -43,6 +44,26 @@ class Options(Input):
     )
     clusters: int | None = _option("Clusters", "How many. By default, the search decides.", ge=2, le=100)
 
+    @field_validator("class_weights", mode="before")
+    @classmethod
+    def _from_lines(cls, given: Any) -> Any:
+        """A form or a command line gives the word balanced, or CLASS=WEIGHT for each class."""
+        if isinstance(given, str):
+            given = [given]
+        if not isinstance(given, list | dict):
+            return given
+        if not given or given == ["balanced"]:
+            return "balanced" if given else None
+        lines = [f"{name}={weight}" for name, weight in given.items()] if isinstance(given, dict) else given
+        pairs = [str(line).rpartition("=") for line in lines]
+        try:
+            weights = {name.strip(): float(weight) for name, _, weight in pairs}
+        except ValueError:
+            weights = {"": 0.0}
+        if "" in weights or not all(0 < weight <= _MOST_WEIGHT for weight in weights.values()):
+            raise ValueError("it takes balanced, or a class and a weight above 0, such as fraud=5")
+        return weights
+
     @field_validator("timezone")
     @classmethod
     def _exists(cls, name: str | None) -> str | None:
@@ -50,6 +71,10 @@ class Options(Input):
             return name and ZoneInfo(name).key
         except (ValueError, LookupError, OSError):
             raise ValueError("no time zone has that name. Name one such as Asia/Shanghai or UTC") from None
+
+    def options(self) -> "Options":
+        """Alone, from a record that has more fields."""
+        return Options(**self.model_dump(include=set(Options.model_fields)))
 
     def given(self) -> list[str]:
         fields = Options.model_fields

@@ -9,6 +9,7 @@ from noria_components.embeddings.place import workspace_cache
 from noria_components.kinds.own import late, own_kind
 from noria_components.labels.media_table import MEDIA_FOLDER
 from noria_components.tables.table import load_table
+from noria_components.training.measure import signed
 from noria_components.training.records import Progress, TrainingResult, TrainingSpec, TrialSummary
 from noria_components.training.surroundings import Surroundings
 from noria_components.training.suspension import Suspension
@@ -52,7 +53,7 @@ class Teller:
 
     def __call__(self, progress: Progress) -> None:
         shard = self._shard
-        best = {} if progress.best is None else {progress.metric: progress.best}
+        best = {} if progress.best is None else {progress.metric: signed(progress.metric, progress.best)}
         shard.report(min(progress.elapsed_s, progress.budget_s), progress.budget_s, **best)
         if not shard.number:
             shard.set_details(progress.model_dump(mode="json"))
@@ -73,13 +74,14 @@ class Teller:
         # Only shard 0's numbers are those of the result.
         name = "Trial" if self._shard.number else f"Trial {trial.number}"
         where = "" if trial.shard == self._shard.number else f" on shard {trial.shard}"
-        outcome = trial.state if trial.score is None else f"{progress.metric} {trial.score:.5g}"
-        best = "" if progress.best is None else f"; best {progress.best:.5g}"
+        metric = progress.metric
+        outcome = trial.state if trial.score is None else f"{metric} {signed(metric, trial.score):.5g}"
+        best = "" if progress.best is None else f"; best {signed(metric, progress.best):.5g}"
         return f"{name} ({trial.algorithm}): {outcome} in {trial.seconds:.1f} s{where}{best}"
 
 
 def _closing_line(result: TrainingResult) -> str:
     return (
-        f"Trained in {result.seconds:.0f} s: {result.test.metric} {result.test.loss:.5g} on "
-        f"{result.test_rows} test rows, against {result.baseline.loss:.5g} for the baseline."
+        f"Trained in {result.seconds:.0f} s: {result.test.metric} {result.test.value:.5g} on "
+        f"{result.test_rows} test rows, against {result.baseline.value:.5g} for the baseline."
     )

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import is_string_dtype
 
-from noria_components.tables.schema import Column, ColumnType, Goal
+from noria_components.tables.schema import ANOMALY_DETECTION, FORECASTING, Column, ColumnType, Goal
 from noria_components.tables.table import Table
 from noria_components.tables.wording import spell
 from noria_components.validation import suite
@@ -35,7 +35,7 @@ def infer_contract(table: Table, goal: Goal) -> str:
     ]
     for column in table.columns:
         if column.name not in goal.drop:
-            rules += _column_rules(column, table.frame[column.name], column.name == goal.target)
+            rules += _column_rules(column, table.frame[column.name], goal)
     return Contract(notes=_NOTES, expectations=tuple(rules)).to_text()
 
 
@@ -84,8 +84,8 @@ def _rule(expectation: str, severity: Level, **kwargs: Any) -> Rule:
     return Rule(type=expectation, kwargs=kwargs, severity=severity, meta=suite.INFERRED)
 
 
-def _column_rules(column: Column, cells: pd.Series, is_target: bool) -> Iterator[Rule]:
-    name, filled = column.name, cells.dropna()
+def _column_rules(column: Column, cells: pd.Series, goal: Goal) -> Iterator[Rule]:
+    name, filled, is_target = column.name, cells.dropna(), column.name == goal.target
     yield _rule(suite.EXISTS, "critical", column=name)
     if filled.empty:
         return
@@ -96,10 +96,24 @@ def _column_rules(column: Column, cells: pd.Series, is_target: bool) -> Iterator
         yield _rule(suite.FILLED_SHARE, "warning", column=name, min_value=0, strict_min=True)
     if column.type in _TYPE_NAMES:
         yield _rule(suite.OF_TYPE, "critical", column=name, type_=_TYPE_NAMES[column.type])
-        low, high = _as_json(filled.min()), _as_json(filled.max())
-        yield _rule(suite.BETWEEN, "warning", column=name, min_value=low, max_value=high)
+    if _is_open(column, goal):
+        return
+    if column.type in _TYPE_NAMES:
+        bounds = {"min_value": _as_json(filled.min())}
+        if name != goal.time:
+            bounds["max_value"] = _as_json(filled.max())
+        yield _rule(suite.BETWEEN, "warning", column=name, **bounds)
     elif column.type is ColumnType.CATEGORY and (is_target or filled.nunique() <= MAX_CATEGORIES):
         yield _rule(suite.IN_SET, "warning", column=name, value_set=sorted(filled.unique()))
+
+
+def _is_open(column: Column, goal: Goal) -> bool:
+    """Whether new values are to be expected: groups and series come, series grow, and anomalies stand out."""
+    if column.name in (goal.group, goal.series):
+        return True
+    if goal.kind == FORECASTING:
+        return column.name == goal.target
+    return goal.kind == ANOMALY_DETECTION and column.type is ColumnType.NUMBER
 
 
 def _as_json(cell: Any) -> float | str:

@@ -1,0 +1,106 @@
+"""Which rows are test rows, when the user has said: whole groups, the latest, or those of their own file."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from noria_components.kinds.own import Time, own_kind
+from noria_components.tables.appending import append_rows
+from noria_components.tables.items import TEST_PERCENT, assign_items, split_names
+from noria_components.tables.reading import read_cells, typed_table
+from noria_components.tables.schema import Goal, ReadOptions
+from noria_components.tables.table import Table
+from noria_components.tables.wording import counted, note, quoted, warning
+from noria_core.errors import Refusal
+
+Mask = NDArray[np.bool_]
+
+_SHARE = TEST_PERCENT / 100
+
+
+def with_test_rows(table: Table, file: Path | None, options: ReadOptions, goal: Goal) -> tuple[Table, int]:
+    """The table with the rows of the user's test file under its own, and how many those are."""
+    if file is None:
+        return table, 0
+    options = options.model_copy(update={"types": {}})
+    text = read_cells(file, options)
+    if goal.target is not None and all(column.name != goal.target for column in text.columns):
+        raise Refusal(f"{text.name} lacks the target {quoted(goal.target)}, so no model can be scored on it.")
+    tests = typed_table(text, options, goal, table.columns)
+    joined = append_rows(table, tests, goal.target)
+    found = note(f"The test rows are those of {tests.name}: {len(tests.frame):,}.")
+    problems = tuple(dict.fromkeys((*table.problems, *tests.problems, found)))
+    return replace(joined, problems=problems, name=table.name), len(tests.frame)
+
+
+def split_table(
+    table: Table,
+    goal: Goal,
+    key: Sequence[str],
+    previous: tuple[Table, pd.DataFrame] | None = None,
+    tested: int = 0,
+) -> tuple[Table, pd.DataFrame]:
+    """The table, with any warning on its split, and its items. The last `tested` rows are test rows."""
+    items = assign_items(table, goal.target, key, previous, 0 if goal.own_test else TEST_PERCENT)
+    if goal.own_test:
+        return _own_tests(table, goal, items, tested)
+    if goal.group is not None and previous is None:
+        items["split"] = split_names(_some_groups(items["group"]))
+    return table, cut_by_time(table, goal, items)
+
+
+def cut_by_time(table: Table, goal: Goal, items: pd.DataFrame) -> pd.DataFrame:
+    """The cut moves on as rows are added, or no model could ever learn from a later row."""
+    if goal.time is None or goal.own_test:
+        return items
+    kind = own_kind(goal.kind)
+    is_test = kind.split(table, goal) if kind and kind.split else _latest(table.frame, goal.time, goal.series)
+    return items.assign(split=split_names(is_test))
+
+
+def _latest(frame: pd.DataFrame, time: str, series: str | None) -> Mask:
+    """A time is never divided, and the first time of each series is always left to learn from."""
+    times = frame.groupby(_series_of(frame, series))[time]
+    first, last = (times.rank(method=method, pct=True) for method in ("min", "max"))
+    is_late = ((first + last) / 2 > 1 - _SHARE) | (frame[time] == times.transform("max"))
+    is_test: Mask = (is_late & (frame[time] > times.transform("min"))).to_numpy()
+    return is_test
+
+
+def _some_groups(groups: pd.Series) -> Mask:
+    """In the order of their hashes, until the share is reached. Chance alone could take none of a few."""
+    shares = groups.value_counts(normalize=True).sort_index()
+    small = shares[shares <= max(2 * _SHARE, shares.min())]
+    count = max(1, int((small.cumsum() - small / 2 <= _SHARE).sum()))
+    is_test: Mask = groups.isin(small.index[:count]).to_numpy()
+    return is_test
+
+
+def _own_tests(table: Table, goal: Goal, items: pd.DataFrame, tested: int) -> tuple[Table, pd.DataFrame]:
+    given = (items["split"] == "test").to_numpy() | (np.arange(len(items)) >= len(items) - tested)
+    is_test = items["group"].isin(items["group"][given]).to_numpy()
+    if (kind := own_kind(goal.kind)) and kind.time is Time.NEEDED:
+        _require_later(table.frame, goal, is_test)
+    if moved := int((is_test & ~given).sum()):
+        how = "Found {} in the same group as a test row." if goal.group else "Found {} equal to a test row."
+        message = f"{how.format(counted(moved, 'row'))}\nSuch rows are tested too, and not learned from."
+        table = replace(table, problems=(*table.problems, warning(message)))
+    return table, items.assign(split=split_names(is_test))
+
+
+def _require_later(frame: pd.DataFrame, goal: Goal, is_test: Mask) -> None:
+    times = frame[goal.time]
+    begins = times.where(is_test).groupby(_series_of(frame, goal.series)).transform("min")
+    if count := int((~is_test & (times >= begins)).sum()):
+        raise Refusal(
+            f"Found {counted(count, 'row')} to learn from after the first test row of their series. "
+            "A forecast is tested on later times, so give later test rows, or use no --test."
+        )
+
+
+def _series_of(frame: pd.DataFrame, series: str | None) -> NDArray[np.intp]:
+    return frame[series].factorize()[0] if series else np.zeros(len(frame), np.intp)
