@@ -49,6 +49,7 @@ WORDS = {
     "precision_at_k": N_("Precision at k"),
     "mase": N_("MASE"),
     "coverage": N_("Coverage"),
+    "interval_width": N_("Width of the interval"),
     "separation": N_("Separation"),
     "silhouette": N_("Silhouette"),
     "noise_share": N_("Share of noise"),

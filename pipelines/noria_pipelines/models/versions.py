@@ -1,5 +1,9 @@
 """A model's versions, with the scores and diagnostics that their trainings left."""
 
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
 from pydantic import Field
 from sqlalchemy import Select
 
@@ -9,6 +13,7 @@ from noria_core.context import Context, needs
 from noria_core.database.tables import Training
 from noria_core.errors import NotFound
 from noria_core.paging import Page, Paging
+from noria_core.records import Record
 from noria_pipelines.registry import links
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.records import Comparison
@@ -17,7 +22,19 @@ from noria_pipelines.runs.watching import view_of
 from noria_pipelines.scenes.lookup import get_scene
 
 
+class Standing(Record):
+    """A line of the leaderboard: the finished model, or an algorithm's best trial."""
+
+    model: str
+    score: float | None = Field(description="The metric's value in validation.")
+    weight: float
+    us_per_row: float | None
+    trials: int
+    seconds: float
+
+
 class VersionDetail(TrainingView):
+    leaderboard: tuple[Standing, ...]
     result: TrainingResult
     diagnostics: Diagnostics
     comparison: Comparison | None = Field(description="With the version before it, if there was one.")
@@ -55,8 +72,20 @@ def describe_version(context: Context, name: str, number: int) -> VersionDetail:
     return VersionDetail(
         **dict(view),
         result=TrainingResult.model_validate_json((outputs / "result.json").read_bytes()),
+        leaderboard=tuple(_standings(outputs / "leaderboard.json")),
         diagnostics=Diagnostics.model_validate_json((outputs / "diagnostics.json").read_bytes()),
         comparison=Comparison(**training.comparison) if training.comparison else None,
         mlflow_url=links.run_page(context, training),
         mlflow_comparison_url=links.comparison_page(context, [previous, training]) if previous else None,
     )
+
+
+def _standings(file: Path) -> Iterator[Standing]:
+    table = json.loads(file.read_bytes())
+    for line in table["data"]:
+        cells = dict(zip(table["columns"], line, strict=True))
+        yield Standing(
+            **{name: cells[name] for name in ("model", "weight", "trials", "seconds")},
+            score=next(value for name, value in cells.items() if name.startswith("validation_")),
+            us_per_row=cells["measured_us_per_row"] or cells["estimated_us_per_row"],
+        )
