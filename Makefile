@@ -35,7 +35,7 @@ quick: install
 	$(BIN)/pytest -m "not stack and not wheel"
 
 bench: install
-	$(BIN)/python -m benchmarks.$(NAME) $(DATA)
+	$(BIN)/python -m benchmarks.$(NAME) $(DATA) $(ARGS)
 
 lock:
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-annotate \
@@ -43,6 +43,8 @@ lock:
 	cd app/noria/services/label_studio_site && "$(CURDIR)/$(UV)" pip compile --quiet --universal \
 		--python-version 3.11 --no-annotate --custom-compile-command "make lock" \
 		requirements.in --output-file requirements.txt
+	cd benchmarks/automl/peers && "$(CURDIR)/$(UV)" pip compile --quiet --python-version 3.11 \
+		--no-annotate --custom-compile-command "make lock" requirements.in --output-file requirements.txt
 
 assets:
 	app/noria/portal/static/vendor/refresh.sh
