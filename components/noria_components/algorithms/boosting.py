@@ -16,9 +16,11 @@ from noria_components.training.records import Params
 
 # One row through LightGBM's C library, in microseconds: for the call, each tree and each node on the way.
 _CALL_US, _TREE_US, _NODE_US = 12.0, 0.016, 0.01
-_LARGEST_US = 120.0
 _ROUNDS_PER_LOOK = 10
-_FEWEST_ROUNDS = 100
+# With more rows to learn from, a refit needs more rounds.
+_REFIT_ROUNDS = 1.1
+# Finer bins find exact values, such as a fee or a day. Past so many cells they take too long.
+_FINE_FROM_ROWS, _FINE_UP_TO_CELLS = 5000, 5_000_000
 
 
 class Booster(Protocol):
@@ -28,8 +30,8 @@ class Booster(Protocol):
     def raw_scores(self) -> Matrix:
         """The sum of the trees so far, for the held-out rows."""
 
-    def export(self, rounds: int) -> tuple[str, Matrix]:
-        """The first rounds in LightGBM's text format, and each feature's gain."""
+    def export(self, rounds: int) -> bytes:
+        """The first rounds in LightGBM's text format."""
 
 
 class Boosting(ABC):
@@ -46,10 +48,10 @@ class Boosting(ABC):
         output, held_out = output_of(params, data), data.held_out
         boosters = [self._booster(params, data, data.rest(fold), fold) for fold in data.folds]
         tree_us = _TREE_US + _NODE_US * self._depth(params)
-        most = max(_FEWEST_ROUNDS, _LARGEST_US / tree_us / len(output.offset))
+        most = max(1, int((data.member_us - _CALL_US) / tree_us / len(output.offset) / _REFIT_ROUNDS))
         best_loss, best_rounds, rounds = math.inf, 0, 0
         while True:
-            rounds += _grow(boosters, _ROUNDS_PER_LOOK, time_is_up)
+            rounds += _grow(boosters, min(_ROUNDS_PER_LOOK, most - rounds), time_is_up)
             scores = output.apply(np.vstack([booster.raw_scores() for booster in boosters]))
             loss = data.loss(scores, held_out)
             if not best_rounds or loss < best_loss - 1e-5 * best_loss:
@@ -57,20 +59,26 @@ class Boosting(ABC):
             if rounds >= min(most, 1.15 * best_rounds + 30) or time_is_up():
                 break
         fold_s = (time.monotonic() - started) / len(boosters) * best_rounds / rounds
-        return Fit(_weights(boosters[0], best_rounds, output), best_scores, best_rounds, 1.3 * fold_s)
+        weights = _weights(boosters[0], best_rounds, output, _REFIT_ROUNDS)
+        more_rows = max(1.3, len(data.target) / len(data.rest(data.folds[-1])))
+        return Fit(weights, best_scores, best_rounds, more_rows * fold_s)
 
     def refit(self, params: Params, data: Data, fit: Fit, time_is_up: Alarm) -> Weights:
         booster = self._booster(params, data, np.arange(len(data.target)), data.folds[0][:1])
-        rounds = _grow([booster], round(1.1 * fit.rounds), time_is_up)
+        rounds = _grow([booster], round(_REFIT_ROUNDS * fit.rounds), time_is_up)
         # Most of the rounds on every row still beat all of the rounds on one fold's rows.
         return _weights(booster, rounds, fit.weights.output) if rounds >= 0.8 * fit.rounds else fit.weights
 
 
 def suggest_poisson(trial: Trial, data: Data) -> bool:
     """Counts and amounts often multiply their causes, which trees learn sooner on a log scale."""
-    if data.classes or data.target.min() < 0 or not data.target.any():
+    if data.classes or data.absolute or data.target.min() < 0 or not data.target.any():
         return False
     return bool(trial.suggest_categorical("poisson", [True, False]))
+
+
+def bin_count(data: Data) -> int:
+    return 1023 if len(data.target) > _FINE_FROM_ROWS and data.features.size <= _FINE_UP_TO_CELLS else 255
 
 
 def output_of(params: Params, data: Data) -> Output:
@@ -82,7 +90,7 @@ def labels_and_margins(params: Params, data: Data, rows: Rows) -> tuple[NDArray[
     target, output = data.target[rows], data.output()
     if data.classes:
         return target, np.tile(output.offset, (len(rows), 1))
-    labels = target / output.offset[0] if params["poisson"] else (target - output.offset[0]) / output.scale
+    labels = target / output.offset[0] if params["poisson"] else data.standardised(rows)
     return labels, np.zeros((len(rows), 1))
 
 
@@ -95,11 +103,10 @@ def _grow(boosters: list[Booster], rounds: int, time_is_up: Alarm) -> int:
     return rounds
 
 
-def _weights(booster: Booster, rounds: int, output: Output) -> Weights:
-    text, gains = booster.export(rounds)
-    cost = _CALL_US
-    for line in re.findall(r"^internal_weight=(.*)$", text, flags=re.MULTILINE):
+def _weights(booster: Booster, rounds: int, output: Output, growth: float = 1.0) -> Weights:
+    text, trees_us = booster.export(rounds), 0.0
+    for line in re.findall(rb"^internal_weight=(.*)$", text, flags=re.MULTILINE):
         # The share of rows that reach each split adds up to the length of the average path.
         reached = [float(weight) for weight in line.split()]
-        cost += _TREE_US + (_NODE_US * sum(reached) / max(reached) if any(reached) else 0.0)
-    return Weights("trees", text.encode(), output, cost, gains)
+        trees_us += _TREE_US + (_NODE_US * sum(reached) / max(reached) if any(reached) else 0.0)
+    return Weights("trees", text, output, _CALL_US + growth * trees_us)

@@ -7,7 +7,13 @@ import lightgbm
 import numpy as np
 from optuna import Trial
 
-from noria_components.algorithms.boosting import Booster, Boosting, labels_and_margins, suggest_poisson
+from noria_components.algorithms.boosting import (
+    Booster,
+    Boosting,
+    bin_count,
+    labels_and_margins,
+    suggest_poisson,
+)
 from noria_components.algorithms.protocol import Data, Rows
 from noria_components.runtime.manifest import Matrix
 from noria_components.training.records import Params
@@ -38,12 +44,13 @@ class LightGBM(Boosting):
         },
         _USUAL | {"learning_rate": 0.06, "num_leaves": 6, "min_data_in_leaf": 3, "feature_fraction": 0.3},
         _USUAL | {"learning_rate": 0.05, "min_data_in_leaf": 5, "feature_fraction": 0.8, "extra_trees": True},
+        _USUAL | {"learning_rate": 0.08, "num_leaves": 100, "min_data_in_leaf": 20, "lambda_l2": 5.0},
     )
 
     def suggest(self, trial: Trial, data: Data) -> Params:
         return {
             "learning_rate": trial.suggest_float("learning_rate", 0.02, 0.2, log=True),
-            "num_leaves": trial.suggest_int("num_leaves", 3, 160, log=True),
+            "num_leaves": trial.suggest_int("num_leaves", 3, 256, log=True),
             "min_data_in_leaf": trial.suggest_int("min_data_in_leaf", 2, 80, log=True),
             "feature_fraction": trial.suggest_float("feature_fraction", 0.15, 1.0),
             "bagging_fraction": trial.suggest_float("bagging_fraction", 0.5, 1.0),
@@ -88,15 +95,15 @@ class _Booster:
             self._scored = grown
         return self._raw
 
-    def export(self, rounds: int) -> tuple[str, Matrix]:
+    def export(self, rounds: int) -> bytes:
         # With `tree_sizes`, loading the model would start OpenMP's threads in the server.
         text = re.sub(r"\ntree_sizes=.*", "", self._booster.model_to_string(num_iteration=rounds), count=1)
-        return text, self._booster.feature_importance("gain", iteration=rounds).astype(np.float64)
+        return text.encode()
 
 
 def _settings(params: Params, data: Data, rows: int) -> Params:
     settings = dict(params)
-    objective = "poisson" if settings.pop("poisson") else "regression"
+    objective = "poisson" if settings.pop("poisson") else "l1" if data.absolute else "l2"
     if data.classes:
         objective = "binary" if data.classes == 2 else "multiclass"
     return settings | {
@@ -108,7 +115,7 @@ def _settings(params: Params, data: Data, rows: int) -> Params:
         "min_data_in_bin": 1 if rows < 200 else 3,
         "min_data_per_group": max(1, min(50, rows // 40)),
         "cat_smooth": min(10.0, rows / 50),
-        "max_bin": 1023 if len(data.target) > 5000 else 255,
+        "max_bin": bin_count(data),
         "max_delta_step": 5.0 if data.classes else 0.0,
         "poisson_max_delta_step": 0.1,
         "force_col_wise": True,

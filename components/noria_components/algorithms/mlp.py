@@ -1,6 +1,5 @@
 """A multi-layer perceptron in torch. The folds' networks train as one stack, and all of them are served."""
 
-import io
 import math
 from collections.abc import Iterator
 from itertools import pairwise
@@ -12,19 +11,22 @@ from numpy.typing import NDArray
 from optuna import Trial
 from torch import Tensor
 from torch.nn import functional
-from torch.optim.adamw import adamw
 
-from noria_components.algorithms.mlp_inputs import plan_inputs, sources_of
+from noria_components.algorithms.adamw import AdamW
+from noria_components.algorithms.mlp_inputs import (
+    affordable_weights,
+    network_weights,
+    plan_inputs,
+    sources_of,
+)
 from noria_components.algorithms.protocol import Alarm, Data, Fit, Weights
 from noria_components.runtime.manifest import Matrix
 from noria_components.runtime.network import Arrays, expand
 from noria_components.training.records import Params
 
-# One row through the runtime, in microseconds: for the call, and for each weight.
-_CALL_US, _WEIGHT_US = 35.0, 0.00025
-_MOST_WEIGHTS = 250_000
 _MOST_LOOKS, _PATIENCE = 80, 6
 _ROWS_AT_ONCE = 8192
+_MOST_EXPANDED = 20_000_000
 _USUAL: Params = {"learning_rate": 0.004, "width": 64, "depth": 2, "dropout": 0.1, "decay": 0.05, "bins": 1}
 
 
@@ -55,27 +57,10 @@ class MLP:
                 best_loss, best_look, best_scores, layers = loss, look, scores, stack.layers()
             if look - best_look >= _PATIENCE or time_is_up():
                 break
-        return Fit(_weights(layers, plan, data), best_scores, best_look)
+        return Fit(network_weights(layers, plan, data), best_scores, best_look)
 
     def refit(self, params: Params, data: Data, fit: Fit, time_is_up: Alarm) -> Weights:
         return fit.weights
-
-
-class _AdamW:
-    """The state for torch's `adamw` function. Its class imports the compiler, which takes two seconds."""
-
-    def __init__(self, tensors: list[Tensor], learning_rate: float, decay: float) -> None:
-        self._tensors = tensors
-        self._means = [torch.zeros_like(tensor) for tensor in tensors]
-        self._squares = [torch.zeros_like(tensor) for tensor in tensors]
-        self._steps = [tensor.new_zeros(()) for tensor in tensors]
-        usual = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False}
-        self._settings: dict[str, Any] = usual | {"lr": learning_rate, "weight_decay": decay, "fused": True}
-
-    def step(self, loss: Tensor) -> None:
-        gradients = list(torch.autograd.grad(loss, self._tensors))
-        with torch.no_grad():
-            adamw(self._tensors, gradients, self._means, self._squares, [], self._steps, **self._settings)
 
 
 class _Stack:
@@ -88,13 +73,14 @@ class _Stack:
         self._dropout = float(params["dropout"])
         self._rest = [data.rest(fold) for fold in data.folds]
         self._batch = int(np.clip(len(data.target) // 32, 32, 512))
-        self._target = self._tensor(_labels(data))
+        labels = data.target if data.classes else data.standardised(np.arange(len(data.target)))
+        self._target = self._tensor(labels.astype(np.float32))
         self._offset = self._tensor(np.array(data.output().offset, dtype=np.float32))
         self._live = [self._tensor(array).requires_grad_() for array in self._first_weights(params)]
         self._mean = [tensor.detach().clone() for tensor in self._live]
-        self._optimiser = _AdamW(self._live, float(params["learning_rate"]), float(params["decay"]))
+        self._optimiser = AdamW(self._live, float(params["learning_rate"]), float(params["decay"]))
         # Expanded, a large table would not fit in memory, so its batches are expanded as they come.
-        small = len(data.target) * len(sources_of(plan)) < 50_000_000
+        small = len(data.target) * len(sources_of(plan)) < _MOST_EXPANDED
         self._expanded = expand(data.features, plan) if small else None
 
     def learn(self, time_is_up: Alarm) -> None:
@@ -123,8 +109,11 @@ class _Stack:
 
     def _first_weights(self, params: Params) -> Iterator[NDArray[np.float32]]:
         inputs, copies = len(sources_of(self._plan)), len(self._rest)
-        width = max(16, min(int(params["width"]), _MOST_WEIGHTS // (copies * inputs)))
-        sizes = [inputs, *[width] * int(params["depth"]), len(self._data.output().offset)]
+        depth, outputs = int(params["depth"]), len(self._data.output().offset)
+        width, most = int(params["width"]), affordable_weights(self._data, depth) / copies
+        while width > 16 and width * (inputs + (depth - 1) * width + outputs) > most:
+            width -= 8
+        sizes = [inputs, *[width] * depth, outputs]
         for before, after in pairwise(sizes):
             yield (self._random.uniform(-1, 1, (copies, before, after)) / before**0.5).astype(np.float32)
             yield np.zeros((copies, 1, after), dtype=np.float32)
@@ -141,7 +130,7 @@ class _Stack:
 
     def _loss(self, raw: Tensor, target: Tensor) -> Tensor:
         if not self._data.classes:
-            return functional.mse_loss(raw[:, 0], target)
+            return (functional.l1_loss if self._data.absolute else functional.mse_loss)(raw[:, 0], target)
         logits = raw + self._offset
         if self._data.classes == 2:
             return functional.binary_cross_entropy_with_logits(logits[:, 0], target)
@@ -154,24 +143,3 @@ class _Stack:
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.from_numpy(array).to(self._device)
-
-
-def _labels(data: Data) -> NDArray[np.float32]:
-    output = data.output()
-    labels = data.target if data.classes else (data.target - output.offset[0]) / output.scale
-    return labels.astype(np.float32)
-
-
-def _weights(layers: list[NDArray[np.float32]], plan: Arrays, data: Data) -> Weights:
-    arrays: dict[str, Any] = dict(plan)
-    for number, (weight, bias) in enumerate(zip(layers[::2], layers[1::2], strict=True)):
-        # The runtime computes x + x tanh(x), which is SiLU of 2x and cannot overflow.
-        scale = 1.0 if 2 * number + 2 == len(layers) else 0.5
-        arrays |= {f"weight{number}": weight * scale, f"bias{number}": bias * scale}
-    file = io.BytesIO()
-    np.savez(file, **arrays)
-    spread = expand(data.features[data.folds[0][:2000]], plan).var(axis=0)
-    pull = np.square(layers[0]).sum(axis=(0, 2)) * spread
-    importance = np.bincount(sources_of(plan), pull, minlength=len(data.codes)).astype(np.float64)
-    cost = _CALL_US + _WEIGHT_US * sum(layer.size for layer in layers)
-    return Weights("network", file.getvalue(), data.output(), cost, importance)

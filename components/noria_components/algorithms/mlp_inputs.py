@@ -1,17 +1,22 @@
-"""Plans the network's inputs, as the arrays that `runtime.network.expand` reads."""
+"""Plans a network's inputs, and writes them with its layers as the arrays that `runtime.network` reads."""
 
+import io
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from noria_components.algorithms.protocol import Data
+from noria_components.algorithms.protocol import Data, Weights
 from noria_components.runtime.manifest import Matrix
 from noria_components.runtime.network import Arrays
 
 _SAMPLE_ROWS = 50_000
 _MOST_CODES = 48
 _LARGEST = 1e100  # Keeps squares finite.
+# One row through the runtime, in microseconds: for the call, each hidden layer and each weight.
+_CALL_US, _LAYER_US, _WEIGHT_US = 22.0, 7.0, 0.00025
+_SHARE_OF_COST = 0.8
 
 
 def plan_inputs(data: Data, bins: int) -> Arrays:
@@ -46,6 +51,23 @@ def plan_inputs(data: Data, bins: int) -> Arrays:
 def sources_of(plan: Arrays) -> NDArray[np.intp]:
     """The feature behind each input."""
     return np.concatenate((plan["ramp_source"], plan["code_source"], plan["ramp_source"][plan["flagged"]]))
+
+
+def affordable_weights(data: Data, hidden_layers: int) -> float:
+    return (_SHARE_OF_COST * data.member_us - _CALL_US - _LAYER_US * hidden_layers) / _WEIGHT_US
+
+
+def network_weights(layers: list[NDArray[np.float32]], plan: Arrays, data: Data) -> Weights:
+    """`layers` are weights and biases in turn, each stacked for the networks whose mean is the answer."""
+    arrays: dict[str, Any] = dict(plan)
+    for number, (weight, bias) in enumerate(zip(layers[::2], layers[1::2], strict=True)):
+        # The runtime computes x + x tanh(x), which is SiLU of 2x and cannot overflow.
+        scale = 1.0 if 2 * number + 2 == len(layers) else 0.5
+        arrays |= {f"weight{number}": weight * scale, f"bias{number}": bias * scale}
+    file = io.BytesIO()
+    np.savez(file, **arrays)
+    cost = _CALL_US + _LAYER_US * (len(layers) // 2 - 1) + _WEIGHT_US * sum(layer.size for layer in layers)
+    return Weights("network", file.getvalue(), data.output(), cost)
 
 
 def _ramps(values: Matrix, bins: int) -> list[tuple[float, float, float, float]]:

@@ -14,6 +14,8 @@ from noria_components.training.records import Params
 Rows = NDArray[np.intp]
 Alarm = Callable[[], bool]
 
+USUAL_MEMBER_US = 120.0
+
 
 @dataclass(frozen=True)
 class Data:
@@ -27,6 +29,10 @@ class Data:
     seed: int = 0
     threads: int = 1
     gpu: bool = False
+    age: Rows | None = None  # Per row, for folds that go forward in time: a fold learns from older rows.
+    sample: int | None = None  # A fold learns from at most so many rows.
+    absolute: bool = False  # Whether errors in a number count by their size, and not by their square.
+    member_us: float = USUAL_MEMBER_US  # What a model may cost for one row.
 
     @property
     def held_out(self) -> Rows:
@@ -34,8 +40,14 @@ class Data:
 
     def rest(self, fold: Rows) -> Rows:
         """The rows that a fold learns from. A table too small to divide learns from all."""
-        everything = np.arange(len(self.target))
-        return np.delete(everything, fold) if len(fold) < len(everything) else everything
+        rows = np.arange(len(self.target))
+        if self.age is not None:
+            rows = rows[self.age > self.age[fold[0]]]
+        elif len(fold) < len(rows):
+            rows = np.delete(rows, fold)
+        if self.sample and self.sample < len(rows):
+            return np.sort(np.random.default_rng(self.seed).permutation(rows)[: self.sample])
+        return rows
 
     def shares(self) -> Matrix:
         """Smoothed, so that a class without training rows stays possible."""
@@ -50,15 +62,43 @@ class Data:
         logits = np.log(self.shares())
         return Output(offset=(logits[1] - logits[0],) if self.classes == 2 else tuple(logits))
 
+    def standardised(self, rows: Rows) -> Matrix:
+        """A number on the scale of raw scores, so that one range of settings suits every target."""
+        output = self.output()
+        labels: Matrix = (self.target[rows] - output.offset[0]) / output.scale
+        return labels
+
     def loss(self, scores: Matrix, rows: Rows) -> float:
+        """What the learners minimise and stop by. It is smooth, which the user's metric may not be."""
         truth = self.target[rows]
         if not self.classes:
-            return float(np.sqrt(np.mean((scores[:, 0] - truth) ** 2)))
-        if self.classes == 2:
-            margin = scores[:, 0] * (1 - 2 * truth)
-            return float(np.mean(np.maximum(margin, 0) + np.log1p(np.exp(-np.abs(margin)))))
-        shifted = scores - scores.max(axis=1, keepdims=True)
-        return float(np.mean(np.log(np.exp(shifted).sum(axis=1)) - shifted[np.arange(len(rows)), truth]))
+            errors = scores[:, 0] - truth
+            return float(np.abs(errors).mean() if self.absolute else np.sqrt(np.mean(errors**2)))
+        return _log_loss(scores, truth) / len(rows)
+
+
+def probabilities_of(logits: Matrix) -> Matrix:
+    if logits.shape[1] == 1:
+        second = 1 / (1 + np.exp(-logits.clip(-700, 700)))
+        return np.hstack((1 - second, second))
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    shares: Matrix = odds / odds.sum(axis=1, keepdims=True)
+    return shares
+
+
+def log_loss_and_errors(logits: Matrix, labels: Rows) -> tuple[float, Matrix]:
+    """The sum over the rows, and its slope in each logit."""
+    errors = probabilities_of(logits)
+    errors[np.arange(len(labels)), labels] -= 1
+    return _log_loss(logits, labels), errors[:, -logits.shape[1] :]
+
+
+def _log_loss(logits: Matrix, labels: Rows) -> float:
+    if logits.shape[1] == 1:
+        margin = logits[:, 0] * (1 - 2 * labels)
+        return float(np.sum(np.maximum(margin, 0) + np.log1p(np.exp(-np.abs(margin)))))
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    return float(np.sum(np.log(np.exp(shifted).sum(axis=1)) - shifted[np.arange(len(labels)), labels]))
 
 
 @dataclass(frozen=True)
@@ -69,7 +109,6 @@ class Weights:
     content: bytes
     output: Output
     cost_us: float  # Estimated from its size: a timing would vary with the machine's load.
-    importance: Matrix  # Per feature, on any scale.
 
 
 @dataclass(frozen=True)
@@ -81,7 +120,10 @@ class Fit:
 
 
 class Algorithm(Protocol):
-    """Trials run in several threads at once. Each asks its alarm often, as nothing else can stop it."""
+    """Trials run in several threads at once. Each asks its alarm often, as nothing else can stop it.
+
+    One with little to tune may also have the attribute `most_trials`.
+    """
 
     @property
     def starts(self) -> Sequence[Params]:

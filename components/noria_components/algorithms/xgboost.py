@@ -1,9 +1,18 @@
 """Depth-wise gradient boosting with XGBoost."""
 
+from typing import Any
+
+import numpy as np
 import xgboost
 from optuna import Trial
 
-from noria_components.algorithms.boosting import Booster, Boosting, labels_and_margins, suggest_poisson
+from noria_components.algorithms.boosting import (
+    Booster,
+    Boosting,
+    bin_count,
+    labels_and_margins,
+    suggest_poisson,
+)
 from noria_components.algorithms.protocol import Data, Rows
 from noria_components.algorithms.xgboost_export import export_trees
 from noria_components.runtime.manifest import Matrix
@@ -51,7 +60,9 @@ class XGBoost(Boosting):
 
 class _Booster:
     def __init__(self, params: Params, data: Data, rows: Rows, held_out: Rows) -> None:
-        self._learn, self._held_out = _matrix(params, data, rows), _matrix(params, data, held_out)
+        # Only the bins are kept of the rows to learn from, which takes a fraction of the memory.
+        self._learn = xgboost.QuantileDMatrix(**_contents(params, data, rows), max_bin=bin_count(data))
+        self._held_out = xgboost.DMatrix(**_contents(params, data, held_out))
         self._margins = labels_and_margins(params, data, held_out)[1]
         self._booster = xgboost.Booster(_settings(params, data), [self._learn, self._held_out])
         self._rounds = 0
@@ -65,21 +76,21 @@ class _Booster:
         raw: Matrix = scores.reshape(self._margins.shape) - self._margins
         return raw
 
-    def export(self, rounds: int) -> tuple[str, Matrix]:
+    def export(self, rounds: int) -> bytes:
         document = bytes(self._booster[:rounds].save_raw("json"))
         return export_trees(document, self._learn.num_col(), self._margins.shape[1])
 
 
-def _matrix(params: Params, data: Data, rows: Rows) -> xgboost.DMatrix:
-    labels, margins = labels_and_margins(params, data, rows)
-    return xgboost.DMatrix(
-        data.features[rows].clip(-_LARGEST_FLOAT32, _LARGEST_FLOAT32),
-        labels,
-        base_margin=margins,
-        feature_types=["c" if codes else "q" for codes in data.codes],
-        enable_categorical=True,
-        nthread=data.threads,
-    )
+def _contents(params: Params, data: Data, rows: Rows) -> dict[str, Any]:
+    (labels, margins), features = labels_and_margins(params, data, rows), data.features[rows]
+    return {
+        "data": features.clip(-_LARGEST_FLOAT32, _LARGEST_FLOAT32, out=features).astype(np.float32),
+        "label": labels,
+        "base_margin": margins,
+        "feature_types": ["c" if codes else "q" for codes in data.codes],
+        "enable_categorical": True,
+        "nthread": data.threads,
+    }
 
 
 def _settings(params: Params, data: Data) -> Params:
@@ -87,12 +98,14 @@ def _settings(params: Params, data: Data) -> Params:
     settings["max_cat_to_onehot"] = 256 if settings.pop("one_hot") else 4
     if settings.pop("poisson"):
         settings |= {"objective": "count:poisson", "max_delta_step": 0.7}
+    elif data.absolute:
+        settings |= {"objective": "reg:absoluteerror"}
     elif data.classes == 2:
         settings |= {"objective": "binary:logistic"}
     elif data.classes:
         settings |= {"objective": "multi:softprob", "num_class": data.classes}
     return settings | {
-        "max_bin": 1024 if len(data.target) > 5000 else 256,
+        "max_bin": bin_count(data),
         "device": "cuda" if data.gpu else "cpu",
         "nthread": data.threads,
         "seed": data.seed,

@@ -4,6 +4,7 @@ import math
 from array import array
 from collections.abc import Callable, Mapping, Sequence
 
+from noria_components.runtime.forest import Forest
 from noria_components.runtime.linear import Linear
 from noria_components.runtime.manifest import Member
 from noria_components.runtime.network import Network
@@ -12,7 +13,12 @@ from noria_components.runtime.trees import Trees
 Weights = Callable[["array[float]", int], list[float]]
 """From the features of so many rows to their raw scores, both flat, row after row."""
 
-_FORMATS: dict[str, Callable[[bytes], Weights]] = {"trees": Trees, "network": Network, "linear": Linear}
+_FORMATS: dict[str, Callable[[bytes], Weights]] = {
+    "trees": Trees,
+    "forest": Forest,
+    "network": Network,
+    "linear": Linear,
+}
 _LARGEST_EXPONENT = 700.0
 
 

@@ -54,7 +54,7 @@ class Trees:
         _check(library.LGBM_BoosterLoadModelFromString(content, byref(c_int()), byref(booster)))
         weakref.finalize(self, library.LGBM_BoosterFree, booster).atexit = False
         self._inputs = _count("LGBM_BoosterGetNumFeature", booster)
-        self._outputs = _count("LGBM_BoosterGetNumClasses", booster)
+        self.outputs = _count("LGBM_BoosterGetNumClasses", booster)
         _check(
             library.LGBM_BoosterPredictForMatSingleRowFastInit(
                 booster, _RAW_SCORE, 0, _ALL_ROUNDS, _FLOAT64, self._inputs, b"", byref(self._predictor)
@@ -65,7 +65,10 @@ class Trees:
         self._written = byref(c_int64())
 
     def __call__(self, features: "array[float]", rows: int) -> list[float]:
-        inputs, outputs = self._inputs, self._outputs
+        return self.raw(features, rows).tolist()
+
+    def raw(self, features: "array[float]", rows: int) -> "array[float]":
+        inputs, outputs = self._inputs, self.outputs
         if len(features) != rows * inputs:
             raise ValueError(f"the trees take {inputs} features, not {len(features) // rows}")
         raw = _ZERO * (rows * outputs)
@@ -75,4 +78,4 @@ class Trees:
                 raise _last_error()
             cells += 8 * inputs
             scores += 8 * outputs
-        return raw.tolist()
+        return raw

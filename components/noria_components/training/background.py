@@ -13,12 +13,14 @@ from noria_components.tables.schema import Column, ColumnType
 _MOST_ROWS, _FEWEST_ROWS = 16, 2
 # An explanation asks for two scores for each of these cells.
 _CELLS = 384
+_SAMPLE_ROWS = 20_000
 
 
 def background(train: pd.DataFrame, inputs: Sequence[Column], sensitive: Collection[str]) -> tuple[Row, ...]:
     """Each column is spread as in training, and shuffled alone. Text and sensitive columns stay empty."""
     count = max(_FEWEST_ROWS, min(_MOST_ROWS, _CELLS // len(inputs)))
     random = np.random.default_rng(0)
+    train = train.iloc[:: 1 + len(train) // _SAMPLE_ROWS]
     rows: list[Row] = [{} for _ in range(count)]
     for column in inputs:
         hidden = column.name in sensitive or column.type is ColumnType.TEXT

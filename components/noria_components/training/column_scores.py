@@ -24,7 +24,7 @@ _MOST_STEPS = 20
 _WORD_S = 7e-9
 
 
-def score_targets(examples: Examples) -> Matrix:
+def _score_targets(examples: Examples) -> Matrix:
     """Centred columns to predict: the number, or whether a row is of each of the commonest classes."""
     if not examples.classes:
         return np.reshape(
@@ -37,8 +37,9 @@ def score_targets(examples: Examples) -> Matrix:
     return centred
 
 
-def level_scores(levels: NDArray[np.intp], targets: Matrix, fold: NDArray[np.intp]) -> tuple[Matrix, Matrix]:
+def level_scores(levels: NDArray[np.intp], examples: Examples) -> tuple[Matrix, Matrix]:
     """Each level's share of the rows, then its mean targets, shrunk towards zero. Level 0 scores zero."""
+    targets, fold = _score_targets(examples), examples.fold
 
     def learn(rows: NDArray[np.bool_]) -> Matrix:
         counts = np.bincount(levels[rows], minlength=levels.max() + 1)
@@ -51,24 +52,24 @@ def level_scores(levels: NDArray[np.intp], targets: Matrix, fold: NDArray[np.int
 
     unbiased = np.zeros((len(levels), 1 + targets.shape[1]))
     for number in np.unique(fold):
-        unbiased[fold == number] = learn(fold != number)[levels[fold == number]]
+        unbiased[fold == number] = learn(examples.teachers(number))[levels[fold == number]]
     return learn(np.ones(len(levels), dtype=bool)), unbiased
 
 
-def text_scores(
-    texts: Sequence[str], targets: Matrix, fold: NDArray[np.intp], seconds: float
-) -> tuple[Matrix, Matrix]:
+def text_scores(texts: Sequence[str], examples: Examples, seconds: float) -> tuple[Matrix, Matrix]:
     """Ridge regression on TF-IDF. The table holds the mean of the folds' coefficients."""
     rarity, vectors = _tf_idf(texts)
-    folds = np.unique(fold)
+    targets, fold = _score_targets(examples), examples.fold
+    folds = [number for number in np.unique(fold) if examples.teachers(number).any()]
     # Fewer steps of the solver only regularise more, so they are what gives way to the budget.
     step_s = _WORD_S * vectors.nnz * len(folds) * targets.shape[1]
     steps = int(np.clip(seconds / max(step_s, 1e-6), 2, _MOST_STEPS))
     used = np.flatnonzero(rarity)
     vectors = vectors[:, used]
     mean, unbiased = np.zeros((_BUCKETS, targets.shape[1])), np.zeros_like(targets)
-    for number in folds if len(folds) > 1 and len(used) else ():
-        rest, rest_targets = vectors[fold != number], targets[fold != number]
+    for number in folds if len(used) else ():
+        teachers = examples.teachers(number)
+        rest, rest_targets = vectors[teachers], targets[teachers]
         coefficients = np.column_stack([lsqr(rest, y, damp=1.0, iter_lim=steps)[0] for y in rest_targets.T])
         unbiased[fold == number] = vectors[fold == number] @ coefficients
         mean[used] += coefficients / len(folds)

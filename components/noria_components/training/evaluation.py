@@ -1,7 +1,8 @@
 """Scores a model on labelled rows, through the runtime. It imports no learner, so the gate starts quickly."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,31 +10,72 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from noria_components.runtime import Model
-from noria_components.runtime.manifest import Matrix
+from noria_components.runtime.manifest import Decision, Matrix
+from noria_components.training.measure import CLASS_METRICS, NUMBER_METRICS, Measure
+from noria_components.training.metrics import label_metric, number_metric, probability_metric
 from noria_components.training.records import Scores
 from noria_core.errors import Refusal
 
-SMALLEST_PROBABILITY = 1e-6
+LABEL_METRICS = ("accuracy", "balanced_accuracy", "f1")
 _ROWS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
 class Answers:
-    """Predictions beside the truth: class indexes and a column per class, or numbers and one column."""
+    """Predictions beside the truth: class indexes and a column per class, or numbers and one column.
+
+    A number may have two more columns, which are its interval.
+    """
 
     classes: tuple[str, ...]
     truth: NDArray[Any]
     predicted: Matrix
+    decision: Decision | None = None
 
-    def scores(self) -> Scores:
-        values = _class_scores(self) if self.classes else _number_scores(self)
-        finite = {name: float(value) for name, value in values.items() if np.isfinite(value)}
-        return Scores(metric=next(iter(values)), values=finite, rows=len(self.truth))
+    @cached_property
+    def labels(self) -> NDArray[np.intp]:
+        """The class that the model gives each row, as `Decision.label` chooses it."""
+        if (decision := self.decision) is None:
+            return self.predicted.argmax(axis=1)
+        merits = self.predicted * [decision.weights.get(name, 1.0) for name in self.classes]
+        if decision.positive is not None and decision.threshold is not None:
+            column = self.classes.index(decision.positive)
+            merits[:, column] = np.where(self.predicted[:, column] >= decision.threshold, np.inf, -1.0)
+        labels: NDArray[np.intp] = merits.argmax(axis=1)
+        return labels
+
+    def decided(self, decision: Decision | None) -> "Answers":
+        return replace(self, decision=decision)
+
+    def value(self, metric: str, measure: Measure) -> float:
+        """NaN where the metric is undefined on these rows."""
+        if not self.classes:
+            return number_metric(metric, self.truth, self.predicted[:, 0])
+        # A positive class that neither the model nor the rows have comes after the others.
+        positive = (
+            None if measure.positive is None else (*self.classes, measure.positive).index(measure.positive)
+        )
+        if metric in LABEL_METRICS:
+            return label_metric(metric, self.truth, self.labels, positive)
+        return probability_metric(metric, self.truth, self.predicted, positive, measure.top)
+
+    def scores(self, measure: Measure | None = None) -> Scores:
+        """Where the measure's metric is undefined, the default metric takes its place."""
+        measure, names = measure or Measure(), CLASS_METRICS if self.classes else NUMBER_METRICS
+        values = {name: value for name in names if np.isfinite(value := self.value(name, measure))}
+        if not self.classes and self.predicted.shape[1] > 1:
+            _, lower, upper = self.predicted.T
+            values["coverage"] = float(((lower <= self.truth) & (self.truth <= upper)).mean())
+        metric = measure.metric if measure.metric and measure.metric in values else names[0]
+        return Scores(
+            metric=metric, values=values, rows=len(self.truth), positive=measure.positive, top=measure.top
+        )
 
 
-def evaluate(model: Model, frame: pd.DataFrame, target: str) -> Scores:
-    """Score the rows that have a target. A class that the model lacks has the probability 0."""
-    return answer(model, frame, target).scores()
+def evaluate(model: Model, frame: pd.DataFrame, target: str, like: Scores | None = None) -> Scores:
+    """Score the rows that have a target, as `like` was. A class that the model lacks has no chance."""
+    measure = Measure(like.metric, like.positive, like.top) if like else None
+    return answer(model, frame, target).scores(measure)
 
 
 def rows_of(frame: pd.DataFrame) -> list[dict[str, Any]]:
@@ -57,7 +99,8 @@ def answer(model: Model, frame: pd.DataFrame, target: str) -> Answers:
         [_predict(model, inputs.iloc[at : at + _ROWS_AT_ONCE]) for at in range(0, len(frame), _ROWS_AT_ONCE)]
     )
     if model.manifest.classes:
-        return _class_answers(model.manifest.classes, class_names(frame[target]), predicted)
+        answers = _class_answers(model.manifest.classes, class_names(frame[target]), predicted)
+        return answers.decided(model.manifest.decision)
     return Answers((), numbers_of(frame[target]), predicted)
 
 
@@ -80,44 +123,11 @@ def _predict(model: Model, inputs: pd.DataFrame) -> Matrix:
     answers = model.predict(rows_of(inputs))
     if model.manifest.classes:
         return np.array([list(one["probabilities"].values()) for one in answers])
-    return np.array([[one["value"]] for one in answers])
+    fields = model.manifest.fields
+    return np.array([[one[field] for field in fields] for one in answers])
 
 
 def _class_answers(known: Sequence[str], labels: list[str], predicted: Matrix) -> Answers:
     classes = (*known, *sorted(set(labels) - set(known)))
     truth = pd.Index(classes).get_indexer(pd.Index(labels))
     return Answers(classes, truth, np.pad(predicted, ((0, 0), (0, len(classes) - len(known)))))
-
-
-def _class_scores(answers: Answers) -> dict[str, float]:
-    """`f1` and `roc_auc` are means over the classes, so they need no choice of a positive class."""
-    truth, probabilities, count = answers.truth, answers.predicted, len(answers.classes)
-    chosen = probabilities.argmax(axis=1)
-    likelihood = probabilities[np.arange(len(truth)), truth].clip(SMALLEST_PROBABILITY)
-    hits = np.bincount(truth[truth == chosen], minlength=count)
-    mentions = np.bincount(truth, minlength=count) + np.bincount(chosen, minlength=count)
-    present = np.unique(truth)
-    areas = [_area(truth == label, probabilities[:, label]) for label in present if len(present) > 1]
-    return {
-        "log_loss": -np.log(likelihood).mean(),
-        "accuracy": (truth == chosen).mean(),
-        "roc_auc": float(np.mean(areas)) if areas else np.nan,
-        "f1": (2 * hits[mentions > 0] / mentions[mentions > 0]).mean(),
-    }
-
-
-def _area(positive: NDArray[np.bool_], scores: Matrix) -> float:
-    """The area under the ROC curve, from ranks. Importing scikit-learn for it would take over a second."""
-    count = int(positive.sum())
-    ranks = pd.Series(scores).rank().to_numpy()
-    return float((ranks[positive].mean() - (count + 1) / 2) / (len(positive) - count))
-
-
-def _number_scores(answers: Answers) -> dict[str, float]:
-    errors = answers.predicted[:, 0] - answers.truth
-    squared = np.mean(errors**2)
-    return {
-        "rmse": np.sqrt(squared),
-        "mae": np.abs(errors).mean(),
-        "r2": 1 - squared / answers.truth.var() if np.ptp(answers.truth) else np.nan,
-    }

@@ -17,7 +17,7 @@ _CELL, _ROW, _SCORE, _TEXT = 60, 400, 250, 40
 _FOLD_CELL, _FOLD_ROW, _FOLD_SCORE, _BIN = 30, 100, 60, 16
 _FEWEST_NODES, _MOST_NODES = 200, 1024
 # A network's inputs are expanded all at once up to a limit, and otherwise a batch at a time.
-_INPUT, _MOST_INPUTS, _BATCH_ROWS = 20, 50_000_000, 8192
+_INPUT, _MOST_INPUTS, _BATCH_ROWS = 30, 20_000_000, 8192
 _LEAST_TRIAL_MB = 64
 # Past this, fewer trials run at once, each on more threads.
 _MOST_MB_PER_CPU = 2048
@@ -42,8 +42,8 @@ class Footprint:
 
 def footprint(table: Table, spec: TrainingSpec) -> Footprint:
     frame, types = table.frame, {column.name: column.type for column in table.columns}
-    rows = max(1, round(_TRAIN_SHARE * frame[spec.target].count()))
-    classes = 0 if spec.kind == REGRESSION else frame[spec.target].nunique()
+    rows = max(1, round(_TRAIN_SHARE * frame[spec.needed_target].count()))
+    classes = 0 if spec.kind == REGRESSION else frame[spec.needed_target].nunique()
     outputs, sample = classes if classes > 2 else 1, frame.iloc[:: 1 + len(frame) // _SAMPLE_ROWS]
     features = [count for name in spec.inputs for count in _values(sample[name], types[name], rows, outputs)]
     cells = rows * len(features)

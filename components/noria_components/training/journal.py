@@ -9,13 +9,13 @@ from pathlib import Path
 
 import optuna
 from optuna.distributions import distribution_to_json, json_to_distribution
-from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import FrozenTrial
 
 from noria_components.algorithms.protocol import Algorithm
 from noria_components.training.ensemble import Candidate
 from noria_components.training.kept_fits import KeptFits
 from noria_components.training.records import TrialState, TrialSummary
+from noria_components.training.storage import open_storage
 from noria_components.training.suspension import Suspended
 from noria_components.training.team import Team
 from noria_components.training.trial_files import Facts, Finished
@@ -40,10 +40,9 @@ class Journal:
     """Opening it fails the trials that a killed run left running. Each shard has its own."""
 
     def __init__(self, folder: Path, seed: int, team: Team | None = None) -> None:
-        optuna.logging.set_verbosity(optuna.logging.ERROR)
         self.shard = team.seat.number if team else 0
         self._fits, self._seed, self._team = KeptFits(folder), seed + _SEEDS_PER_SHARD * self.shard, team
-        self._storage = JournalStorage(JournalFileBackend(str(_mended(folder / "journal.log"))))
+        self._storage = open_storage(folder / "journal.log")
         self._studies: dict[str, optuna.Study] = {}
         self._sampling: set[str] = set()
         self._lock = threading.Lock()
@@ -78,7 +77,7 @@ class Journal:
                 self._team.claim(trial_id, name, start)
         return attempt
 
-    def end(self, attempt: Attempt, candidate: Candidate | None) -> None:
+    def end(self, attempt: Attempt, candidate: Candidate | None, pruned: bool = False) -> None:
         """Record a trial as complete, or without a candidate as failed. A second ending is ignored."""
         with self._lock:
             if not self._running.pop(attempt.number, None):
@@ -88,7 +87,7 @@ class Journal:
                 trial.set_user_attr("ended", {"seconds": seconds, "shard": self.shard})
                 self.trials.append(_summary(attempt.algorithm, self._fail(attempt)))
                 return
-            facts = self._facts(attempt, candidate, seconds)
+            facts = self._facts(attempt, candidate, seconds, pruned)
             kept = self._fits.offer(attempt.number, Finished(facts, candidate.fit))
             trial.set_user_attr("ended", _ending(kept))
             self._note(attempt.algorithm, trial.study.tell(trial, candidate.loss))
@@ -150,7 +149,7 @@ class Journal:
             self._team.free(attempt.id)
         return attempt.trial.study.tell(attempt.trial, state=_STATE.FAIL)
 
-    def _facts(self, attempt: Attempt, candidate: Candidate, seconds: float) -> Facts:
+    def _facts(self, attempt: Attempt, candidate: Candidate, seconds: float, pruned: bool) -> Facts:
         values, distributions = attempt.trial.params, attempt.trial.distributions
         return Facts(
             id=attempt.id,
@@ -161,6 +160,7 @@ class Journal:
             sampled={name: (values[name], distribution_to_json(distributions[name])) for name in values},
             loss=candidate.loss,
             seconds=seconds,
+            pruned=pruned,
         )
 
     def _note(self, name: str, complete: FrozenTrial) -> None:
@@ -185,28 +185,22 @@ class Journal:
                 self.trials.append(_summary(name, trial).model_copy(update={"shard": self.shard}))
 
 
-def _mended(file: Path) -> Path:
-    """A killed writer can leave its lock, which Optuna waits 30 s for, and half a line, which it rejects."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.with_name(f"{file.name}.lock").unlink(missing_ok=True)
-    with file.open("a+b") as journal:
-        journal.seek(0)
-        journal.truncate(journal.read().rfind(b"\n") + 1)
-    return file
-
-
 def _ending(finished: Finished) -> dict[str, object]:
-    return finished.facts.model_dump(include={"id", "shard", "seconds"}) | {"kept": finished.fit is not None}
+    return finished.facts.model_dump(include={"id", "shard", "seconds", "pruned"}) | {
+        "kept": finished.fit is not None
+    }
 
 
 def _summary(algorithm: str, trial: FrozenTrial) -> TrialSummary:
     ending = trial.user_attrs.get("ended", {})
+    # Optuna has a pruned trial as complete, since its sampler should learn from the loss like any other.
+    scored = TrialState.PRUNED if ending.get("pruned") else TrialState.COMPLETE
     return TrialSummary(
         number=trial.user_attrs["number"],
         algorithm=algorithm,
         params=trial.params,
         score=trial.value,
-        state=TrialState.FAILED if trial.value is None else TrialState.COMPLETE,
+        state=TrialState.FAILED if trial.value is None else scored,
         seconds=ending.get("seconds", 0.0),
         shard=ending.get("shard", 0),
     )

@@ -20,7 +20,14 @@ CLASS_METRICS = (
 NUMBER_METRICS = ("rmse", "mae", "r2")
 USUAL_TOP = 0.1
 
-_HIGHER_IS_BETTER = {*CLASS_METRICS[1:], "r2"}
+_HIGHER_IS_BETTER = {
+    *CLASS_METRICS[1:],
+    "r2",
+    "separation",
+    "silhouette",
+    "planted_recall",
+    "labelled_recall",
+}
 _MOST_NAMED = 10
 
 

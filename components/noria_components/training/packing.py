@@ -15,6 +15,7 @@ from noria_components.runtime.manifest import (
     Member,
 )
 from noria_components.tables.schema import Column
+from noria_components.training.answering import Answering
 from noria_components.training.background import background
 from noria_components.training.ensemble import Ensemble
 from noria_components.training.examples import Examples
@@ -23,7 +24,7 @@ from noria_components.training.preprocessing import Prepared
 from noria_components.training.records import TrainingSpec
 from noria_core.files import staged_folder
 
-_SUFFIXES = {"trees": "txt", "network": "npz", "linear": "npy"}
+_SUFFIXES = {"trees": "txt", "forest": "npz", "network": "npz", "linear": "npy"}
 # A PNG of one grey pixel.
 _IMAGE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg=="
 
@@ -36,6 +37,7 @@ def write_model(
     prepared: Sequence[Prepared],
     ensemble: Ensemble,
     fitted: Sequence[Weights],
+    answering: Answering,
 ) -> None:
     files = {name: content for column in prepared for name, content in column.files.items()}
     members = []
@@ -64,6 +66,9 @@ def write_model(
         background=background(examples.train, inputs, spec.sensitive) if spec.kind in EXPLAINED_KINDS else (),
         preprocessing=tuple(column.step for column in prepared),
         members=tuple(members),
+        calibration=answering.calibration,
+        decision=answering.decision,
+        interval=answering.interval,
         files={name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
     )
     with staged_folder(folder) as draft:

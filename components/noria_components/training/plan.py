@@ -1,11 +1,13 @@
 """What the search starts from, whichever kind it is for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from noria_components.algorithms.protocol import Algorithm, Data
+from noria_components.algorithms.protocol import Algorithm, Data, Weights
 from noria_components.tables.schema import Column
 from noria_components.training.preprocessing import Prepared
+
+Assemble = Callable[[Sequence[Weights], Sequence[float]], tuple[Sequence[Prepared], Sequence[Weights]]]
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,11 @@ class Plan:
     most_trials: int | None = None
     # Algorithms that take only this plan's features. Any other is found by its entry point.
     algorithms: Mapping[str, Algorithm] = field(default_factory=dict)
+    names: Sequence[str] | None = None  # What to search, in place of the kind's algorithms.
+    samples: Sequence[int] = ()  # On a large table, the rows that a trial learns from before it gets all.
+    warnings: tuple[str, ...] = ()
+    # Gives the steps and the weights to write, where the steps depend on the members.
+    assemble: Assemble | None = None
 
 
 def closing_s(budget_s: float, test_rows: int, row_us: float) -> float:

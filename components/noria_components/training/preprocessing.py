@@ -11,7 +11,7 @@ from noria_components.runtime.features import make_encoder
 from noria_components.runtime.manifest import CategoryStep, DateStep, Matrix, NumberStep, Step, TextStep
 from noria_components.runtime.values import read_text
 from noria_components.tables.schema import Column, ColumnType
-from noria_components.training.column_scores import level_scores, score_targets, text_scores
+from noria_components.training.column_scores import level_scores, text_scores
 from noria_components.training.examples import Examples
 
 _MOST_CODES = 64
@@ -65,7 +65,7 @@ def _encode(cells: pd.Series, step: Step, files: dict[str, bytes], na: frozenset
 
 
 def _numbers(cells: pd.Series, step: Step, na: frozenset[str]) -> Matrix:
-    finite = cells.where(np.isfinite(cells))
+    finite = cells.where(np.isfinite(cells)) if np.isinf(cells).any() else cells
     # The encoder leaves a float as it is, unless a token such as -999 marks it as missing.
     if any(token.lstrip("-")[:1].isdecimal() for token in na):
         return _encode(finite, step, {}, na)
@@ -80,16 +80,14 @@ def _category(cells: pd.Series, file: str, examples: Examples, na: frozenset[str
         return Prepared(step, _encode(cells, step, {}, na))
     coded = min(_MOST_CODES, int((counts >= 10).sum()))
     step = CategoryStep(column=str(cells.name), levels=levels, coded=coded, scores=file)
-    table, unbiased = level_scores(
-        counts.index.get_indexer(pd.Index(cells)) + 1, score_targets(examples), examples.fold
-    )
+    table, unbiased = level_scores(counts.index.get_indexer(pd.Index(cells)) + 1, examples)
     files = {file: _npy(table)}
     return Prepared(step, np.hstack((_encode(cells, step, files, na)[:, :1], unbiased)), files=files)
 
 
 def _text(cells: pd.Series, file: str, examples: Examples, na: frozenset[str], seconds: float) -> Prepared:
     texts = [read_text(cell, na) or "" for cell in cells.tolist()]
-    table, unbiased = text_scores(texts, score_targets(examples), examples.fold, seconds)
+    table, unbiased = text_scores(texts, examples, seconds)
     lengths = np.array([len(text) for text in texts], dtype=np.float64)
     return Prepared(
         TextStep(column=str(cells.name), scores=file),

@@ -9,9 +9,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 
+from threadpoolctl import threadpool_limits
+
 from noria_components.algorithms.protocol import Alarm, Algorithm, Weights
 from noria_components.training.ensemble import Candidate
 from noria_components.training.journal import Journal
+from noria_components.training.judge import Judge
+from noria_components.training.ladder import Ladder
 from noria_components.training.plan import Plan
 from noria_components.training.suspension import YIELD_S, Suspended
 from noria_core.errors import NoriaError
@@ -41,11 +45,12 @@ class Search:
     `tick` may raise `Suspended`, after which running trials get a moment, or `Dismissed`.
     """
 
-    def __init__(self, names: Sequence[str], plan: Plan, journal: Journal) -> None:
+    def __init__(self, names: Sequence[str], plan: Plan, journal: Journal, judge: Judge) -> None:
         self._names, self._data, self._journal = names, plan.data, journal
         self._workers, self._deadline = plan.workers, plan.deadline
         self._span_s = max(0.0, plan.deadline - time.monotonic())
         self._most_trials, self._algorithms = plan.most_trials or _MOST_TRIALS, dict(plan.algorithms)
+        self._ladder = Ladder(plan.data, plan.samples, judge)
         self._resumed = bool(journal.candidates)
         self._choosing, self._importing = threading.Lock(), threading.Lock()
         self._busy: Counter[str] = Counter()
@@ -58,7 +63,8 @@ class Search:
         failed = {name: errors[0] for name, errors in self._failures.items() if errors}
         warnings = [f"A trial of {name} failed: {error}" for name, error in failed.items()]
         if untried := [name for name in self._names if name not in tried and name not in failed]:
-            warnings.append(f"The budget was too short to try {' and '.join(untried)}.")
+            listed = " and ".join(filter(None, (", ".join(untried[:-1]), untried[-1])))
+            warnings.append(f"The budget was too short to try {listed}.")
         return warnings
 
     def run(self, tick: Callable[[], None]) -> None:
@@ -66,6 +72,8 @@ class Search:
         # it would wait the usual 5 ms each time.
         usual_switch_s = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_S)
+        # A matrix product would otherwise take the other trials' cores.
+        limits = threadpool_limits(self._data.threads, "blas")
         pool = ThreadPoolExecutor(self._workers)
         workers = [pool.submit(self._work) for _ in range(self._workers)]
         try:
@@ -82,6 +90,7 @@ class Search:
         finally:
             self._over = True
             sys.setswitchinterval(usual_switch_s)
+            limits.restore_original_limits()
             pool.shutdown(wait=False)
             self._journal.abandon()
         for worker in workers:
@@ -136,18 +145,20 @@ class Search:
         algorithm = self._algorithm(name)
         if self._stopping or (self._journal.candidates and self._left_s() < _SHORTEST_TRIAL_S):
             return
-        attempt, candidate = self._journal.begin(name, algorithm), None
+        attempt, candidate, pruned = self._journal.begin(name, algorithm), None, False
         try:
             params = algorithm.suggest(attempt.trial, self._data)
-            fit = algorithm.fit(params, self._data, self._alarm())
-            if not math.isfinite(loss := self._data.loss(fit.scores, self._data.held_out)):
-                raise ArithmeticError("its validation loss is not finite.")
-            candidate = Candidate(attempt.number, name, params, loss, fit)
+            climb = self._ladder.climb(
+                lambda data, share: algorithm.fit(params, data, self._alarm(share)),
+                lambda: 0.0 if self._stopping else self._left_s(),
+            )
+            candidate, pruned = Candidate(attempt.number, name, params, climb.loss, climb.fit), climb.pruned
         finally:
-            self._journal.end(attempt, candidate)
+            self._journal.end(attempt, candidate, pruned)
 
-    def _alarm(self) -> Alarm:
-        allowed_s = min(self._left_s(), max(1.0, TRIAL_SHARE * self._span_s))
+    def _alarm(self, share: float) -> Alarm:
+        """For a trial on this share of the rows. It is judged by what it can do in its share of the time."""
+        allowed_s = min(self._left_s(), max(1.0, TRIAL_SHARE * self._span_s * share))
         deadline = time.monotonic() + (
             allowed_s if self._journal.candidates else max(allowed_s, _FIRST_TRIAL_S)
         )
@@ -178,6 +189,8 @@ class Search:
         if self._journal.shard and len(self._journal.trials) >= _MOST_OF_ALL:
             return False
         seconds = [trial.seconds for trial in own if trial.algorithm == name]
+        if len(seconds) + self._busy[name] >= getattr(self._algorithms.get(name), "most_trials", math.inf):
+            return False
         needed_s = min(seconds, default=0.0) / 2 if name in self._algorithms else _IMPORT_S
         return self._left_s() > max(_SHORTEST_TRIAL_S, needed_s)
 
@@ -192,7 +205,7 @@ class Search:
         if not losses or all(trial.score is None for trial in own):
             return bool(self._busy[name] or self._failures[name]), math.inf if self._busy[name] else 0.0
         best = min(candidate.loss for candidate in self._journal.candidates)
-        behind = min(losses) / best - 1 if best else 0.0
+        behind = (min(losses) - best) / abs(best) if best else 0.0
         spent_s = sum(seconds) * (1 + self._busy[name] / len(seconds))
         return True, spent_s * (1 + min(60 * behind, 5))
 

@@ -1,42 +1,32 @@
 """One shard's part in a search: what shard 0 and its helpers do alike."""
 
 import hashlib
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
 from noria_components.kinds.embedded import EmbeddedKind, model_rows
 from noria_components.kinds.tables import TableKind
+from noria_components.tables.schema import TEXT_CLASSIFICATION
 from noria_components.tables.table import Table
 from noria_components.training.clock import Clock
 from noria_components.training.embedded_plan import plan_embedded
 from noria_components.training.examples import Examples, divide
 from noria_components.training.journal import Journal
+from noria_components.training.judge import Judge
 from noria_components.training.plan import Plan
-from noria_components.training.records import Progress, TrainingSpec
+from noria_components.training.records import TrainingSpec
 from noria_components.training.reporter import Reporter
 from noria_components.training.search import TRIAL_SHARE, Search
-from noria_components.training.suspension import Suspended, Suspension
+from noria_components.training.surroundings import Surroundings as Surroundings
+from noria_components.training.suspension import Suspended
 from noria_components.training.table_plan import plan_table
-from noria_components.training.team import Seat, Team
+from noria_components.training.team import Team
 from noria_core.extensions import load_extension
 
 _TRAVEL_S = 5.0
-
-
-@dataclass(frozen=True)
-class Surroundings:
-    checkpoint: Path
-    media: Path
-    on_progress: Callable[[Progress], None]
-    started: float = field(default_factory=time.monotonic)
-    suspension: Suspension = field(default_factory=Suspension)
-    seat: Seat | None = None
-    memory_mb: int | None = None
 
 
 class Searcher:
@@ -46,6 +36,7 @@ class Searcher:
         self.kind: TableKind | EmbeddedKind = load_extension("kinds", spec.kind)
         rows = model_rows(table.frame, items, spec.kind, spec.inputs, around.media)
         self.examples = divide(*rows, spec, self.kind)
+        self.judge = Judge(self.examples, spec.options)
         name = _fingerprint(self.examples, spec)
         self._checkpoint, self.team = around.checkpoint / name, None
         # Embedding takes nearly all of the time for texts and images, so their trials are not shared out.
@@ -54,7 +45,7 @@ class Searcher:
         self.clock = Clock(spec.budget_s, around.started, self._checkpoint)
         self.journal = Journal(self._checkpoint, spec.seed, self.team)
         self.reporter = Reporter(
-            self.clock, self.journal, self.kind.metric, around.on_progress, around.suspension
+            self.clock, self.journal, self.judge.metric, around.on_progress, around.suspension
         )
 
     @contextmanager
@@ -64,7 +55,7 @@ class Searcher:
             tick()
             plan = self._plan(tick)
             self._suspension.working.set()
-            search = Search(self.kind.algorithms, plan, self.journal)
+            search = Search(plan.names or self.kind.algorithms, plan, self.journal, self.judge)
             self._take_in(tick)
             search.run(lambda: self._take_in(tick))
             self._take_in(tick)
@@ -79,6 +70,11 @@ class Searcher:
             return plan_table(self._table, self.examples, spec, self.clock, self._memory_mb)
         self._suspension.working.set()
         cache = Path(spec.cache) if spec.cache else self._checkpoint / "embeddings"
+        if spec.kind == TEXT_CLASSIFICATION:
+            # SciPy takes a second to import, which a table's budget should not pay for.
+            from noria_components.texts.plan import plan_text
+
+            return plan_text(self.examples, spec, self.clock, cache, self.journal.candidates, tick)
         return plan_embedded(self.kind, self._table, self.examples, spec, self.clock, cache, tick)
 
     def _take_in(self, tick: Callable[[], None]) -> None:

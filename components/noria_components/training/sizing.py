@@ -2,15 +2,27 @@
 
 from noria_components.training.examples import FOLDS
 
+RUNG_FACTOR = 4
+
 # How many feature cells, summed over the folds, a second of budget pays for.
 _CELLS_PER_S = 15_000
 # Past this many cells, one trial at a time uses every thread well, and needs less memory than several.
 _LARGE_CELLS = 5_000_000
 _MOST_WORKERS = 8
+_SMALLEST_SAMPLE = 2000
 
 
 def fold_count(budget_s: float, cells: int) -> int:
     return int(min(max(_CELLS_PER_S * budget_s / max(cells, 1), 1), FOLDS))
+
+
+def sample_sizes(budget_s: float, rows: int, cells_per_row: int) -> tuple[int, ...]:
+    """The rows that trials start on, the fewest first. None if the budget pays for a whole fold."""
+    sizes: list[int] = []
+    while rows * cells_per_row > 2 * _CELLS_PER_S * budget_s and rows // RUNG_FACTOR >= _SMALLEST_SAMPLE:
+        rows //= RUNG_FACTOR
+        sizes.insert(0, rows)
+    return tuple(sizes)
 
 
 def worker_count(threads: int, cells: int) -> int:

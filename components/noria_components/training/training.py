@@ -1,25 +1,32 @@
 """Trains a model on a table within a time budget."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from noria_components.algorithms.protocol import Data, Weights
+from noria_components.algorithms.protocol import Data
 from noria_components.labels.media_table import MEDIA_FOLDER
 from noria_components.runtime import load_model
 from noria_components.tables.table import Table
+from noria_components.training.answering import fit_answering
 from noria_components.training.diagnostics import diagnose
-from noria_components.training.ensemble import Ensemble, choose_ensemble
-from noria_components.training.evaluation import Answers, answer
+from noria_components.training.ensemble import choose_ensemble
+from noria_components.training.evaluation import Answers, answer, rows_of
+from noria_components.training.importance import importance_s, permutation_importance
+from noria_components.training.latency import latency_warnings, row_ms
+from noria_components.training.measure import Measure
 from noria_components.training.packing import write_model
 from noria_components.training.plots import draw_plots
-from noria_components.training.preprocessing import Prepared
 from noria_components.training.records import MemberSummary, Progress, Scores, TrainingResult, TrainingSpec
+from noria_components.training.reports import write_importance, write_leaderboard
 from noria_components.training.searcher import Searcher, Surroundings
 from noria_core.files import staged_folder, write_atomically
+
+_TIMED_ROWS = 50
 
 
 def train(
@@ -33,7 +40,7 @@ def train(
     started: float | None = None,
     media: Path = Path(MEDIA_FOLDER),
 ) -> TrainingResult:
-    """Write model/, plots/, diagnostics.json, trained_items.txt and, last, result.json under `outputs`.
+    """Write model/, plots/, the reports, diagnostics.json, trained_items.txt and, last, result.json.
 
     The budget counts from `started`, a reading of `time.monotonic`, or else from this call.
     `media` holds the files of a media table, each under its MD5.
@@ -47,27 +54,38 @@ def lead(
 ) -> TrainingResult:
     """`train` as shard 0 of a job. Raises `Suspended` when it has given way."""
     searcher = Searcher(table, items, spec, around)
-    kind, examples, journal = searcher.kind, searcher.examples, searcher.journal
+    judge, examples, journal = searcher.judge, searcher.examples, searcher.journal
     with searcher.searched(searcher.reporter.tick) as (plan, search):
         if searcher.team:
             searcher.team.dismiss()
-        ensemble = choose_ensemble(journal.candidates, plan.data, plan.members_us)
+        limited = spec.options.latency_ms is not None
+        ensemble = choose_ensemble(journal.candidates, plan.data, judge.loss, plan.members_us, limited)
         fitted = search.refit(ensemble.members, searcher.reporter.tick)
     around.suspension.closing.set()
 
-    write_model(outputs / "model", spec, examples, plan.inputs, plan.prepared, ensemble, fitted)
-    answers = answer(load_model(outputs / "model"), examples.test, spec.target)
-    diagnostics = diagnose(answers, _importance(plan.prepared, ensemble, fitted))
+    answering = fit_answering(ensemble.scores, plan.data, judge, examples.classes, spec.options.coverage)
+    prepared, written = plan.assemble(fitted, ensemble.weights) if plan.assemble else (plan.prepared, fitted)
+    write_model(outputs / "model", spec, examples, plan.inputs, prepared, ensemble, written, answering)
+    model = load_model(outputs / "model")
+    answers = answer(model, examples.test, spec.needed_target)
+    test = answers.scores(judge.measure)
+    warnings = [*examples.warnings, *plan.warnings, *search.warnings]
+    if test.metric != judge.metric:
+        warnings.append(f"{judge.metric} is undefined on the test rows, so {test.metric} takes its place.")
+    warnings += latency_warnings(model, examples.test, spec.options.latency_ms)
+    importance = permutation_importance(model, examples.test, answers, importance_s(spec.budget_s), spec.seed)
+    write_importance(outputs, importance)
+    diagnostics = diagnose(answers, importance.shares)
     write_atomically(outputs / "diagnostics.json", diagnostics.model_dump_json())
     with staged_folder(outputs / "plots") as folder:
-        draw_plots(folder, journal.trials, kind.metric, diagnostics)
+        draw_plots(folder, journal.trials, judge.metric, diagnostics)
     write_atomically(outputs / "trained_items.txt", "".join(f"{item}\n" for item in examples.items))
     searcher.reporter.report()
     result = TrainingResult(
         kind=spec.kind,
-        validation_loss=ensemble.loss,
-        test=answers.scores(),
-        baseline=_baseline(plan.data, answers),
+        validation_loss=answering.loss,
+        test=test,
+        baseline=_baseline(plan.data, answers, judge.measure),
         members=tuple(
             MemberSummary(algorithm=member.algorithm, weight=weight, trial=member.number)
             for member, weight in zip(ensemble.members, ensemble.weights, strict=True)
@@ -77,21 +95,15 @@ def lead(
         test_rows=len(examples.test),
         unlabelled_rows=examples.unlabelled,
         seconds=searcher.clock.elapsed_s,
-        warnings=(*examples.warnings, *search.warnings),
+        warnings=tuple(warnings),
     )
+    costs_us = {candidate.number: candidate.cost_us for candidate in journal.candidates}
+    measured_us = 1000 * row_ms(model, rows_of(examples.test.head(_TIMED_ROWS)))
+    write_leaderboard(outputs, result, judge.metric, costs_us, measured_us)
     write_atomically(outputs / "result.json", result.model_dump_json(indent=2))
     return result
 
 
-def _baseline(data: Data, answers: Answers) -> Scores:
-    guess = data.shares() if data.classes else data.target.mean(keepdims=True)
-    return Answers(answers.classes, answers.truth, np.tile(guess, (len(answers.truth), 1))).scores()
-
-
-def _importance(
-    prepared: Sequence[Prepared], ensemble: Ensemble, fitted: Sequence[Weights]
-) -> dict[str, float]:
-    shares = [weights.importance / (weights.importance.sum() or 1.0) for weights in fitted]
-    blend = np.average(shares, axis=0, weights=ensemble.weights)
-    parts = np.split(blend, np.cumsum([len(column.codes) for column in prepared])[:-1])
-    return {column.step.column: float(part.sum()) for column, part in zip(prepared, parts, strict=True)}
+def _baseline(data: Data, answers: Answers, measure: Measure) -> Scores:
+    guess = data.shares() if data.classes else (np.median if data.absolute else np.mean)(data.target)
+    return replace(answers, predicted=np.tile(guess, (len(answers.truth), 1))).scores(measure)

@@ -25,6 +25,7 @@ class Facts(Record):
     """What Optuna drew, each with its distribution as JSON."""
     loss: float
     seconds: float
+    pruned: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,12 +76,11 @@ def _arrays(fit: Fit) -> dict[str, Any]:
         "shape": shape.model_dump_json(),
         "scores": fit.scores,
         "content": np.frombuffer(weights.content, dtype=np.uint8),
-        "importance": weights.importance,
     }
 
 
 def _fit(saved: Any) -> Fit:
     shape = _Shape.model_validate_json(saved["shape"].item())
     content = saved["content"].tobytes()
-    weights = Weights(shape.format, content, shape.output, shape.cost_us, saved["importance"])
+    weights = Weights(shape.format, content, shape.output, shape.cost_us)
     return Fit(weights, saved["scores"], shape.rounds, shape.refit_s)

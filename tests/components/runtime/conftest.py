@@ -1,4 +1,4 @@
-"""One small trained model with every type of column, and with trees and a network among its members."""
+"""One small trained model with every type of column, and with every format among its members."""
 
 import numpy as np
 import pandas as pd
@@ -52,10 +52,8 @@ def folder(tmp_path_factory):
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OMP_NUM_THREADS", "1")
-        patch.setattr(search, "_MOST_TRIALS", 3)
-        patch.setattr(
-            training, "choose_ensemble", lambda trials, *_: Ensemble(trials, [0.5, 0.25, 0.25], 0.0)
-        )
+        patch.setattr(search, "_MOST_TRIALS", 5)
+        patch.setattr(training, "choose_ensemble", lambda trials, *_: Ensemble(trials, [0.2] * 5))
         items = assign_items(table, "outcome", spec.inputs)
         training.train(
             table, items, spec, outputs=folder, checkpoint=folder / "c", on_progress=lambda _: None

@@ -4,7 +4,9 @@ import pytest
 from sklearn import metrics
 
 from noria_components.runtime import load_model
+from noria_components.runtime.manifest import Decision
 from noria_components.training.evaluation import Answers, evaluate, rows_of
+from noria_components.training.measure import Measure
 
 
 def test_class_scores_match_scikit_learn():
@@ -14,10 +16,30 @@ def test_class_scores_match_scikit_learn():
         {
             "log_loss": metrics.log_loss(truth, predicted),
             "accuracy": metrics.accuracy_score(truth, predicted.argmax(axis=1)),
+            "balanced_accuracy": metrics.balanced_accuracy_score(truth, predicted.argmax(axis=1)),
+            "average_precision": metrics.average_precision_score(truth, predicted),
             "roc_auc": metrics.roc_auc_score(truth, predicted, multi_class="ovr"),
             "f1": metrics.f1_score(truth, predicted.argmax(axis=1), average="macro"),
         }
     )
+
+
+@pytest.mark.parametrize(("top", "precision"), [(1, 1), (2, 0.75), (0.5, 2 / 3), (1000, 0.5)])
+def test_rows_that_tie_at_the_top_k_count_in_proportion(top, precision):
+    chances = np.array([0.9, 0.6, 0.6, 0.3, 0.2, 0.1])
+    answers = Answers(("no", "yes"), np.array([1, 0, 1, 0, 0, 1]), np.column_stack((1 - chances, chances)))
+    values = answers.scores(Measure("lift_at_k", "yes", top)).values
+    assert (values["precision_at_k"], values["lift_at_k"]) == pytest.approx((precision, 2 * precision))
+    assert values["f1"] == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize("threshold", [None, 0.2, 0.7])
+def test_labels_are_chosen_as_the_runtime_chooses_them(threshold):
+    predicted = np.random.default_rng(0).dirichlet([1, 1, 1], 100)
+    decision = Decision(weights={"a": 3}, positive="b", threshold=threshold)
+    labels = Answers(("a", "b", "c"), np.zeros(100, int), predicted, decision).labels
+    rows = [dict(zip("abc", row, strict=True)) for row in predicted]
+    assert ["abc"[label] for label in labels] == [decision.label(row) for row in rows]
 
 
 def test_number_scores_leave_out_what_is_undefined():

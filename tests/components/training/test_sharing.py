@@ -16,7 +16,7 @@ from noria_components.training.searcher import Searcher, Surroundings
 from noria_components.training.team import Seat, Team
 
 DATA = Data(np.zeros((2, 1)), (0,), np.ones(2), 0, (np.arange(2),))
-FIT = Fit(Weights("trees", b"trees", Output(offset=(0,)), 1.0, np.ones(1)), np.zeros((2, 1)), 1)
+FIT = Fit(Weights("trees", b"trees", Output(offset=(0,)), 1.0), np.zeros((2, 1)), 1)
 STARTS = list(range(len(LightGBM.starts)))
 
 

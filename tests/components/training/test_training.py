@@ -18,12 +18,12 @@ def test_a_training_tries_every_algorithm_and_writes_its_outputs(task, run, fram
     frame.loc[:19, "y"] = None
     table, items, spec = task(frame)
     reports = []
-    result = run(table, items, spec, trials=3, plots=True, on_progress=reports.append)
+    result = run(table, items, spec, trials=6, plots=True, on_progress=reports.append)
 
-    assert [trial.algorithm for trial in result.trials] == ["lightgbm", "xgboost", "mlp"]
+    assert tuple(trial.algorithm for trial in result.trials) == CLASSIFICATION.algorithms
     assert result.warnings == ()
     assert result.test.loss < result.baseline.loss / 3
-    assert set(result.test.values) == {"log_loss", "accuracy", "roc_auc", "f1"}
+    assert set(result.test.values) == set(CLASSIFICATION.metrics)
     assert reports[-1].trials == result.trials
     assert result.validation_loss <= reports[-1].best == min(trial.score for trial in result.trials)
     assert TrainingResult.model_validate_json((tmp_path / "result.json").read_bytes()) == result
@@ -32,7 +32,7 @@ def test_a_training_tries_every_algorithm_and_writes_its_outputs(task, run, fram
     assert (tmp_path / "trained_items.txt").read_text().split() == items["item"][learnt].tolist()
     assert (result.train_rows, result.test_rows) == (learnt.sum(), 280 - learnt.sum())
     assert result.unlabelled_rows == 20
-    assert evaluate(load_model(tmp_path / "model"), frame[items["split"] == "test"], "y") == result.test
+    assert evaluate(load_model(tmp_path / "model"), frame[~learnt], "y", like=result.test) == result.test
     drawn = {file.stem for file in (tmp_path / "plots").glob("*.png")}
     assert drawn == {"search_history", "feature_importance", "confusion_matrix"}
 
@@ -52,9 +52,8 @@ def test_regression_uses_the_parts_and_the_trend_of_a_date(task, run, tmp_path):
     frame = pd.DataFrame({"day": days, "y": np.arange(500) / 10 - 50.0 * (days.day_of_week > 4)})
     result = run(*task(frame), plots=True)
     assert result.test.values["r2"] > 0.98 > 0.01 > result.baseline.values["r2"]
-    assert load_model(tmp_path / "model").predict([{"day": 20230701}]) == [
-        {"value": pytest.approx(-32, abs=4)}
-    ]
+    [answer] = load_model(tmp_path / "model").predict([{"day": 20230701}])
+    assert answer["lower"] < answer["value"] == pytest.approx(-32, abs=4)
     assert (tmp_path / "plots/residuals.png").is_file()
 
 
@@ -88,7 +87,7 @@ def test_rare_classes_are_kept_even_when_all_their_rows_are_test_rows(task, run,
     split = task(frame)[1]["split"]
     frame.loc[split.eq("test").idxmax(), "y"] = "None"
     frame.loc[split.eq("train").idxmax(), "y"] = "007"
-    result = run(*task(frame), trials=3, plots=True)
+    result = run(*task(frame), trials=6, plots=True)
     model = load_model(tmp_path / "model")
     assert model.manifest.classes == ("007", "None", "no", "yes")
     assert model.predict([model.manifest.example])[0]["probabilities"]["None"] > 0
