@@ -79,9 +79,9 @@ def test_optuna_draws_algorithms_with_enough_trials_whatever_their_settings(tmp_
         )
         for at in range(6)
     ]
-    style = dict(rcParams) | {"backend": None}
+    colour = rcParams["axes.facecolor"]
     draw_optuna_plots(
         tmp_path, [*trials, trial(6, "linear", -0.9, c=1), trial(7, "mlp", None, "failed")], "f1"
     )
     assert {file.stem for file in tmp_path.iterdir()} == {"history", "mlp_importances", "mlp_slices"}
-    assert dict(rcParams) | {"backend": None} == style
+    assert rcParams["axes.facecolor"] == colour

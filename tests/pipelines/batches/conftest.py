@@ -35,9 +35,9 @@ def finished(context, batch):
     return results.result_file(context, batch.id)[0].read_bytes().decode()
 
 
-def printed(context, listing, file, keep=(), **options):
+def printed(context, listing, file, keep=(), intervals=False, **options):
     """What `noria predict` gives."""
-    lines = list(predict_file(live_folder(context, listing), file, ReadOptions(**options), keep))
+    lines = list(predict_file(live_folder(context, listing), file, ReadOptions(**options), keep, intervals))
     write_lines(text := io.StringIO(), lines[0], lines, as_json=False)
     return text.getvalue()
 
