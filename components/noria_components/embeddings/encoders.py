@@ -11,11 +11,13 @@ NETWORK_FILE, TOKENIZER_FILE = "encoder.onnx", "tokenizer.json"
 class TextEncoder:
     name: str  # On the Hugging Face hub.
     tokens: int  # The most that it reads of a text.
-    cost_us: float  # A short text, on one core.
+    cost_us: float  # A short text alone, on one core.
+    token_us: float  # One token among many, on one core.
+    quantised: bool = False  # Whether it multiplies in 8 bits, which halves its time on a CPU.
 
     sources = ("config.json", "model.safetensors", TOKENIZER_FILE)
 
-    def step(self, column: str) -> EmbeddingStep:
+    def step(self, column: str) -> TextEmbeddingStep:
         return TextEmbeddingStep(
             column=column,
             encoder=self.name,
@@ -39,7 +41,10 @@ class ImageEncoder:
 
 Encoder = TextEncoder | ImageEncoder
 
-ENGLISH = TextEncoder("sentence-transformers/all-MiniLM-L6-v2", 256, 8_000)
-MULTILINGUAL = TextEncoder("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 128, 13_000)
+ENGLISH = TextEncoder("sentence-transformers/all-MiniLM-L6-v2", 256, 8_000, 400)
+MULTILINGUAL = TextEncoder("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 128, 13_000, 800)
+LARGE_ENGLISH = TextEncoder("sentence-transformers/all-mpnet-base-v2", 256, 30_000, 1_400, quantised=True)
+LARGE_CHINESE = TextEncoder("google-bert/bert-base-chinese", 256, 30_000, 1_400, quantised=True)
+TEXT_ENCODERS = {one.name: one for one in (ENGLISH, MULTILINGUAL, LARGE_ENGLISH, LARGE_CHINESE)}
 THUMBNAILS = ImageEncoder("timm/resnet18.a1_in1k", 128, 20_000)
 PHOTOS = ImageEncoder(THUMBNAILS.name, 224, 44_000)

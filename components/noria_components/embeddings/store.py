@@ -2,19 +2,20 @@
 
 import hashlib
 import os
+import shutil
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from noria_components.embeddings.encoders import Encoder
+from noria_components.embeddings.encoders import NETWORK_FILE, TOKENIZER_FILE, Encoder, TextEncoder
 from noria_core.errors import Refusal
 from noria_core.files import staged_folder
 
 FOLDER_VARIABLE = "NORIA_ENCODERS"
 
 # Raise it when an export computes something else than before.
-_EXPORT_VERSION = 1
+_EXPORT_VERSION = 2
 
 
 def encoder_files(encoder: Encoder) -> dict[str, bytes]:
@@ -31,18 +32,34 @@ def exported(encoder: Encoder) -> Path:
     try:
         with FileLock(f"{folder}.lock"):
             if not folder.exists():
-                source = own or _download(encoder)
-                # torch takes seconds to import, and only this first time needs it.
-                from noria_components.embeddings.export import export
-
+                source = published(encoder)
                 with staged_folder(folder) as draft:
-                    export(encoder, source, draft)
+                    _export(encoder, source, draft)
     except OSError as error:
         raise Refusal(
             f"{encoder.name} cannot be kept in {folder.parent}: {error.strerror or error}. "
             "Make room there, or name another folder with XDG_CACHE_HOME."
         ) from error
     return folder
+
+
+def published(encoder: Encoder) -> Path:
+    """The folder with the files that its makers published."""
+    return _own_folder(encoder) or _download(encoder)
+
+
+def _export(encoder: Encoder, source: Path, folder: Path) -> None:
+    # ONNX and torch are slow to import, and only this first time needs them.
+    if isinstance(encoder, TextEncoder):
+        from noria_components.embeddings.bert import read_bert
+        from noria_components.embeddings.bert_graph import bert_graph
+
+        shutil.copyfile(source / TOKENIZER_FILE, folder / TOKENIZER_FILE)
+        (folder / NETWORK_FILE).write_bytes(bert_graph(read_bert(source, encoder.tokens), encoder.quantised))
+    else:
+        from noria_components.embeddings.export import export_images
+
+        export_images(source, folder / NETWORK_FILE)
 
 
 def _own_folder(encoder: Encoder) -> Path | None:

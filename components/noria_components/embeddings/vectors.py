@@ -25,15 +25,22 @@ def embed(
     files: Mapping[str, bytes],
     cache: Path,
     tick: Callable[[], None] = lambda: None,
+    before: Callable[[Embedder, Sequence[Item]], None] | None = None,
 ) -> Vectors:
-    """A row for each item. `tick` is called often. If it raises, all work is kept; after a kill, most."""
+    """A row for each item. `tick` is called often. If it raises, all work is kept; after a kill, most.
+
+    `before` is shown the items that are not in the cache, even if there are none, and may raise.
+    """
     keys = [_key(item) for item in items]
     by_key = dict(zip(keys, items, strict=True))
     stored = VectorCache(cache / _encoder_key(step, files))
     vectors = stored.read(by_key)
     # In order of length, so that texts which can share a batch lie together.
-    if missing := sorted((key for key in by_key if key not in vectors), key=lambda k: len(str(by_key[k]))):
+    missing = sorted((key for key in by_key if key not in vectors), key=lambda key: len(str(by_key[key])))
+    if missing or before:
         embedder = Embedder(step, files)
+        if before:
+            before(embedder, [by_key[key] for key in missing])
         for start in range(0, len(missing), _ITEMS_PER_FILE):
             computed: dict[str, Vectors] = {}
             try:

@@ -32,7 +32,7 @@ class Embedder:
         self._session = _open_session(files[step.network], gpu_memory_mb)
         self.on_gpu = _CUDA in self._session.get_providers()
         self.prepare: Callable[[object], NDArray[Any]] = (
-            _Tokens(files[step.tokenizer], step.tokens, na)
+            Tokens(files[step.tokenizer], step.tokens, na)
             if isinstance(step, TextEmbeddingStep)
             else partial(_pixels, side=step.side)
         )
@@ -87,7 +87,7 @@ def providers(offered: Sequence[str], gpu_memory_mb: int) -> list[tuple[str, dic
     return [*first, ("CPUExecutionProvider", {})]
 
 
-class _Tokens:
+class Tokens:
     def __init__(self, tokenizer: bytes, most: int, na: frozenset[str]) -> None:
         from tokenizers import Tokenizer
 

@@ -25,6 +25,12 @@ def test_training_sees_the_vectors_that_the_runtime_computes(files, tmp_path):
         assert vector == pytest.approx(alone(text), abs=1e-5)
 
 
+def test_the_graph_computes_what_transformers_does_from_the_same_weights(files):
+    assert Embedder(STEP, files)("a red car")[:4] == pytest.approx(
+        [-0.0401, 0.0325, -0.0595, 0.0584], abs=2e-4
+    )
+
+
 def test_a_text_is_embedded_once_unless_its_cache_is_damaged(files, tmp_path, monkeypatch):
     first = vectors.embed(TEXTS, STEP, files, tmp_path)
     with monkeypatch.context() as patch:
