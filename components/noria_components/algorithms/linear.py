@@ -37,10 +37,10 @@ class LinearHead:
             np.mean([one.weight for one in heads], axis=0), np.mean([one.bias for one in heads], axis=0)
         )
         refit_s = 1.3 * (time.monotonic() - started) / len(heads)
-        return Fit(_weights(mean, factor), _scores(logits) * factor, rounds=1, refit_s=refit_s)
+        return Fit(head_weights(mean, factor), outputs_of(logits) * factor, rounds=1, refit_s=refit_s)
 
     def refit(self, params: Params, data: Data, fit: Fit, time_is_up: Alarm) -> Weights:
-        return _weights(_fit(params, data, np.arange(len(data.target))), fit.weights.output.scale)
+        return head_weights(_fit(params, data, np.arange(len(data.target))), fit.weights.output.scale)
 
 
 def _fit(params: Params, data: Data, rows: Rows) -> Head:
@@ -48,13 +48,13 @@ def _fit(params: Params, data: Data, rows: Rows) -> Head:
     return fit_head(data.features[rows], data.target[rows], data.classes, *settings)
 
 
-def _scores(columns: np.ndarray) -> Matrix:
+def outputs_of(columns: np.ndarray) -> Matrix:
     """The runtime takes one logit for two classes."""
     return (columns[:, 1:] - columns[:, :1] if columns.shape[1] == 2 else columns).astype(np.float64)
 
 
-def _weights(head: Head, factor: float) -> Weights:
-    weight, file = _scores(head.weight), io.BytesIO()
+def head_weights(head: Head, factor: float) -> Weights:
+    weight, file = outputs_of(head.weight), io.BytesIO()
     np.save(file, weight, allow_pickle=False)
-    output = Output(offset=tuple(_scores(head.bias[None])[0] * factor), scale=factor)
-    return Weights("linear", file.getvalue(), output, 1 + weight.size / 4000, np.abs(weight).sum(axis=1))
+    output = Output(offset=tuple(outputs_of(head.bias[None])[0] * factor), scale=factor)
+    return Weights("linear", file.getvalue(), output, 1 + weight.size / 4000)

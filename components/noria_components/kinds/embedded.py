@@ -10,6 +10,7 @@ import pandas as pd
 from noria_components.embeddings.encoders import Encoder
 from noria_components.tables.schema import ColumnType, Goal, Problem
 from noria_components.tables.table import Table
+from noria_components.training.measure import CLASS_METRICS
 from noria_core.errors import Refusal
 from noria_core.extensions import load_extension
 
@@ -31,9 +32,15 @@ class EmbeddedKind:
     # From the table, the subject's column and the media folder: each row's text or path, or else null.
     read_items: Callable[[pd.DataFrame, str, Path], pd.Series]
     choose_encoder: Callable[[pd.DataFrame, str], Encoder]
-    metric: str = "log_loss"
-    has_classes: bool = True
     algorithms: tuple[str, ...] = ("linear",)
+    # The fields of `Options` that it takes.
+    options: tuple[str, ...] = ("metric", "positive", "top", "class_weights", "threshold")
+    metrics: tuple[str, ...] = CLASS_METRICS
+    has_classes: bool = True
+
+    @property
+    def metric(self) -> str:
+        return self.metrics[0]
 
 
 @functools.cache

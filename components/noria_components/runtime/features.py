@@ -13,7 +13,16 @@ from zlib import crc32
 import numpy as np
 
 from noria_components.runtime.embedding import Embedder
-from noria_components.runtime.manifest import CategoryStep, DateStep, Matrix, NumberStep, Step, TextStep
+from noria_components.runtime.manifest import (
+    CategoryStep,
+    DateStep,
+    Matrix,
+    NgramStep,
+    NumberStep,
+    Step,
+    TextStep,
+)
+from noria_components.runtime.ngrams import NgramEncoder
 from noria_components.runtime.values import USUAL_NA, read_moment, read_number, read_text
 
 TEXT_CHARACTERS = 2000
@@ -136,6 +145,8 @@ def make_encoder(
         return CategoryEncoder(step, _array(files[step.scores]) if step.scores else None, na)
     if isinstance(step, TextStep):
         return TextEncoder(_array(files[step.scores]), na)
+    if isinstance(step, NgramStep):
+        return NgramEncoder(files[step.table], na)
     return Embedder(step, files, na, gpu_memory_mb)
 
 

@@ -4,6 +4,8 @@ import reprlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from noria_components.runtime.embedding import Embedder
 from noria_components.runtime.features import CategoryEncoder, NumberEncoder, Unseen, make_encoder
 from noria_components.runtime.manifest import Manifest
@@ -23,8 +25,7 @@ class RowEncoder:
             (step.column, make_encoder(step, files, na, gpu_memory_mb)) for step in manifest.preprocessing
         ]
         self.on_gpu = any(isinstance(encode, Embedder) and encode.on_gpu for _, encode in self._encoders)
-        first = self._encoders[0][1] if len(self._encoders) == 1 else None
-        self._embedder = first if isinstance(first, Embedder) else None
+        self._embeds = manifest.embeds
         self._steps = [
             (
                 column,
@@ -37,8 +38,8 @@ class RowEncoder:
 
     def encode(self, rows: Rows, before: int, novel: list[str]) -> list[float]:
         """Flat, row after row. `before` rows came earlier. `novel` gets each unseen category's column."""
-        if self._embedder:
-            return self._embed(self._embedder, rows, before)
+        if self._embeds:
+            return self._embed(rows, before)
         features: list[float] = []
         for number, row in enumerate(rows, before + 1):
             if type(row) is not dict and not isinstance(row, Mapping):
@@ -59,17 +60,22 @@ class RowEncoder:
                 raise self._refusal(row, number, column, error) from None
         return features
 
-    def _embed(self, embedder: Embedder, rows: Rows, before: int) -> list[float]:
-        """Every cell is read first, so a bad one is refused before the encoder has run on any."""
-        column, prepared = self._encoders[0][0], []
+    def _embed(self, rows: Rows, before: int) -> list[float]:
+        """Every cell is read first, so a bad one is refused before an encoder has run on any."""
+        read: list[list[Any]] = [[] for _ in self._encoders]
         for number, row in enumerate(rows, before + 1):
             if not isinstance(row, Mapping):
                 raise _shapeless(row, number)
-            try:
-                prepared.append(embedder.prepare(row[column]))
-            except (KeyError, ValueError) as error:
-                raise self._refusal(row, number, column, error) from None
-        features: list[float] = embedder.embed(prepared, _GPU_BATCH if self.on_gpu else 1).ravel().tolist()
+            for (column, encode), cells in zip(self._encoders, read, strict=True):
+                try:
+                    cells.append((encode.prepare if isinstance(encode, Embedder) else encode)(row[column]))
+                except (KeyError, ValueError) as error:
+                    raise self._refusal(row, number, column, error) from None
+        parts = [
+            encode.embed(cells, _GPU_BATCH if self.on_gpu else 1) if isinstance(encode, Embedder) else cells
+            for (_, encode), cells in zip(self._encoders, read, strict=True)
+        ]
+        features: list[float] = np.hstack(parts).ravel().tolist()
         return features
 
     def widths(self, row: Mapping[str, Any]) -> list[int]:
@@ -78,7 +84,7 @@ class RowEncoder:
 
     def _refusal(self, row: Mapping[str, Any], number: int, column: str, error: Exception) -> InputError:
         if isinstance(error, KeyError):
-            names = ", ".join(f'"{name}"' for name, _ in self._encoders if name not in row)
+            names = ", ".join(f'"{name}"' for name in dict(self._encoders) if name not in row)
             fix = "Send the image in base64" if self._takes_images else "Send null for an unknown value"
             return InputError(f"Row {number} has no column {names}. {fix}.")
         cell = "the file" if isinstance(row[column], bytes) else reprlib.repr(row[column])

@@ -27,17 +27,17 @@ class Ngrams(Learner):
         super().__init__(corpus)
         self._matrix, self._encoder = matrix, frozen.encoder if frozen else None
         self._vectors = frozen.vectors if frozen else np.empty((len(corpus.texts), 0), np.float32)
-        share: Params = {"vector_share": 0.7} if frozen else {}
-        self.starts = ({"rate": 8.0, "epochs": 6, "dropout": 0.3, **share},)
+        share: Params = {"vector_share": 1.0} if frozen else {}
+        self.starts = ({"rate": 2.0, "epochs": 8, "dropout": 0.3, **share},)
 
     def suggest(self, trial: Trial, data: Data) -> Params:
         params: Params = {
-            "rate": trial.suggest_float("rate", 1.0, 30.0, log=True),
-            "epochs": trial.suggest_int("epochs", 3, 15, log=True),
+            "rate": trial.suggest_float("rate", 0.5, 8.0, log=True),
+            "epochs": trial.suggest_int("epochs", 4, 20, log=True),
             "dropout": trial.suggest_float("dropout", 0.0, 0.7),
         }
         if self._encoder:
-            params["vector_share"] = trial.suggest_float("vector_share", 0.2, 2.0, log=True)
+            params["vector_share"] = trial.suggest_float("vector_share", 0.3, 3.0, log=True)
         return params
 
     def learn(

@@ -10,6 +10,8 @@ from noria_components.algorithms.logistic import Floats, Head, Labels, softmax
 from noria_components.algorithms.protocol import Rows
 
 _BATCH, _LEAST_BATCHES = 128, 8
+# The value of the constant feature, whose weights give the bias.
+_BIAS = 0.3
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,6 @@ class Descent:
     dropout: float  # With the few epochs, this does the work of a penalty.
     dense_share: float = 0.0  # The length of a row's dense part. Its sparse part has the length 1.
     seed: int = 0
-    floor: float = 1.0
 
 
 def fit_sparse(
@@ -34,7 +35,7 @@ def fit_sparse(
     """AdaGrad, which touches only the features of each batch. Gives the sparse weights, and the rest."""
     random, centre = np.random.default_rng(descent.seed), dense.mean(axis=0)
     factor = descent.dense_share / (float(dense.var(axis=0).sum()) ** 0.5 or 1.0)
-    dense = np.column_stack(((dense - centre) * factor, np.full(len(dense), 0.3))).astype(np.float32)
+    dense = np.column_stack(((dense - centre) * factor, np.full(len(dense), _BIAS))).astype(np.float32)
     table, head = (_Block(part.shape[1], classes, descent) for part in (sparse, dense))
     for rows in _batches(known, descent.epochs, random):
         batch = sparse[rows]
@@ -48,14 +49,14 @@ def fit_sparse(
         if time_is_up():
             break
     weight = head.weight[:-1] * factor
-    return table.weight, Head(weight, 0.3 * head.weight[-1] - centre @ weight)
+    return table.weight, Head(weight, _BIAS * head.weight[-1] - centre @ weight)
 
 
 class _Block:
     def __init__(self, features: int, classes: int, descent: Descent) -> None:
         self.weight = np.zeros((features, classes), np.float32)
         # Starting above 0 keeps a rare n-gram from taking a large first step.
-        self._squares, self._rate = np.full(features, descent.floor, np.float32), descent.rate
+        self._squares, self._rate = np.ones(features, np.float32), descent.rate
 
     def step(self, features: Rows | slice, gradient: Floats) -> None:
         self._squares[features] += np.einsum("ij,ij->i", gradient, gradient)

@@ -26,8 +26,10 @@ class Clock:
     def stopped(self) -> Iterator[None]:
         """For what is done once on a machine, such as a download."""
         began = time.monotonic()
-        yield
-        self._zero += time.monotonic() - began
+        try:
+            yield
+        finally:
+            self._zero += time.monotonic() - began
 
     def save(self) -> None:
         write_atomically(self._file, repr(self.elapsed_s))

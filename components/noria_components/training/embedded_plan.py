@@ -1,4 +1,4 @@
-"""Plans a search for a linear head on the embeddings of texts or images."""
+"""Plans a search for a linear head on the embeddings of images."""
 
 import time
 from collections.abc import Callable
@@ -26,6 +26,10 @@ _ENOUGH_HELD_OUT = 1500
 _LEAST_SHARE = 0.15
 
 
+def fold_count(rows: int) -> int:
+    return min(FOLDS, 1 + FOLDS * _ENOUGH_HELD_OUT // rows)
+
+
 def plan_embedded(
     kind: EmbeddedKind,
     table: Table,
@@ -44,10 +48,18 @@ def plan_embedded(
         step, files = encoder.step(column.name), encoder_files(encoder)
     vectors = embed(examples.train[column.name].tolist(), step, files, cache, tick)
     prepared = Prepared(step, vectors.astype(np.float64), encoder.cost_us, files)
-    wanted = min(FOLDS, 1 + FOLDS * _ENOUGH_HELD_OUT // len(vectors))
-    folds = tuple(np.flatnonzero(examples.fold == number) for number in np.unique(examples.fold)[:wanted])
+    folds = examples.folds(fold_count(len(vectors)))
     classes, threads = len(examples.classes), thread_count()
-    data = Data(prepared.features, prepared.codes, examples.target, classes, folds, spec.seed, threads)
+    data = Data(
+        prepared.features,
+        prepared.codes,
+        examples.target,
+        classes,
+        folds,
+        spec.seed,
+        threads,
+        age=examples.age,
+    )
     deadline = max(
         clock.deadline(closing_s(spec.budget_s, len(examples.test), encoder.cost_us)),
         time.monotonic() + _LEAST_SHARE * spec.budget_s,

@@ -1,7 +1,14 @@
 import pandas as pd
 import pytest
 
-from noria_components.embeddings.encoders import ENGLISH, MULTILINGUAL, PHOTOS, THUMBNAILS
+from noria_components.embeddings.encoders import (
+    ENGLISH,
+    LARGE_CHINESE,
+    LARGE_ENGLISH,
+    MULTILINGUAL,
+    PHOTOS,
+    THUMBNAILS,
+)
 from noria_components.kinds import images, texts
 from noria_components.labels.answers import of_class
 from noria_components.labels.exchange import LabelledItem, LabelSet, Media
@@ -58,15 +65,18 @@ def test_a_table_of_numbers_is_refused(read, kind, cause):
 
 
 @pytest.mark.parametrize(
-    ("cells", "encoder"),
+    ("cells", "encoders"),
     [
-        (["It’s £5 😀", "where is my card", None], ENGLISH),
-        (["我的卡丢了", "where is my card"], MULTILINGUAL),
-        (["où est ma carte"], MULTILINGUAL),
+        (["It’s £5 😀", "where is my card", None], (LARGE_ENGLISH, ENGLISH)),
+        (["我的卡丢了", "5G信号差", ""], (LARGE_CHINESE, MULTILINGUAL)),
+        (["財布を落とした"], (MULTILINGUAL,)),
+        (["我的卡丢了", "where is my card"], (MULTILINGUAL,)),
+        (["où est ma carte"], (MULTILINGUAL,)),
     ],
 )
-def test_the_script_chooses_the_text_encoder(cells, encoder):
-    assert texts.choose_encoder(pd.DataFrame({"text": cells}), "text") == encoder
+def test_the_script_chooses_the_text_encoders(cells, encoders):
+    assert texts.encoders_for(cells) == encoders
+    assert texts.choose_encoder(pd.DataFrame({"text": cells}), "text") == encoders[-1]
 
 
 @pytest.mark.parametrize(("side", "encoder"), [(64, THUMBNAILS), (640, PHOTOS)])
