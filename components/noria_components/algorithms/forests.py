@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from optuna import Trial
+from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 
 from noria_components.algorithms.calibration import calibrate
@@ -71,7 +72,7 @@ class ExtraTrees:
         random, smallest = np.random.default_rng(data.seed), int(params["min_samples_leaf"])
         features, labels = _single(data.features[rows]), _labels(data, rows)
         most_leaves = max(64, min(_MOST_LEAVES, _MOST_VALUES // (data.classes or 1)))
-        count = min(len(rows), _MOST_ROWS)
+        count, has_gaps = min(len(rows), _MOST_ROWS), bool(np.isnan(features).any())
         learner = DecisionTreeRegressor(
             splitter=self._splitter,
             max_features=math.ceil(min(len(data.codes), 64) * float(params["feature_fraction"])),
@@ -82,7 +83,10 @@ class ExtraTrees:
             whole = self._splitter == "random" and count == len(rows)
             drawn = np.arange(count) if whole else random.integers(len(rows), size=count)
             learner.random_state = int(random.integers(2**31))
-            yield learner.fit(features[drawn], labels[drawn]).tree_
+            # Checking takes as long as a small tree, but it is what finds the missing values.
+            with config_context(skip_parameter_validation=True):
+                learner.fit(features[drawn], labels[drawn], check_input=has_gaps)
+            yield learner.tree_
 
 
 class RandomForest(ExtraTrees):

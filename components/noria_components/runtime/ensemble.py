@@ -8,6 +8,7 @@ from noria_components.runtime.forest import Forest
 from noria_components.runtime.linear import Linear
 from noria_components.runtime.manifest import Member
 from noria_components.runtime.network import Network
+from noria_components.runtime.recall import Recall
 from noria_components.runtime.trees import Trees
 
 Weights = Callable[["array[float]", int], list[float]]
@@ -23,7 +24,10 @@ _LARGEST_EXPONENT = 700.0
 
 
 class Ensemble:
-    def __init__(self, members: Sequence[Member], files: Mapping[str, bytes]) -> None:
+    def __init__(
+        self, members: Sequence[Member], files: Mapping[str, bytes], recall: str | None = None
+    ) -> None:
+        self._recall = Recall(files[recall]) if recall else None
         self._first, *self._others = (_weighted(member, files[member.file]) for member in members)
 
     def scores(self, features: "array[float]", rows: int) -> list[float]:
@@ -31,6 +35,8 @@ class Ensemble:
         scores = self._first(features, rows)
         for member in self._others:
             scores = [score + more for score, more in zip(scores, member(features, rows), strict=True)]
+        if self._recall:
+            self._recall.overwrite(scores, features, rows)
         return scores
 
 

@@ -180,6 +180,7 @@ class Manifest(Record):
     )
     preprocessing: tuple[Step, ...] = ()
     members: tuple[Member, ...] = ()
+    recall: FileName | None = Field(None, description="Scores for rows that repeat a training row.")
     calibration: Calibration = Calibration()
     decision: Decision | None = None
     interval: Interval | None = None

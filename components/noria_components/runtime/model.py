@@ -48,7 +48,7 @@ class Model:
             return
         self._answers = answering(manifest)
         self._encoder = RowEncoder(manifest, files, gpu_memory_mb)
-        self._ensemble = Ensemble(manifest.members, files)
+        self._ensemble = Ensemble(manifest.members, files, manifest.recall)
         self.on_gpu = self._encoder.on_gpu
 
     def predict(self, rows: Rows, unseen: Counter[str] | None = None) -> list[Answer]:

@@ -25,6 +25,7 @@ from noria_components.training.records import TrainingSpec
 from noria_core.files import staged_folder
 
 _SUFFIXES = {"trees": "txt", "forest": "npz", "network": "npz", "linear": "npy"}
+_RECALL_FILE = "recall.npz"
 # A PNG of one grey pixel.
 _IMAGE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg=="
 
@@ -69,8 +70,13 @@ def write_model(
         calibration=answering.calibration,
         decision=answering.decision,
         interval=answering.interval,
-        files={name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
+        recall=_RECALL_FILE if answering.repeats else None,
+        files={},
     )
+    if answering.repeats:
+        files[_RECALL_FILE] = answering.repeats.file(examples.train, manifest, files)
+    digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    manifest = manifest.model_copy(update={"files": digests})
     with staged_folder(folder) as draft:
         for name, content in files.items():
             (draft / name).write_bytes(content)

@@ -63,7 +63,7 @@ def lead(
         fitted = search.refit(ensemble.members, searcher.reporter.tick)
     around.suspension.closing.set()
 
-    answering = fit_answering(ensemble.scores, plan.data, judge, examples.classes, spec.options.coverage)
+    answering = fit_answering(ensemble.scores, plan, judge, examples, spec)
     prepared, written = plan.assemble(fitted, ensemble.weights) if plan.assemble else (plan.prepared, fitted)
     write_model(outputs / "model", spec, examples, plan.inputs, prepared, ensemble, written, answering)
     model = load_model(outputs / "model")

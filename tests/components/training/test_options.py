@@ -129,3 +129,15 @@ def test_calibration_undoes_overconfidence_and_bias(logits):
     labels = (random(1).random((6000, 1)) > chances.cumsum(axis=1)).sum(axis=1)
     bold = 3 * true + np.arange(1, logits + 1)
     assert np.abs(probabilities_of(calibrate(bold, labels).apply(bold)) - chances).mean() < 0.015
+
+
+@pytest.mark.parametrize("targets", [["a", "b"], ["a", "b", "c"], [1.0, 5.0]])
+def test_a_repeat_is_answered_from_its_copies_only_where_copies_agree(linear, task, targets):
+    once = pd.DataFrame({"x": random(0).random(200), "y": random(1).choice(targets, 200)})
+    twice = pd.concat([once, once], ignore_index=True)
+    result, model = linear(twice)
+    learnt = once[task(once)[1]["split"] == "train"]
+    answers = model.predict([{"x": x} for x in learnt["x"]])
+    assert [answer.get("label", answer.get("value")) for answer in answers] == learnt["y"].tolist()
+    assert result.test.loss > 0.9 * result.baseline.loss
+    assert linear(twice.assign(y=random(2).choice(targets, 400)))[1].manifest.recall is None
