@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-UNCHECKED = {"timm", "transformers"}
+UNCHECKED = {"timm"}
 
 
 def test_the_source_names_no_module_that_mypy_skips():

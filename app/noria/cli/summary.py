@@ -4,7 +4,7 @@ import typer
 from rich.console import Console
 from rich.table import Column, Table
 
-from noria_components.tables.wording import printable
+from noria_components.tables.wording import counted, printable
 from noria_components.training.records import Diagnostics, TrainingResult
 
 
@@ -24,9 +24,8 @@ def print_scores(result: TrainingResult) -> None:
         scores.add_row(name, f"{value:.4f}", "" if baseline is None else f"{baseline:.4f}")
     Console(highlight=False).print("", scores, "")
     members = ", ".join(f"{member.algorithm} {member.weight:.0%}" for member in result.members)
-    typer.echo(
-        f"Trained on {result.train_rows:,} rows, in {len(result.trials):,} trials. The model: {members}."
-    )
+    trials = counted(len(result.trials), "trial")
+    typer.echo(f"Trained on {result.train_rows:,} rows, in {trials}. The model: {members}.")
     if result.unlabelled_rows:
         typer.echo(f"Left out {result.unlabelled_rows:,} rows without a target.")
     for warning in result.warnings:

@@ -54,7 +54,7 @@ def require_roles(kind: Traits, goal: Goal) -> None:
 
 def require_plain_split(goal: Goal, test: Path | None) -> None:
     if test or any(getattr(goal, role) for role in ROLES):
-        raise Refusal("--time, --group, --series and --test are for tables, and these are files.")
+        raise Refusal("Only tables take --time, --group, --series and --test, and these are files.")
 
 
 def require_options(kind: Traits, options: Options, *, label: bool = False) -> None:

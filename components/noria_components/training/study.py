@@ -118,7 +118,7 @@ class Study:
         if not self.ranked:
             raise NoriaError(" ".join(["No trial gave a model.", *self.warnings]))
         if untried := [one.name for one in allowed if not self._of(one)]:
-            self.warnings.append(f"The budget was too short to try {' and '.join(untried)}.")
+            self.warnings.append(f"The budget was too short to try {', '.join(untried)}.")
         return self.ranked
 
     def save_model(self, outputs: Path, manifest: Manifest, files: Mapping[str, bytes]) -> Model:
