@@ -78,7 +78,7 @@ def train(outputs, frame, kind, target=None, series=None, *, trials=3, plots=Fal
         {"item": map(str, range(len(frame))), "split": np.where(places > 0.85, "test", "train")}
     )
     spec = TrainingSpec(
-        **goal.model_dump(exclude={"drop"}),
+        **goal.model_dump(include={"kind", "target", "time", "series"}),
         inputs=found.inputs,
         budget_s=600,
         sensitive=sensitive,

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from noria_components.runtime.cadence import Integers
 from noria_components.runtime.manifest import Matrix
 
-_ROW_KINDS = ("extreme", "mismatch", "scatter")
+_ROW_KINDS = ("extreme", "mismatch", "scatter", "stretch")
 _STRETCH_KINDS = ("spike", "shift", "burst", "freeze", "misplaced")
 _SCORED_ROWS = 8
 _LONGEST = 200
@@ -23,11 +23,13 @@ def planted_rows(
     """Spoilt copies of rows, the place of each one's original, and its kind.
 
     extreme: one number lies far out, or one category is any of its levels. mismatch: half of the cells come
-    from other rows. scatter: every cell is drawn evenly from its column's range.
+    from other rows. scatter: every cell is drawn evenly from its column's range. stretch: all numbers lie
+    farther from their medians by one factor.
     """
     random = np.random.default_rng(seed)
     origins, kinds = np.resize(random.permutation(len(frame)), count), np.resize(_ROW_KINDS, count)
     struck, columns = random.integers(frame.shape[1], size=count), {}
+    factors = random.uniform(1.5, 3, count)
     for place, (name, column) in enumerate(frame.items()):
         values = column.to_numpy()
         borrowed = (kinds == "mismatch") & ((random.random(count) < 0.5) | (struck == place))
@@ -36,6 +38,11 @@ def planted_rows(
         cells = np.where(
             kinds == "scatter", even, np.where((kinds == "extreme") & (struck == place), far, cells)
         )
+        if column.dtype.kind == "f":
+            middle = column.median()
+            cells = np.where(
+                kinds == "stretch", middle + (cells.clip(-1e100, 1e100) - middle) * factors, cells
+            )
         columns[name] = pd.Series(cells, dtype=column.dtype)
     return pd.DataFrame(columns), origins, kinds
 

@@ -1,7 +1,7 @@
 """How well scores put anomalies above normal rows, and which detectors together do that best."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +17,7 @@ PREVALENCE = 0.05
 _EVEN_AT = 5
 _CLEARED_WEIGHT = 5
 _LEAST_SPAN = 0.1
-_ROUNDS, _MOST_DETECTORS, _LEAST_GAIN = 10, 5, 0.002
+_ROUNDS, _MOST_DETECTORS, _LEAST_GAIN = 6, 6, 0.002
 _KNOTS = 60
 
 
@@ -57,9 +57,12 @@ def scaled(algorithm: str, normal: Matrix, weight: float = 1.0) -> Detector:
     return Detector(algorithm=algorithm, weight=weight, low=low, span=max(high - low, _LEAST_SPAN))
 
 
-def choose(rarities: Mapping[int, Matrix], proof: Proof) -> tuple[dict[int, float], float]:
-    """Trials are added, also again, while that raises the precision. Gives their weights, and it."""
-    picks, reached = Counter[int](), -1.0
+def choose(
+    rarities: Mapping[int, Matrix], proof: Proof, kept: Sequence[int]
+) -> tuple[dict[int, float], float]:
+    """Adds trials to `kept`, also again, while that raises the precision. Gives their weights, and it."""
+    picks = Counter(kept)
+    reached = proof.precision(blend([rarities[one] for one in kept], [1.0] * len(kept))) if kept else -1.0
     for _ in range(_ROUNDS):
         so_far = [blend([rarities[one] for one in picks], list(picks.values()))] if picks else []
         tried = {

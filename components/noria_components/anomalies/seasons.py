@@ -12,6 +12,8 @@ from noria_components.runtime.manifest import Matrix
 from noria_components.runtime.points import Arrays
 
 _LEAST_CYCLES = 3
+# Among hundreds of lags, a wandering series repeats a few times at one of them by chance.
+_LEAST_OWN_CYCLES = 8
 _FOLDS = 4
 _MOST_CELLS = 4_000_000
 # A season must lower a column's error by this share to be used for it, and a longer one the mean error.
@@ -135,13 +137,13 @@ def _own_period(history: History) -> int:
     """The shortest lag at whose multiples the longest series is most like itself, or 1."""
     rows = history.series == np.bincount(history.series).argmax()
     steps = history.positions[rows] - history.positions[rows][0]
-    if steps[-1] > 2 * len(steps) or (length := int(steps[-1]) + 1) < 8 * _LEAST_CYCLES:
+    if steps[-1] > 2 * len(steps) or (length := int(steps[-1]) + 1) < 4 * _LEAST_OWN_CYCLES:
         return 1
     values, grid = history.trimmed(history.values), np.zeros((length, history.values.shape[1]))
-    grid[steps] = np.nan_to_num(values - history.trend(values, length // _LEAST_CYCLES))[rows]
+    grid[steps] = np.nan_to_num(values - history.trend(values, length // _LEAST_OWN_CYCLES))[rows]
     likeness = np.fft.irfft(np.abs(np.fft.rfft(grid, 2 * length, axis=0)) ** 2, axis=0)[: length // 2]
     likeness = (likeness / likeness[0].clip(1e-300)).mean(axis=1) / (1 - np.arange(length // 2) / length)
-    lags = np.arange(max(int((likeness < 0).argmax()), 2), length // _LEAST_CYCLES + 1)
+    lags = np.arange(max(int((likeness < 0).argmax()), 2), length // _LEAST_OWN_CYCLES + 1)
     strengths = np.array([likeness[lag::lag].mean() for lag in lags])
     if not len(lags) or strengths.max() < 0.2:
         return 1

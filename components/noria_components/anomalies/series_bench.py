@@ -84,6 +84,8 @@ class SeriesBench:
             LEVEL: self._starts((1, None), (8, None), (32, None)),
             SPREAD: self._starts((12, 256), (32, 1024)),
         }
+        if not spec.options.algorithms and _wanders(part):
+            self.starts = {name: starts for name, starts in self.starts.items() if name != LEVEL}
 
     def measures(self, algorithm: str, trial: BaseTrial) -> Matrix:
         arrays, normal = self._fitted(algorithm, trial, self._tried_normal)
@@ -131,6 +133,16 @@ class SeriesBench:
         centre = pd.DataFrame(found).groupby(series).median().reindex(every).to_numpy()
         unit = pd.DataFrame(np.abs(found - centre[series])).groupby(series).quantile(0.9).reindex(every)
         return {"centre": centre, "unit": unit.to_numpy().clip(0.1)}
+
+
+def _wanders(residuals: Residuals) -> bool:
+    """Whether most series have no level to come back to, so that later rows would all be far from it."""
+    lengths = np.bincount(residuals.series)[residuals.series]
+    values, keys = pd.DataFrame(residuals.values), [residuals.series, 4 * residuals.before // lengths]
+    levels = values.groupby(keys).transform("median")
+    between = levels.groupby(residuals.series).std()
+    within = (values - levels).abs().groupby(residuals.series).mean()
+    return bool((between > within / 2).to_numpy().mean() > 0.5)
 
 
 def _lens(sizes: Matrix) -> Matrix:

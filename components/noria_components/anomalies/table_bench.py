@@ -9,7 +9,7 @@ from optuna.trial import BaseTrial
 from noria_components.anomalies.labels import marks
 from noria_components.anomalies.planting import planted_rows
 from noria_components.anomalies.quality import Proof
-from noria_components.anomalies.table_detectors import FITS, STARTS
+from noria_components.anomalies.table_detectors import FITS, STARTS, heeded
 from noria_components.points.cells import LEAST_ROWS, cells_of, columns_of, some, steps_for
 from noria_components.points.space import fit_space
 from noria_components.runtime.anomalies.tables import measure
@@ -44,33 +44,44 @@ class TableBench:
 
         self.steps: Sequence[Step] = steps_for(sample, columns_of(table, spec.inputs))
         self._space, self._donors = fit_space(cells_of(sample, self.steps), self.steps, for_anomalies=True)
-        self._sample, *others, self._spare = (
+        self._sample, self._anomalies, spoilt, self._spare = (
             self._space.points(cells_of(rows, self.steps), self._donors)
             for rows in (sample, anomalies, planted, frame.iloc[normal[most:]])
         )
-        self._points = np.vstack((self._sample, *others))
+        self._points = np.vstack((self._sample, self._anomalies, spoilt))
         self._fold = np.concatenate((np.arange(len(sample)), np.arange(len(anomalies)), origins)) % _FOLDS
         self.proof = Proof(cleared[normal[:most]], len(anomalies), kinds)
+        self._labelled = bool(len(anomalies) or len(vouched))
         wide = self._points.shape[1] > _WIDEST_MIXTURE
         self.starts: Mapping[str, Sequence[Params]] = {
-            name: starts for name, starts in STARTS.items() if not (wide and name == "mixture")
+            name: [one | {"heed": 1.0} if self._labelled and one.get("worst") else one for one in starts]
+            for name, starts in STARTS.items()
+            if not (wide and name == "mixture")
         }
         self.warnings: Sequence[str] = ()
 
     def measures(self, algorithm: str, trial: BaseTrial) -> Matrix:
         found = np.empty(len(self._points))
         for held in (self._fold == fold for fold in range(_FOLDS)):
-            arrays = FITS[algorithm](self._sample[~held[: len(self._sample)]], trial, self._seed)
+            arrays = self._fitted(algorithm, trial, ~held)
             found[held] = measure(algorithm, self._points[held], arrays)
         return found
 
     def fit(self, algorithm: str, trial: BaseTrial, tried: Matrix) -> tuple[Arrays, Matrix]:
-        """A detector that saw more rows has another scale. So without spare rows, one fold stays out."""
+        arrays = self._fitted(algorithm, trial, self._fold >= 0)
         if len(self._spare) >= len(self._sample):
-            arrays = FITS[algorithm](self._sample, trial, self._seed)
             return arrays, measure(algorithm, self._spare, arrays)
-        first = self._fold[: len(self._sample)] == 0
-        return FITS[algorithm](self._sample[~first], trial, self._seed), tried[: len(self._sample)]
+        # Rows that it learned from look less odd than new ones will, by about what the folds showed.
+        own = measure(algorithm, self._sample, arrays)
+        return arrays, own + max(tried[: len(own)].mean() - own.mean(), 0)
 
     def shared(self) -> tuple[Space, Arrays]:
         return self._space, {"donors": self._donors}
+
+    def _fitted(self, algorithm: str, trial: BaseTrial, used: NDArray[np.bool_]) -> Arrays:
+        normal, known = np.split(used, np.cumsum([len(self._sample), self.proof.known]))[:2]
+        arrays = FITS[algorithm](self._sample[normal], trial, self._seed)
+        if not (self._labelled and arrays.get("worst")):
+            return arrays
+        anomalies, cleared = self._anomalies[known], self._sample[normal & self.proof.cleared]
+        return heeded(arrays, anomalies, cleared, trial.suggest_float("heed", 0, 2))

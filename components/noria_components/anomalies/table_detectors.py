@@ -22,6 +22,8 @@ STARTS: dict[str, list[Params]] = {
     "isolation-forest": [{"rows": 256}],
 }
 _TREES = 64
+_ODD = 2.5
+_BLUR = 0.22
 _MOST_CENTRES = 500
 # Of a Gaussian, which needs several for each of its coordinates.
 _ROWS_A_COORDINATE = 4
@@ -48,6 +50,9 @@ def _mixture(points: Matrix, trial: BaseTrial, seed: int) -> Arrays:
         trial.suggest_float("ridge", 1e-3, 0.3, log=True),
     )
     worst = trial.suggest_categorical("worst", [False, True])
+    # To a Gaussian, a level that one row in twenty has would be as rare as one row in 100,000.
+    marks = np.isin(points, (0, 1)).mean(axis=0) > 0.5
+    points = points + marks * np.random.default_rng(seed).normal(0, _BLUR, points.shape)
     model = GaussianMixture(count, reg_covar=ridge, max_iter=15, tol=0.01, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         # The second fit leaves out the least likely rows, so that the anomalies do not widen it.
@@ -67,6 +72,19 @@ def _mixture(points: Matrix, trial: BaseTrial, seed: int) -> Arrays:
         "costs": costs - costs.min(),
         "worst": np.array(worst),
     }
+
+
+def heeded(mixture: Arrays, anomalies: Matrix, cleared: Matrix, power: float) -> Arrays:
+    """Turns a coordinate down as far as the labelled rows that are odd in it proved to be normal."""
+
+    def odd(points: Matrix) -> Matrix:
+        errors = np.abs((points - mixture["means"][:, None]) @ mixture["lenses"])
+        nearest = (errors**2).sum(axis=2).argmin(axis=0)
+        counts: Matrix = (errors[nearest, np.arange(len(points))] > _ODD).sum(axis=0)
+        return counts
+
+    trust = (odd(anomalies) + 1) / (odd(anomalies) + odd(cleared) + 2)
+    return {**mixture, "lenses": mixture["lenses"] * (trust / trust.max()) ** power}
 
 
 def _neighbours(points: Matrix, trial: BaseTrial, seed: int) -> Arrays:

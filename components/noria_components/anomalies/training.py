@@ -60,7 +60,7 @@ def train(
         Contender(name, partial(trials.loss, name), one, _TRIALS) for name, one in bench.starts.items()
     ]
     ranked = study.search(contenders, _RESERVE_S + _RESERVE_SHARE * spec.budget_s)
-    by_algorithm = ([one for one in ranked if one.algorithm == name] for name in bench.starts)
+    by_algorithm = [[one for one in ranked if one.algorithm == name] for name in bench.starts]
     # A starting setting that is poor by itself can still be the only one to see some kind of anomaly.
     candidates = {
         one.number: one
@@ -68,9 +68,11 @@ def train(
         for place, one in enumerate(own)
         if place < _CANDIDATES or one.params in bench.starts[one.algorithm]
     }
-    weights, precision = choose(
-        {number: trials.rarities(one) for number, one in candidates.items()}, bench.proof
-    )
+    # Planted rows favour one algorithm, and real anomalies often another. Only labels may rule one out.
+    trusted = ordered or bench.proof.known or bench.proof.cleared.any()
+    kept = [] if trusted else [own[0].number for own in by_algorithm if own]
+    rarities = {number: trials.rarities(one) for number, one in candidates.items()}
+    weights, precision = choose(rarities, bench.proof, kept)
 
     rate = spec.options.alarm_rate or ALARM_RATE
     files = trials.files([(candidates[number], weight) for number, weight in weights.items()], rate)

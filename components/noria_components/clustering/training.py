@@ -36,6 +36,8 @@ _DBSCAN_TRIALS = 30
 # The sample grows with the budget, between these numbers of rows.
 _LEAST_SAMPLE, _MOST_SAMPLE, _CELLS_A_SECOND = 3000, 50_000, 10_000
 _RESERVE_S = 1.5
+# Where both find the same groups, DBSCAN gains a little by calling their edges noise.
+_DBSCAN_MARGIN = 0.02
 _WEAK = 0.2
 _NO_CLUSTERS = 1.0
 
@@ -53,7 +55,8 @@ def train(
     points = space.points(cells, donors)
 
     search = _Search(points, spec)
-    best = study.search(search.contenders(), _RESERVE_S)[0]
+    ranked = study.search(search.contenders(), _RESERVE_S)
+    best = min(ranked, key=lambda one: (one.score or 0) + _DBSCAN_MARGIN * (one.algorithm == "dbscan"))
     if best.score is None or not (found := search.fit(best.algorithm, FixedTrial(best.params), best.number)):
         count = spec.options.clusters or "two"
         raise Refusal(
