@@ -50,7 +50,7 @@ def train(noria, data, out, *options):
 
 @pytest.fixture(scope="module")
 def texts(noria, folder):
-    return train(noria, folder / "messages.csv", folder / "texts", *TEXT)
+    return train(noria, folder / "messages.csv", folder / "texts", *TEXT, "--algorithm", "combined")
 
 
 @pytest.fixture(scope="module")

@@ -34,7 +34,7 @@ class EmbeddedKind:
     choose_encoder: Callable[[pd.DataFrame, str], Encoder]
     algorithms: tuple[str, ...] = ("linear",)
     # The fields of `Options` that it takes.
-    options: tuple[str, ...] = ("metric", "positive", "top", "class_weights", "threshold")
+    options: tuple[str, ...] = ("metric", "positive", "top", "class_weights", "threshold", "algorithms")
     metrics: tuple[str, ...] = CLASS_METRICS
     has_classes: bool = True
 

@@ -86,5 +86,5 @@ CLASSIFICATION = EmbeddedKind(
     read_texts,
     choose_encoder,
     algorithms=(NGRAMS, EMBEDDINGS, COMBINED, FINE_TUNED),
-    options=(*EmbeddedKind.options, "latency_ms", "algorithms"),
+    options=(*EmbeddedKind.options, "latency_ms"),
 )
