@@ -28,7 +28,13 @@ _SOURCES = {
         "labels/*.py",
         "labels/formats/*.py",
         "tables/**/*.py",
-        "training/examples.py",
+        *(f"training/{name}.py" for name in ("examples", "measure", "study")),
+        *(
+            f"{kind}/{name}.py"
+            for kind in ("anomalies", "clustering", "forecasting")
+            for name in ("checking", "evaluation")
+        ),
+        *("anomalies/labels.py", "kinds/traits.py", "points/cells.py", "series/findings.py"),
         "validation/*.py",
     ),
     "noria_core": (
@@ -49,6 +55,7 @@ _REASONS = {
         ),
         *(f"nodes/{name}.py" for name in ("keeper", "limits", "outcomes")),
     ),
+    "noria_components": ("training/options.py",),
     "noria_core": ("gateway/plans.py", "jobs/re*.py", "nodes/clusters.py"),
     "noria_pipelines": ("batches/records.py", "cluster/records.py"),
 }
@@ -71,6 +78,16 @@ _PARTS = (
         "the champion, version {0},",
         "{0} against {1}",
     ),
+    *(
+        f"{{0}} {noun}{ending}"
+        for noun in ("step", "value", "time", "gap", "second", "minute", "hour", "day", "week", "month")
+        for ending in ("", "s")
+    ),
+    *(
+        f"{count} series from {{{n}}} to {{{n + 1}}}, in steps of {{{n + 2}}}."
+        for n, count in enumerate(("One", "{0}"))
+    ),
+    " or lower --horizon to {0}",
     *("between {0} and {1}", "at least {0}", "at most {0}", "above {0}", "below {0}", "{0} and {1} more"),
     *(
         "- {0}",
@@ -141,6 +158,7 @@ def _texts(node: ast.AST) -> Iterator[str]:
         "Field",
         "titled",
         "print",
+        "log.warning",
         "N_",
         "HTTPBearer",
     ):

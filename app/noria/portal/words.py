@@ -59,6 +59,7 @@ WORDS = {
     "extreme": N_("Extreme values"),
     "mismatch": N_("Values that do not go together"),
     "scatter": N_("Scattered rows"),
+    "stretch": N_("Stretched values"),
     "spike": N_("Spikes"),
     "shift": N_("Shifts of level"),
     "burst": N_("Bursts"),
