@@ -113,7 +113,9 @@ def _prediction(manifest: Manifest) -> Schema:
         "label": _STRING | {"enum": list(classes)},
         "probabilities": _object(dict.fromkeys(classes, _NUMBER | {"minimum": 0, "maximum": 1})),
     }
-    fields = {field: special.get(field, _NUMBER) for field in manifest.fields if field != FORECAST}
+    fields: dict[str, Schema] = {
+        field: special.get(field, _NUMBER) for field in manifest.fields if field != FORECAST
+    }
     if FORECAST in manifest.fields:
         step = _object({"time": _STRING} | dict.fromkeys(("value", *BOUNDS), _NUMBER))
         steps = {"type": "array", "items": step, "description": "Every step ahead, for a row with no time."}
