@@ -16,7 +16,7 @@ from noria_components.points.cells import LEAST_ROWS, cells_of
 from noria_components.runtime.anomalies.predictor import Timing
 from noria_components.runtime.anomalies.series import LEVEL, SHIFT, SPREAD, Residuals, measure, statistic
 from noria_components.runtime.cadence import Integers
-from noria_components.runtime.manifest import CategoryStep, DateStep, Matrix, NumberStep, Step
+from noria_components.runtime.manifest import CategoryStep, DateStep, Matrix, NumberStep, Row, Step
 from noria_components.runtime.points import Arrays
 from noria_components.series.ordering import Ordered
 from noria_components.tables.table import Table
@@ -107,6 +107,22 @@ class SeriesBench:
         alone = scaled(LEVEL, measure(found, series, units))
         timing = Timing(cadence=self._cadence, timezone=self._timezone, alone=alone)
         return timing, {**self._seasons, **units, "range": extent}
+
+    def usual(self, example: Row) -> Row:
+        """With the values that are usual for its series at its time, so that the example raises no alarm."""
+        time, *others = self.steps
+        names = [step.levels for step in others if isinstance(step, CategoryStep)]
+        name, moment = example[others[0].column], example[time.column]
+        if not isinstance(moment, str) or (names and name not in names[0]):
+            return example
+        series, usual = names[0].index(name) if names else 0, self._seasons["usual"]
+        position = self._cadence.positions(np.array([moment], "datetime64[s]").astype(np.int64))[0]
+        values, jitter = usual[series, position % usual.shape[1]], self._seasons["jitter"][series]
+        return example | {
+            step.column: round(float(value), -int(np.floor(np.log10(size))))
+            for step, value, size in zip(others[len(names) :], values, jitter, strict=True)
+            if example[step.column] is not None and np.isfinite(value)
+        }
 
     def _starts(self, *pairs: tuple[int, int | None]) -> list[Params]:
         return [

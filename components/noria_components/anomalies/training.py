@@ -89,6 +89,8 @@ def train(
         for one in columns_of(table, [step.column for step in bench.steps])
     ]
     manifest = manifest_for(table.frame, spec, inputs, bench.steps, (ANOMALY, NORMAL), head)
+    if isinstance(bench, SeriesBench):
+        manifest = manifest.model_copy(update={"example": bench.usual(manifest.example)})
     test = tested(study.save_model(outputs, manifest, files), table, items, spec)
     return study.finish(
         outputs,

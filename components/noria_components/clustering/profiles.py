@@ -70,7 +70,8 @@ def _levels(cells: pd.Series, labels: NDArray[np.str_]) -> Iterator[tuple[str, f
 
 
 def _rounded(number: float, spread: float) -> float:
-    return round(float(number), 1 - int(np.floor(np.log10(spread))))
+    # Adding 0 turns -0 into 0.
+    return round(float(number), 1 - int(np.floor(np.log10(spread)))) + 0.0
 
 
 def _date(seconds: float) -> str:

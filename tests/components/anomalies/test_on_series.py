@@ -36,6 +36,7 @@ def test_later_rows_of_each_series_raise_few_alarms(trained):
     frame = cells(70, seed=3).query("time >= '2024-01-29'")
     rates = (trained.answers(frame)["label"] == "anomaly").groupby(frame["cell"]).mean()
     assert rates.max() < 0.03
+    assert trained.model.predict([trained.model.manifest.example])[0]["score"] < 1
     assert trained.result.test.loss < trained.result.baseline.loss
     assert (
         ANOMALY_DETECTION.evaluate(trained.model, trained.table, trained.items, trained.spec)
