@@ -1,0 +1,1 @@
+"""The models that a search finds, beside those of the specialists."""
