@@ -23,10 +23,12 @@ def encoder_files(encoder: Encoder) -> dict[str, bytes]:
     return {file.name: file.read_bytes() for file in sorted(exported(encoder).iterdir())}
 
 
+def is_exported(encoder: Encoder) -> bool:
+    return _folder(encoder).exists()
+
+
 def exported(encoder: Encoder) -> Path:
-    own = _own_folder(encoder)
-    origin = hashlib.sha256(f"{_EXPORT_VERSION} {encoder.name} {_stamp(own, encoder)}".encode()).hexdigest()
-    folder = user_cache_path("noria") / "encoders" / f"{Path(encoder.name).name}-{origin[:8]}"
+    folder = _folder(encoder)
     if folder.exists():
         return folder
     try:
@@ -46,6 +48,12 @@ def exported(encoder: Encoder) -> Path:
 def published(encoder: Encoder) -> Path:
     """The folder with the files that its makers published."""
     return _own_folder(encoder) or _download(encoder)
+
+
+def _folder(encoder: Encoder) -> Path:
+    stamp = _stamp(_own_folder(encoder), encoder)
+    origin = hashlib.sha256(f"{_EXPORT_VERSION} {encoder.name} {stamp}".encode()).hexdigest()
+    return user_cache_path("noria") / "encoders" / f"{Path(encoder.name).name}-{origin[:8]}"
 
 
 def _export(encoder: Encoder, source: Path, folder: Path) -> None:

@@ -19,7 +19,7 @@ from noria_components.tables.schema import TEXT_CLASSIFICATION, ColumnType, Goal
 from noria_components.tables.table import Table
 from noria_components.tables.wording import error, listed, note, quoted
 
-NGRAMS, EMBEDDINGS, COMBINED, FINE_TUNED = "ngrams", "embeddings", "combined", "fine-tuned"
+NGRAMS, EMBEDDINGS, COMBINED, KERNEL, FINE_TUNED = "ngrams", "embeddings", "combined", "kernel", "fine-tuned"
 
 _SAMPLE = 2000
 _FOREIGN_TEXTS = 0.05
@@ -85,6 +85,6 @@ CLASSIFICATION = EmbeddedKind(
     find_text,
     read_texts,
     choose_encoder,
-    algorithms=(NGRAMS, EMBEDDINGS, COMBINED, FINE_TUNED),
+    algorithms=(NGRAMS, EMBEDDINGS, COMBINED, KERNEL, FINE_TUNED),
     options=(*EmbeddedKind.options, "latency_ms"),
 )

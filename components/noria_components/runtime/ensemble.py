@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Callable, Mapping, Sequence
 
 from noria_components.runtime.forest import Forest
+from noria_components.runtime.kernel import Kernel
 from noria_components.runtime.linear import Linear
 from noria_components.runtime.manifest import Member
 from noria_components.runtime.network import Network
@@ -19,6 +20,7 @@ _FORMATS: dict[str, Callable[[bytes], Weights]] = {
     "forest": Forest,
     "network": Network,
     "linear": Linear,
+    "kernel": Kernel,
 }
 _LARGEST_EXPONENT = 700.0
 

@@ -82,7 +82,7 @@ EmbeddingStep = TextEmbeddingStep | ImageEmbeddingStep
 Step = Annotated[
     NumberStep | DateStep | CategoryStep | TextStep | NgramStep | EmbeddingStep, Field(discriminator="step")
 ]
-Format = Literal["trees", "forest", "network", "linear"]
+Format = Literal["trees", "forest", "network", "linear", "kernel"]
 
 
 class Output(Record):

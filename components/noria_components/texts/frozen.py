@@ -8,7 +8,7 @@ from pathlib import Path
 
 from noria_components.algorithms.logistic import Floats
 from noria_components.embeddings.encoders import TextEncoder
-from noria_components.embeddings.store import encoder_files
+from noria_components.embeddings.store import encoder_files, is_exported
 from noria_components.embeddings.vectors import Item, embed
 from noria_components.runtime.embedding import Embedder
 from noria_components.texts.corpus import Corpus
@@ -52,7 +52,10 @@ class Embedding:
             try:
                 with suppress(_Unfit):
                     guess = guess_pace(encoder, self.corpus.sample, thread_count())
-                    self._check(guess, len(self.corpus.texts), _HOPE)
+                    self._check(guess, 0, _HOPE)
+                    # One that has been used before may have the texts in its cache.
+                    if not is_exported(encoder):
+                        self._check(guess, len(self.corpus.texts), _HOPE)
                     return self._embed(encoder, bounded=True)
             except Refusal as refusal:
                 self.reasons.append(str(refusal))

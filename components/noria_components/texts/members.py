@@ -3,6 +3,7 @@
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ class Learnt:
     ngrams: Floats | None = None
     encoder: TextEncoder | None = None
     tuned: Mapping[str, Floats] = field(default_factory=dict)  # The encoder's tensors that have changed.
+    kernel: Mapping[str, Floats] = field(default_factory=dict)  # With it, the head reads likenesses.
 
     def weights(self, factor: float, cost_us: float) -> Weights:
         """As a trial keeps it. It names its encoder, as a resumed search may have chosen another."""
@@ -37,10 +39,16 @@ class Learnt:
         large |= {} if self.ngrams is None else {"ngrams": outputs_of(self.ngrams)}
         content = _npz(
             head=outputs_of(self.head.weight),
+            **self.kernel,
             encoder=np.array(self.encoder.name if self.encoder else ""),
             **{name: tensor.astype(np.float16) for name, tensor in large.items()},
         )
-        return replace(plain, content=content, cost_us=plain.cost_us + cost_us)
+        return replace(
+            plain,
+            format="kernel" if self.kernel else "linear",
+            content=content,
+            cost_us=plain.cost_us + cost_us,
+        )
 
 
 def encoder_of(weights: Weights) -> TextEncoder | None:
@@ -68,10 +76,20 @@ def assemble(
             name = f"tuned-{at}" if tuned else "frozen"
             if name not in steps:
                 steps[name] = _tuned(column, encoder, tuned, name) if tuned else _frozen(column, encoder)
-            blocks[at][name] = one["head"]
+            blocks[at][name] = (
+                one["head"] if "centre" not in one else np.zeros((len(one["centre"]), one["head"].shape[1]))
+            )
     zeros = {name: np.zeros_like(block) for own in blocks for name, block in own.items()}
-    matrices = [np.vstack([own.get(name, zeros[name]) for name in steps]) for own in blocks]
-    written = [replace(one, content=_npy(matrix)) for one, matrix in zip(members, matrices, strict=True)]
+    start = sum(len(zeros[name]) for name in takewhile(lambda name: name != "frozen", steps))
+    written = [
+        replace(
+            weights,
+            content=_npz(**one, start=np.array(start))
+            if weights.format == "kernel"
+            else _npy(np.vstack([own.get(name, zeros[name]) for name in steps])),
+        )
+        for weights, one, own in zip(members, stored, blocks, strict=True)
+    ]
     return list(steps.values()), written
 
 

@@ -16,6 +16,7 @@ from noria_components.kinds.texts import (
     COMBINED,
     EMBEDDINGS,
     FINE_TUNED,
+    KERNEL,
     NGRAMS,
     encoders_for,
 )
@@ -23,6 +24,7 @@ from noria_components.tables.schema import Column, ColumnType
 from noria_components.texts.corpus import Corpus, read_corpus
 from noria_components.texts.fine_tuning import FineTuning, cpu_seconds
 from noria_components.texts.frozen import LEAST_SHARE, Embedding, Frozen
+from noria_components.texts.kernel_ridge import KernelRidge
 from noria_components.texts.linear_models import Embeddings, Ngrams
 from noria_components.texts.members import assemble, encoder_of
 from noria_components.texts.pace import Pace, guess_pace
@@ -39,7 +41,7 @@ from noria_components.training.search import TRIAL_SHARE
 from noria_core.errors import Refusal
 
 # The n-grams of one row, and without a latency limit the heads of a blend.
-_TEXT_US, _CHARACTER_US, _HEADS_US = 80.0, 1.0, 1000.0
+_TEXT_US, _CHARACTER_US, _HEADS_US = 80.0, 1.0, 2500.0
 _MOST_WORKERS = 4
 
 
@@ -80,7 +82,7 @@ class _Planner:
             len(self._examples.classes),
         )
         counted = tfidf(corpus.texts, classes, tick) if self._names & {NGRAMS, COMBINED} else None
-        frozen = self._frozen(cache, tick) if self._names & {EMBEDDINGS, COMBINED} else None
+        frozen = self._frozen(cache, tick) if self._names & {EMBEDDINGS, COMBINED, KERNEL} else None
         algorithms: dict[str, Algorithm] = {}
         if counted:
             algorithms[NGRAMS] = Ngrams(corpus, counted[1])
@@ -88,6 +90,8 @@ class _Planner:
             algorithms[EMBEDDINGS] = Embeddings(corpus, frozen)
         if counted and frozen:
             algorithms[COMBINED] = Ngrams(corpus, counted[1], frozen)
+        if frozen and KERNEL in self._names:
+            algorithms[KERNEL] = KernelRidge(corpus, frozen)
         if tuning := self._tuning(frozen) if FINE_TUNED in self._names else None:
             algorithms[FINE_TUNED] = tuning
         lack = "No frozen encoder is used." if tuning else "The model has n-grams alone, and no encoder."

@@ -8,6 +8,7 @@ import pytest
 from noria_components.algorithms.logistic import Head, softmax
 from noria_components.embeddings.encoders import ENGLISH, LARGE_ENGLISH
 from noria_components.embeddings.store import FOLDER_VARIABLE, encoder_files
+from noria_components.embeddings.vectors import embed
 from noria_components.runtime import InputError, load_model
 from noria_components.runtime.embedding import Embedder
 from noria_components.runtime.features import make_encoder
@@ -20,6 +21,7 @@ from noria_components.texts.members import Learnt, assemble
 from noria_components.texts.pace import Pace
 from noria_components.texts.tfidf import tfidf
 from noria_components.training import search, training
+from noria_components.training.ensemble import Ensemble
 from noria_components.training.records import TrainingSpec
 from noria_core.errors import Refusal
 from tests.embedded import messages
@@ -55,6 +57,7 @@ def train(tmp_path, monkeypatch):
             inputs=("message",),
             budget_s=600,
             time=time,
+            cache=str(tmp_path / "vectors"),
             options=options,
         )
         monkeypatch.setattr(search, "_MOST_TRIALS", trials)
@@ -70,8 +73,8 @@ def tried(result):
 
 
 def test_every_algorithm_has_a_turn_and_a_missing_large_encoder_is_named(train, small):
-    result, model = train(trials=4)
-    assert tried(result) == ["ngrams", "embeddings", "combined", "fine-tuned"]
+    result, model = train(trials=5)
+    assert tried(result) == ["ngrams", "embeddings", "combined", "kernel", "fine-tuned"]
     assert result.test.values["accuracy"] == 1
     assert f"A smaller encoder stands in. {FOLDER_VARIABLE} is set" in str(result.warnings)
     assert model.predict(ODD) == [model.predict([row])[0] for row in ODD]
@@ -87,6 +90,18 @@ def test_the_large_encoder_is_taken_where_it_fits(train, small, publish, encoder
     )
     with pytest.raises(InputError, match=r'no column "message"\.'):
         model.predict([{}])
+
+
+def test_a_kernel_finds_its_vector_behind_the_ngrams(train, small, monkeypatch):
+    monkeypatch.setattr(
+        training,
+        "choose_ensemble",
+        lambda trials, *_, **__: Ensemble(sorted(trials, key=lambda one: one.algorithm), [0.999, 0.001]),
+    )
+    result, model = train(trials=2, algorithms=["ngrams", "kernel"])
+    assert [member.format for member in model.manifest.members] == ["kernel", "linear"]
+    assert result.test.values["accuracy"] > 0.9
+    assert model.predict(ODD) == [model.predict([row])[0] for row in ODD]
 
 
 def test_fine_tuning_changes_the_encoder_that_the_model_holds(train, small, tmp_path):
@@ -126,6 +141,21 @@ def test_a_slow_encoder_is_left_out_with_the_reason(train, small, monkeypatch, p
     result, model = train(trials=2, **options)
     assert (set(tried(result)), model.manifest.embeds) == ({"ngrams"}, False)
     assert cause in str(result.warnings)
+
+
+def test_cached_vectors_bring_the_large_encoder_within_the_budget(
+    train, small, publish, encoders, tmp_path, monkeypatch
+):
+    publish(encoders / LARGE_ENGLISH.name, "mpnet")
+    embed(
+        messages()["message"].tolist(),
+        LARGE_ENGLISH.step("a"),
+        encoder_files(LARGE_ENGLISH),
+        tmp_path / "vectors",
+    )
+    for name in ("guess_pace", "measure_pace"):
+        monkeypatch.setattr(frozen, name, lambda *_: Pace(10, 0, 1, 0))
+    assert train(algorithms=["embeddings"])[1].manifest.preprocessing[0].encoder == LARGE_ENGLISH.name
 
 
 def test_a_resumed_search_keeps_its_encoder(train, small, publish, encoders):
