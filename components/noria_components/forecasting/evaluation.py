@@ -13,13 +13,15 @@ from noria_components.runtime import Model
 from noria_components.runtime.cadence import Cadence, Integers
 from noria_components.runtime.forecasting import Predictor
 from noria_components.runtime.forecasting.panel import positions_of
+from noria_components.runtime.manifest import Matrix
 from noria_components.series.ordering import order_series
 from noria_components.tables.table import Table
 from noria_components.tables.wording import quoted
 from noria_components.training.records import Scores, TrainingSpec
 from noria_core.errors import Refusal
 
-_MOST_ORIGINS, _MOST_STEPS = 2_000, 30_000
+_MOST_ORIGINS = 2_000
+_STEPS_A_SECOND, _MOST_STEPS = 300, 60_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ class Test:
     def of(cls, history: History, cadence: Cadence, spec: TrainingSpec) -> "Test":
         panel, trained = history.panel, history.panel.take(history.training)
         horizon = choose_horizon(spec.options, cadence, trained.keys)
-        origins = origins_before(panel, history.test, horizon, most_origins(horizon))
+        origins = origins_before(panel, history.test, horizon, most_origins(horizon, spec.budget_s))
         if not len(origins) or not len(trained.keys):
             raise Refusal(
                 f"No test row lies within {horizon} steps of an earlier value of its series, so there is "
@@ -47,9 +49,18 @@ class Test:
             Judge(spec.options.metric or METRICS[0], truth, units_of(trained, cadence, origins)),
         )
 
+    def scores(self, values: Matrix, lower: Matrix | None = None, upper: Matrix | None = None) -> Scores:
+        judge, truth = self.judge, self.judge.truth
+        found = {name: judge.loss(values, name) for name in (judge.metric, *METRICS)}
+        if lower is not None and upper is not None:
+            found["coverage"] = judge.mean(((lower <= truth) & (truth <= upper)).astype(np.float64))
+            found["interval_width"] = judge.mean(upper - lower)
+        scored = (self.origins[:, None] + np.arange(self.horizon))[~np.isnan(truth)]
+        return Scores(metric=judge.metric, values=found, rows=len(np.unique(scored)))
 
-def most_origins(horizon: int) -> int:
-    return min(_MOST_ORIGINS, 50 + _MOST_STEPS // horizon)
+
+def most_origins(horizon: int, budget_s: float) -> int:
+    return min(_MOST_ORIGINS, 50 + int(min(_STEPS_A_SECOND * budget_s, _MOST_STEPS)) // horizon)
 
 
 def evaluate(model: Model, table: Table, items: pd.DataFrame, spec: TrainingSpec) -> Scores:
@@ -75,7 +86,11 @@ def evaluate(model: Model, table: Table, items: pd.DataFrame, spec: TrainingSpec
         raise Refusal(f"The model forecasts {settings.horizon} steps, and {test.horizon} are asked for.")
     forecasts = np.empty((3, len(test.origins), layout.ahead))
     is_new = positions_of(test.origins) >= settings.end
-    for blend, own in ((predictor.blend, is_new), (predictor.tested, ~is_new)):
-        if own.any():
-            forecasts[:, own] = blend.forecast(history.panel, test.origins[own])
-    return test.judge.scores(*forecasts[:, :, : test.horizon])
+    latest = predictor.blend
+    for blend, intervals, own in (
+        (latest, settings.intervals, is_new),
+        (latest.tested, settings.tested_intervals, ~is_new),
+    ):
+        if blend and own.any():
+            forecasts[:, own] = blend.forecast(history.panel, test.origins[own], intervals)
+    return test.scores(*forecasts[:, :, : test.horizon])

@@ -1,36 +1,25 @@
-"""Conformal intervals: for each step, a quantile of past errors in units of their windows' spread."""
-
-from collections.abc import Iterator
+"""Conformal intervals: for each step, a quantile of past errors in units of the spread that was expected."""
 
 import numpy as np
 
-from noria_components.forecasting.scoring import Judge
-from noria_components.runtime.forecasting.blend import spread_of
-from noria_components.runtime.forecasting.settings import Intervals, Spread
-from noria_components.runtime.forecasting.windows import Windows
+from noria_components.forecasting.origins import Lessons
+from noria_components.runtime.forecasting.blend import Outlook
 from noria_components.runtime.manifest import Matrix
 
 # A step that has fewer errors borrows those of its neighbours.
 _LEAST_ERRORS = 50
-_HALF_LIVES = (0.25, 1, 4)
 
 
-def choose_intervals(windows: Windows, values: Matrix, judge: Judge, coverage: float) -> Intervals:
-    """Of the ways to measure the spread, the one whose intervals have the best Winkler score."""
-    errors = np.abs(values - judge.truth)
-    found = []
-    for spread in _spreads(windows):
-        spreads = spread_of(windows, spread)
-        intervals = Intervals(spread=spread, widths=widths_of(relative(errors, spreads), coverage))
-        margins = spreads * intervals.widths
-        penalties = margins + np.maximum(errors - margins, 0) / (1 - coverage)
-        found.append((judge.mean(penalties / judge.units), intervals))
-    return min(found, key=lambda pair: pair[0])[1]
+def usual_error(values: Matrix, lessons: Lessons) -> float:
+    """As a share of the level."""
+    levels = np.abs(lessons.windows.past).mean(axis=1)
+    shares = np.nanmean(np.abs(values - lessons.truth), axis=1)[levels > 0] / levels[levels > 0]
+    return float(np.median(shares)) if len(shares) else 0.0
 
 
-def relative(errors: Matrix, spreads: Matrix) -> Matrix:
+def relative_errors(outlook: Outlook, truth: Matrix) -> Matrix:
     """No multiple of a flat window's spread holds a change, so such a window is left out."""
-    return errors / np.where(spreads > 0, spreads, np.nan)
+    return np.abs(outlook.values - truth) / np.where(outlook.spreads > 0, outlook.spreads, np.nan)
 
 
 def widths_of(errors: Matrix, coverage: float) -> tuple[float, ...]:
@@ -46,15 +35,3 @@ def widths_of(errors: Matrix, coverage: float) -> tuple[float, ...]:
         ranked = np.sort(near[~np.isnan(near)])
         widths.append(float(ranked[min(int(np.ceil((len(ranked) + 1) * coverage)), len(ranked)) - 1]))
     return tuple(widths)
-
-
-def _spreads(windows: Windows) -> Iterator[Spread]:
-    layout = windows.layout
-    levels = np.abs(windows.past).mean(axis=1) + 1e-300
-    for lag in (1, *layout.seasons):
-        usual = float(np.median(np.abs(windows.past[:, lag:] - windows.past[:, :-lag]).mean(axis=1) / levels))
-        for half_life in _HALF_LIVES:
-            for by_phase in (False, True) if layout.seasons else (False,):
-                yield Spread(
-                    lag=lag, half_life=half_life * max(layout.season, 16), by_phase=by_phase, usual=usual
-                )

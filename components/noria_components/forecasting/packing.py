@@ -33,6 +33,7 @@ def settle(
     horizon: int,
     members: Sequence[Candidate],
     intervals: Intervals,
+    tested_intervals: Intervals,
 ) -> Settings:
     observed = history.panel.observed
     return Settings(
@@ -54,6 +55,7 @@ def settle(
             for one in members
         ),
         intervals=intervals,
+        tested_intervals=tested_intervals,
     )
 
 
@@ -103,10 +105,10 @@ def describe(table: Table, spec: TrainingSpec, settings: Settings) -> Manifest:
 
 
 def _ends(panel: Panel, layout: Layout) -> Panel:
-    """Each series' last window, and the known inputs that follow it. Series without a value are left out."""
+    """What a forecast from each series' end reads. Series without a value are left out."""
     observed = panel.observed
     lasts = observed[np.append(np.diff(series_of(observed)) > 0, True)]
     numbers = np.minimum(np.searchsorted(series_of(lasts), series_of(panel.keys)), len(lasts) - 1)
     steps = panel.keys - lasts[numbers]
-    kept = (steps > -layout.back) & (steps <= layout.ahead)
+    kept = (steps > -layout.back - (layout.replays + 1) * layout.ahead) & (steps <= layout.ahead)
     return Panel(keys_of(numbers, positions_of(panel.keys))[kept], panel.values[kept], panel.known[kept])

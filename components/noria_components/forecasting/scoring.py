@@ -7,7 +7,6 @@ import numpy as np
 from noria_components.runtime.cadence import Cadence, Integers
 from noria_components.runtime.forecasting.panel import Panel, series_of
 from noria_components.runtime.manifest import Matrix
-from noria_components.training.records import Scores
 
 METRICS = ("mae", "rmse", "mase")
 
@@ -28,13 +27,6 @@ class Judge:
 
     def mean(self, cells: Matrix) -> float:
         return float(cells[~np.isnan(self.truth)].mean())
-
-    def scores(self, values: Matrix, lower: Matrix | None = None, upper: Matrix | None = None) -> Scores:
-        found = {name: self.loss(values, name) for name in (self.metric, *METRICS)}
-        if lower is not None and upper is not None:
-            found["coverage"] = self.mean(((lower <= self.truth) & (self.truth <= upper)).astype(np.float64))
-            found["interval_width"] = self.mean(upper - lower)
-        return Scores(metric=self.metric, values=found, rows=int((~np.isnan(self.truth)).sum()))
 
 
 def units_of(trained: Panel, cadence: Cadence, origins: Integers) -> Matrix:

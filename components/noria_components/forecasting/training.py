@@ -11,16 +11,16 @@ import pandas as pd
 from noria_components.forecasting.diagnostics import diagnose
 from noria_components.forecasting.evaluation import Test, most_origins
 from noria_components.forecasting.history import History, Mask, describe_known
-from noria_components.forecasting.intervals import choose_intervals, relative, widths_of
-from noria_components.forecasting.layout import choose_horizon, choose_layout
+from noria_components.forecasting.intervals import relative_errors, usual_error, widths_of
+from noria_components.forecasting.layout import choose_layout
 from noria_components.forecasting.origins import Lessons, lessons_in, origins_before
 from noria_components.forecasting.packing import describe, member_files, settle
 from noria_components.forecasting.scoring import Judge, units_of
-from noria_components.forecasting.search import Search
-from noria_components.runtime.forecasting.blend import Blend, spread_of
+from noria_components.forecasting.search import Candidate, Search
+from noria_components.runtime.forecasting.blend import Blend
 from noria_components.runtime.forecasting.members import open_member
 from noria_components.runtime.forecasting.panel import series_of
-from noria_components.runtime.forecasting.settings import Layout
+from noria_components.runtime.forecasting.settings import Intervals, Layout
 from noria_components.runtime.manifest import Matrix
 from noria_components.series.ordering import order_series
 from noria_components.tables.table import Table
@@ -29,9 +29,9 @@ from noria_components.training.study import Study
 from noria_components.training.surroundings import Surroundings
 from noria_core.errors import Refusal
 
-_REFIT_SHARE = 0.2
+_REFIT_SHARE = 0.25
 _CELLS_A_SECOND, _FEWEST_CELLS, _MOST_CELLS = 200_000, 500_000, 16_000_000
-# For the test's forecasts, the files and the plots.
+# For the files and the plots.
 _CLOSING_S = 2.5
 
 
@@ -43,19 +43,15 @@ def train(
     known = tuple(describe_known(table.frame[name]) for name in dict.fromkeys(options.known))
     history = History.of(table, ordered, spec.needed_target, known, (items["split"] == "test").to_numpy())
     _require_test_last(history)
-    test, panel, trained = (
-        Test.of(history, ordered.cadence, spec),
-        history.panel,
-        history.panel.take(history.training),
-    )
-    horizon = choose_horizon(options, ordered.cadence, trained.keys)
+    test = Test.of(history, ordered.cadence, spec)
+    panel, trained, horizon = history.panel, history.panel.take(history.training), test.horizon
     layout = choose_layout(trained, ordered.cadence, horizon, known, bool(options.timezone))
     study = Study(table, items, spec, around, test.judge.metric)
     cells = int(np.clip(_CELLS_A_SECOND * spec.budget_s, _FEWEST_CELLS, _MOST_CELLS))
     lessons = partial(lessons_in, panel, layout, cells=cells, seed=spec.seed)
 
     held = history.validation(layout.ahead)
-    validation = _validation(history, layout, held)
+    validation = _validation(history, layout, held, most_origins(layout.ahead, spec.budget_s))
     judge = Judge(test.judge.metric, validation.truth, units_of(trained, ordered.cadence, validation.origins))
     search, began = Search(study, spec, validation, judge), time.monotonic()
     early = lessons(history.training & ~held)
@@ -64,24 +60,23 @@ def train(
     del early
 
     deadline = study.clock.deadline(_CLOSING_S)
-    members = search.blend((deadline - time.monotonic() - 2 * cutting_s) / 2.5)
-    values = search.values_of(members)
-    intervals = choose_intervals(validation.windows, values, judge, options.coverage)
-    tested = search.refit(members, lessons(history.training), (time.monotonic() + deadline) / 2)
-    blend = Blend(
-        layout, [(one.weight, open_member(one.learner.format, one.content)) for one in tested], intervals
-    )
+    members = search.blend((deadline - time.monotonic() - 2 * cutting_s) / 3.5)
+    values, began = search.values_of(members), time.monotonic()
+    usual = usual_error(values, validation)
+    outlook = _blend(layout, members).spread_out(panel, validation.origins, usual)
+    errors = relative_errors(outlook, validation.truth)
+    intervals = Intervals(widths=widths_of(errors, options.coverage), usual=usual)
+    # The test's forecasts take as long as those did.
+    tested = search.refit(members, lessons(history.training), (began + deadline) / 2)
     testing = Lessons.at(panel, layout, test.origins, history.test)
-    forecasts = blend.of(testing.windows)
+    outlook = _blend(layout, tested).spread_out(panel, test.origins, usual)
+    forecasts = outlook.within(intervals)
     final = search.refit(tested, lessons(history.filled), deadline + 1)
 
     # The published margins take in the test's errors too, which are the latest and were never searched on.
-    errors = [
-        relative(np.abs(found - one.truth), spread_of(one.windows, intervals.spread))
-        for found, one in ((values, validation), (forecasts[0], testing))
-    ]
-    intervals = intervals.model_copy(update={"widths": widths_of(np.vstack(errors), options.coverage)})
-    settings = settle(table, spec, ordered, history, layout, horizon, final, intervals)
+    errors = np.vstack((errors, relative_errors(outlook, testing.truth)))
+    published = Intervals(widths=widths_of(errors, options.coverage), usual=usual)
+    settings = settle(table, spec, ordered, history, layout, horizon, final, published, intervals)
     study.save_model(outputs, describe(table, spec, settings), member_files(settings, history, final, tested))
     naive = _seasonal_naive(
         testing, min(layout.seasons or (1,), key=lambda one: judge.loss(_seasonal_naive(validation, one)))
@@ -90,8 +85,8 @@ def train(
     return study.finish(
         outputs,
         validation_loss=judge.loss(values),
-        test=test.judge.scores(*forecasts),
-        baseline=test.judge.scores(naive),
+        test=test.scores(*forecasts),
+        baseline=test.scores(naive),
         members=[
             MemberSummary(algorithm=one.learner.name, weight=one.weight, trial=one.trial.number)
             for one in final
@@ -99,6 +94,10 @@ def train(
         diagnostics=diagnose(testing, test.judge, forecasts, naive),
         warnings=_warnings(test),
     )
+
+
+def _blend(layout: Layout, members: Sequence[Candidate]) -> Blend:
+    return Blend(layout, [(one.weight, open_member(one.learner.format, one.content)) for one in members])
 
 
 def _require_test_last(history: History) -> None:
@@ -110,8 +109,8 @@ def _require_test_last(history: History) -> None:
         )
 
 
-def _validation(history: History, layout: Layout, held: Mask) -> Lessons:
-    origins = origins_before(history.panel, held, layout.ahead, most_origins(layout.ahead))
+def _validation(history: History, layout: Layout, held: Mask, most: int) -> Lessons:
+    origins = origins_before(history.panel, held, layout.ahead, most)
     if not len(origins) or not len(origins_before(history.panel, history.training & ~held, layout.ahead, 1)):
         raise Refusal(
             "Too few values follow one another to learn and validate a forecast. Add history without long "

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from functools import cached_property
 
 import numpy as np
 
@@ -20,22 +19,16 @@ from noria_components.runtime.values import InputError
 _NEVER = 1 << 38
 _FIELDS = ("value", "lower", "upper")
 # A call's work and its answer grow with this: the steps that are forecast from all of its origins.
-_MOST_STEPS = 1_000_000
+_MOST_STEPS = 250_000
 
 
 class Predictor:
     def __init__(self, manifest: Manifest, files: Mapping[str, bytes]) -> None:
         self.settings = Settings.model_validate_json(files[SETTINGS_FILE])
         self.blend = Blend.open(self.settings, files)
-        self._tested_files = {one.tested: files[one.tested] for one in self.settings.members}
         self._history = Panel.load(files[HISTORY_FILE])
         self._reader = CallReader(manifest, self.settings)
         self._how = f'as rows with "{manifest.target}" filled in'
-
-    @cached_property
-    def tested(self) -> Blend:
-        """The blend before it learned from the test rows. Only this one can be scored on them."""
-        return Blend.open(self.settings, self._tested_files, tested=True)
 
     def predict(self, rows: Rows, unseen: Counter[str] | None = None) -> list[Answer]:
         novel: Counter[str] = Counter()
@@ -50,7 +43,8 @@ class Predictor:
             if len(jobs) > (most := _MOST_STEPS // self.settings.layout.ahead):
                 raise InputError(f"This model makes up to {most:,} forecasts at once. Use several calls.")
             assumed = np.where(jobs[:, 1:] < 0, np.nan, call.known[jobs[:, 1]])
-            found = self.blend.forecast(panel, jobs[:, 0], assumed).transpose(1, 2, 0).tolist()
+            bounds = self.blend.forecast(panel, jobs[:, 0], self.settings.intervals, assumed)
+            found = bounds.transpose(1, 2, 0).tolist()
             for row, origin, place in zip(asked.tolist(), origins, places.ravel().tolist(), strict=True):
                 answers[row] = self._answer(call, row, origin, found[place])
         if unseen is not None:

@@ -47,6 +47,11 @@ class Layout(Record):
     def season(self) -> int:
         return self.seasons[0] if self.seasons else 1
 
+    @property
+    def replays(self) -> int:
+        """How many horizons before an origin are forecast again, to see how well the model does of late."""
+        return min(max(48 // self.ahead, 4), 12)
+
 
 class Member(Record):
     algorithm: str
@@ -56,18 +61,9 @@ class Member(Record):
     tested: FileName = Field(description="The same member before it learned from the test rows.")
 
 
-class Spread(Record):
-    """How a window's restlessness is measured: as a fading mean of its changes over `lag` steps."""
-
-    lag: int = Field(ge=1)
-    half_life: float = Field(gt=0)
-    by_phase: bool = Field(description="Whether some times of the season are more restless than others.")
-    usual: float = Field(ge=0, description="As a share of the level. It stands in while history is scant.")
-
-
 class Intervals(Record):
-    spread: Spread
     widths: tuple[float, ...] = Field(description="For each step, the margin as a multiple of the spread.")
+    usual: float = Field(ge=0, description="The error as a share of the level, for a scant history.")
 
 
 class Settings(Record):
@@ -80,3 +76,4 @@ class Settings(Record):
     end: int = Field(description="The last step that the members learned from.")
     members: tuple[Member, ...] = Field(min_length=1)
     intervals: Intervals
+    tested_intervals: Intervals = Field(description="As they were before they took in the test's errors.")
