@@ -44,7 +44,7 @@ def test_from_sign_in_to_a_verified_service(team, new_page, tmp_path):
     page.get_by_label("Seconds for the search").fill("4")
     press(page, "Start training")
     expect(page.locator("h1")).to_contain_text("Training")
-    expect(page.get_by_role("img", name="Validation loss of each trial")).to_be_visible()
+    expect(page.get_by_role("img", name="Validation score of each trial")).to_be_visible()
     follow(page, "See the version")
     expect(page.locator(".matrix .hit")).to_have_count(3)
     assert (

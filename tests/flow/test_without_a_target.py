@@ -6,7 +6,7 @@ from tests.teams import ask
 
 def test_clusters_are_served_and_a_worse_version_is_held_back(team, tmp_path):
     file = saved(blobs(), tmp_path / "blobs.csv")
-    first = team.json("run", file, "--kind", "clustering", "--algorithm", "k-means", "--budget", 3)
+    first = team.json("run", file, "--kind", "clustering", "--clusters", 3, "--budget", 1)
     rows = [{"x": x, "y": y} for x, y in ((0, 0), (20, 0), (0, 20), (1, 19))]
     labels = [one["label"] for one in ask(first["endpoint"], first["api_key"], *rows).json()["predictions"]]
     assert (len(set(labels)), labels[2]) == (3, labels[3])

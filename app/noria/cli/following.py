@@ -51,6 +51,7 @@ def conclude(client: Client, status: TrainingStatus, as_json: bool) -> None:
     listing = status.listing if status.listing and status.listing.state is ListingState.PUBLISHED else None
     key = client.models.new_key(status.scene) if listing and listing.type is ListingType.API else None
     if as_json:
+        summary.print_warnings(status.result, err=True)
         outcome = {
             "model": status.model,
             "version": status.version,

@@ -58,6 +58,7 @@ def train(
         typer.echo("\nStopped; nothing keeps running. The same command resumes the search.", err=True)
         raise typer.Exit(_INTERRUPTED) from None
     if as_json:
+        summary.print_warnings(result, err=True)
         model = {"model": name or out.resolve().name, "out": str(out), "kind": result.kind}
         typer.echo(json.dumps(model | {"metrics": summary.metrics_of(result)}))
     else:

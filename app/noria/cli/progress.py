@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from noria_components.tables.schema import Problem
+from noria_components.tables.wording import counted
 from noria_components.training.measure import signed
 from noria_components.training.records import Progress, TrialState
 from noria_pipelines.runs.status import TrainingStatus
@@ -106,7 +107,7 @@ def _outcome(status: TrainingStatus, step: str, state: str) -> str:
         "label": f"{settled.items_done:,} of {settled.items:,} rows settled"
         if settled
         else "no round needed",
-        "train": result and f"{len(result.trials):,} trials in {result.seconds:.0f} s",
+        "train": result and f"{counted(len(result.trials), 'trial')} in {result.seconds:.0f} s",
         "register": f"{status.model}, version {status.version}",
         "gate": status.verdict and status.verdict.reason,
         "publish": status.listing and status.listing.endpoint,

@@ -28,8 +28,12 @@ def print_scores(result: TrainingResult) -> None:
     typer.echo(f"Trained on {result.train_rows:,} rows, in {trials}. The model: {members}.")
     if result.unlabelled_rows:
         typer.echo(f"Left out {result.unlabelled_rows:,} rows without a target.")
+    print_warnings(result)
+
+
+def print_warnings(result: TrainingResult, *, err: bool = False) -> None:
     for warning in result.warnings:
-        typer.echo(f"warning: {warning}")
+        typer.echo(f"warning: {warning}", err=err)
 
 
 def print_clusters(found: Diagnostics) -> None:
