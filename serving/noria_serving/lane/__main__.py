@@ -29,7 +29,7 @@ class OwnLane:
     def __init__(self, shard: Shard) -> None:
         slot = shard.slot
         self._shard = shard
-        self._room = Room(
+        self.room = Room(
             cpus=math.ceil(slot["cpus"]),
             memory_mb=slot["memory_mb"],
             gpu_memory_mb=slot["gpus"][0]["memory_mb"] if slot["gpus"] else 0,
@@ -43,14 +43,14 @@ class OwnLane:
     def run(self) -> None:
         threading.Thread(target=self._keep_watch, daemon=True).start()
         while not self.leaving.is_set():
-            with contextlib.suppress(OSError), self._line.dial(self._room) as connection:
+            with contextlib.suppress(OSError), self._line.dial(self.room) as connection:
                 self._serve(connection)
             self.leaving.wait(REDIAL_S)
 
     def _serve(self, connection: socket.socket) -> None:
         logger.info("Joined the gateway.")
         marks = Marks()
-        self._worker = Worker(connection, self._line.fetch, marks, self._room)
+        self._worker = Worker(connection, self._line.fetch, marks, self.room)
         self._worker.run()
         while marks.busy():
             time.sleep(POLL_S)
@@ -75,7 +75,7 @@ def main() -> int:
     shard = Shard.current()
     lane = OwnLane(shard)
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=lane.leaving.set).start())
-    tune_process()
+    tune_process(lane.room.cpus)
     try:
         lane.run()
     except Refusal as refusal:

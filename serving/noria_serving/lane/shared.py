@@ -20,10 +20,10 @@ def main() -> None:
     # The gateway ends its lanes, once it has answered the calls in hand.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
-    tune_process()
+    room = Room(cpus=min(os.cpu_count() or 1, MOST_CPUS))
+    tune_process(room.cpus)
     threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
     connection, marks = socket.socket(fileno=int(sys.argv[1])), Marks(int(sys.argv[2]))
-    room = Room(cpus=min(os.cpu_count() or 1, MOST_CPUS))
     Worker(connection, lambda order: contextlib.nullcontext(Path(order.folder)), marks, room).run()
     # A thread that hangs would keep the interpreter from ending.
     os._exit(0)

@@ -31,12 +31,12 @@ Fetch = Callable[[Order], AbstractContextManager[Path]]
 logger = logging.getLogger(__name__)
 
 
-def tune_process() -> None:
+def tune_process(cpus: int) -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     # The loop waits this long for the interpreter each time that a batch's thread holds it.
     sys.setswitchinterval(0.0005)
-    # A lane runs batches side by side, each on one core. An encoder reads this when it is loaded.
-    os.environ["OMP_NUM_THREADS"] = "1"
+    # An encoder reads this when it is loaded. The second thread is for a call that comes alone.
+    os.environ["OMP_NUM_THREADS"] = str(min(cpus, 2))
     gc.freeze()
 
 
