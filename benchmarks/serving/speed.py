@@ -1,4 +1,4 @@
-"""Requests for each second of a server's CPU. The servers take turns, so that they share the machine's moods."""
+"""Requests for each second of a server's CPU. The servers take turns, so that they share the noise."""
 
 import statistics
 from collections.abc import Mapping, Sequence

@@ -58,7 +58,7 @@ def many(crowd: Crowd, scratch: Path) -> list[Figure]:
 
 
 def first_answers(name: str, model: Path, request: bytes, cold_s: float, scratch: Path) -> list[Figure]:
-    """Cold is at its coldest: the gateway has no lane yet, and the model's files are not in the page cache."""
+    """When cold, the gateway has no lane yet, and the model's files are not in the page cache."""
     site, cold, warm = Site(scratch / f"first-{name}"), [], []
     for _ in range(TRIES):
         with site.running() as gateway:

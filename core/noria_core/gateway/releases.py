@@ -28,8 +28,8 @@ class Release(_Lenient):
     versions: dict[Id, Annotated[dict[FileName, ReleasedFile], Field(max_length=1000)]] = Field(
         max_length=50, description="The files of each version that a site should hold."
     )
-    canary: dict[Id, float] = {}
-    aliases: dict[str, Id] = {}
+    canary: dict[Id, float] = Field(default_factory=dict)
+    aliases: dict[str, Id] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
