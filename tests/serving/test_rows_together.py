@@ -1,5 +1,6 @@
 import json
 import math
+from time import perf_counter
 
 import orjson
 import pytest
@@ -17,7 +18,7 @@ def answered(model, calls, code=frames.NATIVE):
     bodies = [f'{{"rows": {frame.to_json(orient="records")}}}'.encode() for frame in calls]
     questions = [Question(number, code, b"", body) for number, body in enumerate(bodies)]
     answerer = Answerer(model, Served("m", 1, model.manifest, 1000, 100_000))
-    return frames.Reader().feed(answerer.answer(questions, 0))
+    return frames.Reader().feed(answerer.answer(questions, perf_counter()))
 
 
 def test_one_callers_history_never_moves_anothers_forecast():
