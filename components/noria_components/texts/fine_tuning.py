@@ -41,7 +41,7 @@ class FineTuning(Learner):
         # The fewer layers learn, the further each must move.
         rate = 4e-5 if gpu else 3e-4
         self._rates = rate / 3, rate * 3
-        self.starts = ({"rate": rate, "epochs": 4},)
+        self.starts: tuple[Params, ...] = ({"rate": rate, "epochs": 4},)
 
     def suggest(self, trial: Trial, data: Data) -> Params:
         return {

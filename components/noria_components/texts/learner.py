@@ -12,6 +12,9 @@ from noria_components.texts.corpus import Corpus
 from noria_components.texts.members import Learnt
 from noria_components.training.records import Params
 
+# A refit takes 1.3 folds' time. The search keeps time for three members, and these blends have about six.
+_REFIT_FOLDS = 2.5
+
 
 class Learner(ABC):
     cost_us = 0.0  # Of one row, beyond the head and what all members share.
@@ -35,7 +38,7 @@ class Learner(ABC):
             parts.append(logits)
         logits = np.vstack(parts)
         factor = sharpness(logits, data.target[data.held_out])
-        refit_s = 1.3 * (time.monotonic() - started) / len(data.folds)
+        refit_s = _REFIT_FOLDS * (time.monotonic() - started) / len(data.folds)
         return Fit((first or learnt).weights(factor, self.cost_us), outputs_of(logits) * factor, 1, refit_s)
 
     def refit(self, params: Params, data: Data, fit: Fit, time_is_up: Alarm) -> Weights:

@@ -69,7 +69,7 @@ class Network:
             return self._norm(inputs + more, tensors, f"{layer}.{part}_norm")
 
         query, key, value = (
-            dense(states, part).unflatten(2, (self._bert.heads, -1)).transpose(1, 2)
+            torch.unflatten(dense(states, part), 2, (self._bert.heads, -1)).transpose(1, 2)
             for part in ("query", "key", "value")
         )
         heads = functional.scaled_dot_product_attention(query, key, value, bias.to(query.dtype))

@@ -23,8 +23,8 @@ class Pace:
     opening_s: float
 
     def closing_s(self, test_rows: int) -> float:
-        """To write it into the model, open that and answer the test rows."""
-        return 2 * self.opening_s + 1.15 * self.alone_s * test_rows
+        """To write the model, open it and answer the test rows, with a margin for a busy machine."""
+        return 2 * self.opening_s + 1.3 * self.alone_s * test_rows
 
     def corrected(self, guessed: "Pace", measured: "Pace") -> "Pace":
         """This guess, off by as much as that for another encoder was."""

@@ -20,7 +20,7 @@ def tfidf(
 ) -> tuple[Vocabulary, csr_array]:
     """The first texts decide the vocabulary, so they should be in no order."""
     lengths = np.cumsum([min(len(text), CHARACTERS) for text in texts])
-    first = [count_ngrams(text) for text in texts[: np.searchsorted(lengths, _VOCABULARY_CHARACTERS)]]
+    first = [count_ngrams(text) for text in texts[: int(lengths.searchsorted(_VOCABULARY_CHARACTERS))]]
     vocabulary = _vocabulary([keys for keys, _ in first], classes)
     places, values = [], []
     for number, counted in enumerate(chain(first, map(count_ngrams, texts[len(first) :]))):

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -49,7 +50,10 @@ class Tuner:
             torch.tensor(part, device=self._device, requires_grad=True) for part in (head.weight, head.bias)
         )
         rates = schedule.rate, _HEAD_RATE * float(head.weight.std())
-        groups = [{"params": list(self._upper.values())}, {"params": [weight, bias], "weight_decay": 0.0}]
+        groups: list[dict[str, Any]] = [
+            {"params": list(self._upper.values())},
+            {"params": [weight, bias], "weight_decay": 0.0},
+        ]
         optimiser = torch.optim.AdamW(groups, fused=True)
         scaler = torch.GradScaler(self._device, enabled=self._half is torch.float16)
         batches = [batch for _ in range(schedule.epochs) for batch in self._batches(known)]
