@@ -72,7 +72,7 @@ NEEDS = {
         change_listing change_listing_terms approve_subscription reject_subscription end_subscription
         limit_subscription reset_subscription_limits listing_settings_page save_listing save_listing_terms
         subscribers_page listing_subscribers_page subscriber_page decide_subscription save_subscription_limits
-        drop_subscription_limits set_listing_terms""",
+        drop_subscription_limits""",
     "share": """share_dataset save_sharing share_listing save_listing_sharing""",
     "delete": """delete_scene delete_dataset delete_training delete_model_version drop_scene drop_dataset
         drop_training delete_project delete_assignment drop_project drop_assignment""",

@@ -18,7 +18,6 @@ from noria_components.training.clock import Clock
 from noria_components.training.records import (
     Diagnostics,
     MemberSummary,
-    Params,
     Progress,
     Scores,
     TrainingResult,
@@ -46,7 +45,7 @@ class Contender:
     name: str
     # From Optuna's trial and the number of its `TrialSummary`, the validation loss. `TrialPruned` gives up.
     objective: Callable[[optuna.Trial, int], float]
-    starts: Sequence[Params] = ({},)
+    starts: Sequence[Mapping[str, object]] = ({},)
     most_trials: int = 50
 
 

@@ -51,10 +51,11 @@ def verify_model(visit: Member, name: str) -> Response:
 
 @router.get("/{name}/try")
 def try_page(visit: Member, name: str, version: str | None = None) -> Response:
+    listing = listings.describe_listing(visit.context, name)
     listings.get_served(visit.context, name)
     return visit.page(
         "services/try.html",
-        listing=listings.describe_listing(visit.context, name),
+        listing=listing,
         interface=calling.interface_of(visit.context, name, version),
         most_file_mb=_most_file_mb(visit),
         drawings=drawings,
