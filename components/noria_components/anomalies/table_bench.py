@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from optuna.trial import BaseTrial
 
+from noria_components.anomalies.checking import ALARM_RATE
 from noria_components.anomalies.labels import marks
 from noria_components.anomalies.planting import planted_rows
 from noria_components.anomalies.quality import Proof
@@ -23,8 +24,8 @@ _FOLDS = 3
 _PLANTED, _MOST_KNOWN = 900, 2000
 # The sample grows with the budget, between these numbers of rows.
 _LEAST_SAMPLE, _MOST_SAMPLE, _CELLS_A_SECOND = 1500, 10_000, 3000
-# A table with rows to spare sets its threshold on up to this many samples' worth of them.
-_SPARE_SAMPLES = 5
+# A table with rows to spare sets its threshold on enough for this many alarms, within some samples' worth.
+_SPARE_ALARMS, _SPARE_SAMPLES = 50, 5
 _WIDEST_MIXTURE = 300
 
 
@@ -33,7 +34,8 @@ class TableBench:
         frame, self._seed = table.frame[list(spec.inputs)], spec.seed
         known, cleared = marks(table.frame, spec.target, spec.options.positive)
         most = int(np.clip(_CELLS_A_SECOND * spec.budget_s / frame.shape[1], _LEAST_SAMPLE, _MOST_SAMPLE))
-        normal = some(learning & ~known, most * (1 + _SPARE_SAMPLES), spec.seed)
+        spare = np.clip(_SPARE_ALARMS / (spec.options.alarm_rate or ALARM_RATE), most, _SPARE_SAMPLES * most)
+        normal = some(learning & ~known, most + int(spare), spec.seed)
         if len(normal) < LEAST_ROWS // 2:
             raise Refusal(f"Only {len(normal)} training rows are not anomalies. Add normal rows.")
         # The few rows that were labelled as normal must not be lost to the sampling.
