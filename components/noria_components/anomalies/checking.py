@@ -35,11 +35,11 @@ def check(table: Table, goal: Goal, options: Options) -> Checked:
     numbers = [column.name for column in usable if column.type is ColumnType.NUMBER]
     ordered = as_series(table, goal.time, goal.series, options.timezone)
     if goal.time and ordered and (numbers or goal.series):
-        inputs, detectors = [goal.time, *filter(None, [goal.series]), *numbers], SERIES_DETECTORS[:]
+        inputs, detectors = [goal.time, *filter(None, [goal.series]), *numbers], list(SERIES_DETECTORS)
         problems += describe_times(table, ordered, goal.time, goal.series, options.timezone)
         problems += _series_problems(ordered, numbers, [one for one in usable if one.name not in inputs])
     else:
-        inputs, detectors = [column.name for column in usable], TABLE_DETECTORS[:]
+        inputs, detectors = [column.name for column in usable], list(TABLE_DETECTORS)
         problems += _why_not_series(table, goal)
     if wrong := [name for name in options.algorithms if name not in detectors]:
         choices = ", ".join(detectors)

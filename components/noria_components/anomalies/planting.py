@@ -111,7 +111,8 @@ class Planter:
             )
             return values[rows - rows[0] + random.integers(first, end - len(rows) + 1)]
         if kind == "burst":
-            return values[rows] + random.normal(size=len(rows)) * noise * self._between(1.5, 5)
+            shaken: Matrix = values[rows] + random.normal(size=len(rows)) * noise * self._between(1.5, 5)
+            return shaken
         size = self._between(1.5 * noise, max(4 * noise, 1.5 * spread)) * (2 if kind == "spike" else 1)
         moved: Matrix = values[rows] + random.choice([-size, size])
         return moved

@@ -74,7 +74,7 @@ def choose_season(history: History, cadence: Cadence, series_count: int) -> Seas
         for smoothing in sorted({1, min(period // 48, 9) | 1}):
             error = np.nanmean(np.fmin(_shape(history, Season(period, smoothing), periods[-1])[2], 1))
             if error < least - _LONGER_GAIN:
-                best, least = Season(period, smoothing), error
+                best, least = Season(period, smoothing), float(error)
     return best
 
 

@@ -63,7 +63,7 @@ def _levels(cells: pd.Series, labels: NDArray[np.str_]) -> Iterator[tuple[str, f
         counts = members.value_counts()
         inside = counts[counts >= 2 * LEAST_PATCH] / len(members)
         if len(inside):
-            level = (inside - overall[inside.index]).idxmax()
+            level = str((inside - overall[inside.index]).idxmax())
             here, usual = float(inside[level]), float(overall[level])
             trait = Trait(column=str(cells.name), level=level, inside=round(here, 2), overall=round(usual, 2))
             yield str(name), (here - usual) / max(np.sqrt(usual * (1 - usual)), 0.3), trait

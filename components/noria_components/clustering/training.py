@@ -26,7 +26,7 @@ from noria_components.runtime.clusters.predictor import CENTRES_FILE, NOISE, SPA
 from noria_components.runtime.manifest import Head, Matrix
 from noria_components.runtime.points import Arrays
 from noria_components.tables.table import Table
-from noria_components.training.records import Diagnostics, MemberSummary, TrainingResult, TrainingSpec
+from noria_components.training.records import Diagnostics, MemberSummary, Params, TrainingResult, TrainingSpec
 from noria_components.training.study import Contender, Study
 from noria_components.training.surroundings import Surroundings
 from noria_core.errors import Refusal
@@ -97,11 +97,15 @@ class _Search:
     def contenders(self) -> list[Contender]:
         # The likeliest counts come first, for a budget that ends early.
         counts = sorted(range(2, self._most + 1), key=lambda count: abs(count - 3.9))
-        each = [{"clusters": count} for count in ([self._wanted] * 3 if self._wanted else counts)]
+        each: list[Params] = [
+            {"clusters": count} for count in ([self._wanted] * 3 if self._wanted else counts)
+        ]
         means = Contender("k-means", partial(self._loss, "k-means"), each, len(each))
         if self._wanted and not self._spec.options.algorithms:
             return [means]
-        starts = [{"neighbours": n, "sparse_share": share} for share in (0.05, 0.01, 0.25) for n in (10, 5)]
+        starts: list[Params] = [
+            {"neighbours": n, "sparse_share": share} for share in (0.05, 0.01, 0.25) for n in (10, 5)
+        ]
         return [means, Contender("dbscan", partial(self._loss, "dbscan"), starts, _DBSCAN_TRIALS)]
 
     def fit(self, algorithm: str, trial: BaseTrial, number: int) -> Arrays | None:

@@ -36,7 +36,7 @@ def assign(points: Matrix, arrays: Arrays) -> tuple[NDArray[np.intp], Matrix]:
     for batch in batches(points):
         every = distances(batch, arrays["centres"])
         within = every <= arrays["reach"]
-        placed = within.any(axis=1)
+        placed = np.asarray(within.any(axis=1))
         nearest = np.where(within | ~placed[:, None], every, np.inf).argmin(axis=1)
         clusters.append(np.where(placed, arrays["cluster"][nearest], -1))
         lengths.append(every[np.arange(len(batch)), nearest])
