@@ -109,7 +109,8 @@ class Planter:
             first, end = (
                 np.searchsorted(self._series, self._series[rows[0]], side) for side in ("left", "right")
             )
-            return values[rows - rows[0] + random.integers(first, end - len(rows) + 1)]
+            borrowed: Matrix = values[rows - rows[0] + random.integers(first, end - len(rows) + 1)]
+            return borrowed
         if kind == "burst":
             shaken: Matrix = values[rows] + random.normal(size=len(rows)) * noise * self._between(1.5, 5)
             return shaken
