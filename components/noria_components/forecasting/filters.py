@@ -151,7 +151,8 @@ class Autoregression(Linear):
         past, targets = view.past[:, -lags:], lessons.targets(logarithms, filled=True)
         if effects.any():
             effect = effect_of(windows, view, effects)
-            past, targets = past - effect[:, back - lags : back], targets - effect[:, back:]
+            past = (past - effect[:, back - lags : back]).astype(np.float32)
+            targets -= effect[:, back:]
         means = past.mean(axis=1, keepdims=True)
         centred = (past - means).astype(np.float32)
         gram = (centred.T @ centred).astype(np.float64) + float(params["penalty"]) * len(past) * np.eye(lags)

@@ -23,7 +23,7 @@ def relative_errors(outlook: Outlook, truth: Matrix) -> Matrix:
 
 
 def widths_of(errors: Matrix, coverage: float) -> tuple[float, ...]:
-    steps = errors.shape[1]
+    steps: int = errors.shape[1]
     counts = np.concatenate(([0], (~np.isnan(errors)).sum(axis=0).cumsum()))
     if not counts[-1]:
         return (1.0,) * steps

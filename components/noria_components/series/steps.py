@@ -52,7 +52,7 @@ def _shift(times: Integers, step: int) -> int:
         return shift
     # A mean on the circle, since times that scatter around a full hour have remainders at both ends.
     angle = np.angle(np.exp(2j * np.pi * (times % step) / step).mean())
-    return round(angle / (2 * np.pi) * step) % step
+    return round(float(angle) / (2 * np.pi) * step) % step
 
 
 def _monthly(times: Integers, count: int) -> Cadence:
