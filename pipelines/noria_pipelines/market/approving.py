@@ -56,8 +56,8 @@ def change_limits(context: Context, subscription_id: int, change: Limits | None)
     with context.writing() as session:
         row = locked(session, found.listing, found.username) or found
         before = row.listing.limits if row.limits is None else row.limits
-        after = change and Limits(**before | change.model_dump(exclude_unset=True))
-        row.limits = after and after.model_dump(mode="json")
+        after = Limits(**before | change.model_dump(exclude_unset=True)) if change else None
+        row.limits = after.model_dump(mode="json") if after else None
     details = {"subscription": row.id, "username": row.username, **(row.limits or {})}
     audit(context, found.listing, "subscription.limited", **details)
     refresh_gateway(context.settings)
