@@ -1,5 +1,7 @@
 """What there is to say about the times of series: their step, gaps, repeats and changes of the clock."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -11,7 +13,7 @@ from noria_components.runtime.cadence import DAY, HOUR, Integers, spell_time
 from noria_components.series.ordering import Ordered, came_with_offsets
 from noria_components.tables.schema import Problem
 from noria_components.tables.table import Table
-from noria_components.tables.wording import counted, flag, note, quoted, warning
+from noria_components.tables.wording import counted, flag, listed, note, quoted, warning
 
 _MANY = 0.2
 _EPOCH = datetime.fromisoformat("1970-01-01")
@@ -32,6 +34,7 @@ def describe_times(
     # In an hour that daylight saving repeats, a sorted file goes back in time too.
     if not (np.diff(ordered.rows) > 0)[ordered.follows & ~_beside_repeats(ordered)].all():
         yield note("The rows are not in order of time, and are sorted.", time)
+    yield from _alike(ordered.names, series)
     yield from _clock(table, ordered, time, timezone)
 
 
@@ -54,6 +57,15 @@ def missing_series(table: Table, ordered: Ordered, time: str, taken: tuple[str |
                 f"If it names the series, pass {flag('--series', name)}."
             )
     return None
+
+
+def _alike(names: tuple[str, ...], series: str | None) -> Iterator[Problem]:
+    spellings = defaultdict(list)
+    for name in names:
+        spellings[re.sub(r"[\s\x00-\x1f]", "", name).casefold()].append(name)
+    if twins := [name for same in spellings.values() if len(same) > 1 for name in same]:
+        fix = "Each is a series of its own. If they are one, spell them alike."
+        yield warning(f"Some names differ only in case or spacing: {listed(twins)}. {fix}", series)
 
 
 def _beside_repeats(ordered: Ordered) -> NDArray[np.bool_]:

@@ -63,6 +63,7 @@ def test_a_clean_series_gets_only_its_step_and_its_horizon(said):
             {},
             'error: 300 rows repeat the time of another, and "cell"',
         ),
+        (series(shop=["a b"] * 299 + ["A\xa0b"]), {}, "warning: Some names differ only in case or spacing"),
         (series(EVENTS), {}, 'error: The times in "time" come at uneven distances'),
         (series(HOURS[:9]), {}, "error: The longest series has 7 values before the test rows"),
         (series(), {"horizon": 100}, "error: The longest series has 255 values"),
