@@ -1,8 +1,8 @@
 """### From a table to a live endpoint
 
-Pick a file from the workspace's inbox folder, or a dataset, and name the column to predict. The run stores
-the data, checks it against its contract, has missing labels voted on if you ask for that, searches for a
-model, and publishes it if it beats the champion.
+Pick a file from the workspace's inbox folder, or a dataset, and name the column to predict, or a kind that
+needs none. The run stores the data, checks it against its contract, has missing labels voted on if you ask
+for that, searches for a model, and publishes it if it beats the champion.
 """
 
 from datetime import timedelta
