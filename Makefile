@@ -43,7 +43,7 @@ lock:
 	cd app/noria/services/label_studio_site && "$(CURDIR)/$(UV)" pip compile --quiet --universal \
 		--python-version 3.11 --no-annotate --custom-compile-command "make lock" \
 		requirements.in --output-file requirements.txt
-	cd benchmarks/automl/peers && "$(CURDIR)/$(UV)" pip compile --quiet --python-version 3.11 \
+	cd benchmarks/automl/peers && "$(CURDIR)/$(UV)" pip compile --quiet --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command "make lock" requirements.in --output-file requirements.txt
 
 assets:

@@ -20,6 +20,6 @@ class AdamW:
     def step(self, loss: Tensor, share: float = 1.0) -> None:
         """`share` scales the learning rate."""
         gradients = list(torch.autograd.grad(loss, self._tensors))
-        settings = self._settings | {"lr": share * self._learning_rate}
+        settings: dict[str, Any] = self._settings | {"lr": share * self._learning_rate}
         with torch.no_grad():
             adamw(self._tensors, gradients, self._means, self._squares, [], self._steps, **settings)

@@ -65,7 +65,7 @@ def _solve(params: Params, data: Data, plan: Arrays, rows: Rows, time_is_up: Ala
     penalty = float(params["penalty"])
     # With each input scaled by its rough curvature, all of them converge at one pace.
     step = ((design**2).sum(axis=0) * (0.2 if data.classes else 1.0) + penalty)[:, None] ** -0.5
-    labels = data.target[rows] if data.classes else data.standardised(rows)[:, None]
+    labels: NDArray[Any] = data.target[rows] if data.classes else data.standardised(rows)[:, None]
 
     def objective(flat: Matrix) -> tuple[float, Matrix]:
         weight = flat.reshape(len(step), -1) * step

@@ -13,14 +13,13 @@ from optuna import Trial
 from noria_components.algorithms.protocol import Alarm, Data, Fit, Rows, Weights
 from noria_components.runtime.manifest import Matrix, Output
 from noria_components.training.records import Params
+from noria_components.training.sizing import bin_count
 
 # One row through LightGBM's C library, in microseconds: for the call, each tree and each node on the way.
 _CALL_US, _TREE_US, _NODE_US = 12.0, 0.016, 0.01
 _ROUNDS_PER_LOOK = 10
 # With more rows to learn from, a refit needs more rounds.
 _REFIT_ROUNDS = 1.1
-# Finer bins find exact values, such as a fee or a day. Past so many cells they take too long.
-_FINE_FROM_ROWS, _FINE_UP_TO_CELLS = 5000, 5_000_000
 
 
 class Booster(Protocol):
@@ -77,8 +76,8 @@ def suggest_poisson(trial: Trial, data: Data) -> bool:
     return bool(trial.suggest_categorical("poisson", [True, False]))
 
 
-def bin_count(data: Data) -> int:
-    return 1023 if len(data.target) > _FINE_FROM_ROWS and data.features.size <= _FINE_UP_TO_CELLS else 255
+def bins_for(data: Data) -> int:
+    return bin_count(len(data.target), data.features.size)
 
 
 def output_of(params: Params, data: Data) -> Output:

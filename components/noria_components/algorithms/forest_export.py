@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from noria_components.algorithms import tree_text
+from noria_components.algorithms.protocol import LARGEST_SINGLE
 from noria_components.runtime.manifest import Matrix
-
-# Features are clipped to this, which scikit-learn can still add up in single precision.
-LARGEST = 1e30
 
 
 def node_values(tree: Any, classes: int) -> Matrix:
@@ -31,18 +30,18 @@ def export_forest(trees: Sequence[Any], classes: int, floor: float) -> bytes:
     return file.getvalue()
 
 
-def _fields(tree: Any, places: Matrix) -> tree_text.Fields:
+def _fields(tree: Any, places: NDArray[np.intp]) -> tree_text.Fields:
     split = tree.children_left >= 0
     numbers, missing_left = tree_text.renumbered(split), tree.missing_go_to_left[split]
     # scikit-learn asks float32(x) <= t. An infinite t only parts the missing values from the others.
     thresholds = tree.threshold[split]
-    nearest = thresholds.clip(-LARGEST, LARGEST).astype(np.float32)
+    nearest = thresholds.clip(-LARGEST_SINGLE, LARGEST_SINGLE).astype(np.float32)
     bounds = np.where(nearest > thresholds, nearest, np.nextafter(nearest, np.float32(np.inf)))
     return {
         "num_leaves": [len(places)],
         "num_cat": [0],
         "split_feature": tree.feature[split],
-        "threshold": np.where(thresholds >= LARGEST, 1e308, tree_text.threshold_below(bounds)),
+        "threshold": np.where(thresholds >= LARGEST_SINGLE, 1e308, tree_text.threshold_below(bounds)),
         "decision_type": tree_text.NAN_IS_MISSING + tree_text.MISSING_GOES_LEFT * missing_left,
         "left_child": numbers[tree.children_left[split]],
         "right_child": numbers[tree.children_right[split]],

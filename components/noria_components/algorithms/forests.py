@@ -7,13 +7,12 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from optuna import Trial
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 
 from noria_components.algorithms.calibration import calibrate
-from noria_components.algorithms.forest_export import LARGEST, export_forest, node_values
+from noria_components.algorithms.forest_export import export_forest, node_values
 from noria_components.algorithms.protocol import Alarm, Data, Fit, Rows, Weights
 from noria_components.runtime.forest import forest_scores
 from noria_components.runtime.manifest import Matrix, Output
@@ -23,6 +22,7 @@ from noria_components.training.records import Params
 _CALL_US, _NODE_US = 18.0, 0.035
 _SHARE_OF_COST = 0.65
 _MOST_TREES = 300
+_LOOKS, _HOPELESS = (12, 24), 1.05
 _MOST_LEAVES, _MOST_VALUES = 2048, 32_768
 _MOST_ROWS = 40_000
 # What a class's share is at least, before calibration. Each is shared among the classes.
@@ -44,20 +44,24 @@ class ExtraTrees:
         }
 
     def fit(self, params: Params, data: Data, time_is_up: Alarm) -> Fit:
-        started, trees = time.monotonic(), []
+        started, trees, losses = time.monotonic(), [], []
         forests = [self._trees(params, data, data.rest(fold)) for fold in data.folds]
-        held_out = [_single(data.features[fold]) for fold in data.folds]
+        held_out = [data.single(fold) for fold in data.folds]
         sums = np.zeros((len(data.held_out), data.classes or 1))
         for grown in zip(*forests, strict=True):
             trees.append(grown[0])
             pairs = zip(grown, held_out, strict=True)
             sums += np.vstack([node_values(tree, data.classes)[tree.apply(rows)] for tree, rows in pairs])
+            if len(trees) in _LOOKS:
+                losses.append(data.loss(_scored(sums / len(trees), data)[1], data.held_out))
+                # The loss falls with one over the count of trees, so two looks tell where it would end.
+                if len(losses) == 2 and 2 * losses[1] - losses[0] > _HOPELESS * data.to_beat:
+                    break
             if len(trees) >= _affordable(trees[0], data) or time_is_up():
                 break
         refit_s = 1.5 * (time.monotonic() - started) / len(forests)
-        raw = forest_scores(sums / len(trees), _floor(data))
-        output = calibrate(raw, data.target[data.held_out]) if data.classes else data.output()
-        return Fit(_weights(trees, data, output), output.apply(raw), len(trees), refit_s)
+        output, scores = _scored(sums / len(trees), data)
+        return Fit(_weights(trees, data, output), scores, len(trees), refit_s)
 
     def refit(self, params: Params, data: Data, fit: Fit, time_is_up: Alarm) -> Weights:
         trees = []
@@ -70,7 +74,7 @@ class ExtraTrees:
     def _trees(self, params: Params, data: Data, rows: Rows) -> Iterator[Any]:
         """Endless. Regression on a column for each class splits by Gini, and lets a class be absent."""
         random, smallest = np.random.default_rng(data.seed), int(params["min_samples_leaf"])
-        features, labels = _single(data.features[rows]), _labels(data, rows)
+        features, labels = data.single(rows), _labels(data, rows)
         most_leaves = max(64, min(_MOST_LEAVES, _MOST_VALUES // (data.classes or 1)))
         count, has_gaps = min(len(rows), _MOST_ROWS), bool(np.isnan(features).any())
         learner = DecisionTreeRegressor(
@@ -98,16 +102,17 @@ class RandomForest(ExtraTrees):
     _splitter = "best"
 
 
-def _single(features: Matrix) -> NDArray[np.float32]:
-    """Overwrites `features`."""
-    return features.clip(-LARGEST, LARGEST, out=features).astype(np.float32)
-
-
 def _labels(data: Data, rows: Rows) -> Matrix:
     if not data.classes:
         return data.standardised(rows)
     flags: Matrix = np.eye(data.classes)[data.target[rows]]
     return flags[:, 1] if data.classes == 2 else flags
+
+
+def _scored(means: Matrix, data: Data) -> tuple[Output, Matrix]:
+    raw = forest_scores(means, _floor(data))
+    output = calibrate(raw, data.target[data.held_out]) if data.classes else data.output()
+    return output, output.apply(raw)
 
 
 def _floor(data: Data) -> float:

@@ -10,13 +10,14 @@ from optuna import Trial
 from noria_components.algorithms.boosting import (
     Booster,
     Boosting,
-    bin_count,
+    bins_for,
     labels_and_margins,
     suggest_poisson,
 )
 from noria_components.algorithms.protocol import Data, Rows
 from noria_components.runtime.manifest import Matrix
 from noria_components.training.records import Params
+from noria_components.training.sizing import LARGE_CELLS
 
 _USUAL: Params = {
     "learning_rate": 0.1,
@@ -71,7 +72,7 @@ class _Booster:
         settings = _settings(params, data, len(rows))
         labels, margins = labels_and_margins(params, data, rows)
         dataset = lightgbm.Dataset(
-            data.features[rows],
+            data.single(rows) if data.features.size > LARGE_CELLS else data.features[rows],
             labels,
             init_score=margins.ravel(order="F"),
             categorical_feature=np.flatnonzero(data.codes).tolist(),
@@ -115,7 +116,7 @@ def _settings(params: Params, data: Data, rows: int) -> Params:
         "min_data_in_bin": 1 if rows < 200 else 3,
         "min_data_per_group": max(1, min(50, rows // 40)),
         "cat_smooth": min(10.0, rows / 50),
-        "max_bin": bin_count(data),
+        "max_bin": bins_for(data),
         "max_delta_step": 5.0 if data.classes else 0.0,
         "poisson_max_delta_step": 0.1,
         "force_col_wise": True,

@@ -15,6 +15,9 @@ Rows = NDArray[np.intp]
 Alarm = Callable[[], bool]
 
 USUAL_MEMBER_US = 120.0
+# Sums of such numbers are still finite in single precision.
+LARGEST_SINGLE = 1e30
+_ROWS_AT_ONCE = 16_384
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Data:
     sample: int | None = None  # A fold learns from at most so many rows.
     absolute: bool = False  # Whether errors in a number count by their size, and not by their square.
     member_us: float = USUAL_MEMBER_US  # What a model may cost for one row.
+    to_beat: float = np.inf  # The `loss` of the best trial so far.
 
     @property
     def held_out(self) -> Rows:
@@ -48,6 +52,14 @@ class Data:
         if self.sample and self.sample < len(rows):
             return np.sort(np.random.default_rng(self.seed).permutation(rows)[: self.sample])
         return rows
+
+    def single(self, rows: Rows) -> NDArray[np.float32]:
+        """These rows' features in single precision, without a whole copy in double on the way."""
+        features = np.empty((len(rows), self.features.shape[1]), dtype=np.float32)
+        for at in range(0, len(rows), _ROWS_AT_ONCE):
+            some = self.features[rows[at : at + _ROWS_AT_ONCE]]
+            features[at : at + len(some)] = some.clip(-LARGEST_SINGLE, LARGEST_SINGLE)
+        return features
 
     def shares(self) -> Matrix:
         """Smoothed, so that a class without training rows stays possible."""

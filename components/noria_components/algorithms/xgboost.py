@@ -2,14 +2,13 @@
 
 from typing import Any
 
-import numpy as np
 import xgboost
 from optuna import Trial
 
 from noria_components.algorithms.boosting import (
     Booster,
     Boosting,
-    bin_count,
+    bins_for,
     labels_and_margins,
     suggest_poisson,
 )
@@ -18,7 +17,6 @@ from noria_components.algorithms.xgboost_export import export_trees
 from noria_components.runtime.manifest import Matrix
 from noria_components.training.records import Params
 
-_LARGEST_FLOAT32 = 1e38
 _USUAL: Params = {
     "eta": 0.08,
     "max_depth": 5,
@@ -61,7 +59,7 @@ class XGBoost(Boosting):
 class _Booster:
     def __init__(self, params: Params, data: Data, rows: Rows, held_out: Rows) -> None:
         # Only the bins are kept of the rows to learn from, which takes a fraction of the memory.
-        self._learn = xgboost.QuantileDMatrix(**_contents(params, data, rows), max_bin=bin_count(data))
+        self._learn = xgboost.QuantileDMatrix(**_contents(params, data, rows), max_bin=bins_for(data))
         self._held_out = xgboost.DMatrix(**_contents(params, data, held_out))
         self._margins = labels_and_margins(params, data, held_out)[1]
         self._booster = xgboost.Booster(_settings(params, data), [self._learn, self._held_out])
@@ -82,9 +80,9 @@ class _Booster:
 
 
 def _contents(params: Params, data: Data, rows: Rows) -> dict[str, Any]:
-    (labels, margins), features = labels_and_margins(params, data, rows), data.features[rows]
+    labels, margins = labels_and_margins(params, data, rows)
     return {
-        "data": features.clip(-_LARGEST_FLOAT32, _LARGEST_FLOAT32, out=features).astype(np.float32),
+        "data": data.single(rows),
         "label": labels,
         "base_margin": margins,
         "feature_types": ["c" if codes else "q" for codes in data.codes],
@@ -105,7 +103,7 @@ def _settings(params: Params, data: Data) -> Params:
     elif data.classes:
         settings |= {"objective": "multi:softprob", "num_class": data.classes}
     return settings | {
-        "max_bin": bin_count(data),
+        "max_bin": bins_for(data),
         "device": "cuda" if data.gpu else "cpu",
         "nthread": data.threads,
         "seed": data.seed,

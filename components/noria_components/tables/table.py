@@ -57,4 +57,8 @@ def load_table(file: Path) -> Table:
     with pq.ParquetFile(file) as parquet:
         stored = parquet.read()
     description = _Description.model_validate_json(stored.schema.metadata[_METADATA_KEY])
-    return Table(stored.to_pandas(), description.columns, description.problems, description.name)
+    frame = stored.to_pandas()
+    # Arrow's pool would otherwise keep as much again as the frame takes.
+    del stored
+    pa.default_memory_pool().release_unused()
+    return Table(frame, description.columns, description.problems, description.name)

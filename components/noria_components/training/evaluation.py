@@ -35,8 +35,7 @@ class Answers:
     @cached_property
     def labels(self) -> NDArray[np.intp]:
         """The class that the model gives each row, as `Decision.label` chooses it."""
-        if (decision := self.decision) is None:
-            return self.predicted.argmax(axis=1)
+        decision = self.decision or Decision()
         merits = self.predicted * [decision.weights.get(name, 1.0) for name in self.classes]
         if decision.positive is not None and decision.threshold is not None:
             column = self.classes.index(decision.positive)

@@ -22,6 +22,7 @@ _FEW_TEST_ROWS = 30
 
 @dataclass(frozen=True)
 class Examples:
+    frame: pd.DataFrame  # Every row, with a target or without.
     train: pd.DataFrame
     test: pd.DataFrame
     items: list[str]
@@ -77,6 +78,7 @@ def divide(
     columns, target, groups = frame[[*spec.inputs, name]], target[train[labelled]], items["group"][train]
     stretches = _stretches(frame[spec.time][train]) if spec.time else None
     return Examples(
+        frame=frame,
         train=columns[train],
         test=columns[test],
         items=[str(item) for item in items["item"][train].tolist()],

@@ -7,14 +7,14 @@ import pandas as pd
 from noria_components.tables.schema import REGRESSION, ColumnType
 from noria_components.tables.table import Table
 from noria_components.training.records import TrainingSpec
-from noria_components.training.sizing import fold_count, worker_count
+from noria_components.training.sizing import bin_count, fold_count, worker_count
 
 _LIBRARIES_MB = 1280
 _TRAIN_SHARE, _SAMPLE_ROWS = 0.8, 50_000
 # Bytes throughout a training: for each cell, each row's id, each score of a row and each byte of text.
-_CELL, _ROW, _SCORE, _TEXT = 60, 400, 250, 40
+_CELL, _ROW, _SCORE, _TEXT = 20, 400, 250, 40
 # Bytes for each fold of a boosting trial: the same, and for each bin in each node of its deepest tree.
-_FOLD_CELL, _FOLD_ROW, _FOLD_SCORE, _BIN = 30, 100, 60, 16
+_FOLD_CELL, _FOLD_ROW, _FOLD_SCORE, _BIN = 20, 100, 60, 16
 _FEWEST_NODES, _MOST_NODES = 200, 1024
 # A network's inputs are expanded all at once up to a limit, and otherwise a batch at a time.
 _INPUT, _MOST_INPUTS, _BATCH_ROWS = 30, 20_000_000, 8192
@@ -48,7 +48,7 @@ def footprint(table: Table, spec: TrainingSpec) -> Footprint:
     features = [count for name in spec.inputs for count in _values(sample[name], types[name], rows, outputs)]
     cells = rows * len(features)
 
-    bins = sum(min(count, 1024 if rows > 5000 else 256) for count in features)
+    bins = sum(min(count, bin_count(rows, cells)) for count in features)
     nodes = min(max(rows // 10, _FEWEST_NODES), _MOST_NODES)
     fold = _BIN * bins * nodes + _FOLD_CELL * cells + rows * (_FOLD_ROW + _FOLD_SCORE * outputs)
     inputs = sum(min(count, 48 if count <= 64 else 16) for count in features)

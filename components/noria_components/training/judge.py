@@ -18,7 +18,7 @@ class Judge:
     def __init__(self, examples: Examples, options: Options) -> None:
         self._classes, self._target, self._options = examples.classes, examples.target, options
         classes = examples.classes
-        self._counts = np.bincount(examples.target, minlength=len(classes)) if classes else np.zeros(0)
+        self._counts = np.bincount(examples.target, minlength=len(classes)) if classes else np.zeros(0, int)
         self.measure = choose_measure(options, classes, self._counts.tolist())
         self.metric = str(self.measure.metric)
         # A count is of the test rows. The validation rows are judged at the same share.

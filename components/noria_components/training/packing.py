@@ -4,8 +4,6 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-import pandas as pd
-
 from noria_components.algorithms.protocol import Weights
 from noria_components.runtime.manifest import (
     EXPLAINED_KINDS,
@@ -24,7 +22,7 @@ from noria_components.training.preprocessing import Prepared
 from noria_components.training.records import TrainingSpec
 from noria_core.files import staged_folder
 
-_SUFFIXES = {"trees": "txt", "forest": "npz", "network": "npz", "linear": "npy"}
+_SUFFIXES = {"trees": "txt", "forest": "npz", "network": "npz", "linear": "npy", "kernel": "npz"}
 _RECALL_FILE = "recall.npz"
 # A PNG of one grey pixel.
 _IMAGE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg=="
@@ -54,7 +52,7 @@ def write_model(
                 output=weights.output,
             )
         )
-    rows, first = pd.concat([examples.train, examples.test]), prepared[0].step
+    rows, first = examples.frame, prepared[0].step
     takes_images = isinstance(first, ImageEmbeddingStep)
     manifest = Manifest(
         kind=spec.kind,
@@ -63,7 +61,7 @@ def write_model(
         classes=examples.classes,
         na=spec.na,
         example={first.column: _IMAGE} if takes_images else made_up_row(rows, inputs, spec.sensitive),
-        choices=common_categories(rows, inputs, spec.sensitive),
+        choices=common_categories(examples.train, inputs, spec.sensitive),
         background=background(examples.train, inputs, spec.sensitive) if spec.kind in EXPLAINED_KINDS else (),
         preprocessing=tuple(column.step for column in prepared),
         members=tuple(members),

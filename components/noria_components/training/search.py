@@ -8,15 +8,17 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
 
-from noria_components.algorithms.protocol import Alarm, Algorithm, Weights
+from noria_components.algorithms.protocol import Alarm, Algorithm, Data, Weights
 from noria_components.training.ensemble import Candidate
 from noria_components.training.journal import Journal
 from noria_components.training.judge import Judge
 from noria_components.training.ladder import Ladder
 from noria_components.training.plan import Plan
+from noria_components.training.records import TrialState
 from noria_components.training.suspension import YIELD_S, Suspended
 from noria_core.errors import NoriaError
 from noria_core.extensions import load_extension
@@ -65,6 +67,10 @@ class Search:
         if untried := [name for name in self._names if name not in tried and name not in failed]:
             listed = " and ".join(filter(None, (", ".join(untried[:-1]), untried[-1])))
             warnings.append(f"The budget was too short to try {listed}.")
+        if all(trial.state is not TrialState.COMPLETE for trial in self._journal.trials) and tried:
+            warnings.append(
+                "The budget was too short for any trial to learn from more than a sample of the rows."
+            )
         return warnings
 
     def run(self, tick: Callable[[], None]) -> None:
@@ -149,12 +155,18 @@ class Search:
         try:
             params = algorithm.suggest(attempt.trial, self._data)
             climb = self._ladder.climb(
-                lambda data, share: algorithm.fit(params, data, self._alarm(share)),
+                lambda data, share: algorithm.fit(params, self._with_best(data), self._alarm(share)),
                 lambda: 0.0 if self._stopping else self._left_s(),
             )
             candidate, pruned = Candidate(attempt.number, name, params, climb.loss, climb.fit), climb.pruned
         finally:
             self._journal.end(attempt, candidate, pruned)
+
+    def _with_best(self, data: Data) -> Data:
+        candidates = self._journal.candidates
+        return (
+            replace(data, to_beat=data.loss(candidates[0].fit.scores, data.held_out)) if candidates else data
+        )
 
     def _alarm(self, share: float) -> Alarm:
         """For a trial on this share of the rows. It is judged by what it can do in its share of the time."""

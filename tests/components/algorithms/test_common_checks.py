@@ -76,3 +76,11 @@ def test_it_survives_constant_empty_and_huge_features_and_one_target(algorithm, 
     alarm = iter([False] * 20)
     fit = algorithm.fit(settings(algorithm, data, -1), data, lambda: next(alarm, True))
     assert served(fit.weights, features[:1]) == pytest.approx(fit.scores, abs=1e-4)
+
+
+def test_a_forest_that_cannot_catch_up_stops_early():
+    forest, data = load_extension("algorithms", "extra-trees")(), make_data(2)
+    rounds = [
+        forest.fit(forest.starts[0], replace(data, to_beat=best), lambda: False).rounds for best in (0.01, 1)
+    ]
+    assert rounds[0] == 24 < rounds[1]

@@ -113,7 +113,7 @@ def test_unseen_categories_are_answered_and_counted(model):
 
 
 def test_a_row_gets_the_same_answer_alone_in_a_batch_and_from_many_threads(model, customers):
-    assert {member.algorithm for member in model.manifest.members} == {"lightgbm", "xgboost", "mlp"}
+    assert {member.format for member in model.manifest.members} == {"trees", "forest", "network"}
     rows = rows_of(customers) * 2
     with ThreadPoolExecutor(4) as pool:
         alone = list(pool.map(lambda row: model.predict([row])[0], rows))

@@ -97,3 +97,5 @@ def test_pruned_trials_are_reported_and_resumed(task, run, frame, monkeypatch):
     )
     assert result.test.values["accuracy"] > 0.9
     assert run(*asked, trials=4).trials == result.trials
+    hurried = run(*task(frame, budget_s=0.001))
+    assert "learn from more than a sample of the rows" in hurried.warnings[-1]

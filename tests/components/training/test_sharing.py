@@ -57,7 +57,7 @@ def test_helpers_that_cannot_see_each_other_take_different_starting_settings(tmp
 
 def test_shard_0_runs_every_starting_setting_when_no_helper_starts(tmp_path):
     leader = Member(tmp_path, 0, count=8)
-    assert [leader.begin().start for _ in range(5)] == [*STARTS, None]
+    assert [leader.begin().start for _ in range(len(STARTS) + 1)] == [*STARTS, None]
 
 
 @pytest.mark.parametrize("fate", ["suspended", "killed"])
