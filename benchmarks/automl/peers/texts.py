@@ -12,7 +12,9 @@ from sklearn.linear_model import LogisticRegression
 
 request = json.loads(Path(sys.argv[1]).read_bytes())
 known, held = (pd.read_csv(request[name], dtype=str, keep_default_na=False) for name in ("train", "test"))
-counter = TfidfVectorizer(analyzer="char_wb", ngram_range=request["lengths"], sublinear_tf=True, min_df=2)
+counter = TfidfVectorizer(
+    analyzer="char_wb", ngram_range=tuple(request["lengths"]), sublinear_tf=True, min_df=2
+)
 ngrams = sparse.vstack((counter.fit_transform(known["text"]), counter.transform(held["text"])), "csr")
 vectors, target = np.load(request["vectors"]), request["target"]
 features = {"n-grams": ngrams, "embeddings": vectors, "both": sparse.hstack((ngrams, vectors), "csr")}
