@@ -27,7 +27,7 @@ def settle_goal(table: Table, goal: Goal) -> Goal:
     require_roles(kind, goal)
     if goal.target is None and kind.needs_target:
         goal = goal.model_copy(update={"kind": None, "series": None})
-    elif goal.time is None and kind.time is not Time.NONE:
+    elif goal.time is None and kind.time is not Time.NONE and len(table.frame):
         goal = goal.model_copy(update={"time": _only_date(table, goal, kind)})
     _require_apart(goal, kind)
     if goal.time is not None and len(table.frame):

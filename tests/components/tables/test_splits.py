@@ -111,3 +111,8 @@ def test_a_split_that_cannot_be_made_is_refused(split, frame, goal, cause):
 def test_too_few_groups_are_an_error(split):
     table, _ = split(customers().assign(shop=["a", "b", "c"] * 100), group="shop")
     assert "too few groups" in check_table(table, Goal(target=TARGET, group="shop")).problems[0].message
+
+
+def test_a_series_without_rows_is_told_so_and_not_that_it_lacks_dates(read):
+    check = check_table(read("at,cell,load\n"), Goal(**FORECAST))
+    assert "has no rows" in check.problems[0].message
