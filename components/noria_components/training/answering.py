@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from noria_components.algorithms.calibration import calibrate
 from noria_components.algorithms.protocol import probabilities_of
 from noria_components.runtime.manifest import Calibration, Decision, Interval, Matrix
-from noria_components.tables.schema import CLASSIFICATION, REGRESSION
 from noria_components.training.evaluation import Answers
 from noria_components.training.examples import Examples
 from noria_components.training.intervals import fit_interval
 from noria_components.training.judge import Judge
 from noria_components.training.plan import Plan
-from noria_components.training.recall import Repeats, find_repeats
+from noria_components.training.recall import Repeats, find_repeats, may_recall
 from noria_components.training.records import TrainingSpec
 
 
@@ -36,6 +35,6 @@ def fit_answering(
     else:
         least = 0.0 if data.target.min() >= 0 else None
         interval = fit_interval(scores[:, 0], truth, spec.options.coverage, least)
-    if spec.kind in (CLASSIFICATION, REGRESSION):
+    if may_recall(spec, plan.prepared):
         repeats = find_repeats(examples.train[list(spec.inputs)], plan.prepared, data, scores, spec.budget_s)
     return Answering(judge.loss(data, scores, data.held_out), calibration, decision, interval, repeats)

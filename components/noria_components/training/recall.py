@@ -17,8 +17,10 @@ from noria_components.algorithms.protocol import Data
 from noria_components.runtime.manifest import Manifest, Matrix
 from noria_components.runtime.recall import row_keys
 from noria_components.runtime.rows import RowEncoder
+from noria_components.tables.schema import CLASSIFICATION, REGRESSION
 from noria_components.training.evaluation import rows_of
 from noria_components.training.preprocessing import Prepared
+from noria_components.training.records import TrainingSpec
 
 _FEWEST_ROWS, _LEAST_SHARE = 30, 0.02
 # The copies must at least halve the loss. Chance agreement among rows of a few categories does not.
@@ -51,6 +53,14 @@ class Repeats:
         file = io.BytesIO()
         np.savez(file, keys=distinct, scores=scores)
         return file.getvalue()
+
+
+def may_recall(spec: TrainingSpec, prepared: Sequence[Prepared]) -> bool:
+    # Rows are matched by their features, and the scores of texts and of many categories can be alike.
+    is_exact = not any(column.files for column in prepared)
+    # A caller could guess a sensitive input until it matches. With groups, copies straddle the split.
+    is_safe = set(spec.sensitive).isdisjoint(spec.inputs) and spec.group is None
+    return spec.kind in (CLASSIFICATION, REGRESSION) and is_exact and is_safe
 
 
 def find_repeats(

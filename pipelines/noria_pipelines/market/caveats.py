@@ -32,6 +32,8 @@ def _of_members(manifest: dict[str, Any]) -> Iterator[str]:
     yield from dict.fromkeys(filter(None, map(_of_step, manifest["preprocessing"])))
     if manifest["classes"]:
         yield "It always answers with one of its classes, even where none fits."
+    if manifest.get("recall"):
+        yield "A row that repeats a training row is answered with that row's target."
     if manifest.get("decision"):
         yield "A threshold or class weights choose its label, which need not be the likeliest class."
 

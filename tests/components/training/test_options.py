@@ -141,3 +141,10 @@ def test_a_repeat_is_answered_from_its_copies_only_where_copies_agree(linear, ta
     assert [answer.get("label", answer.get("value")) for answer in answers] == learnt["y"].tolist()
     assert result.test.loss > 0.9 * result.baseline.loss
     assert linear(twice.assign(y=random(2).choice(targets, 400)))[1].manifest.recall is None
+
+
+@pytest.mark.parametrize("spec", [{"sensitive": ("x",)}, {"texts": ("note",)}])
+def test_repeats_are_not_kept_where_they_would_reveal_or_confuse_rows(task, run, tmp_path, spec):
+    once = pd.DataFrame({"x": random(0).random(200), "y": random(1).choice(["a", "b"], 200), "note": "none"})
+    run(*task(pd.concat([once, once], ignore_index=True), options=Options(algorithms=("linear",)), **spec))
+    assert load_model(tmp_path / "model").manifest.recall is None
