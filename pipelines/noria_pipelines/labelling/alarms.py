@@ -86,7 +86,8 @@ def _enrol(context: Context, new: NewAssignment, training_id: int, most: int) ->
         get_version(context, new.dataset),
     )
     content, dataset = load_content(context, version), version.dataset
-    frame, positive = content.table.frame, TrainingSpec.model_validate(shard.spec()).options.positive
+    spec = TrainingSpec.model_validate(shard.spec())
+    frame, positive = content.table.frame, spec.options.positive
     try:
         alarms = content.items.iloc[worst_first(load_model(shard.outputs / "model"), frame)]
     except Refusal as refusal:
@@ -98,7 +99,11 @@ def _enrol(context: Context, new: NewAssignment, training_id: int, most: int) ->
         )
     new = new.model_copy(update={"labels": tuple(classes_to_offer(frame, dataset.goal["target"], positive))})
     others = set(content.items["item"]) - set(waiting.iloc[:most])
-    return enrol(context, new, ensure_project(context, _PROJECT).id, version, others)
+    assignment_id = enrol(context, new, ensure_project(context, _PROJECT).id, version, others)
+    if dataset.goal["kind"] is None:
+        # Or its first labels would make it a dataset for classification.
+        context.update(dataset, goal=dataset.goal | spec.model_dump(include={"kind", "time", "series"}))
+    return assignment_id
 
 
 def _in_hand(context: Context, dataset_id: int) -> set[str]:

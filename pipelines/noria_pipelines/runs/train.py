@@ -16,6 +16,7 @@ from noria_core.context import Context
 from noria_core.database.tables import Training
 from noria_core.jobs.records import JobRequest
 from noria_pipelines.datasets.content import Content
+from noria_pipelines.datasets.goals import require_maskable
 from noria_pipelines.datasets.media import stage
 from noria_pipelines.datasets.records import Holds
 from noria_pipelines.datasets.versions import load_content
@@ -38,6 +39,7 @@ def training_job(context: Context, training_id: int) -> JobRequest:
     version = ledger.data_of(training)
     content = training_content(context, training)
     goal, check = admitted(content.table, goal, request.options())
+    require_maskable(goal, version.dataset.sensitive)
     ledger.add_notes(context, training, check.problems)
     na = ReadOptions(**version.dataset.read_options).na
     spec = spec_for(goal, check, request, sensitive=version.dataset.sensitive, na=na)

@@ -31,7 +31,7 @@ def test_the_worst_alarms_are_labelled_once_and_their_labels_reach_the_next_trai
     frame = machines()
     frame.loc[WORST, "heat"] = 9000, 900, 90
     create_scene(context, NewScene(kind=KIND, name="Machines", code="machines"))
-    add_dataset(context, saved(frame, tmp_path / "a.csv"), "machines", target=None, kind=KIND)
+    add_dataset(context, saved(frame, tmp_path / "a.csv"), "machines", target=None)
     with pytest.raises(NotFound, match="no version yet"):
         label_alarms(context, "machines", AlarmChoice())
     known = {
