@@ -41,6 +41,8 @@ def check(table: Table, goal: Goal, options: Options) -> Checked:
     else:
         inputs, detectors = [column.name for column in usable], list(TABLE_DETECTORS)
         problems += _why_not_series(table, goal)
+        if options.timezone:
+            problems.append(error("Each row stands alone, and --timezone is for series. Leave it out."))
     if wrong := [name for name in options.algorithms if name not in detectors]:
         choices = ", ".join(detectors)
         problems.append(error(f"{quoted(wrong[0])} does not suit this table. Choose from: {choices}."))

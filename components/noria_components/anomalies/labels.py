@@ -23,7 +23,7 @@ def anomaly_classes(target: pd.Series, positive: str | None) -> list[str]:
         # The labelling of alarms may have added its own class beside the user's.
         return [name for name in classes if name in (positive, ANOMALY)]
     others = [name for name in classes if name.casefold() not in _NORMAL_WORDS]
-    if len(others) < len(classes) or len(classes) < 2:
+    if len(others) < len(classes) or not classes:
         return others
     if named := [name for name in classes if name.casefold() in _ANOMALY_WORDS]:
         return named

@@ -16,6 +16,7 @@ from pydantic import Field
 from noria_components.runtime.cadence import DAY, WEEK
 from noria_components.runtime.features import CategoryEncoder, Unseen
 from noria_components.runtime.manifest import CategoryStep, DateStep, Manifest, Matrix
+from noria_components.runtime.periods import period_start
 from noria_components.runtime.rows import Rows
 from noria_components.runtime.values import InputError, read_clock, read_number
 from noria_core.records import Record
@@ -72,7 +73,7 @@ def _code(encode: CategoryEncoder, cell: object) -> float:
 
 
 def _seconds(cell: object, na: frozenset[str], zone: tzinfo) -> float:
-    if (moment := read_clock(cell, na)) is None:
+    if (moment := read_clock(period_start(str(cell)) or cell, na)) is None:
         return math.nan
     try:
         return (moment.astimezone(zone) if moment.tzinfo else moment).replace(tzinfo=UTC).timestamp()

@@ -5,7 +5,7 @@ import pandas as pd
 from noria_components.kinds.own import own_kind
 from noria_components.tables.cells import TextColumn, TextTable
 from noria_components.tables.dates import has_zone, read_counted_dates, read_periods
-from noria_components.tables.inference import infer_type, may_be_dates, nearly
+from noria_components.tables.inference import infer_type, may_be_dates, nearly, reads_as
 from noria_components.tables.notation import Ambiguous, Interpreter
 from noria_components.tables.schema import ColumnType, Goal, ReadOptions
 from noria_components.tables.target import merge_spellings, target_type
@@ -57,6 +57,9 @@ class Converter:
         if column.name == self.goal.time and own_kind(self.goal.kind) and _plain_times(column) is not None:
             return ColumnType.DATETIME
         kind = infer_type(column, self.interpreter)
+        is_time = kind is ColumnType.ID and column.name == self.goal.time
+        if is_time and reads_as(column, ColumnType.NUMBER, self.interpreter):
+            return ColumnType.NUMBER
         if kind is ColumnType.CATEGORY and (near := nearly(column, self.interpreter)):
             message = f"{quoted(column.name)} is read as a category. {self._misfit(column, near)}"
             self.problems.append(warning(message, column.name))

@@ -126,3 +126,8 @@ def test_the_season_is_found(period, found):
 def test_the_check_says_how_the_times_are_read(frame, series, severity, message):
     problems = checked(frame, KIND, series=series)[2].problems
     assert any(message in one.message for one in problems if one.severity == severity)
+
+
+def test_a_request_may_write_its_time_as_a_file_does(trained):
+    rows = [{"time": time, "cell": "c10", "mb": 11} for time in ("2024013009", "2024-01-30T09:00")]
+    assert trained.model.predict(rows[:1]) == trained.model.predict(rows[1:])

@@ -117,6 +117,8 @@ def test_equal_scores_never_exceed_the_rate_and_guessing_scores_the_prevalence()
         (machines(50).assign(load=1, power=1, heat=None, site="a"), {}, "no usable columns"),
         (machines(50), {"target": "site"}, "not clear which class"),
         (machines(50), {"target": "site", "positive": "west"}, 'no class "west"'),
+        (machines(50).assign(seen=["benign"] + [None] * 49), {"target": "seen"}, "not clear which class"),
+        (machines(50), {"timezone": "Asia/Shanghai"}, "--timezone is for series"),
         (machines(50), {"positive": "west"}, "Name the target"),
         (machines(50).assign(seen="yes"), {"target": "seen"}, "Most rows must be normal"),
         (machines(50), {"algorithms": ("shift",)}, '"shift" does not suit'),

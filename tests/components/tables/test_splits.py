@@ -116,3 +116,9 @@ def test_too_few_groups_are_an_error(split):
 def test_a_series_without_rows_is_told_so_and_not_that_it_lacks_dates(read):
     check = check_table(read("at,cell,load\n"), Goal(**FORECAST))
     assert "has no rows" in check.problems[0].message
+
+
+def test_a_counter_can_be_the_time(split):
+    assert (
+        held(split(customers().assign(step=range(300)), time="step")).tolist() == [False] * 255 + [True] * 45
+    )
