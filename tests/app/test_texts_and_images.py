@@ -14,6 +14,7 @@ import pytest
 
 from noria.cli.auditing import audit
 from noria.cli.local import predict
+from noria_components.kinds.own import own_kind
 from noria_components.runtime import InputError, load_model
 from noria_core.extensions import extension_names
 from noria_core.nodes.head import enrol_head
@@ -94,7 +95,9 @@ def encoded(content):
 def answer_in(line):
     label = line.pop("prediction")
     shares = {name.removeprefix("probability:"): float(share) for name, share in line.items()}
-    return {"label": label, "probabilities": shares} if shares else {"value": float(label)}
+    return (
+        {"value": float(label), **shares} if "lower" in shares else {"label": label, "probabilities": shares}
+    )
 
 
 def labels_of(answer):
@@ -165,11 +168,12 @@ def test_the_gateway_takes_texts_and_images_in_json_and_images_in_a_form(gateway
     assert gateway.predict("images", described["example"]["rows"]).is_success
 
 
-@pytest.mark.parametrize("kind", extension_names("kinds"))
+@pytest.mark.parametrize("kind", [name for name in extension_names("kinds") if not own_kind(name)])
 def test_served_answers_equal_those_of_noria_predict(noria, gateway, models, kind):
     model, data = models[kind]
     assert json.loads((model / "manifest.json").read_bytes())["kind"] == kind
-    printed = noria("predict", model, data).stdout.splitlines()
+    intervals = ["--intervals"] if kind == "table-regression" else []
+    printed = noria("predict", model, data, *intervals).stdout.splitlines()
     if data.is_dir():
         expected = list(map(json.loads, printed))
         rows = [encoded((data / line.pop("file")).read_bytes()) for line in expected]

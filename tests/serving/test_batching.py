@@ -7,7 +7,7 @@ import pytest
 from noria_components.runtime import load_model
 from noria_serving import frames
 from noria_serving.dialects.protocol import Served
-from noria_serving.lane import batching
+from noria_serving.lane import answering, batching
 from noria_serving.lane.answering import Answerer, Question
 from noria_serving.lane.marks import Marks
 from tests.serving.models import AGE, ROW, write_model
@@ -35,7 +35,8 @@ def lane(tmp_path, monkeypatch):
         return [frames.Reader().feed(data) for data in lane.sent]
 
     marks.enrol()
-    monkeypatch.setattr(batching, "perf_counter", lambda: lane.now)
+    for module in (answering, batching):
+        monkeypatch.setattr(module, "perf_counter", lambda: lane.now)
     answerer, threads = (
         Timed(model, Served("m", 1, model.manifest, 100, 10_000)),
         SimpleNamespace(submit=lane.turns.append),

@@ -9,7 +9,10 @@ import pytest
 
 import noria
 from noria.calls import sending
+from noria_components.kinds.own import own_kind
+from noria_components.runtime import load_model
 from noria_components.tables.schema import ReadOptions
+from noria_core.extensions import extension_names
 from noria_pipelines.local.prediction import predict_file
 from noria_pipelines.market import calling, cards
 from tests.app.calls.conftest import MOST_ROWS
@@ -64,6 +67,11 @@ def by_every_dialect(gateway, endpoint, key, frame):
         [list(cells) for cells in zip(*(output["data"] for output in outputs["outputs"]), strict=True)],
         noria.Model(endpoint, key).predict(frame).to_numpy().tolist(),
     ]
+
+
+def test_every_kind_with_a_training_of_its_own_is_among_these():
+    kinds = {load_model(model_of(name)).manifest.kind for name in NAMES}
+    assert set(filter(own_kind, extension_names("kinds"))) <= kinds
 
 
 @pytest.mark.parametrize("name", NAMES)
