@@ -5,6 +5,7 @@ from enum import StrEnum
 from pydantic import Field
 
 from noria_components.training.measure import signed
+from noria_components.training.media_records import ClassScore, Shown
 from noria_components.training.options import Options
 from noria_components.training.unsupervised_records import AlarmReport, ClusterProfile
 from noria_core.errors import Refusal
@@ -122,3 +123,5 @@ class Diagnostics(Record):
     clusters: tuple[ClusterProfile, ...] = ()
     alarms: AlarmReport | None = None
     forecasts: Forecasts | None = None
+    mistakes: tuple[Shown, ...] = Field((), description="Test files, the worst first.")
+    class_scores: tuple[ClassScore, ...] = ()
