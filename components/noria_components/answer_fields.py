@@ -3,7 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-AnswerField = Literal["label", "probabilities", "value", "lower", "upper", "score", "distance", "forecast"]
+AnswerField = Literal[
+    "label", "probabilities", "value", "lower", "upper", "score", "distance", "forecast", "boxes", "text"
+]
+Medium = Literal["image", "audio"]
 
 BOUNDS = ("lower", "upper")
 # Only a row without a time has it, and no cell of a table can hold it.

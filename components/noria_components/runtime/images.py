@@ -15,6 +15,8 @@ from noria_components.runtime.values import OversizedImage, TooManyPixels
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF")
 MAX_PIXELS = 50_000_000
 MAX_REQUEST_PIXELS = 500_000_000
+# A PNG of one grey pixel. A manifest's example is public, so it is never one of the users' images.
+EXAMPLE_IMAGE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg=="
 # Pillow's decoders raise all of these for damaged files.
 _DAMAGE = (OSError, SyntaxError, ValueError, EOFError, LookupError, TypeError, struct.error)
 

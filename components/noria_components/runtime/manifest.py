@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from noria_components.answer_fields import AnswerField, usual_fields
+from noria_components.answer_fields import AnswerField, Medium, usual_fields
 from noria_components.tables.schema import CLASSIFICATION, REGRESSION, Column
 from noria_core.records import Record
 
@@ -19,6 +19,7 @@ _REQUIREMENTS = {
     "text-embedding": ("onnxruntime", "tokenizers"),
     "image-embedding": ("onnxruntime", "pillow"),
 }
+_MEDIA: dict[str, Medium] = {"image-embedding": "image", "sound-embedding": "audio"}
 EXPLAINED_KINDS = (CLASSIFICATION, REGRESSION)
 # The scores that one call may compute for its explanations.
 _EXPLAINING_SCORES = 10_000
@@ -147,9 +148,10 @@ class Interval(Record):
 class Head(Record):
     """Stands for the members in a kind that answers in its own way. Its settings are in its own files."""
 
-    predictor: Literal["forecasting", "anomalies", "clusters"] = Field(
+    predictor: Literal["forecasting", "anomalies", "clusters", "detection", "ocr"] = Field(
         description="The package beside this module whose `Predictor` answers."
     )
+    takes: Medium | None = Field(None, description="What its one input holds, if that is a file.")
     fields: tuple[AnswerField, ...] = Field(
         min_length=1, description="Every answer has them all, but for `forecast`. Numbers are finite."
     )
@@ -214,12 +216,19 @@ class Manifest(Record):
 
     @property
     def embeds(self) -> bool:
-        """Whether it runs a pretrained encoder, which takes milliseconds for each row."""
-        return any(isinstance(step, EmbeddingStep) for step in self.preprocessing)
+        """Whether it runs a deep network, which takes milliseconds for each row."""
+        return bool(self.takes) or any(isinstance(step, EmbeddingStep) for step in self.preprocessing)
+
+    @property
+    def takes(self) -> Medium | None:
+        """What its one input holds, if that is a file."""
+        if self.head:
+            return self.head.takes
+        return _MEDIA.get(self.preprocessing[0].step) if self.preprocessing else None
 
     @property
     def takes_images(self) -> bool:
-        return any(isinstance(step, ImageEmbeddingStep) for step in self.preprocessing)
+        return self.takes == "image"
 
     @property
     def explained_rows(self) -> int:
@@ -234,4 +243,6 @@ class Manifest(Record):
         """The packages that the runtime needs for this model."""
         parts = [*(step.step for step in self.preprocessing), *(member.format for member in self.members)]
         own = self.head.requirements if self.head else ()
+        if self.takes:
+            own += ("onnxruntime", "pillow" if self.takes == "image" else "av")
         return {"numpy", "pydantic", *own}.union(*(_REQUIREMENTS.get(part, ()) for part in parts))

@@ -29,7 +29,10 @@ _ROWS_AT_ONCE = 512
 
 
 class Predictor(Protocol):
-    """Answers for a manifest's `head`. It is made as `Predictor(manifest, files)`, and threads share it."""
+    """Answers for a manifest's `head`. It is made as `Predictor(manifest, files)`, and threads share it.
+
+    One that takes files also gets `gpu_memory_mb`, and has `on_gpu`.
+    """
 
     def predict(self, rows: Rows, unseen: Counter[str] | None = None) -> list[Answer]:
         """One answer per row, in order, or `InputError`. It gets at least one row, and each is a mapping."""
@@ -44,7 +47,8 @@ class Model:
         self.predictor: Predictor | None = None
         if manifest.head:
             package = import_module(f"{__package__}.{manifest.head.predictor}")
-            self.predictor = package.Predictor(manifest, files)
+            predictor = package.Predictor(manifest, files, *([gpu_memory_mb] if manifest.takes else []))
+            self.predictor, self.on_gpu = predictor, bool(manifest.takes and predictor.on_gpu)
             return
         self._answers = answering(manifest)
         self._encoder = RowEncoder(manifest, files, gpu_memory_mb)
@@ -110,7 +114,7 @@ def _shaped(rows: Rows) -> Rows:
 def load_model(folder: Path | str, gpu_memory_mb: int = 0) -> Model:
     """Open a model folder, and prove on its example that it answers.
 
-    With `gpu_memory_mb`, a pretrained encoder runs on CUDA within that limit, if ONNX Runtime offers it.
+    With `gpu_memory_mb`, a deep network runs on CUDA within that limit, if ONNX Runtime offers it.
     """
     folder = Path(folder)
     if not (folder / MANIFEST_FILE).is_file():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from noria_components.algorithms.protocol import Weights
+from noria_components.runtime.images import EXAMPLE_IMAGE
 from noria_components.runtime.manifest import (
     EXPLAINED_KINDS,
     MANIFEST_FILE,
@@ -24,8 +25,6 @@ from noria_core.files import staged_folder
 
 _SUFFIXES = {"trees": "txt", "forest": "npz", "network": "npz", "linear": "npy", "kernel": "npz"}
 _RECALL_FILE = "recall.npz"
-# A PNG of one grey pixel.
-_IMAGE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg=="
 
 
 def write_model(
@@ -60,7 +59,7 @@ def write_model(
         inputs=tuple(inputs),
         classes=examples.classes,
         na=spec.na,
-        example={first.column: _IMAGE} if takes_images else made_up_row(rows, inputs, spec.sensitive),
+        example={first.column: EXAMPLE_IMAGE} if takes_images else made_up_row(rows, inputs, spec.sensitive),
         choices=common_categories(examples.train, inputs, spec.sensitive),
         background=background(examples.train, inputs, spec.sensitive) if spec.kind in EXPLAINED_KINDS else (),
         preprocessing=tuple(column.step for column in prepared),

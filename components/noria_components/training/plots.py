@@ -22,7 +22,14 @@ _MOST_NAMES = 20
 _LONGEST_NAME = 24
 
 
-def draw_plots(folder: Path, trials: Sequence[TrialSummary], metric: str, found: Diagnostics) -> None:
+def draw_plots(
+    folder: Path,
+    trials: Sequence[TrialSummary],
+    metric: str,
+    found: Diagnostics,
+    paths: Mapping[str, Path] | None = None,
+) -> None:
+    """`paths` has the test files that `found` shows, by item."""
     # Without `parse_math`, a name such as "$ per $100" would be read as a formula.
     with (
         matplotlib.rc_context({"font.family": _fonts(), "text.parse_math": False}),
