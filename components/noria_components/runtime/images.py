@@ -1,6 +1,5 @@
 """Opens an image as people see it. Labelling, training and serving all go through here."""
 
-import base64
 import contextlib
 import io
 import struct
@@ -11,6 +10,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from noria_components.runtime.values import OversizedImage, TooManyPixels
+from noria_components.runtime.values import file_in as file_in
 
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF")
 MAX_PIXELS = 50_000_000
@@ -41,19 +41,6 @@ def open_image(source: Path | bytes) -> Image.Image:
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")
-
-
-def file_in(cell: object) -> Path | bytes:
-    """A string comes from a caller, so it is base64, and is never taken for a path or a URL."""
-    if isinstance(cell, bytes | Path):
-        return cell
-    if not isinstance(cell, str):
-        raise ValueError("is not an image in base64")
-    encoded = cell.partition(",")[2] if cell.startswith("data:") else cell
-    try:
-        return base64.b64decode("".join(encoded.split()), validate=True)
-    except ValueError:
-        raise ValueError("is not an image in base64 (a path or a URL is never opened)") from None
 
 
 def check_total_pixels(cells: Iterable[object]) -> None:

@@ -79,7 +79,15 @@ class ImageEmbeddingStep(Record):
     side: int = Field(description="Images are resized to this many pixels each way.")
 
 
-EmbeddingStep = TextEmbeddingStep | ImageEmbeddingStep
+class SoundEmbeddingStep(Record):
+    step: Literal["sound-embedding"] = "sound-embedding"
+    column: str
+    encoder: str
+    network: FileName
+    frames: int = Field(gt=1, description="The length of one window of a sound, in steps of 10 ms.")
+
+
+EmbeddingStep = TextEmbeddingStep | ImageEmbeddingStep | SoundEmbeddingStep
 Step = Annotated[
     NumberStep | DateStep | CategoryStep | TextStep | NgramStep | EmbeddingStep, Field(discriminator="step")
 ]

@@ -20,7 +20,7 @@ _GPU_BATCH = 16
 class RowEncoder:
     def __init__(self, manifest: Manifest, files: Mapping[str, bytes], gpu_memory_mb: int) -> None:
         na = frozenset(token.strip() for token in manifest.na)
-        self._takes_images = manifest.takes_images
+        self._takes = manifest.takes
         self._encoders = [
             (step.column, make_encoder(step, files, na, gpu_memory_mb)) for step in manifest.preprocessing
         ]
@@ -85,7 +85,7 @@ class RowEncoder:
     def _refusal(self, row: Mapping[str, Any], number: int, column: str, error: Exception) -> InputError:
         if isinstance(error, KeyError):
             names = ", ".join(f'"{name}"' for name in dict(self._encoders) if name not in row)
-            fix = "Send the image in base64" if self._takes_images else "Send null for an unknown value"
+            fix = f"Send the {self._takes} in base64" if self._takes else "Send null for an unknown value"
             return InputError(f"Row {number} has no column {names}. {fix}.")
         cell = "the file" if isinstance(row[column], bytes) else reprlib.repr(row[column])
         refusal = TooManyPixels if isinstance(error, OversizedImage) else InputError

@@ -1,11 +1,13 @@
 """Reads one cell, however a caller chose to send it. A cell that cannot be read raises `ValueError`."""
 
+import base64
 import math
 import re
 import unicodedata
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from numbers import Real
+from pathlib import Path
 
 import numpy as np
 
@@ -117,3 +119,16 @@ def _as_iso(text: str) -> str:
         return text
     year, month, day, hour, rest = match.groups()
     return f"{year}-{month:0>2}-{day:0>2}" + (f"T{hour:0>2}{rest}" if hour else "")
+
+
+def file_in(cell: object, what: str = "an image") -> Path | bytes:
+    """A string comes from a caller, so it is base64, and is never taken for a path or a URL."""
+    if isinstance(cell, bytes | Path):
+        return cell
+    if not isinstance(cell, str):
+        raise ValueError(f"is not {what} in base64")
+    encoded = cell.partition(",")[2] if cell.startswith("data:") else cell
+    try:
+        return base64.b64decode("".join(encoded.split()), validate=True)
+    except ValueError:
+        raise ValueError(f"is not {what} in base64 (a path or a URL is never opened)") from None

@@ -3,7 +3,8 @@ import pytest
 from noria_components.embeddings.encoders import ENGLISH
 from noria_components.embeddings.store import encoder_files
 from noria_components.runtime import load_model
-from noria_components.runtime.embedding import Embedder, providers
+from noria_components.runtime.embedding import Embedder
+from noria_components.runtime.sessions import providers
 from tests.serving.dialect_models import COLOURS, png, write_colour_model
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
