@@ -172,6 +172,13 @@ class Head(Record):
     threshold: float | None = Field(None, description="The `score` above which a row is an anomaly.")
 
 
+class Pretrained(Record):
+    """Weights that the model started from. Their licence goes with it."""
+
+    name: str
+    licence: str | None = None
+
+
 class Manifest(Record):
     format_version: int = FORMAT_VERSION
     kind: str
@@ -195,6 +202,7 @@ class Manifest(Record):
     decision: Decision | None = None
     interval: Interval | None = None
     head: Head | None = None
+    pretrained: tuple[Pretrained, ...] = ()
     files: dict[FileName, str] = Field(description="The SHA-256 of every other file in the folder.")
 
     @model_validator(mode="after")
