@@ -27,6 +27,9 @@ _HIGHER_IS_BETTER = {
     "silhouette",
     "planted_recall",
     "labelled_recall",
+    "map50",
+    "map",
+    "exact",
 }
 _MOST_NAMED = 10
 

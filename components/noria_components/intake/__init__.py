@@ -1,0 +1,1 @@
+"""From a set of images or sounds to the samples that a kind learns from, and the checks on the way."""
