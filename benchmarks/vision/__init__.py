@@ -1,0 +1,1 @@
+"""Training on images and sound, on four public sets."""
