@@ -124,6 +124,7 @@ WORDS = {
     "image-masks": N_("Images: masks"),
     "image-points": N_("Images: key points"),
     "image-transcription": N_("Images: transcription"),
+    "image-text-boxes": N_("Images: boxes with their text"),
     "audio-classes": N_("Audio: classes"),
     "audio-segments": N_("Audio: segments"),
     "audio-transcription": N_("Audio: transcription"),

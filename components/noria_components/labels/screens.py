@@ -13,6 +13,7 @@ from defusedxml.ElementTree import fromstring
 from noria_components.labels.answers import Answer, Mark, Shape
 from noria_components.labels.own_config import OBJECTS
 from noria_components.labels.results import Control, Result, marks_of, results_of
+from noria_components.tables import schema
 from noria_core.errors import Refusal
 
 NOTE, FLAG, VERDICT, COMMENT = "noria_note", "noria_flag", "noria_verdict", "noria_comment"
@@ -29,6 +30,14 @@ _SHAPES = {
 }
 _WHOLE = (Shape.CLASS, Shape.NUMBER)
 _REGIONS_OF = {"Text": Shape.SPAN, "Audio": Shape.SEGMENT}
+# By what is shown, the shape, and whether a mark has a label and a caption.
+_MEDIA_KINDS = {
+    ("Image", Shape.CLASS, True, False): schema.IMAGE_CLASSIFICATION,
+    ("Audio", Shape.CLASS, True, False): schema.AUDIO_CLASSIFICATION,
+    ("Image", Shape.BOX, True, False): schema.OBJECT_DETECTION,
+    ("Image", Shape.BOX, False, True): schema.OCR,
+    ("Image", Shape.TEXT, False, False): schema.OCR,
+}
 _WORDS = {
     "en": (
         "I have a question",
@@ -86,6 +95,17 @@ class Screen:
     def gives_one_class(self) -> bool:
         return self.shapes == {Shape.CLASS} and list(self.controls) == [""] and not self.multiple
 
+    @property
+    def kind(self) -> str | None:
+        """The kind of model that learns from this screen's answers and gives the like, if there is one."""
+        if (control := self.controls.get("")) is None or self.multiple:
+            return None
+        if media := next((tag for tag in self.fields.values() if tag in ("Image", "Audio", "Video")), None):
+            return _MEDIA_KINDS.get((media, control.shape, bool(control.labels), bool(control.caption)))
+        if not self.gives_one_class:
+            return None
+        return schema.TEXT_CLASSIFICATION if "text" in self.fields else schema.CLASSIFICATION
+
     def config(self, *, reviewing: bool, language: str) -> str:
         flag, question, *verdicts, reason = _WORDS[language]
         view, about = Element("View"), {"toName": next(iter(self._objects))}
@@ -134,9 +154,12 @@ class Screen:
             control = self.controls.get(key or "")
             if key is None or control is None or control.shape is not mark.shape:
                 return None
-            if mark.label not in control.labels and (mark.label or control.labels):
+            # Files often give every box of text one label, which a screen for texts has no place for.
+            label = None if control.caption and not control.labels else mark.label
+            if label not in control.labels and (label or control.labels):
                 return None
-            marks.append(mark if mark.control == key else mark.model_copy(update={"control": key}))
+            same = (mark.control, mark.label) == (key, label)
+            marks.append(mark if same else mark.model_copy(update={"control": key, "label": label}))
         counts = Counter(mark.control for mark in marks)
         single = [key for key, one in self.controls.items() if one.exclusive and one.shape in _WHOLE]
         if any(counts[key] > 1 for key in single) or (single == [""] and not marks):

@@ -18,6 +18,7 @@ class Tool(StrEnum):
     IMAGE_MASKS = "image-masks"
     IMAGE_POINTS = "image-points"
     IMAGE_TRANSCRIPTION = "image-transcription"
+    IMAGE_TEXT_BOXES = "image-text-boxes"
     AUDIO_CLASSES = "audio-classes"
     AUDIO_SEGMENTS = "audio-segments"
     AUDIO_TRANSCRIPTION = "audio-transcription"
@@ -34,7 +35,7 @@ class Tool(StrEnum):
 
     @property
     def has_labels(self) -> bool:
-        return self.asks not in ("number", "transcription")
+        return self.asks not in ("number", "transcription", "text-boxes")
 
 
 _OBJECTS: dict[str, tuple[str, dict[str, str]]] = {
@@ -55,7 +56,10 @@ _CONTROLS: dict[str, tuple[str, dict[str, str]]] = {
     "masks": ("BrushLabels", {}),
     "points": ("KeyPointLabels", {}),
     "transcription": ("TextArea", {"rows": "3", "editable": "true", "maxSubmissions": "1"}),
+    "text-boxes": ("Rectangle", {"strokeWidth": "2"}),
 }
+# Each box gets a field in the panel of regions, so that a whole page's texts can be read at once.
+_CAPTION = {"perRegion": "true", "displayMode": "region-list", "required": "true"}
 _HOTKEYS = "1234567890qwetasdfgzxcvb"
 _SEARCHED_FROM = 8
 
@@ -66,7 +70,7 @@ def tool_config(tool: Tool, labels: Mapping[str, str], exclusive: bool) -> str:
     tag, attributes = _OBJECTS[tool.shows]
     shown = SubElement(view, "View", style="flex: 3 1 360px; min-width: 0")
     SubElement(shown, tag, attributes, name="item", value=f"${tool.shows}")
-    width = "100%" if tool.asks == "transcription" else "200px"
+    width = "100%" if tool.asks in ("transcription", "text-boxes") else "200px"
     side = SubElement(view, "View", style=f"flex: 1 1 {width}; max-height: 60vh; overflow: auto")
     name = "tracked" if tool is Tool.VIDEO_TRACKS else CONTROL
     if tool is Tool.VIDEO_TRACKS:
@@ -77,6 +81,8 @@ def tool_config(tool: Tool, labels: Mapping[str, str], exclusive: bool) -> str:
     if tool.asks == "classes":
         attributes = {"choice": "single-radio", "required": "true"} if exclusive else {"choice": "multiple"}
     control = SubElement(side, tag, attributes, name=name, toName="item")
+    if tool is Tool.IMAGE_TEXT_BOXES:
+        SubElement(side, "TextArea", _CONTROLS["transcription"][1] | _CAPTION, name="says", toName="item")
     for number, (code, label) in enumerate(labels.items() if tool.has_labels else ()):
         hotkey = {"hotkey": _HOTKEYS[number]} if number < len(_HOTKEYS) else {}
         SubElement(control, "Choice" if tag == "Choices" else "Label", hotkey, value=inert(label), alias=code)

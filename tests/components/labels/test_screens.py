@@ -18,6 +18,7 @@ ANSWERS = {
     "masks": (mark("mask", "l2", 4, 2, 1, 2, 5),),
     "points": (mark("point", "l1", 0.25, 0.5),),
     "transcription": (mark("text", text="你好, Ann"),),
+    "text-boxes": (mark("box", None, 0.1, 0.2, 0.5, 0.25, text="$5 合计"),),
     "segments": (mark("segment", "l1", 0.5, 1.25),),
     "tracks": (mark("track", "l2", 1, 0.1, 0.1, 0.5, 0.5, 1, 9, 0.2, 0.2, 0.6, 0.6, 0),),
 }
@@ -44,6 +45,40 @@ def test_label_studio_accepts_the_screens_for_voting_and_reviewing(tool):
         interface = LabelInterface(screen_of(tool).config(reviewing=reviewing, language="zh-Hans"))
         interface.validate()
         assert {control.name for control in interface.controls} >= {"answer", COMMENT, added}
+
+
+@pytest.mark.parametrize("tool", [Tool.IMAGE_BOXES, Tool.IMAGE_TEXT_BOXES, Tool.IMAGE_TRANSCRIPTION])
+def test_label_studio_accepts_a_models_marks_as_a_prediction(tool):
+    screen = screen_of(tool)
+    interface = LabelInterface(screen.config(reviewing=False, language="en"))
+    prediction = {"result": screen.results(ANSWERS[tool.asks], (4, 2)), "model_version": "noria"}
+    assert interface.validate_prediction(prediction, return_errors=True) == []
+
+
+def test_a_box_and_its_text_come_as_two_results_with_one_id():
+    place = {"x": 10, "y": 20, "width": 40, "height": 5, "rotation": 0}
+    results = [
+        {"id": "b", "from_name": "says", "type": "textarea", "value": place | {"text": ["$5 合计 "]}},
+        {"id": "c", "from_name": COMMENT, "type": "textarea", "value": {"text": ["faint"]}},
+        {"id": "b", "from_name": "answer", "type": "rectangle", "value": place},
+    ]
+    screen = screen_of(Tool.IMAGE_TEXT_BOXES)
+    assert screen.read(results, {}) == Reply(ANSWERS["text-boxes"], False, None, "faint")
+    from_a_file = (mark("box", "text", 0.1, 0.2, 0.5, 0.25, text="$5 合计"),)
+    assert screen.admit(from_a_file) == ANSWERS["text-boxes"]
+
+
+def test_a_screen_knows_the_kind_that_answers_as_it_does():
+    assert {tool: kind for tool in Tool if (kind := screen_of(tool).kind)} == {
+        "row-classes": "table-classification",
+        "text-classes": "text-classification",
+        "image-classes": "image-classification",
+        "image-boxes": "object-detection",
+        "image-transcription": "ocr",
+        "image-text-boxes": "ocr",
+        "audio-classes": "audio-classification",
+    }
+    assert screen_of(Tool.IMAGE_CLASSES, exclusive=False).kind is Screen(OWN).kind is None
 
 
 def test_an_own_screen_keeps_its_controls_apart():
