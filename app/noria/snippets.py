@@ -56,8 +56,9 @@ def snippets_of(listing: "ListingView", interface: "Interface") -> Snippets:
         folder = f"{listing.code.rpartition('.')[2]}-v{listing.version}"
         return Snippets(endpoint=listing.endpoint, python=_PACKAGE.format(rows=rows, folder=folder))
     endpoint = endpoint_of(listing, None if interface.version == listing.version else interface.version)
-    by_file = f"curl -sS {shlex.quote(endpoint)} {_FROM_ENVIRONMENT} -F file=@photo.jpg"
-    own_file = "  # Or print(model.predict('photo.jpg'))" if interface.files else ""
+    file = "sound.wav" if interface.takes == "audio" else "photo.jpg"
+    by_file = f"curl -sS {shlex.quote(endpoint)} {_FROM_ENVIRONMENT} -F file=@{file}"
+    own_file = f"  # Or print(model.predict({file!r}))" if interface.files else ""
     return Snippets(
         endpoint=endpoint,
         python=_STANDARD_LIBRARY.format(rows=rows, endpoint=endpoint),

@@ -8,6 +8,8 @@ AnswerField = Literal[
 ]
 Medium = Literal["image", "audio"]
 
+# The steps of a manifest that read a file.
+MEDIUM_OF_STEP: dict[str, Medium] = {"image-embedding": "image", "sound-embedding": "audio"}
 BOUNDS = ("lower", "upper")
 # Only a row without a time has it, and no cell of a table can hold it.
 FORECAST = "forecast"

@@ -26,7 +26,7 @@ def describe(model: ServedModel, version: Version, manifest: Manifest) -> dict[s
         "kind": manifest.kind,
         "target": manifest.target,
         "inputs": [
-            {"name": column.name, "type": "image" if manifest.takes_images else column.type}
+            {"name": column.name, "type": manifest.takes or column.type}
             | ({"optional": True} if column.name in manifest.optional_columns else {})
             for column in manifest.inputs
         ],

@@ -8,7 +8,7 @@ CALL, ANSWER, LOAD, LOADED, UNLOAD, PING, LEAVING = range(7)
 NATIVE, OIP, MLFLOW = range(3)
 """A call's code names its dialect. That of an answer is its HTTP status."""
 WITH_GIST = 0x100
-"""In a call's code: the answer's details also give each row's label or value."""
+"""In a call's code: the answer's details also give each row's prediction."""
 
 PROTOCOL = "noria-lane/1"
 

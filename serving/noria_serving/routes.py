@@ -95,7 +95,8 @@ class Routes:
     async def _describe(self, request: Request, asked: re.Match[str]) -> Response:
         model, version = self._open(request, asked)
         manifest = await manifest_of(model, version)
-        return _json(describe(model, version, manifest) | self._limits(manifest.embeds))
+        limits = self._limits(manifest.embeds, manifest.fields)
+        return _json(describe(model, version, manifest) | limits)
 
     async def _openapi(self, request: Request, asked: re.Match[str]) -> Response:
         model, version = self._open(request, asked)
@@ -138,10 +139,10 @@ class Routes:
         self._gateway.access.grants(request.authorization)
         return reply(orjson.dumps(INDEX | self._limits(), option=orjson.OPT_INDENT_2))
 
-    def _limits(self, embeds: bool = False) -> dict[str, dict[str, int]]:
+    def _limits(self, embeds: bool = False, fields: tuple[str, ...] = ()) -> dict[str, dict[str, int]]:
         return {
             "limits": {
-                "rows": most_rows(self._gateway.settings.gateway_max_rows, embeds),
+                "rows": most_rows(self._gateway.settings.gateway_max_rows, embeds, fields),
                 "bytes": self._gateway.desk.max_bytes,
             }
         }

@@ -76,7 +76,7 @@ def test_a_compressed_body_gets_the_same_answers(coding, body):
         ({"rows": [], "more": [[]] * 1_000_000}, {}, "413 The body opens more than 1,000,000"),
         ({"rows": ROWS, "explain": "yes"}, {}, '422 "explain" must be true or false'),
         ({"rows": ROWS * 34, "explain": True}, {}, "413 m explains up to 100 rows"),
-        (*form(png("red")), "400 m takes no images"),
+        (*form(png("red")), "400 m takes no files"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

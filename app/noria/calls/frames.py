@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import get_args
 
 import pandas as pd
 
 from noria.calls.sending import Json
-from noria_components.answer_fields import column_names, records_of
+from noria_components.answer_fields import Medium, column_names, records_of
 from noria_core.errors import Refusal
 
 
@@ -20,8 +21,8 @@ def rows_of(frame: pd.DataFrame, described: Json) -> Iterator[Json]:
             fault = "more than one column" if copies else "no column"
             raise Refusal(f'The DataFrame has {fault} "{name}", which the model needs.')
         cells = frame.iloc[:, names.index(name)].tolist()
-        is_image = column["type"] == "image"
-        columns[name] = [Path(cell) if is_image and isinstance(cell, str) else cell for cell in cells]
+        is_file = column["type"] in get_args(Medium)
+        columns[name] = [Path(cell) if is_file and isinstance(cell, str) else cell for cell in cells]
     return (dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True))
 
 

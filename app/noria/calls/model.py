@@ -75,7 +75,7 @@ class Model:
     def predict(
         self, data: object, *, version: Version = None, explain: bool = False
     ) -> "Answers | pd.DataFrame":
-        """For a DataFrame, a DataFrame with its index. For rows, texts or image files, a list.
+        """For a DataFrame, a DataFrame with its index. For rows, texts, images or sounds, a list.
 
         However many requests it takes, one version gives all the answers.
         """
@@ -179,7 +179,7 @@ def _as_row(value: object, inputs: list[Json]) -> Json:
     if len(inputs) > 1:
         names = ", ".join(f'"{column["name"]}"' for column in inputs)
         raise Refusal(f"Each row must be a dict, with the columns {names}.")
-    is_path = inputs[0]["type"] == "image" and isinstance(value, str)
+    is_path = inputs[0]["type"] in ("image", "audio") and isinstance(value, str)
     return {inputs[0]["name"]: Path(str(value)) if is_path else value}
 
 

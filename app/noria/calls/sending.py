@@ -51,7 +51,7 @@ def answers_to(rows: Iterable[Json], ask: Ask, together: Callable[[], bool]) -> 
                 if not (isinstance(error, TooLarge) and len(part) > 1) or together():
                     _renumber(error, done)
                     raise
-                # Explanations and pixels have limits of their own, and a gateway may set lower ones.
+                # Explanations and files have limits of their own, and a gateway may set lower ones.
                 most = (len(part) + 1) // 2
             else:
                 done, batch = done + len(part), batch[len(part) :]

@@ -23,7 +23,7 @@ def _facts(card: dict[str, Any]) -> dict[str, list[str]]:
     return {
         "predicts": [(interface["target"] or interface["kind"]) + classes],
         "answer": [", ".join(interface["fields"])],
-        "inputs": [f"{one['name']} ({one['type'].replace('id', 'file')})" for one in interface["inputs"]],
+        "inputs": [f"{one['name']} ({interface['takes'] or one['type']})" for one in interface["inputs"]],
         "data": data and [f"{data['train_rows']:,} to train on, {data['test_rows']:,} to test on"],
         "method": [" + ".join(filter(None, [card["encoder"], *card["algorithms"]]))],
         "scores": list(map(_score, card["metrics"])),

@@ -86,7 +86,7 @@ def predict(
     date_order: options.DateOrder = None,
     sheet: options.Sheet = None,
 ) -> None:
-    """Print a model's answers as CSV for a table, and as JSON Lines for images. Needs no server."""
+    """Print a model's answers as CSV for a table, and as JSON Lines for files. Needs no server."""
     from noria_core.names import unqualified
     from noria_core.settings import load_settings
     from noria_pipelines.local.prediction import predict_file, write_lines

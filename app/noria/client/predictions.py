@@ -1,4 +1,4 @@
-"""A published model's answers for a table or for images, fetched through the portal."""
+"""A published model's answers for a table or for files, fetched through the portal."""
 
 from typing import TYPE_CHECKING
 

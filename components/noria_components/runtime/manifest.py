@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from noria_components.answer_fields import AnswerField, Medium, usual_fields
+from noria_components.answer_fields import MEDIUM_OF_STEP, AnswerField, Medium, usual_fields
 from noria_components.tables.schema import CLASSIFICATION, REGRESSION, Column
 from noria_core.records import Record
 
@@ -19,7 +19,6 @@ _REQUIREMENTS = {
     "text-embedding": ("onnxruntime", "tokenizers"),
     "image-embedding": ("onnxruntime", "pillow"),
 }
-_MEDIA: dict[str, Medium] = {"image-embedding": "image", "sound-embedding": "audio"}
 EXPLAINED_KINDS = (CLASSIFICATION, REGRESSION)
 # The scores that one call may compute for its explanations.
 _EXPLAINING_SCORES = 10_000
@@ -240,11 +239,7 @@ class Manifest(Record):
         """What its one input holds, if that is a file."""
         if self.head:
             return self.head.takes
-        return _MEDIA.get(self.preprocessing[0].step) if self.preprocessing else None
-
-    @property
-    def takes_images(self) -> bool:
-        return self.takes == "image"
+        return MEDIUM_OF_STEP.get(self.preprocessing[0].step) if self.preprocessing else None
 
     @property
     def explained_rows(self) -> int:

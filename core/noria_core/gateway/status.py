@@ -25,7 +25,7 @@ class VersionStatus(Record):
 class ShadowStatus(Record):
     version: int
     rows: int = Field(0, description="Those that both versions answered.")
-    agreed: int = Field(0, description="The same label, or a value within 1%.")
+    agreed: int = Field(0, description="The same label, text or boxes, or a value within 1%.")
     errors: int = 0
     skipped: int = Field(0, description="Calls that were not copied, because the shadow was behind.")
 

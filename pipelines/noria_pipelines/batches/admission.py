@@ -3,7 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from noria_components.tables.schema import IMAGE_CLASSIFICATION, TEXT_CLASSIFICATION
+from noria_components.tables.schema import (
+    AUDIO_CLASSIFICATION,
+    IMAGE_CLASSIFICATION,
+    OBJECT_DETECTION,
+    OCR,
+    TEXT_CLASSIFICATION,
+)
 from noria_components.tables.wording import listed, printable, quoted, require_columns
 from noria_core.accounts.identity import as_themselves
 from noria_core.context import Context
@@ -21,6 +27,7 @@ from noria_pipelines.market.listings import get_owned, get_published
 
 _COMMAND = ("python", "-m", "noria_pipelines.batches.job")
 _TABLE_MB, _ENCODER_MB = 1024, 2048
+_WITH_ENCODERS = (TEXT_CLASSIFICATION, IMAGE_CLASSIFICATION, AUDIO_CLASSIFICATION, OBJECT_DETECTION, OCR)
 # A workbook is read whole, and is a zip.
 _WORKBOOK_GROWTH = 40
 
@@ -37,9 +44,9 @@ def admit(context: Context, request: BatchRequest) -> Admitted:
     request.require_one_source()
     listing = published(context, request.model)
     number = _version_of(listing, request.version)
-    if listing.scene.kind == IMAGE_CLASSIFICATION and request.keep:
+    interface = interface_of(context, listing, number)
+    if interface.takes and request.keep:
         raise Refusal("Columns are kept only of tables. Each answer of this model names its file.")
-    interface = interface_in(read_manifest(model_folder(context, listing, number)), number)
     if request.intervals:
         interface.require_intervals()
     require_fit(context, job_request(context, request, listing.scene.kind))
@@ -62,6 +69,10 @@ def model_folder(context: Context, listing: Listing, number: int) -> Path:
     raise NotFound(f'Version {number} of "{listing.scene.code}" has been deleted.')
 
 
+def interface_of(context: Context, listing: Listing, number: int) -> Interface:
+    return interface_in(read_manifest(model_folder(context, listing, number)), number)
+
+
 def file_of(context: Context, request: BatchRequest) -> Path:
     if request.upload:
         return uploads.entry_of(context, request.upload)
@@ -73,7 +84,7 @@ def job_request(context: Context, request: BatchRequest, kind: str, data: Path |
     # Airflow's form starts batches too, and asks only whether they may train.
     require_priority(as_themselves(context), priority)
     books = [file.stat().st_size for file in data.rglob("*.[xX][lL][sS]*")] if data else []
-    wanted_mb = _ENCODER_MB if kind in (IMAGE_CLASSIFICATION, TEXT_CLASSIFICATION) else _TABLE_MB
+    wanted_mb = _ENCODER_MB if kind in _WITH_ENCODERS else _TABLE_MB
     wanted_mb += _WORKBOOK_GROWTH * max(books, default=0) >> 20
     largest_mb = max(machine.memory_mb for machine in usable_machines(context, cluster))
     needs = Needs(cpus=request.cpus, memory_mb=request.memory_mb or min(wanted_mb, largest_mb))
@@ -97,15 +108,17 @@ def _version_of(listing: Listing, wanted: str) -> int:
 
 
 def _require_fitting(data: DatasetVersion, listing: Listing, model: Interface, request: BatchRequest) -> None:
-    dataset, of_images = data.dataset, listing.scene.kind == IMAGE_CLASSIFICATION
-    if of_images and dataset.holds != Holds.MEDIA:
+    dataset = data.dataset
+    if model.takes == "audio" and dataset.holds != Holds.MEDIA:
+        raise Refusal(f'"{listing.scene.code}" scores sounds, which "{dataset.name}" does not hold.')
+    if model.takes == "image" and dataset.holds != Holds.MEDIA:
         raise Refusal(f'"{listing.scene.code}" scores images, which "{dataset.name}" does not hold.')
-    if not of_images and dataset.holds != Holds.TABLE:
+    if not model.takes and dataset.holds != Holds.TABLE:
         raise Refusal(f'"{listing.scene.code}" scores a table, which "{dataset.name}" does not hold.')
     if hidden := [name for name in request.keep if name in dataset.sensitive]:
         raise Forbidden(f"{quoted(hidden[0])} is sensitive, and cannot be kept in a result. Keep an id.")
     # The dataset remembers the columns of its latest version. The job checks an earlier one's.
-    if not (of_images or request.dataset_version):
+    if not (model.takes or request.dataset_version):
         names = [column["name"] for column in dataset.columns]
         inputs = [column.name for column in model.inputs if column.name not in model.optional]
         require_columns(dataset.name, names, inputs, "The model needs it.")

@@ -3,13 +3,14 @@
 from pydantic import Field
 from sqlalchemy import select
 
-from noria_components.tables.schema import IMAGE_CLASSIFICATION, REGRESSION
+from noria_components.answer_fields import Medium
+from noria_components.tables.schema import REGRESSION
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.tables import Dataset, Listing
 from noria_core.records import Record
 from noria_core.states import ListingState
-from noria_pipelines.batches.admission import published, versions_of
+from noria_pipelines.batches.admission import interface_of, published, versions_of
 from noria_pipelines.datasets.inbox import inbox_names
 from noria_pipelines.datasets.lookup import address_of, readable
 from noria_pipelines.datasets.records import Holds
@@ -18,7 +19,7 @@ from noria_pipelines.datasets.records import Holds
 class Choices(Record):
     models: dict[str, str] = Field(description="Names, by code.")
     model: str
-    takes_images: bool
+    takes: Medium | None
     offers_intervals: bool
     versions: dict[str, int]
     datasets: dict[str, str]
@@ -32,13 +33,13 @@ def choices_for(context: Context, model: str) -> Choices | None:
     if not (listings := context.all(query.order_by(Listing.published_at.desc()))):
         return None
     listing = published(context, model) if model else listings[0]
-    of_images = listing.scene.kind == IMAGE_CLASSIFICATION
-    fitting = select(Dataset).filter_by(holds=Holds.MEDIA if of_images else Holds.TABLE)
+    takes = interface_of(context, listing, listing.live_version).takes
+    fitting = select(Dataset).filter_by(holds=Holds.MEDIA if takes else Holds.TABLE)
     datasets = context.all(fitting.where(readable(context)).order_by(Dataset.id.desc()))
     return Choices(
         models={one.scene.code: one.scene.name for one in listings},
         model=listing.scene.code,
-        takes_images=of_images,
+        takes=takes,
         offers_intervals=listing.scene.kind == REGRESSION,
         versions=versions_of(listing),
         datasets={address_of(context, one): one.name for one in datasets},

@@ -5,7 +5,9 @@ import json
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
+from noria_components.answer_fields import cells_of, column_names
 from noria_components.spreadsheets import write_csv
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
@@ -57,6 +59,17 @@ def _lines(result: Path) -> Iterator[list[object]]:
             yield from map(list, csv.reader(file))
             return
         for at, answer in enumerate(map(json.loads, file)):
+            name = answer.pop("file")
+            header, *lines = _table_of(answer)
             if not at:
-                yield ["file", "prediction", *(f"probability:{label}" for label in answer["probabilities"])]
-            yield [answer["file"], answer["label"], *answer["probabilities"].values()]
+                yield ["file", *header]
+            yield from ([name, *line] for line in lines)
+
+
+def _table_of(answer: dict[str, Any]) -> list[list[Any]]:
+    """With its header. Each box has a line, and an image without any has an empty one."""
+    if "boxes" not in answer:
+        return [column_names(list(answer), answer.get("probabilities", ())), cells_of(answer, list(answer))]
+    header = ["prediction", "score", "left", "top", "right", "bottom"]
+    lines = [[box.get("text", box["label"]), box["score"], *box["xyxy"]] for box in answer["boxes"]]
+    return [header, *(lines or [[""] * len(header)])]

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from noria_components.kinds.images import GOAL
+from noria_components.answer_fields import Medium
 from noria_components.labels.media_table import MD5, MEDIA_FOLDER
 from noria_components.tables.masking import redact
 from noria_components.tables.reading import opened_sources
-from noria_components.tables.schema import Problem
+from noria_components.tables.schema import Goal, Problem
 from noria_components.tables.stretches import Survey
 from noria_components.tables.table import load_table
 from noria_components.tables.wording import counted
@@ -50,16 +50,20 @@ class _Scorer:
         self._source = shard.inputs / DATA / spec.source
         interface, self._predict = prediction.open_model(shard.inputs / MODEL)
         self._layout = prediction.Layout(interface, spec.keep, spec.intervals)
-        self._of_images, self._header = self._layout.of_images, self._layout.header
+        self._takes, self._header = interface.takes, self._layout.header
         self._parts = Parts(shard.outputs)
-        self._tally = Tally(scored=self._parts.rows, format="jsonl" if self._of_images else "csv")
-        self._part_rows, self._sent = _FIRST_PART_ROWS, time.monotonic()
+        self._tally = Tally(scored=self._parts.rows, format="jsonl" if self._takes else "csv")
+        # One image may take seconds.
+        self._part_rows, self._sent = 1 if "boxes" in interface.fields else _FIRST_PART_ROWS, time.monotonic()
 
     def run(self) -> None:
         if self._parts.rows:
             print(f"Going on after {counted(self._parts.rows, 'row')}.", flush=True)
-        write_atomically(self._parts.header, self._text([] if self._of_images else [self._header]))
-        (self._images if self._of_images else self._table)()
+        write_atomically(self._parts.header, self._text([] if self._takes else [self._header]))
+        if self._takes:
+            self._files(self._takes)
+        else:
+            self._table()
         print(f"Scored {counted(self._parts.rows, 'row')}.", flush=True)
 
     def _table(self) -> None:
@@ -93,9 +97,9 @@ class _Scorer:
             self._part_rows = survey.rows
             yield whole
 
-    def _images(self) -> None:
-        with _opened_images(self._source, self._spec) as read:
-            names, files, problems = prediction.images_in(read)
+    def _files(self, medium: Medium) -> None:
+        with _opened_files(self._source, self._spec) as read:
+            names, files, problems = prediction.files_in(read, medium)
             self._begin(len(names), problems)
             self._answer(names.iloc[self._parts.rows :], files.iloc[self._parts.rows :])
 
@@ -118,7 +122,7 @@ class _Scorer:
                 self._sent = began
 
     def _text(self, lines: Iterable[Sequence[object]]) -> str:
-        prediction.write_lines(text := io.StringIO(), self._header, lines, as_json=self._of_images)
+        prediction.write_lines(text := io.StringIO(), self._header, lines, as_json=bool(self._takes))
         return text.getvalue()
 
     def _tell(self, **news: object) -> None:
@@ -128,10 +132,10 @@ class _Scorer:
 
 
 @contextmanager
-def _opened_images(source: Path, spec: JobSpec) -> Iterator[LocalData]:
+def _opened_files(source: Path, spec: JobSpec) -> Iterator[LocalData]:
     if spec.stored_media:
         table = load_table(source)
-        yield LocalData(table, GOAL, {md5: source.parent / MEDIA_FOLDER / md5 for md5 in table.frame[MD5]})
+        yield LocalData(table, Goal(), {md5: source.parent / MEDIA_FOLDER / md5 for md5 in table.frame[MD5]})
     else:
         with opened_media(source, spec.options) as read:
             yield read

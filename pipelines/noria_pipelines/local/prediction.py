@@ -10,8 +10,8 @@ from typing import IO, Any
 
 import pandas as pd
 
-from noria_components.answer_fields import cells_of, column_names
-from noria_components.kinds.images import CLASSIFICATION, is_image
+from noria_components.answer_fields import Medium, cells_of, column_names
+from noria_components.intake.samples import is_read
 from noria_components.labels.media_table import FILE, MD5
 from noria_components.runtime import load_model
 from noria_components.tables.cells import TextTable
@@ -46,14 +46,10 @@ class Layout:
     intervals: bool = False
 
     def __post_init__(self) -> None:
-        if self.of_images and self.keep:
+        if self.interface.takes and self.keep:
             raise Refusal("--keep is for tables. Each answer of this model names its file.")
         if self.intervals:
             self.interface.require_intervals()
-
-    @property
-    def of_images(self) -> bool:
-        return [column.type for column in self.interface.inputs] == [CLASSIFICATION.input_type]
 
     @property
     def fields(self) -> Sequence[str]:
@@ -62,8 +58,10 @@ class Layout:
 
     @property
     def header(self) -> list[object]:
-        first = [FILE] if self.of_images else self.keep
-        return [*first, *column_names(self.fields, self.interface.classes)]
+        """An answer about a file keeps its fields whole, since it is written as JSON."""
+        if self.interface.takes:
+            return [FILE, *self.fields]
+        return [*self.keep, *column_names(self.fields, self.interface.classes)]
 
     def reading(self, options: ReadOptions) -> ReadOptions:
         """What was a missing value in training is one here."""
@@ -100,7 +98,10 @@ class Layout:
             part = slice(start, start + size)
             answers = predict(rows_of(inputs.iloc[part]))
             for cells, answer in zip(kept.iloc[part].fillna("").to_numpy().tolist(), answers, strict=True):
-                yield [*cells, *cells_of(answer, fields)]
+                yield [
+                    *cells,
+                    *(map(answer.get, fields) if self.interface.takes else cells_of(answer, fields)),
+                ]
 
 
 def open_model(folder: Path) -> tuple[Interface, Predict]:
@@ -118,10 +119,10 @@ def predict_file(
 def predict_lines(
     layout: Layout, predict: Predict, data: Path, options: ReadOptions
 ) -> Iterator[list[object]]:
-    """The header, then a line for each row or image. A bad row is refused before any line is given."""
-    if layout.of_images:
+    """The header, then a line for each row or file. A bad row is refused before any line is given."""
+    if medium := layout.interface.takes:
         with opened_media(data, options) as read:
-            names, files, problems = images_in(read)
+            names, files, problems = files_in(read, medium)
             for problem in problems:
                 log.warning("warning: %s", problem.message)
             lines = list(layout.answered(predict, names, files))
@@ -132,29 +133,47 @@ def predict_lines(
     yield from lines
 
 
-def images_in(read: LocalData) -> tuple[pd.DataFrame, pd.DataFrame, list[Problem]]:
-    """The images' names, the model's inputs, and what is left out."""
-    frame = read.table.frame
-    images, others = frame[is_image(frame)], frame[FILE][~is_image(frame)].tolist()
-    if images.empty:
+def files_in(read: LocalData, medium: Medium) -> tuple[pd.DataFrame, pd.DataFrame, list[Problem]]:
+    """The files' names, the model's inputs, and what is left out."""
+    frame, of_images = read.table.frame, medium == "image"
+    fits = is_read(frame, medium)
+    if not of_images:
+        fits &= frame[MD5][fits].map(lambda md5: _is_heard(read.files[md5])).reindex(frame.index).eq(True)
+    files, others = frame[fits], frame[FILE][~fits].tolist()
+    if files.empty and of_images:
         raise Refusal(f"{read.table.name} holds no images. Give an image, or a zip or folder of them.")
+    if files.empty:
+        raise Refusal(f"{read.table.name} holds no whole sounds of up to five minutes. Give at least one.")
     problems = [problem for problem in read.table.problems if problem.severity is not Severity.NOTE]
-    if others:
+    if others and of_images:
         problems.append(warning(f"Left out, since they are not images: {listed(others)}."))
-    return images[[FILE]], pd.DataFrame({FILE: [read.files[md5] for md5 in images[MD5]]}), problems
+    elif others:
+        problems.append(
+            warning(f"Left out, since they are not whole sounds of up to five minutes: {listed(others)}.")
+        )
+    return files[[FILE]], pd.DataFrame({FILE: [read.files[md5] for md5 in files[MD5]]}), problems
+
+
+def _is_heard(file: Path) -> bool:
+    """A dataset may hold sounds for labelling that are too long for a model."""
+    from noria_components.runtime.sounds import open_sound
+
+    try:
+        open_sound(file)
+    except ValueError:
+        return False
+    return True
 
 
 def write_lines(
     file: IO[str], header: Sequence[object], lines: Iterable[Sequence[object]], as_json: bool
 ) -> None:
-    """As CSV, or as JSON Lines about files. The header only names the classes, and is not written."""
+    """As CSV, or as JSON Lines about files. The header only names their fields, and is not written."""
     if not as_json:
         csv.writer(file, lineterminator="\n").writerows(lines)
         return
-    classes = [str(name).removeprefix("probability:") for name in header[2:]]
-    for name, label, *shares in lines:
-        answer = {"file": name, "label": label, "probabilities": dict(zip(classes, shares, strict=True))}
-        file.write(json.dumps(answer, ensure_ascii=False) + "\n")
+    for line in lines:
+        file.write(json.dumps(dict(zip(header, line, strict=True)), ensure_ascii=False) + "\n")
 
 
 def _as_typed(names: Sequence[str], but: dict[str, ColumnType]) -> list[Column]:

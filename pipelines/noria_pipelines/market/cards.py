@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import Field
 
+from noria_components.training import media_records
 from noria_components.training.records import Confusion, Diagnostics, Scores, TrainingResult
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
@@ -73,6 +74,7 @@ class ModelCard(Record):
     algorithms: dict[str, float] = Field(description="The weight of each in the ensemble.")
     metrics: tuple[Metric, ...]
     class_scores: tuple[ClassScore, ...] = Field(description="Of the commonest classes.")
+    box_scores: tuple[media_records.ClassScore, ...] = Field(description="A detector's, by class.")
     importance: dict[str, float] = Field(description="Each input's share, the largest first.")
     caveats: tuple[str, ...] = Field(description="Where its answers deserve less trust.")
     limits: RequestLimits
@@ -89,21 +91,26 @@ def card_of(context: Context, name: str, version: int | str | None = None) -> Mo
     outputs = ledger.job_shard(owners, training).outputs if training else None
     result = _read(outputs, "result.json", TrainingResult)
     diagnostics = _read(outputs, "diagnostics.json", Diagnostics) or Diagnostics(importance={})
-    encoder = next((step["encoder"] for step in manifest["preprocessing"] if "encoder" in step), None)
+    encoders = [step["encoder"] for step in manifest["preprocessing"] if "encoder" in step]
+    pretrained = [weights["name"] for weights in manifest.get("pretrained", ())]
+    interface = interface_in(manifest, listed.version)
     return ModelCard(
         version=listed.version,
-        interface=interface_in(manifest, listed.version),
+        interface=interface,
         trained_at=_trained_at(training),
         origin=_origin(training) if training and builds(context, listing) else None,
         data=result and CardData(**{field: getattr(result, field) for field in CardData.model_fields}),
-        encoder=encoder,
+        encoder=next(iter(pretrained or encoders), None),
         algorithms=_algorithms(manifest, result),
         metrics=_metrics(_scores(training), result),
         class_scores=_class_scores(diagnostics.confusion, manifest["classes"]),
+        box_scores=diagnostics.class_scores,
         importance=diagnostics.importance,
-        caveats=tuple(caveats_of(manifest, result, diagnostics.confusion)),
+        caveats=tuple(caveats_of(manifest, result, diagnostics)),
         limits=RequestLimits(
-            rows=most_rows(context.settings.gateway_max_rows, embeds=encoder is not None),
+            rows=most_rows(
+                context.settings.gateway_max_rows, bool(encoders or interface.takes), interface.fields
+            ),
             body_mb=context.settings.gateway_max_body_mb,
         ),
         latency=served_latency(context, listing) if listed.version == listing.live_version else None,

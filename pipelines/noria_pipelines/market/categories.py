@@ -78,7 +78,7 @@ def category_of(subcategory: str) -> Category | None:
 
 def place_of(kind: str) -> tuple[Category, str]:
     """Where a new listing goes. A kind from an extension may get a category alone."""
-    subcategory = kind.removeprefix("table-")
+    subcategory = "general-text" if kind == "ocr" else kind.removeprefix("table-")
     if category := category_of(subcategory):
         return category, subcategory
     return _BY_FIRST_WORD.get(kind.partition("-")[0], Category.TABLES), ""

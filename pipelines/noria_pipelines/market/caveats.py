@@ -1,23 +1,24 @@
 """Where a model's answers deserve less trust. Not the training's warnings, which may name files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from noria_components.training.records import Confusion, TrainingResult
+from noria_components.training.media_records import ClassScore
+from noria_components.training.records import Confusion, Diagnostics, TrainingResult
 
 _FEW_TEST_ROWS = 100
 _FEW_CLASS_ROWS = 10
-_LOW_RECALL = 0.5
+_LOW_RECALL = _LOW_PRECISION = 0.5
 
 
-def caveats_of(
-    manifest: dict[str, Any], result: TrainingResult | None, confusion: Confusion | None
-) -> Iterator[str]:
+def caveats_of(manifest: dict[str, Any], result: TrainingResult | None, found: Diagnostics) -> Iterator[str]:
     if result:
         yield from _of_scores(result)
-    if confusion:
-        yield from _of_classes(confusion, manifest["classes"])
+    if found.confusion:
+        yield from _of_classes(found.confusion, manifest["classes"])
+    yield from _of_boxes(found.class_scores)
     yield from _of_head(manifest["head"]) if manifest.get("head") else _of_members(manifest)
+    yield from map(_of_weights, manifest.get("pretrained", ()))
     yield "Its scores hold for data like that which it was trained on."
 
 
@@ -47,6 +48,27 @@ def _of_head(head: dict[str, Any]) -> Iterator[str]:
         yield "An anomaly is a rare row, which need not be a fault."
     if "distance" in head["fields"]:
         yield "Each version numbers its clusters afresh."
+    if "text" in head["fields"] and "boxes" not in head["fields"]:
+        yield "It reads each image as one line of text, so cut a page into lines first."
+    elif "text" in head["fields"]:
+        yield "It reads a page row by row, so columns that stand side by side are mixed."
+    elif "boxes" in head["fields"]:
+        yield "It finds only objects of its own classes, and may miss small or hidden ones."
+
+
+def _of_weights(weights: dict[str, Any]) -> str:
+    name, licence = weights["name"], weights["licence"]
+    if licence:
+        return f"It builds on the weights {name}, whose licence ({licence}) goes with it."
+    return f"It builds on the weights {name}. Look up their licence, which goes with it."
+
+
+def _of_boxes(scores: Sequence[ClassScore]) -> Iterator[str]:
+    for score in scores:
+        if score.boxes < _FEW_CLASS_ROWS:
+            yield f'The class "{score.label}" was tested on under {_FEW_CLASS_ROWS} boxes.'
+        elif score.ap50 < _LOW_PRECISION:
+            yield f'Its average precision for the class "{score.label}" is only {score.ap50:.0%}.'
 
 
 def _of_classes(confusion: Confusion, classes: list[str]) -> Iterator[str]:
@@ -67,4 +89,6 @@ def _of_step(step: dict[str, Any]) -> str | None:
             return f"It reads only the first {step['tokens']} tokens of a text."
         case "image-embedding":
             return f"It sees each image at {step['side']} by {step['side']} pixels, so finer detail is lost."
+        case "sound-embedding":
+            return "It gives one class for a whole sound, and hears nothing above 8 kHz."
     return None

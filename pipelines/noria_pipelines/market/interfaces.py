@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
-from noria_components.answer_fields import AnswerField, usual_fields
+from noria_components.answer_fields import MEDIUM_OF_STEP, AnswerField, Medium, usual_fields
 from noria_components.tables.schema import CLASSIFICATION, REGRESSION, Column, ColumnType
 from noria_core.errors import Refusal
 from noria_core.records import Record
@@ -24,6 +24,7 @@ class Interface(Record):
     kind: str
     target: str | None
     inputs: tuple[Column, ...] = Field(description="One of the type `id` takes a file, in base64.")
+    takes: Medium | None = Field(description="What that file holds.")
     classes: tuple[str, ...]
     na: tuple[str, ...]
     example: dict[str, float | str | None] = Field(description="A made-up row.")
@@ -53,9 +54,11 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 def interface_in(manifest: dict[str, Any], version: int) -> Interface:
     levels = {step["column"]: len(step.get("levels", ())) for step in manifest["preprocessing"]}
     head, interval = manifest.get("head") or {}, manifest.get("interval")
+    media = [head.get("takes"), *(MEDIUM_OF_STEP.get(step["step"]) for step in manifest["preprocessing"])]
     return Interface(
         **{field: manifest[field] for field in ("kind", "target", "inputs", "classes", "na", "example")},
         version=version,
+        takes=next(filter(None, media), None),
         choices={
             name: Choices(values=values, complete=len(values) == levels.get(name))
             for name, values in manifest.get("choices", {}).items()

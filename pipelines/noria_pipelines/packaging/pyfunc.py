@@ -50,7 +50,10 @@ def _signature(manifest: Manifest) -> ModelSignature:
     anything = AnyType()  # type: ignore[no-untyped-call]
     optional = manifest.optional_columns
     inputs = [ColSpec(anything, one.name, required=one.name not in optional) for one in manifest.inputs]
-    first, *others = column_names(manifest.fields, manifest.classes)
-    outputs = [ColSpec("string" if manifest.classes else "double", first)]
-    outputs += [ColSpec("double", name) for name in others]
+    types = {"label": "string", "text": "string", "boxes": anything}
+    names = column_names(manifest.fields, manifest.classes)
+    outputs = [
+        ColSpec(types.get(field, "double"), name)
+        for field, name in zip([manifest.fields[0], *names[1:]], names, strict=True)
+    ]
     return ModelSignature(Schema([*inputs]), Schema([*outputs]))

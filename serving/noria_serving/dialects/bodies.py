@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from noria_components.runtime import TooManyPixels
+from noria_components.runtime import InputError
 from noria_serving.dialects.protocol import Headers, Served
 from noria_serving.problems import HttpError
 
@@ -107,16 +107,20 @@ def check_rows(count: int, served: Served, explain: bool = False) -> None:
         raise too_large(f"{served.name} explains up to {most} rows at once. Send them in several requests.")
 
 
-def check_pixels(rows: list[Any], served: Served) -> None:
-    """Of all the rows together. The model checks each image, but it may be given several requests at once."""
-    if len(rows) > 1 and served.manifest.takes_images:
-        from noria_components.runtime.images import check_total_pixels
+def check_files(rows: list[Any], served: Served) -> None:
+    """Of all the rows together. The model checks each file, but it may be given several requests at once."""
+    if len(rows) < 2 or not served.manifest.takes:
+        return
+    if served.manifest.takes == "image":
+        from noria_components.runtime.images import check_total_pixels as check_total
+    else:
+        from noria_components.runtime.sounds import check_total_seconds as check_total
 
-        column = served.manifest.inputs[0].name
-        try:
-            check_total_pixels(row.get(column) for row in rows if isinstance(row, dict))
-        except TooManyPixels as error:
-            raise too_large(str(error)) from None
+    column = served.manifest.inputs[0].name
+    try:
+        check_total(row.get(column) for row in rows if isinstance(row, dict))
+    except InputError as error:
+        raise too_large(str(error)) from None
 
 
 def wants_explaining(options: object) -> bool:

@@ -11,7 +11,7 @@ import orjson
 
 from noria_components.answer_fields import records_of
 from noria_serving.dialects.bodies import (
-    check_pixels,
+    check_files,
     check_rows,
     fewer_rows,
     inflated,
@@ -35,7 +35,7 @@ def read(body: bytes, headers: Headers, served: Served) -> Asked:
         raise HttpError(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "Parquet is not read here. Send JSON or text/csv.")
     asked = Asked(_csv(body, served)) if media_type == "text/csv" else _json(parsed(body, SHAPE), served)
     check_rows(len(asked.rows), served, asked.explain)
-    check_pixels(asked.rows, served)
+    check_files(asked.rows, served)
     head, first = served.manifest.head, next(iter(asked.rows), None)
     if head and head.time and isinstance(first, dict) and head.time not in first:
         raise unprocessable(f'The rows have no column "{head.time}". Give the time of each.')
@@ -113,7 +113,7 @@ def _table(header: list[str], lines: list[Any], served: Served) -> list[Any]:
 
 
 def _csv(body: bytes, served: Served) -> list[Any]:
-    # One cell may be an image in base64.
+    # One cell may be a file in base64.
     csv.field_size_limit(max(csv.field_size_limit(), served.max_bytes))
     try:
         lines = filter(None, csv.reader(io.StringIO(body.decode("utf-8-sig"), newline=""), strict=True))

@@ -1,9 +1,9 @@
-"""Noria's own form: `{"rows": [...]}`, or images as the parts of a form."""
+"""Noria's own form: `{"rows": [...]}`, or files as the parts of a form."""
 
 import orjson
 
 from noria_serving.dialects.bodies import (
-    check_pixels,
+    check_files,
     check_rows,
     inflated,
     malformed,
@@ -29,17 +29,17 @@ def read(body: bytes, headers: Headers, served: Served) -> Asked:
     explain = "explain" in document and wants_explaining(document)
     if explain or len(rows) > 1:
         check_rows(len(rows), served, explain)
-        check_pixels(rows, served)
+        check_files(rows, served)
     return Asked(rows, explain)
 
 
 def _form(body: bytes, content_type: bytes, served: Served) -> Asked:
-    if not served.manifest.takes_images:
-        raise malformed(f"{served.name} takes no images, so the body must be JSON, not a form. Send {SHAPE}.")
+    if not served.manifest.takes:
+        raise malformed(f"{served.name} takes no files, so the body must be JSON, not a form. Send {SHAPE}.")
     files = files_in(body, content_type)
     check_rows(len(files), served)
     rows = [{FIELD: content} for content in files]
-    check_pixels(rows, served)
+    check_files(rows, served)
     return Asked(rows)
 
 

@@ -13,7 +13,7 @@ from noria_components.runtime import Manifest
 from noria_components.tables.schema import ColumnType
 from noria_serving.dialects import tensors
 from noria_serving.dialects.bodies import (
-    check_pixels,
+    check_files,
     check_rows,
     inflated,
     malformed,
@@ -70,7 +70,7 @@ def _described(output: str, rows: int, manifest: Manifest) -> dict[str, Any]:
     elif output == "contributions":
         axis, names = "columns", [step.column for step in manifest.preprocessing]
     else:
-        return {"datatype": "BYTES" if output == "label" else "FP64", "shape": [rows]}
+        return {"datatype": "BYTES" if output in ("label", "text", "boxes") else "FP64", "shape": [rows]}
     return {
         "datatype": "FP64",
         "shape": [rows, len(names)],
@@ -96,9 +96,9 @@ def read(body: bytes, headers: Headers, served: Served) -> Asked:
             f'Input "{odd.name}" has {odd.count:,} rows and "{first.name}" has {first.count:,}.'
         )
     check_rows(first.count, served, explain)
-    columns = [inputs[name].cells(images=served.manifest.takes_images) for name in needed]
+    columns = [inputs[name].cells(files=bool(served.manifest.takes)) for name in needed]
     rows = [dict(zip(needed, cells, strict=True)) for cells in zip(*columns, strict=True)]
-    check_pixels(rows, served)
+    check_files(rows, served)
     return Asked(rows, explain, wishes)
 
 
@@ -179,4 +179,7 @@ def _cells(output: str, answers: Answers) -> list[Any]:
     found = [(answer["explanation"] if output in _EXPLANATION else answer)[output] for answer in answers]
     if output in ("probabilities", "contributions"):
         return [share for shares in found for share in shares.values()]
+    if output == "boxes":
+        # A tensor cannot have another number of boxes in each row.
+        return [orjson.dumps(boxes).decode() for boxes in found]
     return found

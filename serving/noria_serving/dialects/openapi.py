@@ -20,7 +20,7 @@ _REFUSALS = {
     HTTPStatus.UNAUTHORIZED: "The key is missing or unknown.",
     HTTPStatus.FORBIDDEN: "The key is for another model or version.",
     HTTPStatus.NOT_FOUND: "There is no such model or version.",
-    HTTPStatus.REQUEST_ENTITY_TOO_LARGE: "Too many bytes, rows or pixels.",
+    HTTPStatus.REQUEST_ENTITY_TOO_LARGE: "Too many bytes, rows, pixels or seconds of sound.",
     HTTPStatus.UNSUPPORTED_MEDIA_TYPE: "The body's compression is not gzip or deflate.",
     HTTPStatus.UNPROCESSABLE_ENTITY: "A column is missing, or a value does not fit its column.",
     HTTPStatus.TOO_MANY_REQUESTS: "The rate limit or the quota is reached. See Retry-After.",
@@ -67,7 +67,7 @@ def _operation(manifest: Manifest) -> Schema:
     bodies: Schema = {
         "application/json": {"schema": _named("Request"), "example": {"rows": [manifest.example]}}
     }
-    if manifest.takes_images:
+    if manifest.takes:
         files = {"type": "array", "items": _STRING | {"contentMediaType": "application/octet-stream"}}
         bodies["multipart/form-data"] = {"schema": _object({FIELD: files})}
     problem = {"application/problem+json": {"schema": _named("Problem")}}
@@ -90,8 +90,9 @@ def _row(manifest: Manifest) -> Schema:
 
 
 def _cell(column: Column, manifest: Manifest) -> Schema:
-    if manifest.takes_images:
-        return _STRING | {"contentEncoding": "base64", "description": "An image file, never a path or a URL."}
+    if manifest.takes:
+        what = f"An {manifest.takes} file, never a path or a URL."
+        return _STRING | {"contentEncoding": "base64", "description": what}
     if column.type is ColumnType.NUMBER:
         return {"type": ["number", "null"]}
     cell = {"type": ["string", "null"], "description": _DESCRIPTIONS.get(column.type, "A category.")}
@@ -112,6 +113,8 @@ def _prediction(manifest: Manifest) -> Schema:
     special: dict[str, Schema] = {
         "label": _STRING | {"enum": list(classes)},
         "probabilities": _object(dict.fromkeys(classes, _NUMBER | {"minimum": 0, "maximum": 1})),
+        "text": _STRING,
+        "boxes": {"type": "array", "items": _box(manifest)},
     }
     fields: dict[str, Schema] = {
         field: special.get(field, _NUMBER) for field in manifest.fields if field != FORECAST
@@ -126,6 +129,16 @@ def _prediction(manifest: Manifest) -> Schema:
     explanation = _object({"baseline": _NUMBER, "contributions": contributions})
     total = "the label's probability" if classes else "the value"
     return _object(fields, explanation=explanation | {"description": f"Its numbers add up to {total}."})
+
+
+def _box(manifest: Manifest) -> Schema:
+    where = "Left, top, right and bottom, in pixels of the upright image."
+    corners = {"type": "array", "items": _NUMBER, "minItems": 4, "maxItems": 4, "description": where}
+    if "text" in manifest.fields:
+        what: dict[str, Schema] = {"label": _STRING, "text": _STRING}
+    else:
+        what = {"label": _STRING | {"enum": list(manifest.classes)}}
+    return _object(what | {"score": _NUMBER | {"minimum": 0, "maximum": 1}, "xyxy": corners})
 
 
 def _object(required: dict[str, Schema], **optional: Schema) -> Schema:

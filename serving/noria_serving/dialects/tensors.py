@@ -37,15 +37,15 @@ class Tensor:
     count: int
     data: list[Any] | memoryview
 
-    def cells(self, *, images: bool) -> list[Any]:
+    def cells(self, *, files: bool) -> list[Any]:
         if isinstance(self.data, list):
             return self._listed(self.data)
         if self.datatype != "BYTES":
             return self._numbers(self.data)
         strings = self._strings(self.data)
-        if images:
-            # No image file is all ASCII, so such a cell is base64.
-            return [cell.decode() if cell.isascii() else cell for cell in strings]
+        if files:
+            # A quiet WAV file can be all ASCII too, but its header holds NULs.
+            return [cell.decode() if cell.isascii() and b"\0" not in cell else cell for cell in strings]
         try:
             return [cell.decode() for cell in strings]
         except UnicodeDecodeError:
@@ -120,7 +120,7 @@ def _count(name: str, shape: object) -> int:
         raise unprocessable(
             f'Input "{name}" has the shape {reprlib.repr(shape)}. '
             "Each input is one column, with the shape [rows] or [rows, 1]. "
-            "An image is one BYTES value: its file."
+            "An image or a sound is one BYTES value: its file."
         )
     return int(math.prod(shape))
 

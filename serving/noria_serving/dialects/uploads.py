@@ -9,7 +9,7 @@ from python_multipart.multipart import parse_options_header
 from noria_serving.problems import HttpError
 
 FIELD = "file"
-HOW = f'Send each image as a part named "{FIELD}", as curl does with -F {FIELD}=@photo.jpg.'
+HOW = f'Send each file as a part named "{FIELD}", as curl does with -F {FIELD}=@photo.jpg.'
 
 
 def is_form(content_type: bytes) -> bool:
@@ -37,7 +37,7 @@ def files_in(body: bytes, content_type: bytes) -> list[bytes]:
     if not form.whole:
         raise HttpError(HTTPStatus.BAD_REQUEST, f"The body is not a whole multipart form. {HOW}")
     if not form.files:
-        raise HttpError(HTTPStatus.UNPROCESSABLE_ENTITY, f"The form has no image. {HOW}")
+        raise HttpError(HTTPStatus.UNPROCESSABLE_ENTITY, f"The form has no file. {HOW}")
     return [bytes(content) for content in form.files]
 
 

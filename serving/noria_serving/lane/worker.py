@@ -117,7 +117,7 @@ class Worker:
             known = isinstance(error, NoriaError)
             outcome = Outcome(failure=str(error) if known else f"{type(error).__name__}: {error}")
         else:
-            max_rows = most_rows(order.max_rows, model.manifest.embeds)
+            max_rows = most_rows(order.max_rows, model.manifest.embeds, model.manifest.fields)
             served = Served(order.name, order.version, model.manifest, max_rows, order.max_bytes)
             self._loaded[version_id] = Batcher(
                 version_id, Answerer(model, served), self._room.cpus, self._threads, self._marks, self.send

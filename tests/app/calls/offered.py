@@ -7,9 +7,9 @@ import json
 import numpy as np
 from onnx import TensorProto, helper
 
+from noria_components.runtime.images import EXAMPLE_IMAGE
 from noria_components.runtime.manifest import CategoryStep, ImageEmbeddingStep, Manifest, Member, Output
 from noria_components.tables.schema import Column
-from noria_components.training.packing import _IMAGE
 from noria_components.training.records import Confusion, Diagnostics, Scores, TrainingResult
 from noria_core.database.tables import Training
 from noria_pipelines.market.keys import issue_key
@@ -63,7 +63,7 @@ def add_colours(context):
         kind="image-classification",
         inputs=[Column(name="file", type="id")],
         classes=("blue", "red"),
-        example={"file": _IMAGE},
+        example={"file": EXAMPLE_IMAGE},
         preprocessing=[ImageEmbeddingStep(column="file", encoder="mean", network="mean.onnx", side=8)],
     )
 

@@ -30,7 +30,7 @@ def rate(context, listing, username, function, accuracy):
         ("forecasting", ("tables", "forecasting")),
         ("text-classification", ("language", "text-classification")),
         ("object-detection", ("image", "object-detection")),
-        ("ocr", ("ocr", "")),
+        ("ocr", ("ocr", "general-text")),
         ("audio-classification", ("speech", "audio-classification")),
         ("text-ranking", ("language", "")),
         ("survival", ("tables", "")),

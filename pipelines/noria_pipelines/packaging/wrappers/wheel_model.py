@@ -16,7 +16,7 @@ _MANIFEST = json.loads((_FOLDER / "manifest.json").read_bytes())
 INPUTS: dict[str, str] = {column["name"]: column["type"] for column in _MANIFEST["inputs"]}
 """Each column that it reads, with its type."""
 CLASSES: tuple[str, ...] = tuple(_MANIFEST.get("classes", ()))
-"""The labels that it can give. Empty when the model predicts a number."""
+"""The labels that it can give. Empty when the model predicts a number or a text."""
 EXAMPLE: dict[str, Any] = _MANIFEST["example"]
 """A made-up row."""
 
