@@ -1,5 +1,6 @@
 """The shapes that draw a model's answer. Which ones follows from the answer's fields, whatever its kind."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -65,8 +66,8 @@ def place_in(answer: Answer) -> float:
     return float(100 * (answer["value"] - answer["lower"]) / width) if width else 50
 
 
-def colours_of(marks: list[Answer]) -> dict[str, int]:
-    return {label: at % COLOURS for at, label in enumerate(sorted({mark["label"] for mark in marks}))}
+def colours_of(labels: Iterable[str]) -> dict[str, int]:
+    return {label: at % COLOURS for at, label in enumerate(sorted(set(labels)))}
 
 
 def pieces_of(text: str, spans: list[Answer]) -> list[Piece]:

@@ -12,7 +12,8 @@ from noria.api.problems import problem
 MAX_BODY_BYTES = 16 << 20
 # These routes check who is calling before they read anything, and have a limit of their own.
 _UPLOAD = re.compile(r"/api/v1/workspaces/[^/]+/uploads/[^/]+/files/|/internal/store/")
-_POLICY = "default-src 'self'; base-uri 'none'; frame-ancestors {}"
+# A sound that is chosen for a try is played from the browser's memory.
+_POLICY = "default-src 'self'; media-src 'self' blob:; base-uri 'none'; frame-ancestors {}"
 _HEADERS = {
     "Content-Security-Policy": _POLICY.format("'none'"),
     "X-Content-Type-Options": "nosniff",

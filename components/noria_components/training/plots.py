@@ -14,6 +14,8 @@ from matplotlib.figure import Figure
 
 from noria_components.forecasting.plots import draw_errors, draw_forecast
 from noria_components.training.measure import signed
+from noria_components.training.media_records import ClassScore
+from noria_components.training.mistake_plots import draw_mistakes
 from noria_components.training.records import Confusion, Diagnostics, TrialSummary
 from noria_components.training.unsupervised_plots import draw_alarms, draw_clusters
 
@@ -55,6 +57,11 @@ def draw_plots(
                 draw_forecast(axes, found.forecasts)
             with _plot(folder / "error_by_step.png", "Test error by step") as axes:
                 draw_errors(axes, found.forecasts)
+        if found.class_scores:
+            with _plot(folder / "average_precision.png", "Average precision by class", left=0.36) as axes:
+                _precisions(axes, found.class_scores)
+        if found.mistakes and paths:
+            draw_mistakes(folder, found, paths, _font_files())
         if found.residuals:
             with _plot(folder / "residuals.png", "Residuals on the test rows") as axes:
                 _residuals(axes, found.residuals)
@@ -102,6 +109,18 @@ def _confusion(axes: Axes, confusion: Confusion) -> None:
     axes.set(xlabel="predicted", ylabel="true")
 
 
+def _precisions(axes: Axes, scores: Sequence[ClassScore]) -> None:
+    """Of many classes, the worst."""
+    ranked = sorted(enumerate(scores, 1), key=lambda entry: entry[1].ap50)[:_MOST_NAMES]
+    labels = [f"{_legible(one.label, f'class {number}')} ({one.boxes:,})" for number, one in ranked]
+    places = np.arange(len(ranked))
+    axes.barh(places + 0.2, [one.ap50 for _, one in ranked], 0.4, label="at IoU 0.5")
+    axes.barh(places - 0.2, [one.ap for _, one in ranked], 0.4, label="at IoU 0.5 to 0.95")
+    axes.set_yticks(places, labels)
+    axes.set(xlim=(0, 1), ylabel="class (test boxes)")
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.04), ncols=2, frameon=False)
+
+
 def _residuals(axes: Axes, points: Sequence[tuple[float, float]]) -> None:
     axes.plot(*zip(*points, strict=True), ".", alpha=0.4)
     axes.axhline(0, color="grey")
@@ -114,12 +133,15 @@ def _fonts() -> list[str]:
     return ["DejaVu Sans", *[name for name in installed if name.startswith(_CHINESE_FONTS)][:1]]
 
 
+def _font_files() -> list[str]:
+    return [font_manager.findfont(font_manager.FontProperties(family=[family])) for family in _fonts()]
+
+
 def _legible(name: str, stand_in: str) -> str:
     """The name, shortened, or `stand_in` where no installed font can draw it."""
     name = " ".join(name.split())
     longest = _LONGEST_NAME if name.isascii() else _LONGEST_NAME * 2 // 3
     name = name if len(name) <= longest else name[: longest - 1] + "…"
-    faces = [font_manager.FontProperties(family=[family]) for family in _fonts()]
-    fonts = [font_manager.get_font(font_manager.findfont(face)) for face in faces]
+    fonts = [font_manager.get_font(file) for file in _font_files()]
     drawable = all(any(font.get_char_index(ord(character)) for font in fonts) for character in name)
     return name if drawable else stand_in

@@ -14,6 +14,7 @@ from noria_core.database.tables import Training
 from noria_core.errors import NotFound
 from noria_core.paging import Page, Paging
 from noria_core.records import Record
+from noria_pipelines.models.mistakes import files_of
 from noria_pipelines.registry import links
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.records import Comparison
@@ -37,6 +38,9 @@ class VersionDetail(TrainingView):
     leaderboard: tuple[Standing, ...]
     result: TrainingResult
     diagnostics: Diagnostics
+    files: dict[str, str] = Field(
+        description="The MD5 of each mistake's item, for the dataset's media route."
+    )
     comparison: Comparison | None = Field(description="With the version before it, if there was one.")
     mlflow_url: str
     mlflow_comparison_url: str | None
@@ -69,11 +73,15 @@ def describe_version(context: Context, name: str, number: int) -> VersionDetail:
     outputs = ledger.job_shard(context, training).outputs
     with context.reading() as session:
         view = view_of(session, context, training)
+    diagnostics = Diagnostics.model_validate_json((outputs / "diagnostics.json").read_bytes())
+    files = files_of(context, training, diagnostics.mistakes)
+    mistakes = tuple(one for one in diagnostics.mistakes if one.item in files)
     return VersionDetail(
         **dict(view),
         result=TrainingResult.model_validate_json((outputs / "result.json").read_bytes()),
         leaderboard=tuple(_standings(outputs / "leaderboard.json")),
-        diagnostics=Diagnostics.model_validate_json((outputs / "diagnostics.json").read_bytes()),
+        diagnostics=diagnostics.model_copy(update={"mistakes": mistakes}),
+        files=files,
         comparison=Comparison(**training.comparison) if training.comparison else None,
         mlflow_url=links.run_page(context, training),
         mlflow_comparison_url=links.comparison_page(context, [previous, training]) if previous else None,

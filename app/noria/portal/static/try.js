@@ -1,4 +1,4 @@
-// The form that tries a model. Its file is shown on a canvas, because the pages may load no blob: address.
+// The form that tries a model. Its image is shown on a canvas, because the pages may load none from a blob: address.
 "use strict";
 
 const LONGEST_SIDE = 1200;
@@ -17,13 +17,21 @@ async function paint(figure, file) {
   image.close();
 }
 
+function offer(player, file) {
+  URL.revokeObjectURL(player.src);
+  player.hidden = !file;
+  if (file) player.src = URL.createObjectURL(file);
+  else player.pause();
+}
+
 function showChosen(zone) {
   const [file] = zone.querySelector("input").files;
   const name = zone.querySelector("[data-file-name]");
   name.dataset.fileName ||= name.textContent;
   name.textContent = file?.name ?? name.dataset.fileName;
   zone.closest("form").querySelector(".outcome").replaceChildren();
-  paint(zone.querySelector(".shot"), file);
+  const shown = zone.firstElementChild;
+  (shown.matches("audio") ? offer : paint)(shown, file);
 }
 
 on("change", "[data-picks]", showChosen);
