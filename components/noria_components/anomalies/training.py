@@ -46,7 +46,7 @@ _TOO_MANY = 3
 def train(
     table: Table, items: pd.DataFrame, spec: TrainingSpec, outputs: Path, around: Surroundings
 ) -> TrainingResult:
-    study, learning = Study(table, items, spec, around, METRIC), ~held_out(items)
+    study, learning = Study.of_table(table, items, spec, around, METRIC), ~held_out(items)
     bench: Bench
     if ordered := series_in(table, spec):
         bench = SeriesBench(table, ordered, learning, spec)

@@ -45,7 +45,7 @@ _NO_CLUSTERS = 1.0
 def train(
     table: Table, items: pd.DataFrame, spec: TrainingSpec, outputs: Path, around: Surroundings
 ) -> TrainingResult:
-    study, inputs = Study(table, items, spec, around, METRIC), columns_of(table, spec.inputs)
+    study, inputs = Study.of_table(table, items, spec, around, METRIC), columns_of(table, spec.inputs)
     learning = ~held_out(items)
     most = min(max(int(_CELLS_A_SECOND * spec.budget_s / len(inputs)), _LEAST_SAMPLE), _MOST_SAMPLE)
     sample = table.frame.iloc[some(learning, most, spec.seed)]

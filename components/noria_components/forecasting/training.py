@@ -46,7 +46,7 @@ def train(
     test = Test.of(history, ordered.cadence, spec)
     panel, trained, horizon = history.panel, history.panel.take(history.training), test.horizon
     layout = choose_layout(trained, ordered.cadence, horizon, known, bool(options.timezone))
-    study = Study(table, items, spec, around, test.judge.metric)
+    study = Study.of_table(table, items, spec, around, test.judge.metric)
     cells = int(np.clip(_CELLS_A_SECOND * spec.budget_s, _FEWEST_CELLS, _MOST_CELLS))
     lessons = partial(lessons_in, panel, layout, cells=cells, seed=spec.seed)
 

@@ -6,8 +6,8 @@ import pandas as pd
 
 from noria_components.tables.table import Table
 from noria_components.training.records import TrainingSpec
-from noria_components.training.search import Dismissed
 from noria_components.training.searcher import Searcher, Surroundings
+from noria_components.training.team import Dismissed
 
 
 def help_search(table: Table, items: pd.DataFrame, spec: TrainingSpec, around: Surroundings) -> int:

@@ -20,6 +20,7 @@ from noria_components.training.ladder import Ladder
 from noria_components.training.plan import Plan
 from noria_components.training.records import TrialState
 from noria_components.training.suspension import YIELD_S, Suspended
+from noria_components.training.team import Dismissed
 from noria_core.errors import NoriaError
 from noria_core.extensions import load_extension
 
@@ -35,10 +36,6 @@ _TICK_S = 0.1
 _SWITCH_S = 0.0002
 
 log = logging.getLogger(__name__)
-
-
-class Dismissed(Exception):
-    """Nobody wants this shard's trials any more."""
 
 
 class Search:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import optuna
 import pandas as pd
@@ -29,13 +30,40 @@ from noria_components.training.reports import write_leaderboard
 from noria_components.training.storage import open_storage
 from noria_components.training.surroundings import Surroundings
 from noria_components.training.suspension import Suspended
+from noria_components.training.team import Dismissed
 from noria_core.errors import NoriaError, Refusal
 from noria_core.files import staged_folder, write_atomically
 
-_MOST_FAILURES = 3
-_OUTPUTS_S = 1.0
+MOST_FAILURES = 3
+OUTPUTS_S = 1.0
+
+_ADOPTED = "of other shards"
+_SEEDS_APART = 10_000
+_OPTUNA_STATES = {
+    TrialState.COMPLETE: optuna.trial.TrialState.COMPLETE,
+    TrialState.PRUNED: optuna.trial.TrialState.PRUNED,
+    TrialState.FAILED: optuna.trial.TrialState.FAIL,
+}
 
 log = logging.getLogger(__name__)
+
+
+# From Optuna's trial and the number of its `TrialSummary`, the validation loss. `TrialPruned` gives up.
+Objective = Callable[[optuna.Trial, int], float]
+
+
+class Pruned(optuna.TrialPruned):
+    def __init__(self, loss: float | None) -> None:
+        self.loss = loss
+
+
+@dataclass(frozen=True)
+class Items:
+    """What a study is about. Other data or another split have another digest."""
+
+    digest: str
+    train: Sequence[str]
+    test_count: int
 
 
 @dataclass(frozen=True)
@@ -43,25 +71,27 @@ class Contender:
     """An algorithm in the search."""
 
     name: str
-    # From Optuna's trial and the number of its `TrialSummary`, the validation loss. `TrialPruned` gives up.
-    objective: Callable[[optuna.Trial, int], float]
+    objective: Objective
     starts: Sequence[Mapping[str, object]] = ({},)
     most_trials: int = 50
 
 
 class Study:
-    """Opening it again, for the same table and spec, goes on with the trials and the time already spent."""
+    """Opening it again, for the same items and spec, goes on with the trials and the time already spent."""
 
-    def __init__(
-        self, table: Table, items: pd.DataFrame, spec: TrainingSpec, around: Surroundings, metric: str
-    ) -> None:
+    def __init__(self, items: Items, spec: TrainingSpec, around: Surroundings, metric: str) -> None:
         self._items, self._spec, self._around, self._metric = items, spec, around, metric
+        self._shard = around.seat.number if around.seat else 0
+        self.seed = spec.seed + _SEEDS_APART * self._shard
+        digest = hashlib.sha256((items.digest + spec.model_dump_json(exclude={"cache"})).encode())
         # A trial may keep files here under its number. They are there again after a suspension.
-        self.folder = around.checkpoint / _fingerprint(table, items, spec)
+        self.folder = around.checkpoint / f"trials-{digest.hexdigest()[:12]}"
         self._storage = open_storage(self.folder / "journal.log")
         self.clock = Clock(spec.budget_s, around.started, self.folder)
         self.warnings: list[str] = []
-        self._deadline, self._reported = math.inf, (-1, -1)
+        self.running_loss: float | None = None  # The best so far of a long trial, for the progress.
+        self._deadline, self._reported, self._began = math.inf, (-1, -1), 0.0
+        self._studies: dict[str, optuna.Study] = {}
         ended = [
             TrialSummary(**trial.user_attrs["summary"])
             for name in optuna.get_all_study_names(self._storage)
@@ -70,10 +100,19 @@ class Study:
         ]
         self.trials = sorted(ended, key=lambda trial: trial.number)
 
+    @classmethod
+    def of_table(
+        cls, table: Table, items: pd.DataFrame, spec: TrainingSpec, around: Surroundings, metric: str
+    ) -> Self:
+        held = (items["split"] == "test").to_numpy()
+        digest = table.digest() + hashlib.sha256(held.tobytes()).hexdigest()
+        return cls(Items(digest, list(items["item"][~held]), int(held.sum())), spec, around, metric)
+
     @property
     def ranked(self) -> list[TrialSummary]:
         """The complete trials, the best first."""
-        return sorted((one for one in self.trials if one.score is not None), key=lambda one: one.score or 0)
+        complete = [trial for trial in self.trials if trial.state is TrialState.COMPLETE]
+        return sorted(complete, key=lambda trial: trial.score or 0)
 
     @property
     def left_s(self) -> float:
@@ -85,12 +124,13 @@ class Study:
         if self._reported != (now := (len(self.trials), int(self.clock.elapsed_s))):
             self._reported = now
             self.clock.save()
+            losses = [self.running_loss, *(trial.score for trial in self.ranked)]
             progress = Progress(
                 elapsed_s=self.clock.elapsed_s,
                 budget_s=self.clock.budget_s,
                 metric=self._metric,
                 trials=tuple(self.trials),
-                best=next((trial.score for trial in self.ranked), None),
+                best=min((loss for loss in losses if loss is not None), default=None),
             )
             self._around.on_progress(progress)
         suspension = self._around.suspension
@@ -106,19 +146,52 @@ class Study:
         if not (allowed := [one for one in contenders if not wanted or one.name in wanted]):
             names = ", ".join(one.name for one in contenders)
             raise Refusal(f"None of the algorithms that were named suits this table. Choose from: {names}.")
-        self._deadline = self.clock.deadline(reserve_s + _OUTPUTS_S)
+        self._deadline = self.clock.deadline(reserve_s + OUTPUTS_S)
         self._around.suspension.working.set()
-        studies = {one.name: self._open(one) for one in allowed}
+        for one in allowed:
+            self._open(one.name, len(one.starts))
         self.tick()
         while due := [one for one in allowed if self._is_due(one)]:
             contender = min(due, key=lambda one: sum(trial.seconds for trial in self._of(one)))
-            self._try(contender, studies[contender.name])
+            start = next(iter(contender.starts[len(self._of(contender)) :]), None)
+            self.attempt(contender.name, contender.objective, start)
             self.tick()
         if not self.ranked:
             raise NoriaError(" ".join(["No trial gave a model.", *self.warnings]))
-        if untried := [one.name for one in allowed if not self._of(one)]:
-            self.warnings.append(f"The budget was too short to try {', '.join(untried)}.")
+        self.warn_of_untried([one.name for one in allowed if not self._of(one)])
         return self.ranked
+
+    def attempt(self, name: str, objective: Objective, settings: Mapping[str, object] | None) -> TrialSummary:
+        """One trial of an algorithm. Optuna proposes the settings that are not given."""
+        study, number, self._began = self._open(name), len(self.trials), time.monotonic()
+        if settings is not None:
+            study.enqueue_trial(dict(settings))
+        trial = study.ask()
+        state, loss = self._outcome(name, lambda: objective(trial, number))
+        summary = TrialSummary(
+            number=number,
+            algorithm=name,
+            params=trial.params,
+            score=loss,
+            state=state,
+            seconds=time.monotonic() - self._began,
+            shard=self._shard,
+        )
+        self._record(study, trial, summary)
+        return summary
+
+    def carry(self, seconds: float) -> None:
+        """The running trial had spent this long before a suspension."""
+        self._began -= seconds
+
+    def adopt(self, summary: TrialSummary) -> None:
+        """A trial that another shard ran."""
+        study = self._open(_ADOPTED)
+        self._record(study, study.ask(), summary.model_copy(update={"number": len(self.trials)}))
+
+    def warn_of_untried(self, untried: Sequence[str]) -> None:
+        if untried:
+            self.warnings.append(f"The budget was too short to try {', '.join(untried)}.")
 
     def save_model(self, outputs: Path, manifest: Manifest, files: Mapping[str, bytes]) -> Model:
         """Write the model folder, filling in the manifest's `files`, and open it as serving would."""
@@ -142,18 +215,19 @@ class Study:
         diagnostics: Diagnostics,
         trained: Iterable[str] | None = None,
         warnings: Sequence[str] = (),
+        paths: Mapping[str, Path] | None = None,
     ) -> TrainingResult:
         """Write all but the model. A first version passes the gate only if `test` beats `baseline`.
 
         `trained` are the items that the model learned from: by default, those of the training split.
+        `paths` has the files that the diagnostics show, by item.
         """
         from noria_components.training.plots import draw_plots
 
-        held = self._items["split"] == "test"
-        learned = list(self._items["item"][~held] if trained is None else trained)
+        learned = list(self._items.train if trained is None else trained)
         write_atomically(outputs / "diagnostics.json", diagnostics.model_dump_json())
         with staged_folder(outputs / "plots") as folder:
-            draw_plots(folder, self.trials, self._metric, diagnostics)
+            draw_plots(folder, self.trials, self._metric, diagnostics, paths)
         write_atomically(outputs / "trained_items.txt", "".join(f"{item}\n" for item in learned))
         self.tick()
         result = TrainingResult(
@@ -164,8 +238,8 @@ class Study:
             members=tuple(members),
             trials=tuple(self.trials),
             train_rows=len(learned),
-            test_rows=int(held.sum()),
-            unlabelled_rows=0,
+            test_rows=self._items.test_count,
+            unlabelled_rows=self._around.unlabelled,
             seconds=self.clock.elapsed_s,
             warnings=(*warnings, *dict.fromkeys(self.warnings)),
         )
@@ -176,56 +250,41 @@ class Study:
     def _of(self, contender: Contender) -> list[TrialSummary]:
         return [trial for trial in self.trials if trial.algorithm == contender.name]
 
-    def _open(self, contender: Contender) -> optuna.Study:
-        # A resumed search must not draw the same random settings again.
-        sampler = optuna.samplers.TPESampler(
-            n_startup_trials=len(contender.starts) + 2,
-            multivariate=True,
-            seed=self._spec.seed + len(self.trials),
-        )
-        return optuna.create_study(
-            study_name=contender.name, storage=self._storage, sampler=sampler, load_if_exists=True
-        )
+    def _open(self, name: str, starts: int = 1) -> optuna.Study:
+        if name not in self._studies:
+            # A resumed search must not draw the same random settings again.
+            seed = self.seed + len(self.trials)
+            sampler = optuna.samplers.TPESampler(n_startup_trials=starts + 2, multivariate=True, seed=seed)
+            self._studies[name] = optuna.create_study(
+                study_name=name, storage=self._storage, sampler=sampler, load_if_exists=True
+            )
+        return self._studies[name]
 
     def _is_due(self, contender: Contender) -> bool:
         own = self._of(contender)
-        latest = own[-_MOST_FAILURES:]
-        failing = len(latest) == _MOST_FAILURES and all(one.state is TrialState.FAILED for one in latest)
+        latest = own[-MOST_FAILURES:]
+        failing = len(latest) == MOST_FAILURES and all(one.score is None for one in latest)
         if failing or len(own) >= contender.most_trials:
             return False
         return not self.ranked or self.left_s > sum(trial.seconds for trial in own) / (len(own) or 1)
 
-    def _try(self, contender: Contender, study: optuna.Study) -> None:
-        done, number, began = len(self._of(contender)), len(self.trials), time.monotonic()
-        if done < len(contender.starts):
-            study.enqueue_trial(dict(contender.starts[done]))
-        trial, loss = study.ask(), math.nan
+    def _outcome(self, name: str, work: Callable[[], float]) -> tuple[TrialState, float | None]:
         try:
-            loss = float(contender.objective(trial, number))
-        except (Suspended, Refusal):
+            if math.isfinite(loss := float(work())):
+                return TrialState.COMPLETE, loss
+        except (Suspended, Dismissed, Refusal):
             raise
-        except optuna.TrialPruned:
-            pass
+        except optuna.TrialPruned as pruned:
+            return TrialState.PRUNED, pruned.loss if isinstance(pruned, Pruned) else None
         except Exception as error:
-            # One algorithm's trouble with this table must not cost the others' results.
-            log.warning("A trial of %s failed.", contender.name, exc_info=True)
-            self.warnings.append(f"A trial of {contender.name} failed: {error}")
-        complete = math.isfinite(loss)
-        summary = TrialSummary(
-            number=number,
-            algorithm=contender.name,
-            params=trial.params,
-            score=loss if complete else None,
-            state=TrialState.COMPLETE if complete else TrialState.FAILED,
-            seconds=time.monotonic() - began,
-        )
+            # One algorithm's trouble with this data must not cost the others' results.
+            log.warning("A trial of %s failed.", name, exc_info=True)
+            self.warnings.append(f"A trial of {name} failed: {error}")
+        return TrialState.FAILED, None
+
+    def _record(self, study: optuna.Study, trial: optuna.Trial, summary: TrialSummary) -> None:
         trial.set_user_attr("summary", summary.model_dump(mode="json"))
-        study.tell(trial, summary.score, None if complete else optuna.trial.TrialState.FAIL)
+        loss = summary.score if summary.state is TrialState.COMPLETE else None
+        study.tell(trial, loss, _OPTUNA_STATES[summary.state])
         self.trials.append(summary)
-
-
-def _fingerprint(table: Table, items: pd.DataFrame, spec: TrainingSpec) -> str:
-    """Names the search, so that another table, split or spec never resumes from it."""
-    digest = hashlib.sha256((table.digest() + spec.model_dump_json(exclude={"cache"})).encode())
-    digest.update((items["split"] == "test").to_numpy().tobytes())
-    return f"trials-{digest.hexdigest()[:12]}"
+        self.running_loss = None

@@ -19,3 +19,5 @@ class Surroundings:
     suspension: Suspension = field(default_factory=Suspension)
     seat: Seat | None = None
     memory_mb: int | None = None
+    on_saved: Callable[[], None] = lambda: None  # For a checkpoint in the middle of a trial.
+    unlabelled: int = 0  # The files that a kind for images or sound is not given.

@@ -16,6 +16,10 @@ from pathlib import Path
 from noria_components.training.trial_files import Finished, load_trial, save_trial
 
 
+class Dismissed(Exception):
+    """Nobody wants this shard's trials any more."""
+
+
 @dataclass(frozen=True)
 class Seat:
     """A shard's place in its job. Number 0 leads, and the others help."""

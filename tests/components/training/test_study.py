@@ -1,10 +1,8 @@
-import pandas as pd
 import pytest
 
-from noria_components.tables.table import Table
 from noria_components.training.options import Options
 from noria_components.training.records import TrainingSpec
-from noria_components.training.study import Contender, Study
+from noria_components.training.study import Contender, Items, Study
 from noria_components.training.surroundings import Surroundings
 from noria_components.training.suspension import Suspended
 from noria_core.errors import NoriaError
@@ -15,7 +13,7 @@ def opened(tmp_path):
     def opened(budget_s=600, **options):
         spec = TrainingSpec(target=None, kind="any", inputs=(), budget_s=budget_s, options=Options(**options))
         around = Surroundings(tmp_path, tmp_path, lambda progress: None)
-        return Study(Table(pd.DataFrame(), ()), pd.DataFrame({"split": []}), spec, around, "loss"), around
+        return Study(Items("", (), 0), spec, around, "loss"), around
 
     return opened
 
