@@ -2,18 +2,24 @@
 
 import math
 import time
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import pandas as pd
 
 from noria_components.embeddings.place import workspace_cache
+from noria_components.intake.samples import samples_of
+from noria_components.kinds.media import MediaKind, media_kind
 from noria_components.kinds.own import late, own_kind
 from noria_components.labels.media_table import MEDIA_FOLDER
-from noria_components.tables.table import load_table
+from noria_components.tables.table import Table, load_table
 from noria_components.training.measure import signed
 from noria_components.training.records import Progress, TrainingResult, TrainingSpec, TrialSummary
 from noria_components.training.surroundings import Surroundings
 from noria_components.training.suspension import Suspension
-from noria_components.training.team import Seat
+from noria_components.training.team import Dismissed, Seat
 from noria_core.jobs.protocol import Shard
 
 _BETWEEN_SAVES_S = 15.0
@@ -25,25 +31,47 @@ def work(shard: Shard, started: float, suspension: Suspension) -> None:
     table, items = load_table(shard.inputs / "table.parquet"), pd.read_parquet(shard.inputs / "items.parquet")
     seat, media = Seat(shard.job.shared, shard.number, shard.count), shard.inputs / MEDIA_FOLDER
     memory_mb = shard.slot["memory_mb"] if shard.slot else None
-    around = Surroundings(shard.checkpoint, media, Teller(shard), started, suspension, seat, memory_mb)
-    kind = own_kind(spec.kind)
-    if shard.number and kind:
-        return
-    if shard.number:
-        from noria_components.training.helping import help_search
+    around = Surroundings(
+        shard.checkpoint, media, Teller(shard), started, suspension, seat, memory_mb, shard.mark_saved
+    )
+    train = partial(_on_media, kind) if (kind := media_kind(spec.kind)) else _on_table
+    if result := train(table, items, spec, shard.outputs, around):
+        for warning in result.warnings:
+            print(f"Warning: {warning}")
+        print(_closing_line(result), flush=True)
 
-        print(f"Helped with {help_search(table, items, spec, around)} trials.", flush=True)
-        return
+
+def _on_table(
+    table: Table, items: pd.DataFrame, spec: TrainingSpec, outputs: Path, around: Surroundings
+) -> TrainingResult | None:
+    kind = own_kind(spec.kind)
+    if around.seat and around.seat.number:
+        if not kind:
+            from noria_components.training.helping import help_search
+
+            print(f"Helped with {help_search(table, items, spec, around)} trials.", flush=True)
+        return None
     # Named late: only shard 0 draws plots, and Matplotlib takes a while to import.
     lead = kind.train if kind else late("noria_components.training.training:lead")
-    result = lead(table, items, spec, shard.outputs, around)
-    for warning in result.warnings:
-        print(f"Warning: {warning}")
-    print(_closing_line(result), flush=True)
+    return lead(table, items, spec, outputs, around)
+
+
+def _on_media(
+    kind: MediaKind,
+    table: Table,
+    items: pd.DataFrame,
+    spec: TrainingSpec,
+    outputs: Path,
+    around: Surroundings,
+) -> TrainingResult | None:
+    samples = samples_of(table, items, kind, around.media.joinpath)
+    with suppress(Dismissed):
+        return kind.train(samples, spec, outputs, replace(around, unlabelled=len(items) - len(samples)))
+    return None
 
 
 class Teller:
-    """Passes progress on. A helper's checkpoint is never marked, as its trials travel by themselves."""
+    """Passes progress on. A helper's finished trials travel by themselves, so they mark no checkpoint."""
 
     def __init__(self, shard: Shard) -> None:
         self._shard = shard

@@ -1,0 +1,48 @@
+"""What the search knows of its trials beyond their summaries. It is kept beside Optuna's journal."""
+
+from enum import StrEnum
+from pathlib import Path
+from uuid import uuid4
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from noria_components.training.records import Params
+from noria_core.files import write_atomically
+
+
+class Role(StrEnum):
+    WHOLE = "whole"
+    SCREENING = "screening"
+    SEQUEL = "sequel"  # Goes on from the weights of the best screening.
+
+
+class Entry(BaseModel):
+    name: str
+    id: str = Field(default_factory=lambda: uuid4().hex)
+    start: int = -1  # Among the candidate's starts, if it is one.
+    role: Role = Role.WHOLE
+    parent: int | None = None
+    seconds: float | None = None  # The most that it may take, if that is less than its course's.
+    params: Params | None = None
+    curve: dict[int, float] = {}
+    foreign: bool = False
+
+
+_ENTRIES = TypeAdapter(list[Entry])
+
+
+class Ledger:
+    """An entry is written before its trial begins, and its place is the trial's number."""
+
+    def __init__(self, folder: Path, ended: int) -> None:
+        self._file = folder / "ledger.json"
+        self.entries = _ENTRIES.validate_json(self._file.read_bytes()) if self._file.exists() else []
+        cut_short, self.entries = self.entries[ended : ended + 1], self.entries[:ended]
+        self.unfinished = next((entry for entry in cut_short if not entry.foreign), None)
+
+    def add(self, entry: Entry) -> None:
+        self.entries.append(entry)
+        self.save()
+
+    def save(self) -> None:
+        write_atomically(self._file, _ENTRIES.dump_json(self.entries).decode())

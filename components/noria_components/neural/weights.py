@@ -1,0 +1,135 @@
+"""A network of timm by its name, with pretrained weights where they can be had."""
+
+import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from noria_components.embeddings.store import published
+from noria_components.runtime.manifest import Pretrained
+from noria_core.errors import Refusal
+
+_FILE = "model.safetensors"
+# With neither colon nor slash, timm takes it for no folder and for no repository.
+_NAME = re.compile(r"\w+(\.[\w-]+)?", re.ASCII)
+# DINOv2 is taken from its makers, whose files name the layers otherwise.
+_MAKERS = {"timm/vit_small_patch14_dinov2.lvd142m": "facebook/dinov2-small"}
+_DINO_NAMES = {
+    "embeddings.position_embeddings": "pos_embed",
+    "embeddings.patch_embeddings.projection": "patch_embed.proj",
+    "embeddings.cls_token": "cls_token",
+    "encoder.layer": "blocks",
+    "attention.output.dense": "attn.proj",
+    "attention.attention": "attn",
+    "layer_scale": "ls",
+    "lambda1": "gamma",
+    "layernorm": "norm",
+}
+
+
+@dataclass(frozen=True)
+class _Published:
+    name: str
+    sources = (_FILE,)
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Without a file, they are random."""
+
+    name: str
+    file: Path | None = None
+    warning: str | None = None
+
+    @property
+    def pretrained(self) -> bool:
+        return self.file is not None
+
+    @property
+    def mean(self) -> tuple[float, ...]:
+        return tuple(_settings(self.name).mean)
+
+    @property
+    def std(self) -> tuple[float, ...]:
+        return tuple(_settings(self.name).std)
+
+    @property
+    def credit(self) -> tuple[Pretrained, ...]:
+        """For the manifest."""
+        repository = _repository(self.name) if self.file else None
+        return (Pretrained(name=repository, licence=_settings(self.name).license),) if repository else ()
+
+    def build(self, **arguments: Any) -> nn.Module:
+        """The arguments are those of `timm.create_model`."""
+        import timm
+
+        _settings(self.name)
+        if self.file:
+            arguments |= {"pretrained": True, "pretrained_cfg_overlay": _source(self.name, self.file)}
+        try:
+            network: nn.Module = timm.create_model(self.name, **arguments)
+        except RuntimeError as error:
+            if "state_dict" not in str(error):
+                raise
+            raise Refusal(f"{self.file} does not hold weights of {self.name}. Download it again.") from error
+        return network
+
+
+def is_timm_name(name: str) -> bool:
+    import timm
+
+    if not _NAME.fullmatch(name) or not timm.is_model(name):
+        return False
+    return "." not in name or name in timm.list_pretrained(name)
+
+
+def find_weights(name: str, downloading: Callable[[], AbstractContextManager[None]] = nullcontext) -> Weights:
+    """From the user's folder if one is set, and else from the hub."""
+    lead = f"{name} starts from random weights, and will need far more data and time."
+    if not (repository := _repository(name)):
+        return Weights(name, warning=f"{lead} No pretrained ones are published in the safetensors format.")
+    try:
+        with downloading():
+            return Weights(name, published(_Published(repository)) / _FILE)
+    except Refusal as refusal:
+        return Weights(name, warning=f"{lead} {refusal}")
+
+
+def _settings(name: str) -> Any:
+    import timm
+
+    if not is_timm_name(name):
+        raise Refusal(f'timm has no network named "{name}". Name one such as resnet50 or convnext_tiny.')
+    return timm.get_pretrained_cfg(name) or timm.models.PretrainedCfg()
+
+
+def _repository(name: str) -> str | None:
+    settings = _settings(name)
+    if not settings.hf_hub_id or settings.hf_hub_filename:
+        return None
+    return str(_MAKERS.get(settings.hf_hub_id, settings.hf_hub_id))
+
+
+def _source(name: str, file: Path) -> dict[str, Any]:
+    try:
+        tensors = load_file(file)
+        return {"state_dict": _from_dino(tensors) if _repository(name) in _MAKERS.values() else tensors}
+    # A damaged file raises whatever the library that reads it likes.
+    except Exception as error:
+        raise Refusal(f"The weights in {file} cannot be read: {error}. Download them again.") from error
+
+
+def _from_dino(published: dict[str, Tensor]) -> dict[str, Tensor]:
+    pattern = re.compile("|".join(map(re.escape, _DINO_NAMES)))
+    tensors = {pattern.sub(lambda found: _DINO_NAMES[found[0]], name): one for name, one in published.items()}
+    del tensors["embeddings.mask_token"]
+    for name in [name for name in tensors if ".query." in name]:
+        parts = [tensors.pop(name.replace("query", part)) for part in ("query", "key", "value")]
+        tensors[name.replace("query", "qkv")] = torch.cat(parts)
+    return tensors
