@@ -45,10 +45,9 @@ class Augmentation:
         self, picture: Image.Image, boxes: Boxes, size: tuple[int, int], rng: np.random.Generator
     ) -> tuple[Pixels, Boxes, NDArray[np.bool_]]:
         """From corners between 0 and 1: the view, the boxes that it shows, in pixels, and which those are."""
-        across, down, swap = rng.random(3) < 0.5 * np.array(
-            [self.mirror or self.turns, self.turns, self.turns]
-        )
-        width, height = size[::-1] if swap else size
+        width, height = size
+        allowed = [self.mirror or self.turns, self.turns, self.turns and width == height]
+        across, down, swap = (rng.random(3) < 0.5) & allowed
         view, (left, top, right, bottom) = _view(picture, self._window(rng), width, height)
         pixels = np.asarray(self._tinted(view, rng))
         x, y = (

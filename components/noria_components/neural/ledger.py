@@ -19,6 +19,7 @@ class Role(StrEnum):
 class Entry(BaseModel):
     name: str
     id: str = Field(default_factory=lambda: uuid4().hex)
+    call: int = 0  # Which of the kind's calls of `Search.run` began it.
     start: int = -1  # Among the candidate's starts, if it is one.
     role: Role = Role.WHOLE
     parent: int | None = None
@@ -41,6 +42,7 @@ class Ledger:
         self.unfinished = next((entry for entry in cut_short if not entry.foreign), None)
 
     def add(self, entry: Entry) -> None:
+        self.unfinished = None
         self.entries.append(entry)
         self.save()
 

@@ -55,11 +55,13 @@ class Loop:
             while position.checks < self._course.checks:
                 rate = self._course.rate(position.share + 0.5 / total)
                 bad = 0 if self._stepper.step(next(stream), position.step, rate) else bad + 1
+                if bad == _MOST_BAD_STEPS:
+                    return
                 step_s = time.monotonic() - zero - position.spent_s
                 position.step, position.spent_s = position.step + 1, position.spent_s + step_s
                 left_s = self._left_s(deadline - zero)
                 by_clock = (1 - position.share) * step_s / (step_s + left_s)
-                position.share += 1 if bad == _MOST_BAD_STEPS else max(1 / total, by_clock)
+                position.share += max(1 / total, by_clock)
                 quickest_s = min(quickest_s, step_s)
                 self.affordable_epochs = (position.step + left_s / quickest_s) / self._steps
                 self._check_if_due(left_s)

@@ -50,6 +50,7 @@ class Search:
         self._bench = Bench(study, self._ledger, self._crew, self.device, self.tick, around.on_saved)
         self._trials = Trials(self._bench)
         self._networks: dict[str, Network] = {}
+        self._calls = 0
 
     @property
     def left_s(self) -> float:
@@ -87,6 +88,7 @@ class Search:
         """
         networks = {one.name: one for one in candidates if isinstance(one, Network)}
         self._networks |= networks
+        self._calls += 1
         self._around.suspension.working.set()
         if not self.helping:
             self._crew.announce(self.left_s)
@@ -97,6 +99,8 @@ class Search:
         if networks:
             self._train(networks, candidates, deadline, screening)
         if not (ranked := self._trials.ranked(candidates)):
+            if self.helping:
+                raise Dismissed
             raise NoriaError(" ".join(["No trial gave a model.", *dict.fromkeys(self.warnings)]))
         best = ranked[0]
         return Winner(
@@ -151,18 +155,18 @@ class Search:
     def _train(
         self, networks: Mapping[str, Network], rivals: Sequence[Candidate], deadline: float, screening: float
     ) -> None:
-        if (entry := self._ledger.unfinished) and entry.name in networks:
-            self._ledger.unfinished = None
-            self._trials.train(networks[entry.name], entry, rivals, deadline)
-        elif entry and self._trials.ranked(rivals):
-            # The trial that was cut short belongs to a later call, so this one was over.
-            return
+        if entry := self._ledger.unfinished:
+            if entry.call > self._calls and self._trials.ranked(rivals):
+                return
+            if entry.name in networks:
+                self._trials.train(networks[entry.name], entry, rivals, deadline)
         turns = Turns(self._bench, list(networks.values()), screening * max(0, deadline - time.monotonic()))
         while True:
             self._gather()
             left_s = deadline - self._trials.closing_s - time.monotonic()
             if not (entry := turns.next(left_s, self._trials.ranked(rivals))):
                 break
+            entry.call = self._calls
             self._trials.train(networks[entry.name], entry, rivals, deadline)
         if not self.helping:
             self._await_helpers(networks, deadline - self._trials.closing_s)

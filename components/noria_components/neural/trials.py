@@ -128,8 +128,8 @@ class Trials:
         for position in loop.run(deadline):
             if position.step == _TIMED_STEPS and loop.affordable_epochs < least_epochs:
                 raise Pruned(None)
-            if checks < (checks := len(position.curve)):
-                self._study.running_loss = loop.best
+            if checks < len(position.curve):
+                checks, self._study.running_loss = len(position.curve), loop.best
                 if position.share < 1 - 1e-6 and is_weak(position.curve, rivals):
                     raise Pruned(loop.best)
             if time.monotonic() >= next_save:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 from safetensors.torch import load_file
@@ -70,15 +70,23 @@ class Weights:
         import timm
 
         _settings(self.name)
-        if self.file:
-            arguments |= {"pretrained": True, "pretrained_cfg_overlay": _source(self.name, self.file)}
+        if not self.file:
+            return cast(nn.Module, timm.create_model(self.name, **arguments))
+        tensors = _read(self.name, self.file)
+        wrong = Refusal(f"{self.file} does not hold weights of {self.name}. Download it again.")
         try:
-            network: nn.Module = timm.create_model(self.name, **arguments)
+            source = {"state_dict": tensors}
+            network = timm.create_model(
+                self.name, pretrained=True, pretrained_cfg_overlay=source, **arguments
+            )
         except RuntimeError as error:
-            if "state_dict" not in str(error):
-                raise
-            raise Refusal(f"{self.file} does not hold weights of {self.name}. Download it again.") from error
-        return network
+            if "state_dict" in str(error):
+                raise wrong from error
+            raise
+        network.pretrained_cfg.pop("state_dict", None)
+        if not _holds_most_of(network, tensors):
+            raise wrong
+        return cast(nn.Module, network)
 
 
 def is_timm_name(name: str) -> bool:
@@ -116,13 +124,20 @@ def _repository(name: str) -> str | None:
     return str(_MAKERS.get(settings.hf_hub_id, settings.hf_hub_id))
 
 
-def _source(name: str, file: Path) -> dict[str, Any]:
+def _read(name: str, file: Path) -> dict[str, Tensor]:
     try:
         tensors = load_file(file)
-        return {"state_dict": _from_dino(tensors) if _repository(name) in _MAKERS.values() else tensors}
+        return _from_dino(tensors) if _repository(name) in _MAKERS.values() else tensors
     # A damaged file raises whatever the library that reads it likes.
     except Exception as error:
         raise Refusal(f"The weights in {file} cannot be read: {error}. Download them again.") from error
+
+
+def _holds_most_of(network: nn.Module, tensors: dict[str, Tensor]) -> bool:
+    """With a new head, timm passes over whatever a file lacks. It renames layers, so values are compared."""
+    published = {(one.numel(), one.flatten()[0].item()) for one in tensors.values()}
+    found = [(one.numel(), one.flatten()[0].item()) in published for one in network.parameters()]
+    return 2 * sum(found) > len(found)
 
 
 def _from_dino(published: dict[str, Tensor]) -> dict[str, Tensor]:
