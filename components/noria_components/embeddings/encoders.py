@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from noria_components.runtime.manifest import EmbeddingStep, ImageEmbeddingStep, TextEmbeddingStep
+from noria_components.runtime.manifest import ImageEmbeddingStep, SoundEmbeddingStep, TextEmbeddingStep
 
 NETWORK_FILE, TOKENIZER_FILE = "encoder.onnx", "tokenizer.json"
 
@@ -31,20 +31,31 @@ class TextEncoder:
 class ImageEncoder:
     name: str
     side: int
-    cost_us: float
 
     sources = ("config.json", "model.safetensors")
 
-    def step(self, column: str) -> EmbeddingStep:
+    def step(self, column: str) -> ImageEmbeddingStep:
         return ImageEmbeddingStep(column=column, encoder=self.name, network=NETWORK_FILE, side=self.side)
 
 
-Encoder = TextEncoder | ImageEncoder
+@dataclass(frozen=True)
+class SoundEncoder:
+    name: str
+    frames: int  # Of one window.
+
+    sources = ("config.json", "model.safetensors")
+
+    def step(self, column: str) -> SoundEmbeddingStep:
+        return SoundEmbeddingStep(column=column, encoder=self.name, network=NETWORK_FILE, frames=self.frames)
+
+
+Encoder = TextEncoder | ImageEncoder | SoundEncoder
 
 ENGLISH = TextEncoder("sentence-transformers/all-MiniLM-L6-v2", 256, 8_000, 400)
 MULTILINGUAL = TextEncoder("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 128, 13_000, 800)
 LARGE_ENGLISH = TextEncoder("sentence-transformers/all-mpnet-base-v2", 256, 30_000, 1_400, quantised=True)
 LARGE_CHINESE = TextEncoder("google-bert/bert-base-chinese", 256, 30_000, 1_400, quantised=True)
 TEXT_ENCODERS = {one.name: one for one in (ENGLISH, MULTILINGUAL, LARGE_ENGLISH, LARGE_CHINESE)}
-THUMBNAILS = ImageEncoder("timm/resnet18.a1_in1k", 128, 20_000)
-PHOTOS = ImageEncoder(THUMBNAILS.name, 224, 44_000)
+THUMBNAILS = ImageEncoder("timm/resnet18.a1_in1k", 128)
+PHOTOS = ImageEncoder(THUMBNAILS.name, 224)
+SPEECH = SoundEncoder("openai/whisper-tiny", 1000)

@@ -1,46 +1,40 @@
-"""Turns an image encoder's published weights into one ONNX file, from pixels to a vector of length 1."""
+"""Turns the published weights of an encoder of images or sound into one ONNX file. Vectors have length 1."""
 
-import logging
-import warnings
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
-from torch.export import Dim
 
+from noria_components.embeddings.encoders import ImageEncoder, SoundEncoder
+from noria_components.embeddings.networks import Pixels, Whisper
+from noria_components.neural.export import to_onnx
 from noria_core.errors import Refusal
 
 
-class _Images(nn.Module):
-    """Takes bytes, as rows of RGB pixels."""
-
-    def __init__(self, source: Path) -> None:
-        import timm
-
-        super().__init__()
-        self.network = timm.create_model(f"local-dir:{source}", pretrained=True, num_classes=0)
-        settings = vars(self.network)["pretrained_cfg"]
-        self.mean, self.spread = (nn.Parameter(255 * torch.tensor(settings[key])) for key in ("mean", "std"))
-
-    def forward(self, pixels: Tensor) -> Tensor:
-        scaled = (pixels.float() - self.mean) / self.spread
-        return nn.functional.normalize(self.network(scaled.permute(0, 3, 1, 2)))
+class _Unit(nn.Module):
+    def forward(self, vectors: Tensor) -> Tensor:
+        return nn.functional.normalize(vectors)
 
 
-def export_images(source: Path, file: Path) -> None:
+def frozen_graph(encoder: ImageEncoder | SoundEncoder, source: Path) -> bytes:
+    """It takes any side, or any number of frames."""
     try:
-        module = _Images(source)
+        network, example, free = _images(source) if isinstance(encoder, ImageEncoder) else _sounds(source)
     # A damaged file raises whatever the library that reads it likes.
     except Exception as error:
         raise Refusal(f"The encoder in {source} cannot be read: {error}. Download it again.") from error
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            module.eval(),
-            (torch.ones(2, 96, 128, 3, dtype=torch.uint8),),
-            file,
-            input_names=["input"],
-            dynamic_shapes=(dict.fromkeys(range(3), Dim.DYNAMIC),),
-            external_data=False,
-            verbose=False,
-        )
+    return to_onnx(nn.Sequential(network, _Unit()), (example,), {"input": free}, {"vectors": (0,)})
+
+
+def _images(source: Path) -> tuple[nn.Module, Tensor, tuple[int, ...]]:
+    import timm
+
+    network = timm.create_model(f"local-dir:{source}", pretrained=True, num_classes=0)
+    settings = vars(network)["pretrained_cfg"]
+    example = torch.ones(2, 96, 128, 3, dtype=torch.uint8)
+    return Pixels(network, settings["mean"], settings["std"]), example, (0, 1, 2)
+
+
+def _sounds(source: Path) -> tuple[nn.Module, Tensor, tuple[int, ...]]:
+    network = Whisper(source)
+    return network, torch.ones(2, network.conv1.in_channels, 100), (0, 2)

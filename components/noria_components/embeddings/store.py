@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 from pathlib import Path
+from typing import Protocol
 
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -16,6 +17,16 @@ FOLDER_VARIABLE = "NORIA_ENCODERS"
 
 # Raise it when an export computes something else than before.
 _EXPORT_VERSION = 2
+
+
+class Repository(Protocol):
+    """Its name on the hub, and the files that are needed of it."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def sources(self) -> tuple[str, ...]: ...
 
 
 def encoder_files(encoder: Encoder) -> dict[str, bytes]:
@@ -45,7 +56,7 @@ def exported(encoder: Encoder) -> Path:
     return folder
 
 
-def published(encoder: Encoder) -> Path:
+def published(encoder: Repository) -> Path:
     """The folder with the files that its makers published."""
     return _own_folder(encoder) or _download(encoder)
 
@@ -65,12 +76,12 @@ def _export(encoder: Encoder, source: Path, folder: Path) -> None:
         shutil.copyfile(source / TOKENIZER_FILE, folder / TOKENIZER_FILE)
         (folder / NETWORK_FILE).write_bytes(bert_graph(read_bert(source, encoder.tokens), encoder.quantised))
     else:
-        from noria_components.embeddings.export import export_images
+        from noria_components.embeddings.export import frozen_graph
 
-        export_images(source, folder / NETWORK_FILE)
+        (folder / NETWORK_FILE).write_bytes(frozen_graph(encoder, source))
 
 
-def _own_folder(encoder: Encoder) -> Path | None:
+def _own_folder(encoder: Repository) -> Path | None:
     if not (root := os.environ.get(FOLDER_VARIABLE)):
         return None
     folder = Path(root).expanduser() / encoder.name
@@ -87,7 +98,7 @@ def _stamp(own: Path | None, encoder: Encoder) -> str:
     return "hub" if own is None else f"{own} {[(own / name).stat().st_mtime_ns for name in encoder.sources]}"
 
 
-def _download(encoder: Encoder) -> Path:
+def _download(encoder: Repository) -> Path:
     from huggingface_hub import hf_hub_download
 
     try:

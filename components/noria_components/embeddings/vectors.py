@@ -1,4 +1,4 @@
-"""The vectors of many texts or images: from the cache, or else from the runtime's own embedder."""
+"""The vectors of many texts or files: from the cache, or else from the runtime's own embedder."""
 
 import hashlib
 from collections import defaultdict
@@ -67,7 +67,7 @@ def _encoder_key(step: EmbeddingStep, files: Mapping[str, bytes]) -> str:
 
 
 def _batches(embedder: Embedder, items: Mapping[str, Item]) -> Iterator[dict[str, np.ndarray]]:
-    """Short texts run faster in batches. An image has enough work in it to run alone."""
+    """Short texts run faster in batches. A file has enough work in it to run alone."""
     waiting: defaultdict[int, dict[str, np.ndarray]] = defaultdict(dict)
     for key, item in items.items():
         try:

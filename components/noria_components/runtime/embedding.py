@@ -75,13 +75,9 @@ class Tokens:
 
 
 def pixels(value: object, side: int) -> NDArray[np.uint8]:
-    """The whole image, squeezed into a square: a crop could cut off what decides its class."""
-    from PIL.Image import Resampling
+    from noria_components.runtime.images import open_image, squeezed
 
-    from noria_components.runtime.images import open_image
-
-    image = open_image(file_in(value))
-    return np.asarray(image.resize((side, side), Resampling.BICUBIC, reducing_gap=3.0))
+    return squeezed(open_image(file_in(value)), side)
 
 
 def spectrograms(value: object, frames: int) -> NDArray[np.float32]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps
 
 from noria_components.runtime.values import OversizedImage, TooManyPixels
@@ -64,3 +65,8 @@ def orientation_of(path: Path) -> int:
     with _stored(path) as stored:
         orientation = stored.getexif().get(ExifTags.Base.Orientation)
     return orientation if isinstance(orientation, int) else 1
+
+
+def squeezed(image: Image.Image, side: int) -> NDArray[np.uint8]:
+    """The whole image in a square: a crop could cut off what decides its class."""
+    return np.asarray(image.resize((side, side), Image.Resampling.BICUBIC, reducing_gap=3.0))
