@@ -4,7 +4,7 @@ import io
 import time
 
 import numpy as np
-from optuna import Trial
+from optuna.trial import BaseTrial
 
 from noria_components.algorithms.logistic import PENALTY, Head, fit_head, sharpness
 from noria_components.algorithms.protocol import Alarm, Data, Fit, Rows, Weights
@@ -20,7 +20,7 @@ class LinearHead:
         {"penalty": 10 * PENALTY, "whitening": 0.5},
     )
 
-    def suggest(self, trial: Trial, data: Data) -> Params:
+    def suggest(self, trial: BaseTrial, data: Data) -> Params:
         return {
             "penalty": trial.suggest_float("penalty", 0.003, 10.0, log=True),
             "whitening": trial.suggest_float("whitening", 0.0, 1.0),

@@ -30,9 +30,8 @@ from noria_components.texts.members import assemble, encoder_of
 from noria_components.texts.pace import Pace, guess_pace
 from noria_components.texts.tfidf import tfidf
 from noria_components.training.clock import Clock
-from noria_components.training.embedded_plan import fold_count
 from noria_components.training.ensemble import Candidate
-from noria_components.training.examples import Examples
+from noria_components.training.examples import Examples, head_folds
 from noria_components.training.hardware import has_gpu, thread_count
 from noria_components.training.latency import allowance
 from noria_components.training.plan import Plan, closing_s
@@ -64,7 +63,7 @@ class _Planner:
         self._examples, self._spec, self._clock, self._earlier = examples, spec, clock, earlier
         self._names = {*(spec.options.algorithms or CLASSIFICATION.algorithms)}
         self._corpus = corpus = read_corpus(examples, spec)
-        self._folds = tuple(map(corpus.read, examples.folds(fold_count(len(corpus.texts)))))
+        self._folds = tuple(map(corpus.read, examples.folds(head_folds(len(corpus.texts)))))
         self._encoders, self._threads = encoders_for(corpus.texts), thread_count()
         self._gpu = FINE_TUNED in self._names and has_gpu()
         self._warnings = _unread(corpus)

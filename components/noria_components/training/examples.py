@@ -17,6 +17,7 @@ FOLDS = 5
 # More validation rows than this cost more time than their precision is worth.
 _ENOUGH_HELD_OUT, _ENOUGH_GROUPS = 30_000, 500
 _RARE = 5
+_ENOUGH_FOR_A_HEAD = 1500
 _FEW_TEST_ROWS = 30
 
 
@@ -110,6 +111,11 @@ def _targets(column: pd.Series, has_classes: bool) -> tuple[tuple[str, ...], NDA
     if len(classes) < 2:
         raise Refusal(f'"{column.name}" has only one class, "{classes[0]}". A model needs two or more.')
     return tuple(classes), indexes
+
+
+def head_folds(rows: int) -> int:
+    """How many folds a head on embeddings is validated on."""
+    return min(FOLDS, 1 + FOLDS * _ENOUGH_FOR_A_HEAD // rows)
 
 
 def deal_folds(groups: pd.Series, target: NDArray[Any], seed: int) -> NDArray[np.intp]:

@@ -2,27 +2,28 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from noria_components.algorithms.protocol import Data, Rows, probabilities_of
 from noria_components.runtime.manifest import Decision, Matrix
 from noria_components.training.evaluation import LABEL_METRICS, Answers
-from noria_components.training.examples import Examples
 from noria_components.training.measure import choose_measure, signed
 from noria_components.training.metrics import best_f1
 from noria_components.training.options import Options
 
 
 class Judge:
-    def __init__(self, examples: Examples, options: Options) -> None:
-        self._classes, self._target, self._options = examples.classes, examples.target, options
-        classes = examples.classes
-        self._counts = np.bincount(examples.target, minlength=len(classes)) if classes else np.zeros(0, int)
+    def __init__(self, classes: tuple[str, ...], target: NDArray[Any], tested: int, options: Options) -> None:
+        """`target` is of the training rows, and `tested` counts the test rows."""
+        self._classes, self._target, self._options = classes, target, options
+        self._counts = np.bincount(target, minlength=len(classes)) if classes else np.zeros(0, int)
         self.measure = choose_measure(options, classes, self._counts.tolist())
         self.metric = str(self.measure.metric)
         # A count is of the test rows. The validation rows are judged at the same share.
-        top, tested = self.measure.top, len(examples.test)
+        top = self.measure.top
         share = min(top / tested, 1 - 1e-9) if top and top >= 1 else top
         self._validation = replace(self.measure, top=share)
 

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from noria_components.algorithms.protocol import Weights
-from noria_components.runtime.images import EXAMPLE_IMAGE
 from noria_components.runtime.manifest import (
     EXPLAINED_KINDS,
     MANIFEST_FILE,
-    ImageEmbeddingStep,
     Manifest,
     Member,
 )
@@ -51,15 +49,13 @@ def write_model(
                 output=weights.output,
             )
         )
-    rows, first = examples.frame, prepared[0].step
-    takes_images = isinstance(first, ImageEmbeddingStep)
     manifest = Manifest(
         kind=spec.kind,
         target=spec.target,
         inputs=tuple(inputs),
         classes=examples.classes,
         na=spec.na,
-        example={first.column: EXAMPLE_IMAGE} if takes_images else made_up_row(rows, inputs, spec.sensitive),
+        example=made_up_row(examples.frame, inputs, spec.sensitive),
         choices=common_categories(examples.train, inputs, spec.sensitive),
         background=background(examples.train, inputs, spec.sensitive) if spec.kind in EXPLAINED_KINDS else (),
         preprocessing=tuple(column.step for column in prepared),

@@ -9,10 +9,8 @@ import pandas as pd
 
 from noria_components.kinds.embedded import EmbeddedKind, model_rows
 from noria_components.kinds.tables import TableKind
-from noria_components.tables.schema import TEXT_CLASSIFICATION
 from noria_components.tables.table import Table
 from noria_components.training.clock import Clock
-from noria_components.training.embedded_plan import plan_embedded
 from noria_components.training.examples import Examples, divide
 from noria_components.training.journal import Journal
 from noria_components.training.judge import Judge
@@ -35,11 +33,11 @@ class Searcher:
         self._memory_mb = around.memory_mb
         self.kind: TableKind | EmbeddedKind = load_extension("kinds", spec.kind)
         rows = model_rows(table.frame, items, spec.kind, spec.inputs, around.media)
-        self.examples = divide(*rows, spec, self.kind)
-        self.judge = Judge(self.examples, spec.options)
+        self.examples = examples = divide(*rows, spec, self.kind)
+        self.judge = Judge(examples.classes, examples.target, len(examples.test), spec.options)
         name = _fingerprint(self.examples, spec)
         self._checkpoint, self.team = around.checkpoint / name, None
-        # Embedding takes nearly all of the time for texts and images, so their trials are not shared out.
+        # Embedding takes nearly all of the time for texts, so their trials are not shared out.
         if around.seat and around.seat.count > 1 and not isinstance(self.kind, EmbeddedKind):
             self.team = Team(around.seat, name, TRIAL_SHARE * spec.budget_s + _TRAVEL_S)
         self.clock = Clock(spec.budget_s, around.started, self._checkpoint)
@@ -70,12 +68,10 @@ class Searcher:
             return plan_table(self._table, self.examples, spec, self.clock, self._memory_mb)
         self._suspension.working.set()
         cache = Path(spec.cache) if spec.cache else self._checkpoint / "embeddings"
-        if spec.kind == TEXT_CLASSIFICATION:
-            # SciPy takes a second to import, which a table's budget should not pay for.
-            from noria_components.texts.plan import plan_text
+        # SciPy takes a second to import, which a table's budget should not pay for.
+        from noria_components.texts.plan import plan_text
 
-            return plan_text(self.examples, spec, self.clock, cache, self.journal.candidates, tick)
-        return plan_embedded(self.kind, self._table, self.examples, spec, self.clock, cache, tick)
+        return plan_text(self.examples, spec, self.clock, cache, self.journal.candidates, tick)
 
     def _take_in(self, tick: Callable[[], None]) -> None:
         for finished in self.team.arrivals() if self.team else ():
@@ -89,10 +85,6 @@ class Searcher:
 def _fingerprint(examples: Examples, spec: TrainingSpec) -> str:
     """Names the search, so that another table or spec never resumes from it or takes in its trials."""
     digest = hashlib.sha256(spec.model_dump_json(exclude={"cache"}).encode())
-    rows, first = examples.train, spec.inputs[0]
-    if isinstance(rows[first].iloc[0], Path):
-        # A file is named by its content, and lies elsewhere on another node.
-        rows = rows.assign(**{first: [file.name for file in rows[first]]})
-    digest.update(pd.util.hash_pandas_object(rows, index=False).to_numpy().tobytes())
+    digest.update(pd.util.hash_pandas_object(examples.train, index=False).to_numpy().tobytes())
     digest.update(examples.fold.tobytes() + repr(examples.classes).encode())
     return f"trials-{digest.hexdigest()[:12]}"

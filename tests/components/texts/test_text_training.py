@@ -45,7 +45,7 @@ def small(publish, encoders):
 def train(tmp_path, monkeypatch):
     """A count of trials ends the search, so that the machine's load cannot matter."""
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    monkeypatch.setattr(plan, "fold_count", lambda rows: 2)
+    monkeypatch.setattr(plan, "head_folds", lambda rows: 2)
     monkeypatch.setattr(training, "draw_plots", lambda *_, **__: None)
 
     def train(frame=None, trials=1, time=None, **options):

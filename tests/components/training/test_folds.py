@@ -66,7 +66,8 @@ def test_only_a_table_that_is_large_for_its_budget_has_samples():
 
 def test_a_trial_gets_more_rows_while_it_is_among_the_best(task):
     table, items, spec = task(DAYS)
-    judge = Judge(divide(table.frame, items, spec, REGRESSION), Options())
+    examples = divide(table.frame, items, spec, REGRESSION)
+    judge = Judge((), examples.target, len(examples.test), Options())
     ladder = Ladder(Data(np.zeros((500, 1)), (0,), np.zeros(500), 0, (np.arange(100),)), (25, 100), judge)
 
     def climb(errors, left_s=60):

@@ -2,7 +2,6 @@ import shutil
 import time
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from noria_components.algorithms.lightgbm import LightGBM
@@ -12,7 +11,7 @@ from noria_components.training import search
 from noria_components.training.ensemble import Candidate
 from noria_components.training.helping import help_search
 from noria_components.training.journal import Journal
-from noria_components.training.searcher import Searcher, Surroundings
+from noria_components.training.searcher import Surroundings
 from noria_components.training.team import Seat, Team
 
 DATA = Data(np.zeros((2, 1)), (0,), np.ones(2), 0, (np.arange(2),))
@@ -126,13 +125,3 @@ def test_each_helper_has_its_own_count_of_trials_up_to_a_limit_for_all(task, fra
         Surroundings(tmp_path / str(seat.number), tmp_path, lambda _: None, seat=seat) for seat in seats
     ]
     assert [help_search(*task(frame), around) for around in places] == [2, 1, 0]
-
-
-def test_a_search_on_images_resumes_under_another_home(task, tmp_path):
-    frame = pd.DataFrame({"file": [f"{n}.png" for n in range(60)], "md5": [f"{n:032}" for n in range(60)]})
-    frame = frame.assign(type="image", y=["a", "b"] * 30)
-    table, items, spec = task(frame, kind="image-classification", inputs=("file",))
-    for home in ("here", "there"):
-        around = Surroundings(tmp_path / "checkpoint", tmp_path / home, lambda _: None)
-        Searcher(table, items, spec.model_copy(update={"cache": home}), around)
-    assert len(list((tmp_path / "checkpoint").iterdir())) == 1
