@@ -168,7 +168,9 @@ class Head(Record):
     time: str | None = None
     series: str | None = None
     coverage: float | None = Field(None, description="How often `lower` and `upper` should hold the truth.")
-    threshold: float | None = Field(None, description="The `score` above which a row is an anomaly.")
+    threshold: float | None = Field(
+        None, description="The `score` above which a row is an anomaly, or from which boxes have the best F1."
+    )
 
 
 class Pretrained(Record):

@@ -1,0 +1,1 @@
+"""Learns where objects are in images, and what they are."""
