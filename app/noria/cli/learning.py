@@ -21,7 +21,8 @@ def _option(form: Any, name: str, metavar: str, text: str, panel: str) -> Any:
 
 
 Test = Annotated[
-    Path | None, typer.Option("--test", metavar="FILE", help="Your own test rows.", rich_help_panel=_ROWS)
+    Path | None,
+    typer.Option("--test", metavar="FILE", help="Your own test rows or files.", rich_help_panel=_ROWS),
 ]
 GOAL = {
     "target": options.Target,

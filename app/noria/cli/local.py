@@ -43,7 +43,7 @@ def train(
     sheet: options.Sheet = None,
     as_json: options.Json = False,
 ) -> None:
-    """Check a table or a set of images, search for a model and write it to a folder. Needs no server."""
+    """Check a table, images or sounds, search for a model and write it to a folder. Needs no server."""
     from noria.cli import summary
     from noria.cli.progress import Display
     from noria_pipelines.local.training import diagnostics_in, train_locally

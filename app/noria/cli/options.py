@@ -17,7 +17,7 @@ Data = Annotated[
     Path,
     typer.Argument(
         metavar="DATA",
-        help="A CSV, Excel, Parquet or JSON Lines file, or a folder or zip of part files or images.",
+        help="A CSV, Excel, Parquet or JSON Lines file, or a folder or zip of part files or media.",
     ),
 ]
 Target = Annotated[str | None, typer.Option("--target", metavar="COL", help="The column to predict.")]
@@ -27,7 +27,8 @@ Kind = Annotated[
         "--kind",
         metavar="KIND",
         help="text-classification, forecasting, anomaly-detection or clustering. By default it follows from "
-        "the data: table-classification, table-regression or image-classification.",
+        "the data: table-classification, table-regression, image-classification, object-detection, ocr or "
+        "audio-classification.",
     ),
 ]
 Drop = Annotated[

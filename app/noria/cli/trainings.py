@@ -53,7 +53,7 @@ def run(
     priority: Annotated[str | None, _option("--priority", "LEVEL", "low, normal or high.", "Slot")] = None,
     shards: Annotated[int | None, _option("--shards", "N", "The most slots to spread over.", "Slot")] = None,
     memory_mb: Annotated[
-        int | None, _option("--memory-mb", "N", "By default it follows from the table.", "Slot")
+        int | None, _option("--memory-mb", "N", "By default it follows from the data.", "Slot")
     ] = None,
     encoding: options.Encoding = None,
     sep: options.Sep = None,
@@ -65,7 +65,7 @@ def run(
     sheet: options.Sheet = None,
     as_json: options.Json = False,
 ) -> None:
-    """Take a table all the way to a served model, through Airflow. Starts the services if need be."""
+    """Take data all the way to a served model, through Airflow. Starts the services if need be."""
     from noria.cli.following import conclude, follow
     from noria.cli.services import start_services
     from noria_components.labels.media import holds_media
@@ -81,16 +81,15 @@ def run(
     request = RunRequest.parse({**goal, **labelling, **slot, **dict(reading), "publish": not no_publish})
     settings = load_settings()
     # A first start takes minutes, so what can be refused without the services is refused before it.
-    if not (is_media := holds_media(data)):
-        find_sources(data, data.name)
-    if test:
-        find_sources(test, test.name)
-    if not (is_media or settings.url or settings.paths.secrets_file.exists()):
+    for path in filter(None, (data, test)):
+        if not holds_media(path):
+            find_sources(path, path.name)
+    if not (settings.url or settings.paths.secrets_file.exists()):
         from noria_pipelines.local.reading import opened
         from noria_pipelines.runs.admission import admit_table
 
         with opened(data, reading, request.goal(), test=test) as read:
-            admit_table(read.table, read.goal, options=request.options(), label=label)
+            admit_table(read.table, read.goal, read.items, options=request.options(), label=label)
     if settings.url is None:
         start_services(settings)
     client = connect()

@@ -25,6 +25,7 @@ _SOURCES = {
     ),
     "noria_components": (
         "archives.py",
+        "intake/*.py",
         "labels/*.py",
         "labels/formats/*.py",
         "tables/**/*.py",

@@ -8,7 +8,7 @@ import pandas as pd
 
 from noria_components.kinds.media import MediaKind
 from noria_components.labels.answers import Answer, Mark, Shape, load_answer, of_class
-from noria_components.labels.media_table import FILE, HEIGHT, LABEL, MD5, TYPE, WIDTH
+from noria_components.labels.media_table import FILE, HEIGHT, LABEL, MD5, TOO_LONG, TYPE, WIDTH
 from noria_components.neural.samples import Sample
 from noria_components.tables.table import Table
 
@@ -18,7 +18,10 @@ def samples_of(
 ) -> list[Sample]:
     """In the table's order. `path_of` finds a file by its MD5, as a job's media folder's `joinpath` does."""
     frame = table.frame
-    files = zip(frame[FILE], frame[MD5], frame[WIDTH], frame[HEIGHT], is_read(frame, kind.reads), strict=True)
+    usable = is_read(frame, kind.reads)
+    if TOO_LONG in items:
+        usable &= ~items[TOO_LONG].to_numpy()
+    files = zip(frame[FILE], frame[MD5], frame[WIDTH], frame[HEIGHT], usable, strict=True)
     places = zip(items["item"], items["group"], items["split"], answers_in(table, items), strict=True)
     return [
         Sample(

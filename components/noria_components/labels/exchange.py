@@ -16,6 +16,9 @@ class Media:
     path: Path  # Where its bytes are. The file there may have any name.
     type: str  # image, audio or video.
     size: tuple[int, int] | None = None
+    # Known only of a file that has just been decoded.
+    likeness: str | None = field(default=None, compare=False)  # An image's perceptual hash.
+    too_long: bool = field(default=False, compare=False)  # A sound that can be labelled, and no model takes.
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class LabelledItem:
     text_column: str | None = None  # The cell that spans point into.
     origin: str | None = None
     confidence: float | None = None
+    is_test: bool = False  # Whether the user has set it aside for testing.
 
 
 @dataclass(frozen=True)

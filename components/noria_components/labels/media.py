@@ -39,11 +39,8 @@ _BY_SUFFIX = {suffix: mime for mime, suffixes in _MIME_TYPES.items() for suffix 
 _LITTER = ("__macosx", "thumbs.db", "desktop.ini", "@eadir")
 _TABLE = re.compile(r".*\.(csv|tsv|psv|xlsx|parquet|jsonl|ndjson|gz)|part-.*")
 _LABEL_FILE = re.compile(r"label|annotation|metadata|transcript")
-# How the containers of sound and video begin. The last two are a bare MPEG frame, and an MP4 box.
-_CONTAINER = re.compile(
-    rb"RIFF|RIFX|RF64|fLaC|OggS|ID3|ADIF|\x1aE\xdf\xa3|\0*\xff[\xe0-\xff]|....(ftyp|moov|mdat|wide|free|skip)",
-    re.DOTALL,
-)
+# How AVI, Matroska and MP4 files begin.
+_CONTAINER = re.compile(rb"RIFF|\x1aE\xdf\xa3|....(ftyp|moov|mdat|wide|free|skip)", re.DOTALL)
 _ENOUGH_FILES = 100
 _MOST_TAR_BYTES = 1_000_000_000
 
@@ -64,18 +61,22 @@ def is_litter(name: str) -> bool:
 
 def holds_media(path: Path) -> bool:
     """Media must outnumber the tables, so that a chart beside a table does not make it a set of images."""
-    media = tables = 0
+    media: list[str] = []
+    tables: list[str] = []
     try:
         for name in islice(_names(path), MAX_ENTRIES):
-            base = PurePosixPath(name).name.lower()
+            base = PurePosixPath(name.lower())
             if not is_litter(name):
-                media += media_type(base) is not None
-                tables += bool(_TABLE.fullmatch(base)) and not _LABEL_FILE.search(base)
-            if media > tables + _ENOUGH_FILES:
+                is_table = _TABLE.fullmatch(base.name) and not _LABEL_FILE.search(base.name)
+                media += [base.stem] if media_type(base.name) else []
+                tables += [base.stem.removeprefix("gt_")] if is_table else []
+            if len(media) > len(tables) + _ENOUGH_FILES:
                 break
     except (OSError, EOFError, ValueError, zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError):
         return False
-    return media > tables
+    # Several tables that are each named after an image are the label files of pages.
+    paired = len(set(media) & set(tables))
+    return len(media) > len(tables) - (paired if paired > 1 else 0)
 
 
 def _names(path: Path) -> Iterator[str]:
@@ -97,16 +98,30 @@ def _names(path: Path) -> Iterator[str]:
 
 
 def inspected(name: str, path: Path) -> Media:
-    """Raises ValueError, which says what is wrong. An image is decoded whole; of the rest, only the start."""
+    """Raises ValueError, which says what is wrong. Of a video, only the start is read."""
+    from noria_components.intake.likeness import likeness_of
     from noria_components.runtime.images import open_image
 
     kind = media_type(name)
     if kind == "image":
-        return Media(name, path, kind, open_image(path).size)
+        image = open_image(path)
+        return Media(name, path, kind, image.size, likeness_of(image))
+    if kind == "audio":
+        return Media(name, path, kind, too_long=_is_too_long(path))
     with path.open("rb") as file:
         if kind is None or not _CONTAINER.match(file.read(4096)):
-            raise ValueError(f"is not {'an audio' if kind == 'audio' else 'a video'} file")
+            raise ValueError("is not a video file")
     return Media(name, path, kind)
+
+
+def _is_too_long(sound: Path) -> bool:
+    from noria_components.runtime.sounds import OverlongSound, open_sound
+
+    try:
+        open_sound(sound)
+    except OverlongSound:
+        return True
+    return False
 
 
 def shown(media: Media, cache: Path) -> tuple[Path, str]:

@@ -12,6 +12,9 @@ from noria_components.tables.table import Table
 FILE, MD5, TYPE, WIDTH, HEIGHT, LABEL = "file", "md5", "type", "width", "height", "label"
 # Copies of a file share a split, whatever they are called.
 KEY = (MD5,)
+COLUMNS = (FILE, MD5, TYPE, WIDTH, HEIGHT, LABEL)
+# Beside the table, its items have these: see `Media`. The last is an MD5 that all copies of a file share.
+LIKENESS, TOO_LONG, COPY_OF = "likeness", "too_long", "copy_of"
 # In a job's inputs, this folder holds each file under its MD5.
 MEDIA_FOLDER = "media"
 _TYPES = {
@@ -24,7 +27,7 @@ _TYPES = {
 }
 
 
-def media_table(found: LabelSet, name: str) -> Table:
+def media_table(found: LabelSet, name: str, group: str | None = None) -> Table:
     """A row for each file. `label` is filled where its answer is one class and nothing else."""
     rows = [
         (media.name, md5_of(media), media.type, *(media.size or (None, None)), only_class(one.answer))
@@ -34,8 +37,12 @@ def media_table(found: LabelSet, name: str) -> Table:
     frame = pd.DataFrame(rows, columns=list(_TYPES)).astype(
         {column: "float64" if kind is ColumnType.NUMBER else "str" for column, kind in _TYPES.items()}
     )
+    if group:
+        cells = [one.cells.get(group) or None for one in found.items if one.media]
+        frame[group] = pd.Series(cells, dtype="str")
     columns = (
-        Column(name=one, type=kind, missing=int(frame[one].isna().sum())) for one, kind in _TYPES.items()
+        Column(name=one, type=_TYPES.get(one, ColumnType.CATEGORY), missing=int(frame[one].isna().sum()))
+        for one in frame.columns
     )
     return Table(frame, tuple(columns), found.problems, name)
 

@@ -28,6 +28,10 @@ _NO_PICTURES = {"max_pixels": "1"}
 _UNREADABLE = "is not a whole WAV, MP3, FLAC, Ogg, Opus, M4A or AAC file"
 
 
+class OverlongSound(ValueError):
+    pass
+
+
 def open_sound(source: Path | bytes) -> Samples:
     """From -1 to 1, `RATE` in a second. Raises ValueError, which says what is wrong."""
     try:
@@ -75,7 +79,7 @@ def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
                 # Counted here, since a header may understate it.
                 seconds += frame.samples / frame.sample_rate
                 if round(seconds) > MAX_SECONDS:
-                    raise ValueError(f"lasts longer than {MAX_SECONDS} s")
+                    raise OverlongSound(f"lasts longer than {MAX_SECONDS} s")
                 yield frame
     if not seconds:
         raise ValueError("holds no sound")

@@ -34,8 +34,8 @@ from noria_core.errors import Refusal
 
 MIN_LABELLED_ROWS = 10
 MAX_CLASSES = 1_000
-_RARE_CLASS_ROWS = 5
-_LEAST_GROUPS = 6
+RARE_CLASS_ROWS = 5
+LEAST_GROUPS = 6
 _NO_OPTIONS = Options()
 
 
@@ -57,7 +57,7 @@ def check_table(table: Table, goal: Goal, options: Options = _NO_OPTIONS) -> Tab
         if target is not None:
             found[:0] = [
                 *_target_problems(target, goal.kind, classes),
-                *_class_options(goal, classes, options),
+                *class_options(goal, classes, options),
             ]
         found += _group_problems(frame, goal.group)
     return TableCheck(
@@ -92,7 +92,7 @@ def _inputs(table: Table, goal: Goal) -> tuple[list[str], list[Problem]]:
     return inputs, [*found, *left_out.values(), *_duplicates(frame)]
 
 
-def _class_options(goal: Goal, classes: dict[str, int], options: Options) -> Iterator[Problem]:
+def class_options(goal: Goal, classes: dict[str, int], options: Options) -> Iterator[Problem]:
     try:
         check_classes(options, list(classes))
     except Refusal as refusal:
@@ -102,9 +102,9 @@ def _class_options(goal: Goal, classes: dict[str, int], options: Options) -> Ite
 def _group_problems(frame: pd.DataFrame, group: str | None) -> Iterator[Problem]:
     if group is None:
         return
-    if (count := frame[group].nunique(dropna=False)) < _LEAST_GROUPS:
+    if (count := frame[group].nunique(dropna=False)) < LEAST_GROUPS:
         message = f"{quoted(group)} has too few groups to test and validate on: {count}."
-        yield error(f"{message} At least {_LEAST_GROUPS} are needed.", group)
+        yield error(f"{message} At least {LEAST_GROUPS} are needed.", group)
     else:
         yield note(f"{quoted(group)} has {count:,} groups. Each stays on one side of the test split.", group)
     if empty := int(frame[group].isna().sum()):
@@ -162,9 +162,9 @@ def _class_problems(name: str, classes: dict[str, int]) -> Iterator[Problem]:
             f"if it is a quantity, pass {flag('--kind', REGRESSION)}.",
             name,
         )
-    elif rare := [label for label, count in classes.items() if count < _RARE_CLASS_ROWS]:
+    elif rare := [label for label, count in classes.items() if count < RARE_CLASS_ROWS]:
         yield warning(
-            f"The target {quoted(name)} has rare classes, with fewer than {_RARE_CLASS_ROWS} rows each: "
+            f"The target {quoted(name)} has rare classes, with fewer than {RARE_CLASS_ROWS} rows each: "
             f"{listed(rare)}. They are kept, but a model will seldom predict them.",
             name,
         )

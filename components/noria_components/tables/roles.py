@@ -6,6 +6,7 @@ from noria_components.tables.schema import CLASSIFICATION, REGRESSION, ColumnTyp
 from noria_components.tables.table import Table
 from noria_components.tables.wording import flag, listed, quoted, require_columns, require_goal
 from noria_core.errors import Refusal
+from noria_core.extensions import extension_names
 
 
 def settle_goal(table: Table, goal: Goal) -> Goal:
@@ -14,6 +15,7 @@ def settle_goal(table: Table, goal: Goal) -> Goal:
     A kind that needs a target is left open while there is none.
     """
     names = list(table.frame.columns)
+    require_table_kind(table, goal)
     require_goal(table.name, names, goal)
     for role in ROLES:
         if (name := getattr(goal, role)) is not None:
@@ -33,6 +35,11 @@ def settle_goal(table: Table, goal: Goal) -> Goal:
     if goal.time is not None and len(table.frame):
         _require_times(table, goal.time, kind)
     return goal
+
+
+def require_table_kind(table: Table, goal: Goal) -> None:
+    if goal.kind in extension_names("kinds") and traits_of(str(goal.kind)).reads:
+        raise Refusal(f"{table.name} is a table, and {goal.kind} needs a zip or folder of images or sounds.")
 
 
 def without_roles(goal: Goal) -> Goal:

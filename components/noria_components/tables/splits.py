@@ -49,7 +49,7 @@ def split_table(
     if goal.own_test:
         return _own_tests(table, goal, items, tested)
     if goal.group is not None and previous is None:
-        items["split"] = split_names(_some_groups(items["group"]))
+        items["split"] = split_names(some_groups(items["group"]))
     return table, cut_by_time(table, goal, items)
 
 
@@ -71,7 +71,7 @@ def _latest(frame: pd.DataFrame, time: str, series: str | None) -> Mask:
     return is_test
 
 
-def _some_groups(groups: pd.Series) -> Mask:
+def some_groups(groups: pd.Series) -> Mask:
     """In the order of their hashes, until the share is reached. Chance alone could take none of a few."""
     shares = groups.value_counts(normalize=True).sort_index()
     small = shares[shares <= max(2 * _SHARE, shares.min())]

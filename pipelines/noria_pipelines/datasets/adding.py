@@ -1,6 +1,6 @@
 """Adding a dataset, or a version of one, from an upload."""
 
-from noria_components.kinds.traits import require_plain_split
+from noria_components.kinds.traits import ROLES
 from noria_components.labels.media import holds_media
 from noria_components.tables.schema import Goal, TableCheck
 from noria_core.accounts.permissions import Permission
@@ -34,7 +34,7 @@ def create_dataset(context: Context, new: NewDataset) -> DatasetView:
     code = code_of(new.name)
     source = uploads.entry_of(context, new.upload)
     new = new.model_copy(update={"holds": new.holds or (Holds.MEDIA if holds_media(source) else Holds.TABLE)})
-    if new.holds is not Holds.TABLE and (new.target or new.sensitive):
+    if (new.holds is Holds.FILES and new.target) or (new.holds is not Holds.TABLE and new.sensitive):
         raise Refusal("A dataset of files has no columns to predict or to mask.")
     with context.lock(f"new-dataset.{code}"):
         if (taken := find_dataset(context, code)) and latest_version(context, taken):
@@ -53,7 +53,8 @@ def add_version(context: Context, name: str, new: NewVersion) -> AddedVersion:
     uploads.entry_of(context, new.upload)
     if not new.replace and new.test_upload:
         raise Refusal("Test rows come with a whole version. Replace the rows instead of appending.")
-    if not new.replace and goal_for(dataset, new.goal()) != Goal(**dataset.goal):
+    goal = goal_for(dataset, new.goal())
+    if not new.replace and dataset.holds != Holds.MEDIA and goal != Goal(**dataset.goal):
         raise Refusal("Appending cannot change the target or the columns left out. Replace the rows instead.")
     version = _store_next(context, dataset.code, new)
     uploads.discard(context, new.upload, new.test_upload)
@@ -85,9 +86,9 @@ def _store(
 ) -> DatasetVersion:
     source = uploads.entry_of(context, new.upload)
     test = uploads.entry_of(context, new.test_upload) if new.test_upload else None
-    if dataset.holds != Holds.TABLE:
-        require_plain_split(new.goal(), test)
     if dataset.holds == Holds.FILES:
+        if test or any(getattr(new, role) for role in ROLES):
+            raise Refusal("Files that are stored unread take no --time, --group, --series or --test.")
         return files.ingest_files(context, dataset, source, append=append)
 
     from noria_pipelines.datasets.ingestion import append_table, ingest_table
@@ -96,7 +97,9 @@ def _store(
 
     options, replacing = new.read_options(), not append
     if dataset.holds == Holds.MEDIA:
-        version = ingest_media(context, dataset, source, options, append=append, replacing=replacing)
+        version = ingest_media(
+            context, dataset, source, options, new.goal(), append=append, test=test, replacing=replacing
+        )
     elif append:
         version = append_table(context, dataset.code, source, options)
     else:

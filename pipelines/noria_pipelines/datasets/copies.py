@@ -52,5 +52,6 @@ def own_copy(context: Context, version: DatasetVersion) -> DatasetVersion:
         )
         md5s = list(table.frame[MD5]) if theirs.holds == Holds.MEDIA else []
         files = dict(zip(md5s, media.paths_of(context, theirs, md5s), strict=True))
-        copy = replace(content, table=table, items=items.join(content.items[list(LABEL_COLUMNS)]))
+        items = content.items if md5s else items.join(content.items[list(LABEL_COLUMNS)])
+        copy = replace(content, table=table, items=items)
         return versions.add_version(context, ours, copy, version.digest, source, files=files)

@@ -13,6 +13,11 @@ from noria_pipelines.datasets.records import Holds
 def goal_for(dataset: Dataset | None, given: Goal) -> Goal:
     """`given`, with the dataset's memory filling its gaps. To drop nothing again, drop an empty name."""
     known = Goal(**dataset.goal) if dataset else Goal()
+    is_media = dataset is not None and dataset.holds == Holds.MEDIA
+    if is_media:
+        # Files can have labels for several kinds, and a target only says where a label file has them.
+        known = known.model_copy(update={"kind": given.kind or known.kind})
+        given = given.model_copy(update={"target": None})
     merged = {what: getattr(given, what) or getattr(known, what) for what in ("target", "kind", *ROLES)}
     for what, new in merged.items():
         if dataset is None or (old := getattr(known, what)) == new:
@@ -22,7 +27,7 @@ def goal_for(dataset: Dataset | None, given: Goal) -> Goal:
                 f'"{dataset.code}" has the {what} "{old}", not "{new}". '
                 f"For another {what}, choose a new name."
             )
-        if known.kind and what in ROLES:
+        if (known.kind or is_media) and what in ROLES:
             raise Conflict(
                 f'The test rows of "{dataset.code}" were chosen without {"--" + what}, and must stay test '
                 "rows. To use it, choose a new name."
@@ -39,8 +44,10 @@ def require_table(dataset: Dataset) -> None:
 def require_trainable_dataset(dataset: Dataset, goal: Goal) -> None:
     """A dataset that has no goal yet serves the kinds that need no target."""
     require_table(dataset)
-    if dataset.holds == Holds.MEDIA and dataset.goal["kind"] is None:
-        raise Refusal(f'"{dataset.code}" holds sounds or videos. They can be labelled, and not trained on.')
+    if dataset.holds == Holds.MEDIA and goal.kind is None:
+        raise Refusal(f'The labels of "{dataset.code}" do not say what it is for. Name that with --kind.')
+    if goal.kind and bool(kinds.traits(goal.kind).reads) != (dataset.holds == Holds.MEDIA):
+        raise Refusal(f'{goal.kind} cannot learn from what "{dataset.code}" holds. Name another --kind.')
     known = Goal(**dataset.goal)
     if known.target is None and (goal.target or not goal.kind or kinds.traits(goal.kind).needs_target):
         raise Refusal(f'"{dataset.code}" has no target. Replace its rows, and name the column to predict.')

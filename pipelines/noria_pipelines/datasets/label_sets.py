@@ -13,6 +13,7 @@ from noria_components.labels.exchange import LabelledItem, LabelSet
 from noria_components.labels.formats.reading import read_set
 from noria_components.labels.formats.writing import write_set
 from noria_components.labels.media import holds_media
+from noria_components.labels.media_table import COLUMNS
 from noria_components.tables.masking import MASK
 from noria_components.tables.reading import read_table
 from noria_components.tables.schema import (
@@ -55,7 +56,13 @@ def import_set(context: Context, name: str, asked: LabelImport) -> tuple[Dataset
     draft = Dataset(code=code_of(name), name=name[:100])
     if dataset.holds == Holds.MEDIA if dataset else holds_media(source):
         version = media.ingest_media(
-            context, draft, source, asked.read_options(), append=True, form=asked.format
+            context,
+            draft,
+            source,
+            asked.read_options(),
+            Goal(target=asked.target),
+            append=True,
+            form=asked.format,
         )
         return version, versions.load_content(context, version).table.problems
     if dataset:
@@ -134,7 +141,7 @@ def _cells(dataset: Dataset, frame: pd.DataFrame) -> list[dict[str, str]]:
 def _labelled_items(context: Context, dataset: Dataset, content: Content) -> list[LabelledItem]:
     answers, frame, is_media = answers_of(content, dataset), content.table.frame, dataset.holds == Holds.MEDIA
     files = media.media_of(context, dataset, frame) if is_media else [None] * len(frame)
-    rows = [{}] * len(frame) if is_media else _cells(dataset, frame)
+    rows = _cells(dataset, frame.drop(columns=list(COLUMNS)) if is_media else frame)
     items = []
     for one, file, cells in zip(rows_of(content.items), files, rows, strict=True):
         answer = answers.get(one["item"])

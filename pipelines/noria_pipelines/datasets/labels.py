@@ -7,6 +7,7 @@ from functools import cache
 
 import pandas as pd
 
+from noria_components.intake.layouts import kind_for
 from noria_components.kinds.own import Target, own_kind
 from noria_components.kinds.traits import traits_of
 from noria_components.labels.answers import Answer, Mark, Shape, dump_answer, load_answer, relabelled
@@ -15,6 +16,7 @@ from noria_core.context import Context
 from noria_core.database.tables import Dataset, DatasetVersion
 from noria_core.errors import Refusal
 from noria_pipelines.datasets.content import Content
+from noria_pipelines.datasets.records import Holds
 from noria_pipelines.datasets.versions import add_version
 
 
@@ -145,7 +147,9 @@ def add_labelled_version(
         if is_number or not goal["kind"] or traits_of(goal["kind"]).target is not Target.OPTIONAL:
             goal |= {"kind": REGRESSION if is_number else CLASSIFICATION, "series": None}
         columns.append(column.model_dump(mode="json"))
-    if kind and not base.labelled and not own_kind(goal["kind"]):
+    if dataset.holds == Holds.MEDIA:
+        goal["kind"] = kind_for(labelled.table, labelled.items, goal["kind"])
+    elif kind and not base.labelled and not own_kind(goal["kind"]):
         goal["kind"] = kind
     # The target is noted first: a version with a column that nothing explains could not be labelled again.
     context.update(dataset, goal=goal, columns=columns)

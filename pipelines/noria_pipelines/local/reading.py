@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pandas as pd
 from platformdirs import user_cache_path
 
-from noria_components.kinds.images import GOAL
-from noria_components.kinds.traits import require_plain_split
+from noria_components.labels.answers import dump_answer, only_class
+from noria_components.labels.exchange import LabelSet
 from noria_components.labels.media import holds_media
-from noria_components.labels.media_table import MD5, media_table
+from noria_components.labels.media_table import LABEL, MD5, media_table
 from noria_components.tables.reading import read_table
 from noria_components.tables.schema import Column, Goal, ReadOptions
 from noria_components.tables.splits import with_test_rows
@@ -26,6 +27,7 @@ class LocalData:
     goal: Goal
     files: Mapping[str, Path] = field(default_factory=dict)  # By MD5.
     tested: int = 0  # So many of the last rows are the user's own test rows.
+    items: pd.DataFrame | None = None  # Of media that was read to learn from, with their marks and splits.
 
     def link_files(self, folder: Path) -> None:
         """Lay the files out as a job expects them."""
@@ -41,32 +43,46 @@ def opened(
     path: Path, options: ReadOptions, goal: Goal, known: Sequence[Column] = (), test: Path | None = None
 ) -> Iterator[LocalData]:
     """The files of an archive last as long as the block."""
-    if goal.kind in (None, GOAL.kind) and holds_media(path):
-        require_plain_split(goal, test)
-        with opened_media(path, options, goal.target) as data:
-            yield data
+    from noria_components.intake.reading import is_read_as_media, read_media
+
+    if is_read_as_media(path, goal):
+        with tempfile.TemporaryDirectory() as scratch:
+            yield _to_learn_from(path, *read_media(path, Path(scratch), options, goal, test))
     else:
         table, tested = with_test_rows(read_table(path, options, goal, known), test, options, goal)
         yield LocalData(table, goal.model_copy(update={"own_test": bool(tested)}), tested=tested)
 
 
 @contextmanager
-def opened_media(path: Path, options: ReadOptions, target: str | None = None) -> Iterator[LocalData]:
-    """`target` names the labels' column, where a table beside the files holds them."""
+def opened_media(path: Path, options: ReadOptions) -> Iterator[LocalData]:
+    """Files to answer, which need no kind and no split."""
     from noria_components.labels.formats.reading import read_set
 
     name = printable(path.absolute().name)
     if not path.exists():
         raise Refusal(f"{path} does not exist.")
     if not holds_media(path):
-        raise Refusal(f"{name} holds no images. Give an image, or a zip or folder of them.")
+        raise Refusal(f"{name} holds no images or sounds. Give one, or a zip or folder of them.")
     with tempfile.TemporaryDirectory() as scratch:
-        found = read_set(
-            path, Path(scratch), options=options, target=None if target == GOAL.target else target
-        )
-        table = media_table(found, name)
-        paths = [one.media.path for one in found.items if one.media]
-        yield LocalData(table, GOAL, dict(zip(table.frame[MD5], paths, strict=True)))
+        yield _listed(path, read_set(path, Path(scratch), options=options), Goal(target=LABEL))
+
+
+def _listed(path: Path, found: LabelSet, goal: Goal) -> LocalData:
+    table = media_table(found, printable(path.absolute().name), goal.group)
+    paths = [one.media.path for one in found.items if one.media]
+    return LocalData(table, goal, dict(zip(table.frame[MD5], paths, strict=True)))
+
+
+def _to_learn_from(path: Path, found: LabelSet, goal: Goal) -> LocalData:
+    from noria_components.intake.layouts import kind_for
+    from noria_components.intake.splitting import split_media
+
+    read = _listed(path, found, goal)
+    table, items = split_media(read.table, found, goal, read.files.__getitem__)
+    marks = [None if one.answer is None or only_class(one.answer) else one.answer for one in found.items]
+    items["answer"] = pd.Series([None if one is None else dump_answer(one) for one in marks], dtype="str")
+    goal = goal.model_copy(update={"kind": goal.kind or kind_for(table, items)})
+    return LocalData(table, goal, read.files, sum(one.is_test for one in found.items), items)
 
 
 def embeddings_cache() -> Path:

@@ -46,8 +46,10 @@ def train_locally(
     rules = _read_contract(contract) if contract and contract.exists() else None
     known = _columns_in(rules) if rules else ()
     with opened(data, request.read_options(), request.goal(), known, test) as read:
-        goal, check = admitted(read.table, read.goal, request.options())
-        table, items = split_table(read.table, goal, key_columns(read.table, goal), tested=read.tested)
+        goal, check = admitted(read.table, read.goal, request.options(), files=read.items)
+        table, items = read.table, read.items
+        if items is None:
+            table, items = split_table(table, goal, key_columns(table, goal), tested=read.tested)
         broken = _enforce(contract, rules, table, goal) if contract else ()
         for problem in dict.fromkeys((*check.problems, *table.problems, *broken)):
             on_note(problem)
@@ -58,7 +60,7 @@ def train_locally(
 def _train(
     read: LocalData, content: Content, spec: TrainingSpec, out: Path, on_progress: Callable[[Progress], None]
 ) -> TrainingResult:
-    asked = f"{content.table.digest()} {read.tested} {spec.model_dump_json()}"
+    asked = f"{content.digest()} {read.tested} {spec.model_dump_json()}"
     work = hashlib.sha256(asked.encode()).hexdigest()[:12]
     shard = Shard(JobFolder(out.with_name(f".{out.name}.training-{work}")))
     try:

@@ -1,8 +1,12 @@
 """Whether a table can lead to a model, asked before anything is stored."""
 
+import pandas as pd
+
+from noria_components.intake.checking import check_media
+from noria_components.intake.layouts import kind_to_label
 from noria_components.kinds.traits import require_options, traits_of
 from noria_components.tables.checking import check_table, require_trainable
-from noria_components.tables.roles import settle_goal
+from noria_components.tables.roles import require_table_kind, settle_goal
 from noria_components.tables.schema import Goal, Severity, TableCheck
 from noria_components.tables.table import Table
 from noria_components.training.options import Options
@@ -18,13 +22,24 @@ def require_target(table: Table, goal: Goal) -> str:
     return goal.target
 
 
-def admitted(table: Table, goal: Goal, options: Options, *, label: bool = False) -> tuple[Goal, TableCheck]:
-    """Refuse a table that cannot lead to a model, and settle its goal. Labelling may yet mend its target."""
-    if goal.kind is None or traits_of(goal.kind).needs_target:
-        require_target(table, goal)
-    goal = settle_goal(table, goal)
-    require_options(traits_of(str(goal.kind)), options, label=label)
-    check = check_table(table, goal, options)
+def admitted(
+    table: Table, goal: Goal, options: Options, *, label: bool = False, files: pd.DataFrame | None = None
+) -> tuple[Goal, TableCheck]:
+    """Refuse a table that cannot lead to a model, and settle its goal. Labelling may yet mend its target.
+
+    `files` are the table's items, if its rows are media files.
+    """
+    if files is not None:
+        if label and goal.kind is None:
+            goal = goal.model_copy(update={"kind": kind_to_label(table, files)})
+        check = check_media(table, files, goal, options)
+    else:
+        require_table_kind(table, goal)
+        if goal.kind is None or traits_of(goal.kind).needs_target:
+            require_target(table, goal)
+        goal = settle_goal(table, goal)
+        require_options(traits_of(str(goal.kind)), options, label=label)
+        check = check_table(table, goal, options)
     if label and check.unlabelled:
         kept = [p for p in check.problems if p.column != goal.target or p.severity is not Severity.ERROR]
         check = check.model_copy(update={"problems": tuple(kept)})
@@ -32,8 +47,15 @@ def admitted(table: Table, goal: Goal, options: Options, *, label: bool = False)
     return goal, check
 
 
-def admit_table(table: Table, goal: Goal, *, label: bool, options: Options | None = None) -> Goal:
-    return admitted(table, goal, options or Options(), label=label)[0]
+def admit_table(
+    table: Table,
+    goal: Goal,
+    files: pd.DataFrame | None = None,
+    *,
+    label: bool,
+    options: Options | None = None,
+) -> Goal:
+    return admitted(table, goal, options or Options(), label=label, files=files)[0]
 
 
 def admit_to_storage(table: Table, goal: Goal) -> Goal:

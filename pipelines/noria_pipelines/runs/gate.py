@@ -1,12 +1,13 @@
 """The gate step: a version becomes the champion only by beating it on the same test rows."""
 
-import pandas as pd
+from collections.abc import Callable
+from dataclasses import replace
 
-from noria_components.kinds.images import is_image
+from noria_components.intake.samples import samples_of
+from noria_components.kinds.media import media_kind
 from noria_components.kinds.own import own_kind
 from noria_components.kinds.traits import traits_of
-from noria_components.labels.media_table import FILE, LABEL, MD5
-from noria_components.runtime import load_model
+from noria_components.runtime import Model, load_model
 from noria_components.tables.items import split_names
 from noria_components.tables.masking import redact
 from noria_components.tables.schema import Goal
@@ -16,8 +17,8 @@ from noria_core.context import Context
 from noria_core.database.tables import Dataset, Training
 from noria_core.errors import Refusal
 from noria_pipelines.datasets.content import Content
-from noria_pipelines.datasets.media import paths_of
-from noria_pipelines.datasets.records import Holds
+from noria_pipelines.datasets.lookup import at_home
+from noria_pipelines.datasets.store import DatasetStore
 from noria_pipelines.models.versions import versions_of
 from noria_pipelines.registry import client as registry
 from noria_pipelines.runs import ledger
@@ -74,7 +75,7 @@ def _compare(
 ) -> Comparison:
     shards = [ledger.job_shard(context, one) for one in (training, rival)]
     spec, number = TrainingSpec.model_validate(shards[0].spec()), int(rival.model_version or 0)
-    kind, theirs_target = own_kind(spec.kind), Goal.model_validate(rival.goal).target
+    theirs_target = Goal.model_validate(rival.goal).target
     if theirs_target != spec.target and traits_of(spec.kind).needs_target:
         return Comparison(version=number, problem=f'It predicts "{theirs_target}", and not "{spec.target}".')
     seen = (shards[1].outputs / "trained_items.txt").read_text(encoding="utf-8").split()
@@ -82,17 +83,11 @@ def _compare(
     is_test = ((content.items["split"] == "test") & ~content.items["item"].isin(seen)).to_numpy()
     if not is_test.any():
         return Comparison(version=number, problem="It has learned from every one of these test rows.")
-    dataset, rows = ledger.data_of(training).dataset, content.table.frame[is_test]
-    if dataset.holds == Holds.MEDIA:
-        rows = _with_files(context, dataset, rows)
-    items = content.items.assign(split=split_names(is_test))
+    dataset = ledger.data_of(training).dataset
+    content = replace(content, items=content.items.assign(split=split_names(is_test)))
     try:
-        ours, theirs = (
-            kind.evaluate(model, content.table, items, spec)
-            if kind
-            else evaluate(model, rows, spec.needed_target, like)
-            for model in (load_model(shard.outputs / "model") for shard in shards)
-        )
+        score = _scorer(context, dataset, content, spec, like)
+        ours, theirs = (score(load_model(shard.outputs / "model")) for shard in shards)
     except Refusal as error:
         return Comparison(version=number, problem=redact(str(error), dataset.sensitive))
     if ours.metric != theirs.metric:
@@ -100,11 +95,19 @@ def _compare(
     return Comparison(version=number, ours=ours, theirs=theirs)
 
 
-def _with_files(context: Context, dataset: Dataset, rows: pd.DataFrame) -> pd.DataFrame:
-    rows = rows[is_image(rows) & rows[LABEL].notna()]
-    return rows.assign(
-        **{FILE: pd.Series(paths_of(context, dataset, rows[MD5].tolist()), rows.index, object)}
-    )
+def _scorer(
+    context: Context, dataset: Dataset, content: Content, spec: TrainingSpec, like: Scores
+) -> Callable[[Model], Scores]:
+    table, items = content.table, content.items
+    if own := own_kind(spec.kind):
+        return lambda model: own.evaluate(model, table, items, spec)
+    if kind := media_kind(spec.kind):
+        path_of = DatasetStore(at_home(context, dataset).folder).blob
+        if not (tests := [one for one in samples_of(table, items, kind, path_of) if one.is_test]):
+            raise Refusal("It has learned from every one of these test rows.")
+        return lambda model: kind.evaluate(model, tests, spec)
+    rows = table.frame[(items["split"] == "test").to_numpy()]
+    return lambda model: evaluate(model, rows, spec.needed_target, like)
 
 
 def _verdict(result: TrainingResult, against: Comparison | None) -> Verdict:

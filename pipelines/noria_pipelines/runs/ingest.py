@@ -5,9 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from noria_components.kinds.traits import require_options, require_plain_split
-from noria_components.labels.media import holds_media
-from noria_components.tables.schema import IMAGE_CLASSIFICATION, Goal
+from noria_components.kinds.traits import require_options
+from noria_components.tables.schema import Goal
 from noria_components.tables.wording import require_columns
 from noria_core.context import Context
 from noria_core.database.tables import Dataset, DatasetVersion
@@ -18,7 +17,7 @@ from noria_pipelines.datasets import inbox, uploads
 from noria_pipelines.datasets.catalogue import change_dataset
 from noria_pipelines.datasets.goals import goal_for, require_trainable_dataset
 from noria_pipelines.datasets.lookup import find_dataset, get_version, require_own, version_by_id
-from noria_pipelines.datasets.records import DatasetChange
+from noria_pipelines.datasets.records import DatasetChange, Holds
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.records import RunRequest
 from noria_pipelines.scenes.editing import scene_for
@@ -56,6 +55,9 @@ def stored_source(context: Context, request: RunRequest) -> dict[str, object]:
         require_options(kinds.traits(str(goal.kind)), request, label=request.label)
     if request.label:
         require_own(context, dataset)
+        if dataset.holds == Holds.MEDIA:
+            # The labelling screen follows the dataset's kind.
+            context.update(dataset, goal=dataset.goal | {"kind": goal.kind})
     if dataset.workspace != context.workspace:
         # A model's folder lists the values of the categories that it learns from.
         goal = goal.model_copy(update={"drop": tuple(dict.fromkeys([*goal.drop, *dataset.sensitive]))})
@@ -66,6 +68,7 @@ def stored_source(context: Context, request: RunRequest) -> dict[str, object]:
 
 def _file_source(context: Context, request: RunRequest) -> dict[str, object]:
     # Late, so that the portal can make a training without loading pandas.
+    from noria_components.intake.reading import is_read_as_media
     from noria_pipelines.datasets.ingestion import ingest_table
     from noria_pipelines.datasets.media import ingest_media
     from noria_pipelines.runs.admission import admit_table
@@ -80,13 +83,12 @@ def _file_source(context: Context, request: RunRequest) -> dict[str, object]:
     )
     if (known := find_dataset(context, name)) and set(request.sensitive) - set(known.sensitive):
         change_dataset(context, name, DatasetChange(sensitive=tuple({*known.sensitive, *request.sensitive})))
-    if holds_media(source):
-        require_plain_split(request.goal(), test)
-        require_options(kinds.traits(IMAGE_CLASSIFICATION), request)
-        version = ingest_media(context, draft, source, options, append=False)
-        require_trainable_dataset(version.dataset, Goal(**version.dataset.goal))
+    admit = partial(admit_table, options=request.options(), label=request.label)
+    if is_read_as_media(source, request.goal()):
+        version = ingest_media(
+            context, draft, source, options, request.goal(), append=False, test=test, admit=admit
+        )
     else:
-        admit = partial(admit_table, options=request.options(), label=request.label)
         version = ingest_table(context, draft, source, options, request.goal(), admit, test=test)
     return _noted(context, version, name, goal_for(version.dataset, request.goal()))
 

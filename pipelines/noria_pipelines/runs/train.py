@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
+from noria_components.intake.samples import samples_of
 from noria_components.kinds.embedded import embedded_kind
+from noria_components.kinds.media import media_kind
 from noria_components.kinds.own import own_kind
-from noria_components.labels.media_table import MD5, MEDIA_FOLDER
+from noria_components.labels.media_table import MEDIA_FOLDER
 from noria_components.tables.roles import settle_goal
-from noria_components.tables.schema import TEXT_CLASSIFICATION, Goal, ReadOptions
+from noria_components.tables.schema import Goal, ReadOptions
 from noria_components.tables.splits import cut_by_time
 from noria_components.tables.table import Table
 from noria_components.training.footprint import footprint
@@ -18,7 +21,6 @@ from noria_core.jobs.records import JobRequest
 from noria_pipelines.datasets.content import Content
 from noria_pipelines.datasets.goals import require_maskable
 from noria_pipelines.datasets.media import stage
-from noria_pipelines.datasets.records import Holds
 from noria_pipelines.datasets.versions import load_content
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.admission import admitted, spec_for
@@ -31,6 +33,8 @@ _BYTES_PER_VECTOR = 20_000
 # A kind with its own training may load torch and LightGBM, and learns from samples of a large table.
 _OWN_MB = 2048
 _BYTES_PER_CELL = 200
+# Files stream from disk, so this is a network, its gradients and a batch.
+_NETWORK_MB = 5120
 
 
 def training_job(context: Context, training_id: int) -> JobRequest:
@@ -38,7 +42,8 @@ def training_job(context: Context, training_id: int) -> JobRequest:
     request, goal = RunRequest(**training.request), Goal.model_validate(training.goal)
     version = ledger.data_of(training)
     content = training_content(context, training)
-    goal, check = admitted(content.table, goal, request.options())
+    kind = media_kind(goal.kind)
+    goal, check = admitted(content.table, goal, request.options(), files=content.items if kind else None)
     require_maskable(goal, version.dataset.sensitive)
     ledger.add_notes(context, training, check.problems)
     na = ReadOptions(**version.dataset.read_options).na
@@ -47,16 +52,15 @@ def training_job(context: Context, training_id: int) -> JobRequest:
     shard.create(spec.model_dump(mode="json"))
     if training.model_version is None:
         content.save(shard.inputs)
-        if version.dataset.holds == Holds.MEDIA:
-            labelled = content.table.frame.dropna(subset=spec.needed_target)
-            stage(context, version.dataset, labelled[MD5].unique().tolist(), shard.inputs / MEDIA_FOLDER)
-    is_table = not (embedded_kind(spec.kind) or own_kind(spec.kind))
+        if kind:
+            md5s = (one.path.name for one in samples_of(content.table, content.items, kind, Path))
+            stage(context, version.dataset, md5s, shard.inputs / MEDIA_FOLDER)
     job = training_request(
         context,
         request,
         _memory_mb(content.table, spec),
-        shared=is_table,
-        uses_gpu=is_table or spec.kind == TEXT_CLASSIFICATION,
+        shared=not (embedded_kind(spec.kind) or own_kind(spec.kind)),
+        uses_gpu=not own_kind(spec.kind),
     )
     return job.model_copy(
         update={
@@ -69,13 +73,15 @@ def training_job(context: Context, training_id: int) -> JobRequest:
 def training_content(context: Context, training: Training) -> Content:
     """A dataset without a goal learns its time only from the training, and is cut by it here."""
     content = load_content(context, ledger.data_of(training))
-    goal = settle_goal(content.table, Goal.model_validate(training.goal))
-    return replace(content, items=cut_by_time(content.table, goal, content.items))
+    if media_kind((goal := Goal.model_validate(training.goal)).kind):
+        return content
+    return replace(content, items=cut_by_time(content.table, settle_goal(content.table, goal), content.items))
 
 
 def _memory_mb(table: Table, spec: TrainingSpec) -> Callable[[float], int]:
     if own_kind(spec.kind):
         return lambda cpus: _OWN_MB + (table.frame.size * _BYTES_PER_CELL >> 20)
-    if embedded_kind(spec.kind):
-        return lambda cpus: _ENCODER_MB + (len(table.frame) * _BYTES_PER_VECTOR >> 20)
+    if media_kind(spec.kind) or embedded_kind(spec.kind):
+        least = _NETWORK_MB if media_kind(spec.kind) else _ENCODER_MB
+        return lambda cpus: least + (len(table.frame) * _BYTES_PER_VECTOR >> 20)
     return footprint(table, spec).memory_mb

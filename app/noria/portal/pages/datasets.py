@@ -46,8 +46,15 @@ def read_upload(visit: Member) -> Response:
         check, refusal = None, str(error)
     w = f"/w/{visit.context.workspace}"
     kind = kinds.traits(visit.field("kind")) if visit.field("kind") else None
+    offered = [name for name, one in kinds.all_traits().items() if bool(one.reads) == (check is None)]
     return visit.fragment(
-        "datasets/columns.html", check=check, refusal=refusal, form=visit.form, w=w, kind=kind
+        "datasets/columns.html",
+        check=check,
+        refusal=refusal,
+        form=visit.form,
+        w=w,
+        kind=kind,
+        offered=offered,
     )
 
 

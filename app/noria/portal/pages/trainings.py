@@ -33,7 +33,7 @@ def new_training_page(
     visit.context.require(Permission.TRAIN)
     aim = describe_scene(visit.context, scene) if scene else None
     offered = _datasets_for(visit, aim.kind if aim else None, dataset)
-    free = kinds.without_target()
+    free = _kinds_for(offered[0].holds if offered else Holds.TABLE)
     kind = aim.kind if aim else (offered and offered[0].kind) or (kind if kind in free else free[0])
     return visit.page(
         "trainings/new.html",
@@ -50,7 +50,7 @@ def new_training_page(
 @router.post("/new-training")
 def make_training(visit: Member) -> Response:
     lists = {name: visit.lines(name) for name in ("drop", "classes", "known", "class_weights")}
-    lists["algorithms"] = visit.fields("algorithms")
+    lists["algorithms"] = [*visit.fields("algorithms"), *visit.lines("networks")]
     request = visit.filled(RunRequest, **lists, publish=bool(visit.field("publish")))
     training = control.create_training(visit.context, request, start=visit.field("start") != "later")
     return visit.to(f"trainings/{training.id}")
@@ -83,13 +83,21 @@ def drop_training(visit: Member, training: str) -> Response:
     return visit.to("trainings", N_("The training is deleted."))
 
 
+def _kinds_for(holds: Holds) -> list[str]:
+    """What a dataset that has no kind yet can serve."""
+    if holds is Holds.MEDIA:
+        found = kinds.all_traits().values()
+        return [kind.name for medium in ("image", "audio") for kind in found if kind.reads == medium]
+    return kinds.without_target() if holds is Holds.TABLE else []
+
+
 def _datasets_for(visit: MemberVisit, kind: str | None, chosen: str) -> list[DatasetView]:
-    """The chosen one first. A table that has no goal yet serves the kinds that need no target."""
+    """The chosen one first."""
     found = [get_dataset(visit.context, chosen)] if chosen else []
     found += list_datasets(visit.context, DatasetSearch(kind=kind, page_size=MAX_PAGE_SIZE)).items
-    takes_any = kind is None or kind in kinds.without_target()
-    if kind and takes_any:
-        tables = list_datasets(visit.context, DatasetSearch(page_size=MAX_PAGE_SIZE)).items
-        found += [one for one in tables if one.kind is None]
-    fitting = {one.code: one for one in found if one.kind or (takes_any and one.holds is Holds.TABLE)}
+    open_to = [holds for holds in (Holds.TABLE, Holds.MEDIA) if kind is None or kind in _kinds_for(holds)]
+    if kind and open_to:
+        others = list_datasets(visit.context, DatasetSearch(page_size=MAX_PAGE_SIZE)).items
+        found += [one for one in others if one.kind is None]
+    fitting = {one.code: one for one in found if one.kind or one.holds in open_to}
     return sorted(fitting.values(), key=lambda one: (one.code != chosen, one.kind is None))

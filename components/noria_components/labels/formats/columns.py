@@ -79,7 +79,18 @@ def read_sheets(upload: Upload, sheets: Iterable[Sheet]) -> LabelSet:
     return LabelSet(items, labels)
 
 
+def cells_by_file(upload: Upload, sheets: Iterable[Sheet], column: str) -> Iterator[tuple[str, str]]:
+    """The filled cells of a column, each with the name of its row's media file."""
+    for sheet in sheets:
+        file = _file_column(upload, sheet) if column in sheet.columns else None
+        for _, row in sheet.rows if file else ():
+            media, cell = upload.look_up(as_text(row.get(str(file))), sheet.name), as_text(row.get(column))
+            if media and cell.strip():
+                yield media.name, cell.strip()
+
+
 def _roles(upload: Upload, sheet: Sheet) -> _Roles:
+    sheet = replace(sheet, columns=[name for name in sheet.columns if name != upload.group])
     file, columns = _file_column(upload, sheet), sheet.columns
     label = upload.target if upload.target in columns else None
     if own.ITEM in columns:

@@ -10,6 +10,7 @@ from typing import Literal
 from noria_components.labels.exchange import LabelSet
 from noria_components.labels.formats.columns import Sheet, holds_labels, is_file_heading, read_sheets
 from noria_components.labels.formats.export import Export
+from noria_components.labels.formats.icdar import is_page
 from noria_components.labels.formats.rows import ITEM, OWN, as_text, rows_of
 from noria_components.labels.formats.upload import Upload, well_formed
 from noria_components.labels.media import media_type
@@ -29,19 +30,19 @@ _MOST_CELL_CHARACTERS = 1 << 24
 
 class Csv:
     def recognise(self, upload: Upload) -> bool:
-        return any(holds_labels(upload, sheet) for sheet in _sheets(upload))
+        return any(holds_labels(upload, sheet) for sheet in sheets(upload))
 
     def read(self, upload: Upload) -> LabelSet:
-        sheets = list(_sheets(upload))
+        found = list(sheets(upload))
         notes = tuple(
             note(
                 f"{printable(sheet.name)} has no header, and is read as file and {sheet.columns[1]}. Start "
                 "it with the column names file and label for classes, or file and text for transcripts."
             )
-            for sheet in sheets
+            for sheet in found
             if _bare_separator(upload, sheet.name) and not upload.options.header
         )
-        return replace(read_sheets(upload, sheets), problems=notes)
+        return replace(read_sheets(upload, found), problems=notes)
 
     def write(self, export: Export) -> list[str]:
         rows = list(rows_of(export))
@@ -56,8 +57,10 @@ class Csv:
         return []
 
 
-def _sheets(upload: Upload) -> Iterator[Sheet]:
+def sheets(upload: Upload) -> Iterator[Sheet]:
     for name in upload.named(".csv", ".tsv", ".xlsx", ".txt"):
+        if is_page(upload, name):
+            continue
         if separator := _bare_separator(upload, name):
             yield _bare(upload, name, separator)
         elif own := _OWN_HEADER.match(_start(upload, name)):

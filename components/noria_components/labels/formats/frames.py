@@ -85,4 +85,5 @@ def in_pixels(mark: Mark, frame: Frame) -> list[float]:
 def reported(upload: Upload, media: Media, marks: Answer) -> Answer:
     if not marks:
         upload.report("mark", "left out, having no area inside the image", media.name)
+        upload.thinned.add(media.name)
     return marks

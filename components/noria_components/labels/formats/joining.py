@@ -25,10 +25,14 @@ def joined(upload: Upload, found: LabelSet) -> LabelSet:
         if entry.name in by_name:
             identity = LabelledItem(None, entry.item, origin=entry.origin, confidence=entry.confidence)
             by_name[entry.name].append(identity)
-    items = [_as_one(by_name[name]) for name in sorted(by_name)] + [
-        one for one in found.items if not one.media
+    files = {name: _as_one(by_name[name]) for name in sorted(by_name)}
+    # An image that lost all its marks does hold something, so it must not pass for a negative.
+    items = [
+        replace(one, answer=one.answer or None) if name in upload.thinned else one
+        for name, one in files.items()
     ]
-    whole = _with_one_spelling(LabelSet(items, _labels(upload, found), found.problems))
+    items += [one for one in found.items if not one.media]
+    whole = with_one_spelling(LabelSet(items, _labels(upload, found), found.problems))
     _require_text(whole)
     return whole
 
@@ -55,7 +59,7 @@ def _labels(upload: Upload, found: LabelSet) -> dict[str, str | None]:
     return labels | {name: code or labels.get(name) for name, code in found.labels.items()}
 
 
-def _with_one_spelling(found: LabelSet) -> LabelSet:
+def with_one_spelling(found: LabelSet) -> LabelSet:
     """The spelling with a code wins, else the commonest. Two codes are two labels, however alike."""
     used = Counter(mark.label for one in found.items for mark in one.answer or () if mark.label)
     groups = defaultdict(list)

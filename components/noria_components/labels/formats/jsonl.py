@@ -19,10 +19,10 @@ _DECODER = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None)
 
 class JsonLines:
     def recognise(self, upload: Upload) -> bool:
-        return any(holds_labels(upload, sheet) for sheet in _sheets(upload))
+        return any(holds_labels(upload, sheet) for sheet in sheets(upload))
 
     def read(self, upload: Upload) -> LabelSet:
-        return read_sheets(upload, _sheets(upload))
+        return read_sheets(upload, sheets(upload))
 
     def write(self, export: Export) -> list[str]:
         kept = (export.target, ITEM)
@@ -33,7 +33,7 @@ class JsonLines:
         return []
 
 
-def _sheets(upload: Upload) -> Iterator[Sheet]:
+def sheets(upload: Upload) -> Iterator[Sheet]:
     for name in upload.named(".jsonl", ".ndjson", ".json"):
         is_array = upload.opens_with(name, b"[")
         if not name.lower().endswith(".json") or (is_array and not holds_tasks(upload, name)):

@@ -10,11 +10,13 @@ from noria_components.labels.exchange import LabelSet, Media
 from noria_components.labels.formats import format_named, format_names
 from noria_components.labels.formats.joining import joined
 from noria_components.labels.formats.listing import list_files
+from noria_components.labels.formats.parts import with_groups, with_parts
 from noria_components.labels.formats.upload import Upload
 from noria_components.tables.schema import ReadOptions
 from noria_components.tables.wording import listed, note, printable, quoted, warning
 from noria_core.errors import Refusal
 
+MOST_BYTES = 20_000_000_000
 _NO_OPTIONS = ReadOptions()
 # Any layout has folders, so they name classes only where no file holds labels.
 _FALLBACK = "folders"
@@ -28,19 +30,21 @@ def read_set(
     *,
     format: str | None = None,
     options: ReadOptions = _NO_OPTIONS,
-    most_bytes: int = 20_000_000_000,
+    most_bytes: int = MOST_BYTES,
     known: Sequence[Media] = (),
     target: str | None = None,
+    group: str | None = None,
 ) -> LabelSet:
     """Archives are unpacked below `scratch`. Labels may refer to the `known` media as well as their own."""
     name = printable(source.absolute().name)
     if format:
         format_named(format)
     try:
-        upload = Upload(list_files(source, name, scratch, most_bytes), options, known, target)
+        upload = Upload(list_files(source, name, scratch, most_bytes), options, known, target, group)
         problems = upload.take_problems()
         format = format or (upload.sidecar.format if upload.sidecar else None)
         found = _read_as(format, upload, name) if format else _read_any(upload, name)
+        found = with_parts(upload, with_groups(upload, found))
     except OSError as cause:
         raise Refusal(f"{name} cannot be read: {cause.strerror or cause}.") from cause
     found = replace(found, problems=(*problems, *found.problems))
@@ -71,7 +75,7 @@ def _read_any(upload: Upload, name: str) -> LabelSet:
             "Name the one to read with --format."
         )
     unread = upload.named(".csv", ".tsv", ".xlsx", ".jsonl", ".json", ".xml")
-    if unread and formats in ([], [_FALLBACK]):
+    if unread and not upload.group and formats in ([], [_FALLBACK]):
         message = f"No labels were found in {listed(unread)}. In a table, name their column with --target."
         return replace(first, problems=(*first.problems, warning(message)))
     return first

@@ -27,10 +27,17 @@ _MOST_NAMED = 20
 
 class Upload:
     def __init__(
-        self, files: dict[str, Path], options: ReadOptions, known: Sequence[Media], target: str | None
+        self,
+        files: dict[str, Path],
+        options: ReadOptions,
+        known: Sequence[Media],
+        target: str | None,
+        group: str | None,
     ) -> None:
         self.wrapper, files = unwrapped(files)
         self.options, self.target = options, None if target == "label" else target
+        self.group = group
+        self.thinned: set[str] = set()  # The media that a mark was left out of.
         self._faults: dict[tuple[str, str], list[str]] = defaultdict(list)
         self._json: dict[str, Any] = {}
         self.files = {name: path for name, path in files.items() if self._is_plain(name, path)}

@@ -12,6 +12,7 @@ from noria_components.labels.answers import Answer, Mark, Shape
 from noria_components.labels.exchange import LabelledItem, LabelSet, Media
 from noria_components.labels.formats.export import Export
 from noria_components.labels.formats.frames import Frame, reported
+from noria_components.labels.formats.icdar import Icdar
 from noria_components.labels.formats.upload import Upload, well_formed
 from noria_components.tables.wording import counted, note, printable
 
@@ -24,7 +25,11 @@ _MOST_FRACTION = 2
 
 class Yolo:
     def recognise(self, upload: Upload) -> bool:
-        return any(_starts_as_labels(upload, name) for name in upload.named(".txt"))
+        names = [name for name in upload.named(".txt") if _starts_as_labels(upload, name)]
+        # An empty file is a blank page in ICDAR too.
+        return any(upload.head(name).strip() for name in names) or (
+            bool(names) and not Icdar().recognise(upload)
+        )
 
     def read(self, upload: Upload) -> LabelSet:
         settings = _settings(upload)

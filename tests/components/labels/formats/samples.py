@@ -1,12 +1,14 @@
 """Small media files and marks, and plain views of a set that was read."""
 
+import base64
 import io
 
 from PIL import ExifTags, Image
 
 from noria_components.labels.answers import Mark, Shape, only_class
+from noria_components.runtime.sounds import EXAMPLE_SOUND
 
-WAV = b"RIFF\x24\0\0\0WAVEfmt "
+WAV = base64.b64decode(EXAMPLE_SOUND)
 MP4 = b"\0\0\0\x18ftypmp42"
 
 
