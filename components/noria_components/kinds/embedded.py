@@ -1,14 +1,13 @@
-"""The parts of a kind that classifies one text or file by its pretrained embedding."""
+"""The parts of a kind that classifies one text by its pretrained embedding."""
 
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import pandas as pd
 
 from noria_components.embeddings.encoders import Encoder
-from noria_components.tables.schema import ColumnType, Goal, Problem
+from noria_components.tables.schema import Goal, Problem
 from noria_components.tables.table import Table
 from noria_components.training.measure import CLASS_METRICS
 from noria_core.errors import Refusal
@@ -27,10 +26,7 @@ class Subject:
 @dataclass(frozen=True)
 class EmbeddedKind:
     name: str
-    input_type: ColumnType
     find_subject: Callable[[Table, Goal], Subject]
-    # From the table, the subject's column and the media folder: each row's text or path, or else null.
-    read_items: Callable[[pd.DataFrame, str, Path], pd.Series]
     choose_encoder: Callable[[pd.DataFrame, str], Encoder]
     algorithms: tuple[str, ...] = ("linear",)
     # The fields of `Options` that it takes.
@@ -49,14 +45,10 @@ def embedded_kind(name: str | None) -> EmbeddedKind | None:
     return kind if isinstance(kind, EmbeddedKind) else None
 
 
-def model_rows(
-    frame: pd.DataFrame, items: pd.DataFrame, name: str, inputs: Sequence[str], media: Path
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The rows that a model of this kind can read, as the runtime takes them, and their items."""
-    if (kind := embedded_kind(name)) is None:
-        return frame, items
+def model_rows(frame: pd.DataFrame, name: str, inputs: Sequence[str]) -> pd.DataFrame:
+    """As the runtime takes them: a missing text is an empty one."""
+    if embedded_kind(name) is None:
+        return frame
     if len(inputs) != 1 or inputs[0] not in frame:
         raise Refusal(f"{name} reads one of the table's columns, and was given {list(inputs)}.")
-    cells = kind.read_items(frame, inputs[0], media)
-    readable = cells.notna().to_numpy()
-    return frame.assign(**{inputs[0]: cells})[readable], items[readable]
+    return frame.assign(**{inputs[0]: frame[inputs[0]].fillna("")})

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from pathlib import Path
 
 import pandas as pd
 
@@ -46,10 +45,6 @@ def find_text(table: Table, goal: Goal) -> Subject:
     return Subject(name, (note(message, name),), key=(name,))
 
 
-def read_texts(frame: pd.DataFrame, column: str, media: Path) -> pd.Series:
-    return frame[column].fillna("")
-
-
 def choose_encoder(frame: pd.DataFrame, column: str) -> TextEncoder:
     """The small one, for labelling, where people wait for it."""
     return encoders_for(_sample(frame[column]))[-1]
@@ -81,9 +76,7 @@ def _is_foreign(text: str) -> bool:
 
 CLASSIFICATION = EmbeddedKind(
     TEXT_CLASSIFICATION,
-    ColumnType.TEXT,
     find_text,
-    read_texts,
     choose_encoder,
     algorithms=(NGRAMS, EMBEDDINGS, COMBINED, KERNEL, FINE_TUNED),
     options=(*EmbeddedKind.options, "latency_ms"),

@@ -32,8 +32,8 @@ class Searcher:
         self._table, self._spec, self._suspension = table, spec, around.suspension
         self._memory_mb = around.memory_mb
         self.kind: TableKind | EmbeddedKind = load_extension("kinds", spec.kind)
-        rows = model_rows(table.frame, items, spec.kind, spec.inputs, around.media)
-        self.examples = examples = divide(*rows, spec, self.kind)
+        rows = model_rows(table.frame, spec.kind, spec.inputs)
+        self.examples = examples = divide(rows, items, spec, self.kind)
         self.judge = Judge(examples.classes, examples.target, len(examples.test), spec.options)
         name = _fingerprint(self.examples, spec)
         self._checkpoint, self.team = around.checkpoint / name, None

@@ -105,7 +105,9 @@ def _scorer(
         path_of = DatasetStore(at_home(context, dataset).folder).blob
         if not (tests := [one for one in samples_of(table, items, kind, path_of) if one.is_test]):
             raise Refusal("It has learned from every one of these test rows.")
-        return lambda model: kind.evaluate(model, tests, spec)
+        # The positive class is the training's, and not the rarest among these files.
+        options = spec.options.model_copy(update={"positive": like.positive})
+        return lambda model: kind.evaluate(model, tests, spec.model_copy(update={"options": options}))
     rows = table.frame[(items["split"] == "test").to_numpy()]
     return lambda model: evaluate(model, rows, spec.needed_target, like)
 
