@@ -13,9 +13,9 @@ import optuna
 import pandas as pd
 
 from noria_components.runtime import Manifest, Model, load_model
-from noria_components.runtime.manifest import MANIFEST_FILE
 from noria_components.tables.table import Table
 from noria_components.training.clock import Clock
+from noria_components.training.model_folder import write_folder
 from noria_components.training.records import (
     Diagnostics,
     MemberSummary,
@@ -196,12 +196,7 @@ class Study:
     def save_model(self, outputs: Path, manifest: Manifest, files: Mapping[str, bytes]) -> Model:
         """Write the model folder, filling in the manifest's `files`, and open it as serving would."""
         self._around.suspension.closing.set()
-        digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-        with staged_folder(outputs / "model") as folder:
-            for name, content in files.items():
-                (folder / name).write_bytes(content)
-            described = manifest.model_copy(update={"files": digests})
-            (folder / MANIFEST_FILE).write_text(described.model_dump_json(indent=2), encoding="utf-8")
+        write_folder(outputs / "model", manifest, files)
         return load_model(outputs / "model")
 
     def finish(
