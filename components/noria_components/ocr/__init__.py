@@ -1,0 +1,1 @@
+"""Learns to read lines and pages of text."""

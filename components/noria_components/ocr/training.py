@@ -1,0 +1,159 @@
+"""Scores the pretrained reader, trains recognisers and finders against it, and makes a model of the best."""
+
+import itertools
+import random
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from noria_components.kinds.reading import FINDERS, PRETRAINED, RECOGNISERS
+from noria_components.neural.candidates import Winner
+from noria_components.neural.samples import Sample
+from noria_components.neural.search import Search
+from noria_components.neural.splitting import split
+from noria_components.ocr import finding, recognisers
+from noria_components.ocr.choice import Jury, Reader, is_clearly_better
+from noria_components.ocr.evaluation import METRIC, read_all, unseeing
+from noria_components.ocr.learner import Lessons, LineLearner
+from noria_components.ocr.parts import Part, pack
+from noria_components.ocr.truth import Line, is_page, lines_of, true_text
+from noria_components.training.records import TrainingResult, TrainingSpec
+from noria_components.training.surroundings import Surroundings
+from noria_core.errors import Refusal
+
+_LINE_S, _PAGE_S = 0.03, 2.5  # About what the pretrained reader takes on one core.
+# For each second of the budget: lines to validate on, lines that show the labels' spelling, lines to learn.
+_VALIDATED, _SPELT, _LEARNT = 1.0, 0.5, 100
+_FEWEST_LINES, _MOST_LINES, _FEWEST_PAGES = 60, 1000, 3
+_LEAST_BUDGET_S = 60  # With less, no network comes near the pretrained reader.
+_EXPORT_S = 3.0
+
+
+def train(
+    samples: Sequence[Sample], spec: TrainingSpec, outputs: Path, around: Surroundings
+) -> TrainingResult | None:
+    search = Search(samples, spec, around, METRIC)
+    with tempfile.TemporaryDirectory(prefix="noria-lines-") as scratch:
+        contest = _Contest(samples, spec, search, Path(scratch))
+        if not (chosen := contest.run()):
+            return None
+    (winner, reader), parts = chosen, contest.parts
+    model = search.save_model(outputs, *pack(reader.recogniser, reader.finder, spec.target))
+    tested, baseline = read_all(model, parts.test, search.tick), unseeing(parts.train, parts.test)
+    return search.finish(
+        outputs, [winner], test=tested.scores(), baseline=baseline, diagnostics=tested.diagnostics()
+    )
+
+
+class _Contest:
+    def __init__(self, samples: Sequence[Sample], spec: TrainingSpec, search: Search, scratch: Path) -> None:
+        self._spec, self._search, self._scratch = spec, search, scratch
+        self._pages, self._named = any(map(is_page, samples)), spec.options.algorithms
+        self._may_keep = not self._named or PRETRAINED in self._named
+        validated = self._affordable(_VALIDATED)
+        most = max(_FEWEST_PAGES, int(validated * _LINE_S / _PAGE_S)) if self._pages else validated
+        self.parts = parts = split(samples, spec.seed, most=most)
+        if not any(map(true_text, parts.train)):
+            raise Refusal("Too few images have any text. Label more images.")
+        search.warnings += parts.warnings
+        examples = self._lines(parts.train, self._affordable(_SPELT))
+        self._jury = Jury(parts.validation, self._pages, examples, search.tick)
+
+    def run(self) -> tuple[Winner, Reader] | None:
+        """None on a helper."""
+        given = self._search.run([self._jury.candidate()])
+        reading, seeking = self._entered(given)
+        closing_s = self._closing_s()
+        kept_s = (self._spec.budget_s + closing_s) / 2 if seeking else closing_s
+        recogniser = self._train_recognisers(reading, kept_s) if reading else None
+        finder = self._train_finders(seeking, closing_s) if seeking else None
+        if self._search.helping:
+            return None
+        pretrained = self._jury.pretrained(given.params)
+        if not recogniser and not finder:
+            return given, pretrained
+        if recogniser and not self._pages:
+            trained = recogniser, Reader(self._part(recogniser), None)
+        else:
+            trained = self._best_pair(pretrained, recogniser, finder)
+        return self._decided((given, pretrained), trained)
+
+    def _entered(self, given: Winner) -> tuple[list[str], list[str]]:
+        """The recognisers and the finders to train."""
+        names = self._named or (*RECOGNISERS, *(FINDERS if self._pages else ()))
+        if not self._named and self._spec.budget_s < _LEAST_BUDGET_S:
+            self._search.warnings.append(
+                f"With a budget under {_LEAST_BUDGET_S} s, only the pretrained reader is tried."
+            )
+            return [], []
+        # Nothing beats no errors, and a network that is judged by what it learnt from proves nothing.
+        if not self._named and (not given.loss or self.parts.validation is self.parts.train):
+            return [], []
+        return [name for name in names if name in RECOGNISERS], [name for name in names if name in FINDERS]
+
+    def _closing_s(self) -> float:
+        """For the exports, the last comparisons and the test."""
+        each_s, readers = (_PAGE_S, 3) if self._pages else (_LINE_S, 1)
+        reading_s = each_s * (len(self.parts.test) + readers * len(self.parts.validation))
+        return min(_EXPORT_S + reading_s, self._spec.budget_s / 2)
+
+    def _train_recognisers(self, names: Sequence[str], reserve_s: float) -> Winner:
+        search, most = self._search, int(_LEARNT * max(self._spec.budget_s, _LEAST_BUDGET_S))
+        train, validation = (
+            self._lines(self.parts.train, most),
+            self._lines(self.parts.validation, _MOST_LINES),
+        )
+        lessons = Lessons(list(train), list(validation), search.device.type == "cuda")
+        networks = [
+            lessons.network(name, search.weights(recognisers.DESIGNS[name].backbone)) for name in names
+        ]
+        return search.run(networks, reserve_s)
+
+    def _train_finders(self, names: Sequence[str], reserve_s: float) -> Winner:
+        search, designs = self._search, {name: finding.DESIGNS[name] for name in names}
+        weights, on_gpu = search.weights(finding.BACKBONE), search.device.type == "cuda"
+        entrants = finding.PageEntrants.of(self.parts.train, self.parts.validation, weights, on_gpu)
+        return search.run(entrants.networks(designs, search, search.left_s - reserve_s), reserve_s)
+
+    def _part(self, winner: Winner) -> Part:
+        learner = self._search.restore(winner)
+        assert isinstance(learner, LineLearner | finding.PageLearner)
+        return learner.part()
+
+    def _best_pair(
+        self, pretrained: Reader, recogniser: Winner | None, finder: Winner | None
+    ) -> tuple[Winner, Reader]:
+        """Each half was judged alone so far. An algorithm that was named is in every pair."""
+        own = Reader(
+            self._part(recogniser) if recogniser else pretrained.recogniser,
+            self._part(finder) if finder else pretrained.finder,
+        )
+        mixed = [Reader(own.recogniser, pretrained.finder), Reader(pretrained.recogniser, own.finder)]
+        pairs = {one.name: one for one in [own, *(mixed if recogniser and finder and self._may_keep else ())]}
+        winner = self._search.run([self._jury.entry(one) for one in pairs.values()])
+        return winner, pairs[winner.algorithm]
+
+    def _decided(self, given: tuple[Winner, Reader], trained: tuple[Winner, Reader]) -> tuple[Winner, Reader]:
+        (old, pretrained), (new, reader), jury = given, trained, self._jury
+        if self._may_keep and new.loss >= old.loss:
+            return given
+        rates = (
+            f"a character error rate of {old.loss:.1%} in validation, and {reader.name} has {new.loss:.1%}"
+        )
+        if self._may_keep and not is_clearly_better(jury.readings(reader), jury.readings(pretrained)):
+            self._search.warnings.append(
+                f"The pretrained reader is kept. It has {rates}, which may be chance. Label more images."
+            )
+            return given
+        if old.loss < new.loss:
+            self._search.warnings.append(
+                f"The pretrained reader has {rates}. Leave out --algorithm to get it."
+            )
+        return trained
+
+    def _affordable(self, a_second: float) -> int:
+        return min(max(_FEWEST_LINES, int(a_second * self._spec.budget_s)), _MOST_LINES)
+
+    def _lines(self, samples: Sequence[Sample], most: int) -> Iterator[Line]:
+        mixed = random.Random(self._spec.seed).sample(samples, len(samples))
+        return itertools.islice(lines_of(mixed, self._pages, self._scratch, self._search.tick), most)
