@@ -23,9 +23,10 @@ class Entry(BaseModel):
     start: int = -1  # Among the candidate's starts, if it is one.
     role: Role = Role.WHOLE
     parent: int | None = None
-    seconds: float | None = None  # The most that it may take, if that is less than its course's.
+    seconds: float | None = None  # The most that a screening may take.
     params: Params | None = None
     curve: dict[int, float] = {}
+    check_s: float = 0.0  # What one validation took.
     foreign: bool = False
 
 

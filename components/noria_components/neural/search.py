@@ -163,13 +163,13 @@ class Search:
         turns = Turns(self._bench, list(networks.values()), screening * max(0, deadline - time.monotonic()))
         while True:
             self._gather()
-            left_s = deadline - self._trials.closing_s - time.monotonic()
+            left_s = deadline - self._trials.closing_s(networks) - time.monotonic()
             if not (entry := turns.next(left_s, self._trials.ranked(rivals))):
                 break
             entry.call = self._calls
             self._trials.train(networks[entry.name], entry, rivals, deadline)
         if not self.helping:
-            self._await_helpers(networks, deadline - self._trials.closing_s)
+            self._await_helpers(networks, deadline - self._trials.closing_s(networks))
 
     def _gather(self) -> None:
         if not self.helping:

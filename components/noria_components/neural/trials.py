@@ -3,7 +3,7 @@
 import math
 import shutil
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -41,13 +41,20 @@ class Bench:
 class Trials:
     def __init__(self, bench: Bench) -> None:
         self._bench, self._study, self._ledger = bench, bench.study, bench.ledger
-        self.closing_s = 0.0
 
     def ranked(self, candidates: Sequence[Candidate]) -> list[TrialSummary]:
         """Those that a model can be made of, the best first."""
         plain = {one.name: isinstance(one, Plain) for one in candidates}
         own = [trial for trial in self._study.ranked if trial.algorithm in plain]
         return [trial for trial in own if plain[trial.algorithm] or self.weights(trial.number).exists()]
+
+    def closing_s(self, networks: Mapping[str, Network]) -> float:
+        """What would follow the search, if the leading network won it."""
+        for trial in self.ranked(list(networks.values())):
+            return (
+                networks[trial.algorithm].course.closing_checks * self._ledger.entries[trial.number].check_s
+            )
+        return 0.0
 
     def weights(self, number: int) -> Path:
         entry = self._ledger.entries[number]
@@ -99,17 +106,20 @@ class Trials:
         self._ledger.save()
         if entry.parent is not None:
             learner.network.load_state_dict(load_file(self.weights(entry.parent)))
-        course = replace(network.course, seconds=min(network.course.seconds, entry.seconds or math.inf))
+        course = network.course
+        if entry.seconds:
+            course = replace(course, seconds=min(course.seconds, entry.seconds), checks=1)
         loop = Loop(learner, course, self._bench.device, seed, self._folder(entry))
         self._study.carry(loop.position.spent_s)
+        if entry.parent is not None and not loop.position.step:
+            loop.position.check_s = self._ledger.entries[entry.parent].check_s
         is_whole = entry.role is Role.WHOLE
         least = course.least_epochs if is_whole and self.ranked(rivals) else 0
         self._follow(loop, deadline, least, self._curves(rivals) if is_whole else [])
         if math.isinf(loop.best):
             raise NoriaError("its loss was no number at any checkpoint.")
-        entry.curve = loop.position.curve
+        entry.curve, entry.check_s = loop.position.curve, loop.position.check_s
         self._ledger.save()
-        self.closing_s = max(self.closing_s, course.closing_checks * loop.position.check_s)
         return loop.best
 
     def _curves(self, rivals: Sequence[Candidate]) -> list[dict[int, float]]:

@@ -53,23 +53,23 @@ class Weights:
 
     @property
     def mean(self) -> tuple[float, ...]:
-        return tuple(_settings(self.name).mean)
+        return tuple(timm_settings(self.name).mean)
 
     @property
     def std(self) -> tuple[float, ...]:
-        return tuple(_settings(self.name).std)
+        return tuple(timm_settings(self.name).std)
 
     @property
     def credit(self) -> tuple[Pretrained, ...]:
         """For the manifest."""
         repository = _repository(self.name) if self.file else None
-        return (Pretrained(name=repository, licence=_settings(self.name).license),) if repository else ()
+        return (Pretrained(name=repository, licence=timm_settings(self.name).license),) if repository else ()
 
     def build(self, **arguments: Any) -> nn.Module:
         """The arguments are those of `timm.create_model`."""
         import timm
 
-        _settings(self.name)
+        timm_settings(self.name)
         if not self.file:
             return cast(nn.Module, timm.create_model(self.name, **arguments))
         tensors = _read(self.name, self.file)
@@ -109,7 +109,8 @@ def find_weights(name: str, downloading: Callable[[], AbstractContextManager[Non
         return Weights(name, warning=f"{lead} {refusal}")
 
 
-def _settings(name: str) -> Any:
+def timm_settings(name: str) -> Any:
+    """Its `PretrainedCfg`."""
     import timm
 
     if not is_timm_name(name):
@@ -118,7 +119,7 @@ def _settings(name: str) -> Any:
 
 
 def _repository(name: str) -> str | None:
-    settings = _settings(name)
+    settings = timm_settings(name)
     if not settings.hf_hub_id or settings.hf_hub_filename:
         return None
     return str(_MAKERS.get(settings.hf_hub_id, settings.hf_hub_id))

@@ -123,7 +123,7 @@ def test_the_leader_of_a_screening_goes_on_from_its_weights(opened):
     leader = scripted("b", 1, course=Course(epochs=2, warm_up=0.999), made=made)
     search.run([scripted("a", 2), leader, scripted("c", 3)], screening=0.2)
     assert [name for name, *_ in history(search)] == ["a", "b", "c", "b"]
-    assert made[1].validated[0] == pytest.approx(made[0].validated[0], abs=0.005)
+    assert made[1].validated[0] == pytest.approx(made[0].kernel, abs=0.005)
 
 
 @pytest.mark.parametrize("stop", [Suspended, Killed])
