@@ -66,6 +66,9 @@ def new(
     reviewer: Annotated[list[str] | None, _people("--reviewer", "Of the first level.")] = None,
     sampling_rate: Annotated[float, typer.Option(metavar="SHARE", help="Of each annotator's batch.")] = 0.2,
     pass_rate: Annotated[float, typer.Option(metavar="SHARE", help="Below it, the batch goes back.")] = 0.9,
+    pick: Annotated[
+        int | None, typer.Option(metavar="N", help="Have a model pick and pre-label so many items a round.")
+    ] = None,
     instructions: Instructions = None,
     starts: Annotated[str | None, _time("The start")] = None,
     ends: Ends = None,
@@ -77,6 +80,7 @@ def new(
     level = {"reviewers": reviewer, "sampling_rate": sampling_rate, "pass_rate": pass_rate}
     given = {"tool": tool, "config": config and _text(config), "category": category, "labels": label}
     given |= {"annotators": annotator, "instructions": instructions}
+    given |= {"picking": None if pick is None else {"batch": pick}}
     numbers = {"copies": copies, "max_copies": max_copies, "reviews": [level] if reviewer else None}
     fields = _planned(plan, given | numbers, starts_at=starts, ends_at=ends, remind_at=remind)
     fields = {key: value for key, value in fields.items() if key not in ("name", "project", "dataset")}

@@ -17,10 +17,7 @@ def samples_of(
     table: Table, items: pd.DataFrame, kind: MediaKind, path_of: Callable[[str], Path]
 ) -> list[Sample]:
     """In the table's order. `path_of` finds a file by its MD5, as a job's media folder's `joinpath` does."""
-    frame = table.frame
-    usable = is_read(frame, kind.reads)
-    if TOO_LONG in items:
-        usable &= ~items[TOO_LONG].to_numpy()
+    frame, usable = table.frame, is_usable(table, items, kind)
     files = zip(frame[FILE], frame[MD5], frame[WIDTH], frame[HEIGHT], usable, strict=True)
     places = zip(items["item"], items["group"], items["split"], answers_in(table, items), strict=True)
     return [
@@ -30,6 +27,12 @@ def samples_of(
         for (name, md5, w, h, read), (item, group, split, answer) in zip(files, places, strict=True)
         if read and (marks := marks_for(kind, answer)) is not None
     ]
+
+
+def is_usable(table: Table, items: pd.DataFrame, kind: MediaKind) -> pd.Series:
+    """The files that a model of this kind can take, with or without a label."""
+    read = is_read(table.frame, kind.reads)
+    return read & ~items[TOO_LONG].to_numpy() if TOO_LONG in items else read
 
 
 def is_read(frame: pd.DataFrame, medium: str) -> pd.Series:

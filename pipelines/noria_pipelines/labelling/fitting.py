@@ -2,9 +2,12 @@
 
 import re
 
+from noria_components.intake.samples import answers_in, marks_for
+from noria_components.kinds.media import MediaKind, media_kind
 from noria_components.labels import own_config
 from noria_components.labels.answers import Shape, folded
-from noria_components.labels.media_table import TYPE
+from noria_components.labels.media_table import HEIGHT, TYPE, WIDTH
+from noria_components.labels.screens import Screen
 from noria_components.labels.tools import Tool
 from noria_components.tables.schema import REGRESSION, TEXT_CLASSIFICATION, ColumnType
 from noria_components.tables.wording import require_columns
@@ -20,6 +23,21 @@ from noria_pipelines.labelling.vocabulary import find_category, own_category
 
 _SHAPES = {"classes": Shape.CLASS, "spans": Shape.SPAN, "boxes": Shape.BOX, "polygons": Shape.POLYGON}
 _SHAPES |= {"masks": Shape.MASK, "points": Shape.POINT, "segments": Shape.SEGMENT, "tracks": Shape.TRACK}
+# An image that is this many times as wide as it is high, or has at most so many rows of pixels, is one line.
+_LINE_WIDTH, _LINE_PIXELS = 3, 100
+
+
+def tool_for(kind: MediaKind, content: Content) -> Tool:
+    """Whether texts are lines or pages follows the labels so far, or else the images' shape."""
+    if Shape.CLASS in kind.shapes:
+        return Tool(f"{kind.reads}-classes")
+    if Shape.TEXT not in kind.shapes:
+        return Tool.IMAGE_BOXES
+    answers = answers_in(content.table, content.items)
+    shapes = {mark.shape for answer in answers for mark in marks_for(kind, answer) or ()}
+    width, height = (content.table.frame[side].median() for side in (WIDTH, HEIGHT))
+    lines = Shape.TEXT in shapes if shapes else width >= _LINE_WIDTH * height or height <= _LINE_PIXELS
+    return Tool.IMAGE_TRANSCRIPTION if lines else Tool.IMAGE_TEXT_BOXES
 
 
 def completed(plan: Plan, content: Content, version: DatasetVersion) -> Plan:
@@ -30,6 +48,8 @@ def completed(plan: Plan, content: Content, version: DatasetVersion) -> Plan:
         for one in content.table.columns
         if one.type is ColumnType.TEXT and one.name != goal["target"]
     ]
+    if not (tool or plan.config) and (kind := media_kind(goal["kind"])):
+        tool = tool_for(kind, content)
     if not (tool or plan.config):
         inputs = frame.columns.difference([goal["target"] or "", *goal["drop"]])
         shows = (
@@ -59,7 +79,10 @@ def category_for(
     shape = _SHAPES[plan.tool.asks]
     labels = [*label_names(content, version.dataset, shape), *new.labels]
     if len(set(map(folded, labels))) < (2 if shape is Shape.CLASS else 1):
-        raise Refusal("People need labels to choose from, and two or more classes. Name them, or a category.")
+        raise Refusal(
+            "People need labels to choose from: two or more classes, or a label for regions. "
+            "Name them (in a run, with --class), or a category."
+        )
     code = version.dataset.code
     return own_category(context, code if shape is Shape.CLASS else f"{code} {plan.tool.asks}", labels)
 
@@ -79,10 +102,7 @@ def require_fit(work: Work) -> None:
     require_columns(dataset.name, list(map(str, inputs)), named, "Correct the assignment.")
     if secret := [name for name in named if name in dataset.sensitive]:
         raise Refusal(f'"{secret[0]}" is sensitive, so people and rules cannot label by it.')
-    if (plan.rules or plan.picking or plan.scope is Scope.SUSPECT) and not screen.gives_one_class:
-        raise Refusal("Rules and models vote only where each item gets exactly one class.")
-    if (plan.picking or plan.scope is Scope.SUSPECT) and tags & {"Audio", "Video"}:
-        raise Refusal("A model can pick rows, texts and images, and not sounds or videos.")
+    _require_able_machines(plan, screen)
     target = dataset.goal["target"]
     if target and screen.shapes & {Shape.CLASS, Shape.NUMBER} == {
         Shape.CLASS if frame[target].dtype.kind == "f" else Shape.NUMBER
@@ -90,3 +110,18 @@ def require_fit(work: Work) -> None:
         raise Refusal(f'This tool does not give what the target "{target}" holds. Choose another.')
     for rule in plan.rules:
         rule.fires(frame.head(1))
+
+
+def _require_able_machines(plan: Plan, screen: Screen) -> None:
+    if (plan.rules or plan.scope is Scope.SUSPECT) and not screen.gives_one_class:
+        raise Refusal("Rules vote, and a model doubts labels, only where each item gets exactly one class.")
+    if (plan.picking or plan.scope is Scope.SUSPECT) and screen.kind is None:
+        raise Refusal(
+            "A model picks for one class of a row, text, image or sound, and for boxes or text in images. "
+            "Choose such a tool, or do without the model."
+        )
+    if plan.picking and plan.picking.accept_above and not screen.gives_one_class:
+        raise Refusal(
+            "Only classes can be accepted by their confidence, which says nothing of a box or word that "
+            "the model missed. Leave that setting out."
+        )

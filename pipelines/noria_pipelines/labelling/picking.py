@@ -6,15 +6,10 @@ from dataclasses import replace
 
 from sqlalchemy import delete
 
-from noria_components.labels.answers import dump_answer, of_class
+from noria_components.labels.answers import dump_answer, relabelled
 from noria_components.labels.media_table import FILE, MD5, MEDIA_FOLDER
 from noria_components.labels.selection.records import Guess, Selection, SelectionSpec
-from noria_components.tables.schema import (
-    CLASSIFICATION,
-    IMAGE_CLASSIFICATION,
-    TEXT_CLASSIFICATION,
-    ColumnType,
-)
+from noria_components.tables.schema import ColumnType
 from noria_core.database.tables import AssignedItem, Assignment
 from noria_core.errors import NoriaError, Refusal
 from noria_core.jobs import queue
@@ -33,7 +28,9 @@ from noria_pipelines.labelling.voting import accepted
 # With fewer, an accuracy is too rough to stop at, or to trust the model by.
 FEWEST_TEST_ITEMS = 30
 _MODULE = "noria_components.labels.selection.job"
-_MEMORY_MB, _MOST_CPUS = 3584, 8
+# For exporting an encoder, and for training a network.
+_HEAD_MB, _NETWORK_MB = 3584, 5120
+_MOST_CPUS = 8
 
 
 def is_due(work: Work) -> bool:
@@ -64,7 +61,8 @@ def pick(work: Work) -> JobStatus | None:
         raise NoriaError(f"Job {job.id} did not finish: {job.reason}. Its output is in the task's log.")
     _stage(work, shard)
     node = max(usable_machines(context), key=lambda machine: machine.memory_mb)
-    needs = Needs(cpus=min(node.cpu_milli / WHOLE, _MOST_CPUS), memory_mb=min(node.memory_mb, _MEMORY_MB))
+    memory_mb = _HEAD_MB if work.screen.gives_one_class else _NETWORK_MB
+    needs = Needs(cpus=min(node.cpu_milli / WHOLE, _MOST_CPUS), memory_mb=min(node.memory_mb, memory_mb))
     request = JobRequest(
         key=job_key(work),
         name=f"Picking for assignment {work.id}",
@@ -84,22 +82,20 @@ def _stage(work: Work, shard: Shard) -> None:
     content = load_content(work.context, get_version(work.context, dataset.code))
     target = dataset.goal["target"] or content.new_target()
     candidates = content.items["item"].isin([item.item for item in work.items(ItemState.POOL)])
-    if picking:
+    if picking and work.screen.gives_one_class:
         candidates &= content.with_column(target).table.frame[target].isna()
     hidden = {dataset.goal["target"], *dataset.goal["drop"]}
     columns = tuple(
         c.name for c in content.table.columns if c.name not in hidden and c.type is not ColumnType.ID
     )
-    kind, inputs = CLASSIFICATION, columns
-    if "Image" in work.screen.fields.values():
-        kind, inputs = IMAGE_CLASSIFICATION, (FILE,)
-    elif work.plan.column:
-        kind, inputs = TEXT_CLASSIFICATION, (work.plan.column,)
+    inputs = (FILE,) if dataset.holds == "media" else (work.plan.column,) if work.plan.column else columns
     left = picking.budget - _spent(work) if picking and picking.budget else sys.maxsize
     spec = SelectionSpec(
-        kind=kind,
+        kind=str(work.screen.kind),
         target=target,
         inputs=inputs,
+        shape=work.screen.controls[""].shape,
+        budget_s=(picking or Picking()).seconds,
         pick=min(picking.batch, left) if picking else 0,
         audit=work.plan.scope is Scope.SUSPECT,
         seed=len(work.row.selections),
@@ -107,7 +103,7 @@ def _stage(work: Work, shard: Shard) -> None:
     shard.create(spec.model_dump(mode="json"))
     content = content.with_column(spec.target)
     replace(content, items=content.items.assign(candidate=candidates)).save(shard.inputs)
-    if inputs == (FILE,) and dataset.holds == "media":
+    if dataset.holds == "media":
         media.stage(work.context, dataset, content.table.frame[MD5], shard.inputs / MEDIA_FOLDER)
 
 
@@ -146,5 +142,8 @@ def _reason_to_stop(work: Work, picking: Picking, selection: Selection) -> str |
 
 
 def _answer(work: Work, guess: Guess | None) -> str | None:
-    code = guess and work.vocabulary.code_of(guess.label)
-    return dump_answer(of_class(code)) if code else None
+    """By code, and without the marks of labels that the assignment does not have."""
+    marks = guess.answer if guess else ()
+    codes = {one.label: code for one in marks if one.label and (code := work.vocabulary.code_of(one.label))}
+    kept = tuple(one for one in marks if one.label is None or one.label in codes)
+    return dump_answer(relabelled(kept, codes)) if kept else None

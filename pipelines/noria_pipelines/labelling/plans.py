@@ -44,12 +44,17 @@ class Review(Input):
 
 
 class Picking(Input):
-    """Between rounds, a quick model picks the items that it learns most from."""
+    """Between rounds, a quick model picks the items that it learns most from, and pre-labels them."""
 
     batch: int = Field(100, ge=1, le=MAX_ITEMS, description="Items in a round.")
     budget: int | None = Field(None, ge=1, description="Stop when people have been given this many items.")
-    target_accuracy: Share | None = Field(None, description="Stop at this accuracy on the test items.")
-    accept_above: float | None = Field(None, ge=0.5, le=1, description="Accept predictions this confident.")
+    target_accuracy: Share | None = Field(
+        None,
+        description="Stop at this accuracy on the test items. For boxes it is mAP at an overlap of 0.5, "
+        "and for text in images 1 less the character error rate.",
+    )
+    accept_above: float | None = Field(None, ge=0.5, le=1, description="Accept classes this confident.")
+    seconds: float = Field(120, ge=1, le=86_400, description="For training a model of boxes or text.")
 
 
 class AssignmentChange(Input):

@@ -68,7 +68,8 @@ def test_the_tool_follows_from_what_the_dataset_holds(portal, context, tmp_path)
         ("texts", {"labels": ["Yes", "yes"]}, "two or more classes"),
         ("media", {"tool": "row-classes", "category": "Sounds"}, "cannot show"),
         ("media", {"tool": "video-classes", "category": "Sounds"}, "no items of that sort"),
-        ("media", {"category": "Sentiment", "scope": "suspect"}, "not sounds or videos"),
+        ("media", {"tool": "video-classes", "category": "Sounds", "scope": "suspect"}, "A model picks for"),
+        ("media", {"tool": "image-transcription", "scope": "suspect"}, "exactly one class"),
     ):
         assert cause in refusal_of(context, dataset, **plan)
 

@@ -21,7 +21,7 @@ def common(visit: Visit) -> dict[str, object]:
 
 
 def only_when_new(visit: Visit) -> dict[str, object]:
-    counts = {name: visit.field(name) for name in ("batch", "budget") if visit.field(name)}
+    counts = {name: visit.field(name) for name in ("batch", "budget", "seconds") if visit.field(name)}
     picking = counts | _shares(visit, "", "target_accuracy", "accept_above")
     rules = zip(*(visit.fields(f"rule_{name}") for name in _RULE), strict=False)
     return {

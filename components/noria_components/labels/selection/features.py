@@ -10,9 +10,9 @@ from noria_components.algorithms.logistic import Floats
 from noria_components.embeddings.media import frozen_vectors
 from noria_components.embeddings.store import encoder_files
 from noria_components.embeddings.vectors import embed
-from noria_components.intake.samples import is_read
+from noria_components.intake.samples import is_usable
 from noria_components.kinds.embedded import embedded_kind
-from noria_components.kinds.media import MediaKind, media_kind
+from noria_components.kinds.media import media_kind
 from noria_components.labels.answers import Shape
 from noria_components.labels.media_table import HEIGHT, MD5, WIDTH
 from noria_components.labels.selection.records import SelectionSpec
@@ -28,15 +28,20 @@ _BUCKETS = 256
 _MOST_FEATURES = 1024
 
 
-def features_of(table: Table, spec: SelectionSpec, media: Path) -> tuple[NDArray[np.bool_], Floats]:
+def features_of(
+    table: Table, items: pd.DataFrame, spec: SelectionSpec, media: Path
+) -> tuple[NDArray[np.bool_], Floats]:
     """Which rows the kind can read, and a row of features for each of those."""
     require_columns(
         table.name, list(table.frame.columns), [spec.target, *spec.inputs], "Name one that it has."
     )
+    cache = Path(spec.cache)
     if spec.kind == CLASSIFICATION:
         return np.ones(len(table.frame), dtype=bool), _table_features(table, spec)
     if (of_files := media_kind(spec.kind)) and Shape.CLASS in of_files.shapes:
-        return _file_features(table.frame, of_files, media, Path(spec.cache))
+        files = table.frame[usable := is_usable(table, items, of_files).to_numpy()]
+        sizes = [None if pd.isna(w) else (int(w), int(h)) for w, h in files[[WIDTH, HEIGHT]].to_numpy()]
+        return usable, frozen_vectors(of_files.reads, [media / one for one in files[MD5]], sizes, cache)
     if (kind := embedded_kind(spec.kind)) is None:
         raise Refusal(f"Picking items and auditing labels need classes, which {spec.kind} does not have.")
     others = tuple(name for name in table.frame if spec.inputs and name not in spec.inputs)
@@ -47,14 +52,6 @@ def features_of(table: Table, spec: SelectionSpec, media: Path) -> tuple[NDArray
     encoder = kind.choose_encoder(table.frame, subject.column)
     vectors = embed(texts, encoder.step(subject.column), encoder_files(encoder), Path(spec.cache))
     return np.ones(len(texts), dtype=bool), vectors
-
-
-def _file_features(
-    frame: pd.DataFrame, kind: MediaKind, media: Path, cache: Path
-) -> tuple[NDArray[np.bool_], Floats]:
-    files = frame[readable := is_read(frame, kind.reads).to_numpy()]
-    sizes = [None if pd.isna(w) else (int(w), int(h)) for w, h in files[[WIDTH, HEIGHT]].to_numpy()]
-    return readable, frozen_vectors(kind.reads, [media / md5 for md5 in files[MD5]], sizes, cache)
 
 
 def _table_features(table: Table, spec: SelectionSpec) -> Floats:

@@ -1,6 +1,7 @@
 """Chooses the items whose labels would teach a model most: doubtful ones, unlike each other."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from noria_components.algorithms.logistic import Floats, Labels
@@ -13,6 +14,19 @@ _LEAST_EXPLORED = 0.05
 _SAMPLE = 4000
 _TRIES = 6
 _ROWS_AT_ONCE = 1024
+
+
+def draw_test_items(items: pd.DataFrame, count: int, seed: int) -> tuple[Rows, Rows, np.random.Generator]:
+    """The test items' share of `count` picks, the candidates for the rest, and the generator to go on with.
+
+    Test items are drawn at random, or their score would say nothing about the rest.
+    """
+    free, is_test = items["candidate"].to_numpy(dtype=bool), (items["split"] == "test").to_numpy()
+    pool, test = np.flatnonzero(free & ~is_test), np.flatnonzero(free & is_test)
+    # With the candidates left in the seed, each round draws afresh.
+    random = np.random.default_rng([seed, len(pool), len(test)])
+    share = int(count * is_test.mean() + random.random())
+    return random.permutation(test)[: max(share, count - len(pool))], pool, random
 
 
 def coordinates(features: Floats) -> Floats:

@@ -1,12 +1,19 @@
 """What a selection is asked for and what it finds. This module imports neither NumPy nor pandas."""
 
+from noria_components.labels.answers import Answer, Shape
 from noria_core.records import Record
+
+MACHINE_ORIGINS = ("model", "rules")
 
 
 class SelectionSpec(Record):
     kind: str
     target: str
     inputs: tuple[str, ...]
+    shape: Shape = Shape.CLASS
+    """Of the answers that people give."""
+    budget_s: float = 120
+    """For training a model of boxes or text, and as much again for looking through candidates."""
     pick: int = 0
     audit: bool = False
     seed: int = 0
@@ -15,7 +22,7 @@ class SelectionSpec(Record):
 
 
 class Guess(Record):
-    label: str
+    answer: Answer
     confidence: float
 
 

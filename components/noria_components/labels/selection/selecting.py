@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from noria_components.algorithms.logistic import PENALTY, Floats, Labels, fit_head, sharpness, softmax
+from noria_components.labels.answers import Shape, of_class
 from noria_components.labels.selection.features import features_of
 from noria_components.labels.selection.held_out import held_out_logits
-from noria_components.labels.selection.picking import Rows, coordinates, pick, unseen_share
-from noria_components.labels.selection.records import Guess, Selection, SelectionSpec
+from noria_components.labels.selection.marks import select_marks
+from noria_components.labels.selection.picking import Rows, coordinates, draw_test_items, pick, unseen_share
+from noria_components.labels.selection.records import MACHINE_ORIGINS, Guess, Selection, SelectionSpec
 from noria_components.labels.selection.suspects import find_suspects
 from noria_components.tables.schema import CLASSIFICATION
 from noria_components.tables.table import Table
 from noria_components.training.evaluation import class_names
-
-MACHINE_ORIGINS = ("model", "rules")
 
 # A stiffer head, for rows of a table and for labels under suspicion: both are noisy.
 _STIFF = 10 * PENALTY
@@ -53,12 +53,15 @@ class _Items:
 
     def guesses(self, rows: Rows, probabilities: Floats) -> dict[str, Guess]:
         best = zip(probabilities.argmax(axis=1).tolist(), probabilities.max(axis=1).tolist(), strict=True)
-        guesses = (Guess(label=self.classes[label], confidence=round(chance, 4)) for label, chance in best)
+        answers = list(map(of_class, self.classes))
+        guesses = (Guess(answer=answers[label], confidence=round(chance, 4)) for label, chance in best)
         return dict(zip(self.ids(rows), guesses, strict=True))
 
 
 def select(table: Table, items: pd.DataFrame, spec: SelectionSpec, media: Path) -> Selection:
     """Without labels of two classes there is no model, so no guesses and no accuracy. Picking still works."""
+    if spec.shape is not Shape.CLASS:
+        return select_marks(table, items, spec, media)
     known = _read(table, items, spec, media)
     train, test = known.rows("train"), known.rows("test")
     test = test[known.by_people(test)]
@@ -78,7 +81,7 @@ def select(table: Table, items: pd.DataFrame, spec: SelectionSpec, media: Path) 
 
 
 def _read(table: Table, items: pd.DataFrame, spec: SelectionSpec, media: Path) -> _Items:
-    readable, features = features_of(table, spec, media)
+    readable, features = features_of(table, items, spec, media)
     target = table.frame[spec.target][readable]
     labels = np.full(len(target), -1)
     labels[target.notna()], classes = pd.Series(class_names(target.dropna()), dtype="str").factorize(
@@ -89,12 +92,7 @@ def _read(table: Table, items: pd.DataFrame, spec: SelectionSpec, media: Path) -
 
 
 def _picks(known: _Items, logits: Floats | None, count: int) -> Rows:
-    """Test items are drawn at random, or their score would say nothing about the rest."""
-    train, pool, test = known.rows("train"), *(known.rows(one, candidates=True) for one in ("train", "test"))
-    # With the candidates left in the seed, each round draws afresh.
-    random = np.random.default_rng([known.seed, len(pool), len(test)])
-    share = int(count * (known.frame["split"] == "test").mean() + random.random())
-    drawn = random.permutation(test)[: max(share, count - len(pool))]
+    train, (drawn, pool, random) = known.rows("train"), draw_test_items(known.frame, count, known.seed)
     places, probabilities = coordinates(known.features), None if logits is None else softmax(logits[pool])
     chosen = pick(places[pool], probabilities, places[train], known.labels[train], count - len(drawn), random)
     return random.permutation(np.concatenate((pool[chosen], drawn)))
