@@ -4,14 +4,16 @@ import base64
 import random
 
 import pandas as pd
+import pytest
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 from noria_core.settings import Service
 from tests.flow.browsing import open_desk, press, sign_in, submit
-from tests.flow.desks import Worker, reached
+from tests.flow.desks import Worker, offered, reached
 from tests.people import person
 from tests.samples import SQUARE, phone_photo
+from tests.scans import LINE, PLACE, photographed_pages
 from tests.teams import ask
 
 TEXT = "😀😀 Flights to Paris are late"
@@ -72,6 +74,20 @@ def mark_paris(page):
     drag(page, page.evaluate(script, [start, start + 5]), 0.02, 0.5, 0.98, 0.5)
 
 
+def correct_a_page(page, worker, team, number):
+    """The last page is left to the browser, and has a pre-label."""
+    *others, last = sorted(worker.tasks(number, 1), key=lambda task: bool(offered(task)))
+    assert [result["type"] for result in offered(last)] == ["rectangle", "textarea"]
+    for task in others:
+        worker.submit(task, []).raise_for_status()
+    open_desk(page, team, "Pages")
+    expect(field := page.locator(".lsf-textarea-tag textarea:visible").first).to_have_value(LINE)
+    field.click()
+    field.fill("合计 $5")
+    field.press("Enter")
+    submit(page)
+
+
 def test_an_election_and_an_inspection_with_a_rejected_batch_train_a_model(team, new_page, tmp_path):
     portal, client = team.context.settings.link_to(Service.PORTAL), team.client
     pictures(tmp_path)
@@ -79,6 +95,7 @@ def test_an_election_and_an_inspection_with_a_rejected_batch_train_a_model(team,
     client.datasets.append("patterns", tmp_path / "new")
     client.datasets.create("photos", phone_photo(tmp_path / "IMG_1.JPG"))
     client.datasets.create("posts", pd.DataFrame({"text": [TEXT]}), types={"text": "text"})
+    client.datasets.create("scans", photographed_pages(tmp_path / "scans", 3))
     workers = Worker(team), Worker(team), Worker(team, "reviewer")
     one, two, reviewer = pages = [new_page() for _ in workers]
     for page, worker in zip(pages, workers, strict=True):
@@ -102,6 +119,9 @@ def test_an_election_and_an_inspection_with_a_rejected_batch_train_a_model(team,
     )
     spans = client.assignments.create(
         "Spans", "fabrics", "posts", tool="text-spans", labels=["place"], annotators=[workers[1].name]
+    )
+    read = client.assignments.create(
+        "Pages", "fabrics", "scans", tool="image-text-boxes", picking={}, annotators=[workers[1].name]
     )
 
     for page in (one, two):
@@ -127,6 +147,7 @@ def test_an_election_and_an_inspection_with_a_rejected_batch_train_a_model(team,
     assert workers[0].name not in reviewer.content()
     submit(reviewer)
 
+    correct_a_page(two, workers[1], team, read["id"])
     open_desk(one, team, "Boxes", "Round 3")
     expect(one.get_by_text("The box is not on the square.")).to_be_visible()
     one.get_by_text("square", exact=True).last.click()
@@ -145,6 +166,9 @@ def test_an_election_and_an_inspection_with_a_rejected_batch_train_a_model(team,
     reached(team, spans["id"])
     ((span,),) = (item["answer"] for item in client.labels.find("posts", "place"))
     assert TEXT[slice(*span["points"])] == span["text"] == "Paris"
+    reached(team, read["id"])
+    (line,) = (mark for item in client.labels.find("scans") for mark in item["answer"])
+    assert (line["text"], line["points"]) == ("合计 $5", pytest.approx(PLACE, abs=0.05))
 
     organiser.get_by_role("link", name="Train", exact=True).click()
     assert [item["answer"][0]["label"] for item in client.labels.find("patterns")[-2:]] == ["dots", "stripes"]

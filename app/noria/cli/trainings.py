@@ -189,8 +189,10 @@ def delete(training: Training, yes: Yes = False) -> None:
 
 def _invite(status: "TrainingStatus", display: "Display") -> None:
     if status.assignment:
+        # With those that a model has yet to pick, so that each round does not say it again.
+        items = sum(status.assignment.counts.values())
         display.once(
-            f"  {status.assignment.items:,} rows wait for {status.assignment.copies} votes each: "
+            f"  {items:,} rows wait for {status.assignment.copies} votes each: "
             f"{status.assignment.url}\n"
             f"  To invite an annotator: noria members invite NAME annotator\n"
             f"  To go on with the votes so far: noria trainings close-labelling {status.id}"

@@ -40,7 +40,8 @@ def admitted(
         goal = settle_goal(table, goal)
         require_options(traits_of(str(goal.kind)), options, label=label)
         check = check_table(table, goal, options)
-    if label and check.unlabelled:
+    # A file can have a label of another kind's, such as its folder's name, and still lack its boxes.
+    if label and (check.unlabelled or (files is not None and goal.kind)):
         kept = [p for p in check.problems if p.column != goal.target or p.severity is not Severity.ERROR]
         check = check.model_copy(update={"problems": tuple(kept)})
     require_trainable(check)

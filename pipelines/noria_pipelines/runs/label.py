@@ -3,10 +3,12 @@
 Most runs label nothing, so pandas and Label Studio's SDK are imported only where they are needed.
 """
 
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Row, select
 
+from noria_components.kinds.media import MediaKind, media_kind
 from noria_components.labels.answers import Shape
 from noria_components.tables.schema import Problem, Severity
 from noria_core.context import Context
@@ -15,12 +17,17 @@ from noria_core.errors import Refusal
 from noria_core.states import AssignmentState, ItemState
 from noria_pipelines.datasets.lookup import get_version, lineage
 from noria_pipelines.labelling.lookup import Work
-from noria_pipelines.labelling.plans import NewAssignment
+from noria_pipelines.labelling.plans import NewAssignment, Picking
 from noria_pipelines.labelling.projects import ensure_project
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.records import RunRequest
 
+if TYPE_CHECKING:
+    from noria_pipelines.datasets.content import Content
+
 _PROJECT = "Trainings"
+# Files are labelled in rounds, so that a model can learn from each and pre-label the next.
+_SMALLEST_ROUND, _ROUNDS = 50, 10
 
 
 def assignment_for(context: Context, training_id: int) -> int | None:
@@ -44,7 +51,9 @@ def apply_labels(context: Context, training_id: int) -> None:
     from noria_pipelines.datasets.versions import load_content
     from noria_pipelines.labelling.storing import with_labels
 
-    asked = _unlabelled(context, version)
+    kind = _kind_of(training)
+    if not (asked := _unlabelled(load_content(context, version), kind)):
+        return
     with context.lock(f"dataset.{version.dataset.code}"):
         latest = get_version(context, version.dataset.code)
         labelled = latest if version.number in lineage(context, latest) else version
@@ -52,8 +61,8 @@ def apply_labels(context: Context, training_id: int) -> None:
             raise Refusal(
                 "The dataset was replaced while people labelled it. Their labels are kept. Train again."
             )
-        left = asked & _unlabelled(context, labelled)
-        for work, items in _settled(context, version):
+        left = asked & _unlabelled(load_content(context, labelled), kind)
+        for work, items in _settled(context, version, kind):
             if fitting := [item for item in items if item.item in left]:
                 labelled = with_labels(
                     work,
@@ -71,7 +80,13 @@ def apply_labels(context: Context, training_id: int) -> None:
 def _version_to_label(training: Training) -> DatasetVersion | None:
     version = training.ingested
     wanted = RunRequest(**training.request).label and training.labelled is None
-    return version if wanted and version and version.labelled < version.rows else None
+    # The count of labelled files takes in labels for other kinds.
+    lacking = wanted and version and (version.labelled < version.rows or _kind_of(training))
+    return version if lacking else None
+
+
+def _kind_of(training: Training) -> MediaKind | None:
+    return media_kind((training.goal or {}).get("kind"))
 
 
 def _left_behind(context: Context, version: DatasetVersion) -> int | None:
@@ -84,22 +99,31 @@ def _left_behind(context: Context, version: DatasetVersion) -> int | None:
 
 
 def _enrol(context: Context, training: Training, version: DatasetVersion) -> int | None:
+    from noria_pipelines.datasets.versions import load_content
     from noria_pipelines.labelling.enrolment import enrol
+    from noria_pipelines.labelling.fitting import tool_for
 
-    settled = {item.item for _, items in _settled(context, version) for item in items}
-    if not _unlabelled(context, version) - settled:
+    content, kind = load_content(context, version), _kind_of(training)
+    settled = {item.item for _, items in _settled(context, version, kind) for item in items}
+    if not (wanted := _unlabelled(content, kind) - settled):
         return None
     request, dataset = RunRequest(**training.request), version.dataset
-    asked = {
+    asked: dict[str, object] = {
         "name": dataset.name,
         "copies": request.votes,
         "labels": [one for one in request.classes if one.strip()],
     }
+    if kind:
+        batch, seconds = max(_SMALLEST_ROUND, len(wanted) // _ROUNDS), min(request.budget, Picking().seconds)
+        asked |= {"tool": tool_for(kind, content), "picking": {"batch": batch, "seconds": seconds}}
     new = NewAssignment.checked(asked | {"project": _PROJECT, "dataset": dataset.code})
-    return enrol(context, new, ensure_project(context, _PROJECT).id, version, settled)
+    others = set(content.items["item"]) - wanted
+    return enrol(context, new, ensure_project(context, _PROJECT).id, version, others)
 
 
-def _settled(context: Context, version: DatasetVersion) -> list[tuple[Work, list[Row[Any]]]]:
+def _settled(
+    context: Context, version: DatasetVersion, kind: MediaKind | None
+) -> list[tuple[Work, list[Row[Any]]]]:
     """The dataset's assignments that label its target, the newest first, with the items that are done."""
     done = select(AssignedItem.assignment_id).filter_by(workspace=context.workspace, state=ItemState.DONE)
     query = context.select(Assignment).filter_by(dataset_id=version.dataset_id).where(Assignment.id.in_(done))
@@ -107,12 +131,15 @@ def _settled(context: Context, version: DatasetVersion) -> list[tuple[Work, list
     return [
         (work, work.items(ItemState.DONE))
         for work in works
-        if work.screen.shapes & {Shape.CLASS, Shape.NUMBER}
+        if (work.screen.kind == kind.name if kind else work.screen.shapes & {Shape.CLASS, Shape.NUMBER})
     ]
 
 
-def _unlabelled(context: Context, version: DatasetVersion) -> set[str]:
-    from noria_pipelines.datasets.versions import load_content
+def _unlabelled(content: "Content", kind: MediaKind | None) -> set[str]:
+    from noria_components.intake.samples import is_usable, samples_of
 
-    items = load_content(context, version).items
-    return set(items["item"][items["origin"].isna()])
+    items = content.items
+    if kind is None:
+        return set(items["item"][items["origin"].isna()])
+    labelled = {sample.item for sample in samples_of(content.table, items, kind, Path)}
+    return set(items["item"][is_usable(content.table, items, kind)]) - labelled
