@@ -39,7 +39,7 @@ class PageLearner(BoxLearner):
 
     def validate(self) -> float:
         """The characters that its boxes would cost a perfect recogniser, as a share of all."""
-        truths, found, _ = self._found()
+        truths, found, _ = self.found()
         errors = letters = 0.0
         for sample, truth, boxes in zip(self.material.validation, truths, found, strict=True):
             lengths = np.array([len(plain(mark.text)) for mark in sample.marks])
@@ -50,11 +50,11 @@ class PageLearner(BoxLearner):
         return float(errors / max(1, letters))
 
     def part(self) -> Part:
-        settings = self.settings.model_copy(update={"threshold": self._found()[2]})
+        settings = self.settings.model_copy(update={"threshold": self.found()[2]})
         finding = Finding(gives="strips" if self.pick is join_strips else "boxes", settings=settings)
         return finder_part(self.algorithm, self.exported(), finding, self.credit)
 
-    def _found(self) -> tuple[list[Boxes], list[Boxes], float]:
+    def found(self) -> tuple[list[Boxes], list[Boxes], float]:
         """On the validation pages: the true boxes, those found above the best threshold, and that."""
         samples, pictures = self.material.validation, self.material.pictures
         truths = [true_boxes(sample, self.material.classes) for sample in samples]
