@@ -44,7 +44,7 @@ def _of_head(head: dict[str, Any]) -> Iterator[str]:
         yield "It holds each series up to its training. Send the values since then with each request."
     elif head["together"]:
         yield "It judges a row by the earlier rows of the same request, so send those too."
-    if "score" in head["fields"]:
+    if "score" in head["fields"] and "label" in head["fields"]:
         yield "An anomaly is a rare row, which need not be a fault."
     if "distance" in head["fields"]:
         yield "Each version numbers its clusters afresh."
@@ -54,6 +54,8 @@ def _of_head(head: dict[str, Any]) -> Iterator[str]:
         yield "It reads a page row by row, so columns that stand side by side are mixed."
     elif "boxes" in head["fields"]:
         yield "It finds only objects of its own classes, and may miss small or hidden ones."
+        if sure := head["threshold"]:
+            yield f"Boxes with a score under {sure:.2f} are doubtful. Leave them out to count objects."
 
 
 def _of_weights(weights: dict[str, Any]) -> str:

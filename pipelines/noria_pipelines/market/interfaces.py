@@ -35,7 +35,7 @@ class Interface(Record):
     optional: tuple[str, ...] = Field(description="Inputs that a table may leave out.")
     time: str | None = Field(description="The input that orders the rows of a series.")
     coverage: float | None = Field(description="How often `lower` and `upper` should hold the truth.")
-    threshold: float | None = Field(description="The `score` above which a row is an anomaly.")
+    threshold: float | None = Field(description="The `score` that makes a row an anomaly, or a box sure.")
 
     @property
     def files(self) -> list[str]:

@@ -15,14 +15,12 @@ from noria_pipelines.runs import ledger
 
 
 def files_of(context: Context, training: Training, mistakes: Sequence[Shown]) -> dict[str, str]:
-    """MD5s by item. There are none once the dataset is closed to this workspace, or hides a column."""
+    """MD5s by item. There are none once the dataset is closed to this workspace."""
     if not mistakes:
         return {}
     try:
         version = version_by_id(context, ledger.data_of(training).id)
     except NotFound:
-        return {}
-    if version.dataset.sensitive:
         return {}
     index = ledger.job_shard(context, training).outputs / "mistakes.json"
     if not index.exists():

@@ -83,7 +83,10 @@ class Answerer:
 
     def _gist(self, asked: Asked, answers: Answers) -> list[Any]:
         """What a shadow is compared on. Rows of history are only echoed, so they would always agree."""
-        field = self.model.manifest.fields[0]
+        field, head = self.model.manifest.fields[0], self.model.manifest.head
+        if head and field == "boxes":
+            # Below its threshold a detector guesses, and no two guess alike.
+            return [[box for box in one[field] if box["score"] >= (head.threshold or 0)] for one in answers]
         return [
             answer[field]
             for row, answer in zip(asked.rows, answers, strict=True)
