@@ -1,4 +1,4 @@
-"""Both kinds from the command line to every way of serving. Each is trained once, for all these tests."""
+"""Texts, images and sounds, from the command line to every way of serving. Each is trained only once."""
 
 import base64
 import csv
@@ -14,13 +14,12 @@ import pytest
 
 from noria.cli.auditing import audit
 from noria.cli.local import predict
-from noria_components.kinds.own import own_kind
 from noria_components.runtime import InputError, load_model
 from noria_core.extensions import extension_names
 from noria_core.nodes.head import enrol_head
 from noria_pipelines.market.listings import live_folder
 from noria_pipelines.packaging.pyfunc import save_pyfunc
-from tests.embedded import PATTERNS, TOPICS, messages, picture, save_pictures
+from tests.embedded import PATTERNS, TOPICS, messages, picture, save_beeps, save_pictures
 from tests.furniture import add_dataset, uploaded
 from tests.listings import add_listing
 from tests.pipelines.batches.conftest import finished, prepared
@@ -60,7 +59,12 @@ def images(noria, folder):
 
 
 @pytest.fixture(scope="module")
-def models(noria, folder, texts, images):
+def sounds(noria, folder):
+    return train(noria, save_beeps(folder / "beeps"), folder / "sounds")
+
+
+@pytest.fixture(scope="module")
+def models(noria, folder, texts, images, sounds):
     """A trained model of each kind, and a file to ask it about."""
     table = saved(customers(), folder / "customers.csv")
     for name, target in (("classes", TARGET), ("ages", AGE)):
@@ -72,6 +76,7 @@ def models(noria, folder, texts, images):
         "table-regression": (folder / "ages", table),
         "text-classification": (texts, saved(messages()[::9], folder / "some-messages.csv")),
         "image-classification": (images, save_pictures(folder / "new-pictures", each=4)),
+        "audio-classification": (sounds, save_beeps(folder / "new-beeps", each=2)),
     }
 
 
@@ -168,7 +173,9 @@ def test_the_gateway_takes_texts_and_images_in_json_and_images_in_a_form(gateway
     assert gateway.predict("images", described["example"]["rows"]).is_success
 
 
-@pytest.mark.parametrize("kind", [name for name in extension_names("kinds") if not own_kind(name)])
+@pytest.mark.parametrize(
+    "kind", [name for name in extension_names("kinds") if name.endswith(("classification", "regression"))]
+)
 def test_served_answers_equal_those_of_noria_predict(noria, gateway, models, kind):
     model, data = models[kind]
     assert json.loads((model / "manifest.json").read_bytes())["kind"] == kind

@@ -56,7 +56,8 @@ class Whisper(nn.Module):
         self.conv2 = nn.Conv1d(width, width, 3, stride=2, padding=1)
         self.places = nn.Buffer(torch.empty(config["max_source_positions"], width))
         self.layers = nn.ModuleList(
-            Block(width, heads, qkv_bias=True) for _ in range(config["encoder_layers"])
+            Block(width, heads, qkv_bias=True, norm_layer=nn.LayerNorm)
+            for _ in range(config["encoder_layers"])
         )
         self.layer_norm = nn.LayerNorm(width)
         self.load_state_dict(_whisper_tensors(source / "model.safetensors"))

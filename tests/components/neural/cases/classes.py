@@ -1,0 +1,63 @@
+from functools import partial
+
+import numpy as np
+from optuna.trial import FixedTrial
+
+from noria_components.algorithms.calibration import calibrate
+from noria_components.algorithms.linear import outputs_of
+from noria_components.algorithms.protocol import probabilities_of
+from noria_components.classifying import images, sounds
+from noria_components.classifying.task import Task
+from noria_components.classifying.training import packed
+from noria_components.neural.learner import Course
+from noria_components.neural.weights import Weights
+from noria_components.training.records import TrainingSpec
+from tests.components.neural.case import Case, Trainee
+from tests.embedded import PATTERNS, PITCHES, beep, class_samples, picture
+
+IMAGES, SOUNDS = "image-classification", "audio-classification"
+# Heads on frozen vectors, which tests/components/classifying trains.
+UNTRAINED = ("linear", "speech-encoder")
+SETTINGS = {"learning_rate": 2e-4, "augmentation": 0.0, "mirror": False, "turns": False}
+
+
+def of_images(name, task):
+    architecture = images.ARCHITECTURES[name]
+    trial = FixedTrial(SETTINGS | {"side": architecture.sides[0]})
+    return images.classifier(architecture, Weights(architecture.name), task, trial)
+
+
+def of_sounds(name, task):
+    return sounds.classifier(Weights(sounds.NETWORK), 40, sounds.kept_parts(40), task, FixedTrial(SETTINGS))
+
+
+def build(kind, name, folder):
+    draw, classes, make = (picture, PATTERNS, of_images) if kind == IMAGES else (beep, PITCHES, of_sounds)
+    samples = class_samples(folder, {one: [draw(one, 1), draw(one, 2)] for one in classes}, group="all")
+    spec = TrainingSpec(target="label", kind=kind, inputs=("file",), budget_s=1)
+    task, files = Task(samples, spec), [one.path for one in samples]
+    learner, kept = make(name, task), []
+
+    def pack():
+        kept.append(learner.fitted())
+        return packed(kept[0], name, task, spec)
+
+    def answers():
+        fitted = kept[0] if kept else learner.fitted()
+        scores = outputs_of(learner.logits(files)) * fitted.head.output.scale
+        shares = probabilities_of(calibrate(fitted.scores, fitted.truth).apply(scores)).tolist()
+        return [
+            {
+                "label": task.classes[np.argmax(row)],
+                "probabilities": dict(zip(task.classes, row, strict=True)),
+            }
+            for row in shares
+        ]
+
+    return Trainee(learner, Course(30, checks=15), files, 0.35, pack, answers)
+
+
+CASES = [
+    *(Case(IMAGES, name, partial(build, IMAGES, name)) for name in images.ARCHITECTURES),
+    Case(SOUNDS, "spectrogram", partial(build, SOUNDS, "spectrogram")),
+]
