@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from PIL import Image
 Pixels = NDArray[np.uint8]
 Boxes = NDArray[np.float32]
 
+_GRADED = ("zoom", "stretch", "shift", "colour")
 _GREY = (114, 114, 114)
 _LUMA = np.array([0.299, 0.587, 0.114])
 _LEAST_VISIBLE = 0.3  # Of a box's area.
@@ -32,11 +34,10 @@ class Augmentation:
     def suggested(self, trial: BaseTrial, search_flips: bool = False) -> "Augmentation":
         """At the trial's strength. With `search_flips`, it also decides on the flips that these allow."""
         strength = trial.suggest_float("augmentation", 0, 1)
-        numbers = {name: strength * getattr(self, name) for name in ("zoom", "stretch", "shift", "colour")}
-        searched = [name for name in ("mirror", "turns") if search_flips and getattr(self, name)]
-        return replace(
-            self, **numbers, **{name: trial.suggest_categorical(name, (False, True)) for name in searched}
-        )
+        changed: dict[str, Any] = {name: strength * getattr(self, name) for name in _GRADED}
+        for name in ("mirror", "turns") if search_flips else ():
+            changed[name] = getattr(self, name) and trial.suggest_categorical(name, (False, True))
+        return replace(self, **changed)
 
     def image(self, picture: Image.Image, size: tuple[int, int], rng: np.random.Generator) -> Pixels:
         return self.with_boxes(picture, np.empty((0, 4), np.float32), size, rng)[0]
