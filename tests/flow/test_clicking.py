@@ -81,7 +81,7 @@ def correct_a_page(page, worker, team, number):
     for task in others:
         worker.submit(task, []).raise_for_status()
     open_desk(page, team, "Pages")
-    expect(field := page.locator(".lsf-textarea-tag textarea:visible").first).to_have_value(LINE)
+    expect(field := page.get_by_test_id("textarea-region-textarea").first).to_have_value(LINE)
     field.click()
     field.fill("合计 $5")
     field.press("Enter")
@@ -95,7 +95,7 @@ def test_an_election_and_an_inspection_with_a_rejected_batch_train_a_model(team,
     client.datasets.append("patterns", tmp_path / "new")
     client.datasets.create("photos", phone_photo(tmp_path / "IMG_1.JPG"))
     client.datasets.create("posts", pd.DataFrame({"text": [TEXT]}), types={"text": "text"})
-    client.datasets.create("scans", photographed_pages(tmp_path / "scans", 3))
+    client.datasets.create("scans", photographed_pages(tmp_path / "scans", 2))
     workers = Worker(team), Worker(team), Worker(team, "reviewer")
     one, two, reviewer = pages = [new_page() for _ in workers]
     for page, worker in zip(pages, workers, strict=True):

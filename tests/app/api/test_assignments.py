@@ -62,14 +62,25 @@ def test_the_tool_follows_from_what_the_dataset_holds(portal, context, tmp_path)
     ):
         made = add_assignment(context, dataset, **plan)
         assert (made.plan.tool, made.plan.column, made.items, len(made.labels)) == expected
+    unlabelled = {"scope": "unlabelled", "reviews": [{"reviewers": [context.actor]}]}
     for dataset, plan, cause in (
         ("ages", {"tool": "row-classes", "category": "Sentiment"}, "does not give what the target"),
         ("ages", {"scope": "unlabelled"}, "no items of that sort"),
         ("texts", {"labels": ["Yes", "yes"]}, "two or more classes"),
         ("media", {"tool": "row-classes", "category": "Sounds"}, "cannot show"),
         ("media", {"tool": "video-classes", "category": "Sounds"}, "no items of that sort"),
-        ("media", {"tool": "video-classes", "category": "Sounds", "scope": "suspect"}, "A model picks for"),
+        (
+            "media",
+            {"tool": "video-classes", "category": "Sentiment", "scope": "suspect"},
+            "A model picks for",
+        ),
         ("media", {"tool": "image-transcription", "scope": "suspect"}, "exactly one class"),
+        ("media", unlabelled | {"tool": "image-masks", "labels": ["a"], "picking": {}}, "A model picks for"),
+        (
+            "media",
+            unlabelled | {"tool": "image-text-boxes", "picking": {"accept_above": 0.9}},
+            "Only classes",
+        ),
     ):
         assert cause in refusal_of(context, dataset, **plan)
 

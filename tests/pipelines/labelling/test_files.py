@@ -1,12 +1,16 @@
 """A run with `label` on images or sounds, from its screen to its samples, with no service running."""
 
+import pandas as pd
 import pytest
 from sqlalchemy import update
 
 from noria_components.intake.samples import samples_of
 from noria_components.kinds.media import media_kind
+from noria_components.kinds.reading import OCR
 from noria_components.labels.answers import dump_answer
 from noria_components.labels.selection import job
+from noria_components.tables.schema import Goal, ReadOptions
+from noria_components.tables.table import Table
 from noria_core.database.tables import Handout, Job, Training
 from noria_core.errors import Refusal
 from noria_core.jobs import queue
@@ -14,18 +18,21 @@ from noria_core.jobs.records import JobState
 from noria_core.nodes.head import enrol_head
 from noria_core.states import HandoutState, ItemState
 from noria_pipelines.accounts.users import ensure_admin
+from noria_pipelines.datasets.content import Content
 from noria_pipelines.labelling import picking, storing, voting
+from noria_pipelines.labelling.fitting import tool_for
 from noria_pipelines.labelling.lookup import Work
 from noria_pipelines.labelling.showing import tasks_for
+from noria_pipelines.local.auditing import audit_file
 from noria_pipelines.runs import label
 from noria_pipelines.runs.ingest import ingest
 from noria_pipelines.runs.train import training_content
 from tests.components.labels.formats.samples import encoded
 from tests.embedded import PITCHES, beep
-from tests.furniture import add_assignment, add_dataset, uploaded, zipped
-from tests.people import person
+from tests.furniture import uploaded, zipped
 from tests.pictures import in_folders, scenery, squares
 from tests.scans import LINE, PLACE, photographed_pages
+from tests.writing import box, transcript
 
 
 class Run:
@@ -81,10 +88,6 @@ def blank(size):
 @pytest.mark.parametrize(
     ("files", "asked", "tool", "count"),
     [
-        (blank((400, 120)), {"kind": "ocr"}, "image-transcription", 3),
-        (blank((60, 40)), {"kind": "ocr"}, "image-transcription", 3),
-        (blank((200, 120)), {"kind": "ocr"}, "image-text-boxes", 3),
-        (blank((200, 120)) | {"labels.csv": "file,text\n0.png,a b"}, {}, "image-transcription", 2),
         (blank((60, 40)), {"classes": ["a", "b"]}, "image-classes", 3),
         (squares(2) | {"JPEGImages/new.png": blank((60, 40))["0.png"]}, {}, "image-boxes", 1),
         (in_folders(seeds=range(4)), {"kind": "object-detection", "classes": ["a"]}, "image-boxes", 4),
@@ -97,8 +100,23 @@ def test_a_run_opens_its_kinds_screen_for_the_files_that_lack_such_labels(
     assert (work.plan.tool, len(work.items(ItemState.POOL))) == (tool, count)
 
 
+@pytest.mark.parametrize(
+    ("size", "answer", "tool"),
+    [
+        ((400, 120), None, "image-transcription"),
+        ((60, 40), None, "image-transcription"),
+        ((200, 120), None, "image-text-boxes"),
+        ((200, 120), dump_answer((transcript("a"),)), "image-transcription"),
+        ((60, 40), dump_answer((box("a", 0, 0, 1, 1),)), "image-text-boxes"),
+    ],
+)
+def test_labels_or_else_the_images_shape_tell_lines_from_pages(size, answer, tool):
+    frame = pd.DataFrame([(*size, None)], columns=["width", "height", "label"])
+    assert tool_for(OCR, Content(Table(frame, ()), pd.DataFrame({"answer": [answer]}))) == tool
+
+
 def test_boxes_need_a_label_and_a_set_that_has_them_all_needs_no_assignment(context, tmp_path):
-    assert Run(context, tmp_path, squares(40)).assignment is None
+    assert Run(context, tmp_path, squares(2)).assignment is None
     with pytest.raises(Refusal, match="--class"):
         Run(context, tmp_path, blank((60, 40)), kind="object-detection", name="other")
 
@@ -140,14 +158,9 @@ def test_sounds_are_pre_labelled_from_the_classes_that_some_have(context, tmp_pa
     assert right == [True] * (len(rows) + len(guessed))
 
 
-def test_a_models_confidence_accepts_no_boxes_and_no_model_draws_masks(context, tmp_path):
-    add_dataset(context, zipped(tmp_path / "set.zip", blank((60, 40))), "set", target=None)
-    plan = {
-        "scope": "unlabelled",
-        "labels": ["a"],
-        "reviews": [{"reviewers": [person(context, "reviewer").username]}],
-    }
-    with pytest.raises(Refusal, match="Only classes can be accepted"):
-        add_assignment(context, "set", tool="image-boxes", picking={"accept_above": 0.9}, **plan)
-    with pytest.raises(Refusal, match="A model picks for"):
-        add_assignment(context, "set", tool="image-masks", picking={}, **plan)
+def test_the_audit_names_the_sound_that_is_in_the_wrong_folder(tmp_path):
+    one, other, *_ = PITCHES
+    files = {f"{pitch}/{seed}.wav": beep(pitch, seed) for pitch in PITCHES for seed in range(8)}
+    sounds = zipped(tmp_path / "set.zip", files | {f"{one}/stray.wav": beep(other, 9)})
+    _, *lines = audit_file(sounds, ReadOptions(), Goal(), print)
+    assert [line[:3] for line in lines] == [[f"{one}/stray.wav", one, other]]

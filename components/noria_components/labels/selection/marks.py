@@ -96,7 +96,7 @@ def _trained(
         require_trainable(check_media(table, items, Goal(target=spec.target, kind=kind.name), asked.options))
         return kind.train(samples, asked, outputs, Surroundings(checkpoint, media, lambda _: None))
     except Refusal as refusal:
-        print(f"No model was trained: {refusal}")
+        print(f"No model was trained: {str(refusal).splitlines()[0]}")
         return None
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from noria_components.labels.answers import only_class
 from noria_components.labels.selection import job
 from noria_components.labels.selection.picking import pick
 from noria_components.labels.selection.records import Selection, SelectionSpec
@@ -78,7 +79,7 @@ def test_guesses_cover_the_training_candidates_and_promise_no_more_than_they_kee
     table, items = content(first(labels))
     guesses, truth = run(table, items).guesses, dict(zip(items["item"], TRUTH, strict=True))
     assert set(guesses) == set(items["item"][items["candidate"] & (items["split"] == "train")])
-    right = np.mean([guess.label == truth[item] for item, guess in guesses.items()])
+    right = np.mean([only_class(guess.answer) == truth[item] for item, guess in guesses.items()])
     promised = np.mean([guess.confidence for guess in guesses.values()])
     assert right - caution < promised < right + 0.03
 
@@ -98,7 +99,7 @@ def test_the_audit_finds_swapped_labels_and_offers_the_true_ones():
     table, items = content(first(ROWS), np.where(first(60), np.where(TRUTH == "c", "NA", "c"), TRUTH))
     suspects = run(table, items, audit=True).suspects
     swapped = dict(zip(items["item"][:60], TRUTH, strict=False))
-    assert sum(swapped.get(item) == guess.label for item, guess in suspects.items()) >= 45
+    assert sum(swapped.get(item) == only_class(guess.answer) for item, guess in suspects.items()) >= 45
     assert len(suspects) < 75
     assert set(list(suspects)[:20]) <= set(swapped)
 
