@@ -27,6 +27,7 @@ _VALIDATED, _SPELT, _LEARNT = 1.0, 0.5, 100
 _FEWEST_LINES, _MOST_LINES, _FEWEST_PAGES = 60, 1000, 3
 _LEAST_BUDGET_S = 60  # With less, no network comes near the pretrained reader.
 _EXPORT_S = 3.0
+_SCREENING = 0.3
 
 
 def train(
@@ -50,6 +51,8 @@ class _Contest:
         self._spec, self._search, self._scratch = spec, search, scratch
         self._pages, self._named = any(map(is_page, samples)), spec.options.algorithms
         self._may_keep = not self._named or PRETRAINED in self._named
+        # Left to itself the first network takes all the time that it can use. Each named one gets a trial.
+        self._screening = _SCREENING if self._named else 0.0
         validated = self._affordable(_VALIDATED)
         most = max(_FEWEST_PAGES, int(validated * _LINE_S / _PAGE_S)) if self._pages else validated
         self.parts = parts = split(samples, spec.seed, most=most)
@@ -107,13 +110,14 @@ class _Contest:
         networks = [
             lessons.network(name, search.weights(recognisers.DESIGNS[name].backbone)) for name in names
         ]
-        return search.run(networks, reserve_s)
+        return search.run(networks, reserve_s, self._screening)
 
     def _train_finders(self, names: Sequence[str], reserve_s: float) -> Winner:
         search, designs = self._search, {name: finding.DESIGNS[name] for name in names}
         weights, on_gpu = search.weights(finding.BACKBONE), search.device.type == "cuda"
         entrants = finding.PageEntrants.of(self.parts.train, self.parts.validation, weights, on_gpu)
-        return search.run(entrants.networks(designs, search, search.left_s - reserve_s), reserve_s)
+        networks = entrants.networks(designs, search, search.left_s - reserve_s)
+        return search.run(networks, reserve_s, self._screening)
 
     def _part(self, winner: Winner) -> Part:
         learner = self._search.restore(winner)

@@ -7,7 +7,6 @@ from noria_components.kinds.reading import OCR
 from noria_components.neural.weights import Weights
 from noria_components.ocr import training
 from noria_components.runtime import InputError, load_model
-from noria_components.training import study
 from noria_components.training.options import Options
 from noria_components.training.records import TrainingSpec
 from noria_components.training.surroundings import Surroundings
@@ -20,7 +19,7 @@ WORDS = ["Total 42", "Cash", "Milk", "Rice 7", "Bread", "Change"]
 @pytest.fixture
 def train(tmp_path, monkeypatch):
     monkeypatch.setattr(training.Search, "weights", lambda *_: Weights("test_resnet"))
-    monkeypatch.setattr(study, "draw_plots", lambda *_: None)
+    monkeypatch.setattr("noria_components.training.plots.draw_plots", lambda *_: None)
 
     def run(samples, *algorithms):
         options = Options(algorithms=algorithms)
@@ -53,13 +52,13 @@ def test_the_starter_reads_a_page_in_order_and_carries_its_licence(tmp_path):
 
 
 def test_the_pretrained_reader_learns_the_labels_case_and_reads_chinese(train, tmp_path):
-    samples = lines(tmp_path, [*WORDS, "Sugar", "工口十"], tested=2, typed=str.upper)
+    samples = lines(tmp_path, [*WORDS, "Sugar", "王中王"], tested=2, typed=str.upper)
     result, model, spec = train(samples)
 
     assert [one.params for one in result.trials if not one.score] == [{"spelling": True}]
     assert [one["text"] for one in model.predict([{"file": one.path} for one in samples[-2:]])] == [
         "SUGAR",
-        "工口十",
+        "王中王",
     ]
     assert result.test == OCR.evaluate(model, samples[-2:], spec)
     assert result.test.value == 0 < result.baseline.value
