@@ -14,6 +14,8 @@ RETRY_S = 30
 ISOLATION_S = 600
 # What a loaded model takes, from the size of its files.
 _FIXED_MB, _PER_FILE_MB = 0.5, 2
+# ONNX Runtime keeps what finding the lines of a page took, which is far more than the weights.
+_PAGE_MB, _FINDER_FILE = 640, "finder.onnx"
 
 _ids = itertools.count(1)
 
@@ -40,7 +42,8 @@ class Version:
 
     @property
     def memory_mb(self) -> float:
-        return _FIXED_MB + _PER_FILE_MB * sum(self._sizes.values()) / 2**20
+        working_mb = _PAGE_MB if _FINDER_FILE in self._sizes else _FIXED_MB
+        return working_mb + _PER_FILE_MB * sum(self._sizes.values()) / 2**20
 
     @property
     def is_neural(self) -> bool:

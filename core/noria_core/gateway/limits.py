@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 MOST_EMBEDDED_ROWS = 1000
 """A text, an image or a sound takes milliseconds."""
-MOST_SEARCHED_IMAGES = 32
+MOST_SEARCHED_IMAGES = 16
 """Finding the objects or the text in an image can take seconds."""
 
 
