@@ -58,7 +58,7 @@ def snippets_of(listing: "ListingView", interface: "Interface") -> Snippets:
     endpoint = endpoint_of(listing, None if interface.version == listing.version else interface.version)
     file = "sound.wav" if interface.takes == "audio" else "photo.jpg"
     by_file = f"curl -sS {shlex.quote(endpoint)} {_FROM_ENVIRONMENT} -F file=@{file}"
-    own_file = f"  # Or print(model.predict({file!r}))" if interface.files else ""
+    own_file = f"\n# Or print(model.predict({file!r}))" if interface.files else ""
     return Snippets(
         endpoint=endpoint,
         python=_STANDARD_LIBRARY.format(rows=rows, endpoint=endpoint),

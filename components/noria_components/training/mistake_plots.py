@@ -47,7 +47,7 @@ class _Sheet:
         self._lettering, self._colours, self.width = lettering, colours, width
 
     def line(self, text: str, width: int | None = None) -> Image.Image:
-        return self._lettering.written([(text, False)], width or self.width)
+        return self._lettering.written([(text, False)], width or self.width, most_lines=2)
 
     def picture(self, one: Shown, image: Image.Image, height: int) -> Image.Image:
         if not self._colours:

@@ -15,6 +15,8 @@ async function paint(figure, file) {
   boxes.setAttribute("viewBox", `0 0 ${image.width} ${image.height}`);
   boxes.setAttribute("font-size", (13 * image.width) / (canvas.clientWidth || canvas.width));
   image.close();
+  // A long answer was scrolled into view before its image was there.
+  figure.closest(".answer")?.scrollTo(0, 0);
 }
 
 function offer(player, file) {
