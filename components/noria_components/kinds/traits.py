@@ -75,7 +75,7 @@ def require_options(kind: Traits, options: Options, *, label: bool = False) -> N
 
 
 def _require_algorithm(kind: Traits, name: str) -> None:
-    if name in kind.algorithms or (kind.takes_timm_names and name in timm_names()):
+    if name in kind.algorithms or (kind.takes_timm_names and name.partition(".")[0] in timm_names()):
         return
     message = f"{quoted(name)} is not an algorithm of {kind.name}. Choose from: {', '.join(kind.algorithms)}."
     if kind.takes_timm_names:

@@ -18,6 +18,8 @@ from tests.components.labels.formats.samples import PNG, encoded
         (["a.wav", "labels.csv"], True),
         (["a.png", "a.xml", "a.txt"], True),
         (["sales.csv", "chart.png"], False),
+        (["1.jpg", "1.csv", "2.jpg", "gt_2.csv"], True),
+        (["sales.csv", "sales.png"], False),
         (["._a.png"], False),
     ],
 )

@@ -44,8 +44,10 @@ class Icdar:
 
 
 def is_page(upload: Upload, name: str) -> bool:
+    """Any row will do in a file that is named after an image, so that a wrong first row gets named."""
     start = upload.head(name).decode("latin-1").replace("\0", "").lstrip("\xef\xbb\xbf\xff\xfe\r\n")
-    return upload.has_media and bool(_ROW.match(start))
+    rows = start.splitlines() if upload.look_up(_stem(name), name) else [start]
+    return upload.has_media and any(map(_ROW.match, rows))
 
 
 def _files(upload: Upload) -> list[str]:
