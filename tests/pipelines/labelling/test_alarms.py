@@ -1,5 +1,7 @@
 """From a model's alarms to labels in its dataset. Answers are written as a collected round leaves them."""
 
+import re
+
 import pytest
 from sqlalchemy import update
 
@@ -12,14 +14,15 @@ from noria_pipelines.datasets.versions import load_content
 from noria_pipelines.labelling import storing, voting
 from noria_pipelines.labelling.alarms import AlarmChoice, label_alarms
 from noria_pipelines.labelling.lookup import Work
+from noria_pipelines.labelling.showing import tasks_for
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.records import RunRequest
 from noria_pipelines.scenes.editing import create_scene
 from noria_pipelines.scenes.lookup import get_scene
 from noria_pipelines.scenes.records import NewScene
-from tests.furniture import add_dataset
+from tests.furniture import add_assignment, add_dataset
 from tests.samples import saved
-from tests.unsupervised import checked, machines, train
+from tests.unsupervised import checked, machines, traffic, train
 
 KIND = "anomaly-detection"
 WORST = [700, 20, 333]
@@ -73,3 +76,13 @@ def test_the_worst_alarms_are_labelled_once_and_their_labels_reach_the_next_trai
     assert (latest.dataset.goal["kind"], latest.dataset.goal["target"]) == (KIND, "label")
     problems = checked(load_content(context, latest).table.frame, KIND, "label")[2].problems
     assert problems[-1].message == '"label" labels 3 rows as anomalies ("anomaly") and 0 as normal.'
+
+
+@pytest.mark.parametrize(("sensitive", "bars"), [([], 24), (["mb"], 0)])
+def test_annotators_see_a_value_of_a_series_among_its_neighbours(context, tmp_path, sensitive, bars):
+    add_dataset(context, saved(traffic(1), tmp_path / "a.csv"), "cells", target=None, kind=KIND)
+    work = Work.of(context, add_assignment(context, "cells", labels=["anomaly", "normal"]).id)
+    work.row.dataset.sensitive = sensitive
+    voting.give_out(work)
+    task, *_ = tasks_for(work, work.handouts(), {one.id: one.item for one in work.items()})
+    assert len(re.findall("[▁-█]", task["data"]["row"]["mb"])) == bars
