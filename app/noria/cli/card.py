@@ -27,6 +27,7 @@ def _facts(card: dict[str, Any]) -> dict[str, list[str]]:
         "data": data and [f"{data['train_rows']:,} to train on, {data['test_rows']:,} to test on"],
         "method": [" + ".join(filter(None, [card["encoder"], *card["algorithms"]]))],
         "scores": list(map(_score, card["metrics"])),
+        "clusters": list(map(_cluster, card["clusters"])),
         "latency": latency
         and [f"median {latency['median_ms']:.3g} ms, 95% within {latency['p95_ms']:.3g} ms"],
         "limits": [
@@ -38,6 +39,12 @@ def _facts(card: dict[str, Any]) -> dict[str, list[str]]:
             for one in card["versions"]
         ],
     }
+
+
+def _cluster(found: dict[str, Any]) -> str:
+    from noria_components.training.unsupervised_records import ClusterProfile
+
+    return ClusterProfile(**found).spelt
 
 
 def _score(metric: dict[str, Any]) -> str:

@@ -38,5 +38,4 @@ def print_warnings(result: TrainingResult, *, err: bool = False) -> None:
 
 def print_clusters(found: Diagnostics) -> None:
     for cluster in found.clusters:
-        traits = printable("; ".join(trait.spelt for trait in cluster.traits))
-        typer.echo(f"Cluster {cluster.label}: {cluster.rows:,} rows ({cluster.share:.0%}). {traits}")
+        typer.echo(f"Cluster {printable(cluster.spelt)}")

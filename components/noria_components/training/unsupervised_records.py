@@ -27,6 +27,11 @@ class ClusterProfile(Record):
     share: float
     traits: tuple[Trait, ...] = Field(description="What sets it apart, the strongest first.")
 
+    @property
+    def spelt(self) -> str:
+        traits = "; ".join(trait.spelt for trait in self.traits)
+        return f"{self.label}: {self.rows:,} rows ({self.share:.0%}). {traits}"
+
 
 class AlarmReport(Record):
     threshold: float

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from noria_components.training import media_records
 from noria_components.training.records import Confusion, Diagnostics, Scores, TrainingResult
+from noria_components.training.unsupervised_records import ClusterProfile
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.tables import Listing, Training
@@ -76,6 +77,7 @@ class ModelCard(Record):
     class_scores: tuple[ClassScore, ...] = Field(description="Of the commonest classes.")
     box_scores: tuple[media_records.ClassScore, ...] = Field(description="A detector's, by class.")
     importance: dict[str, float] = Field(description="Each input's share, the largest first.")
+    clusters: tuple[ClusterProfile, ...] = Field(description="What each label of a clustering stands for.")
     caveats: tuple[str, ...] = Field(description="Where its answers deserve less trust.")
     limits: RequestLimits
     latency: Latency | None = Field(description="Of the live version's recent answers.")
@@ -107,6 +109,7 @@ def card_of(context: Context, name: str, version: int | str | None = None) -> Mo
         box_scores=diagnostics.class_scores,
         importance=diagnostics.importance,
         caveats=tuple(caveats_of(manifest, result, diagnostics)),
+        clusters=diagnostics.clusters,
         limits=RequestLimits(
             rows=most_rows(
                 context.settings.gateway_max_rows, bool(encoders or interface.takes), interface.fields

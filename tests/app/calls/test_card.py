@@ -10,8 +10,11 @@ from dataclasses import replace
 import pytest
 
 from noria.cli.card import show_card
+from noria_components.training.records import Diagnostics
+from noria_components.training.unsupervised_records import ClusterProfile, Trait
 from noria_core.database.tables import Dataset, DatasetVersion
 from noria_pipelines.market import cards
+from noria_pipelines.runs import ledger
 from tests.app.calls.conftest import MOST_ROWS
 from tests.app.calls.offered import add_awkward, add_colours, add_training, change_manifest, keyed
 from tests.furniture import picture
@@ -47,6 +50,18 @@ def pasted(snippet, key, folder):
         if snippet.startswith("curl")
         else ast.literal_eval(done.stdout)
     )
+
+
+def test_the_card_of_a_clustering_says_what_its_labels_stand_for(portal, context, capsys):
+    training = add_training(context, add_listing(context), 1)
+    trait = Trait(column="<i>gb", inside=40, overall=10)
+    found = Diagnostics(
+        importance={}, clusters=[ClusterProfile(label="1", rows=9, share=0.3, traits=[trait])]
+    )
+    (ledger.job_shard(context, training).outputs / "diagnostics.json").write_text(found.model_dump_json())
+    show_card(card_of(portal.owner, context).json())
+    assert "1: 9 rows (30%). <i>gb: 40 (10)" in capsys.readouterr().out
+    assert "&lt;i&gt;gb: 40 (10)" in portal.owner.get("/w/default/services/churn").text
 
 
 def test_the_card_tells_of_data_scores_limits_latency_and_versions(portal, context, capsys):
