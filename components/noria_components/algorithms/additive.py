@@ -10,8 +10,9 @@ from scipy.optimize import minimize
 
 from noria_components.algorithms.mlp_inputs import network_weights, plan_inputs, sources_of
 from noria_components.algorithms.protocol import Alarm, Data, Fit, Rows, Weights, log_loss_and_errors
+from noria_components.runtime.arrays import Arrays
 from noria_components.runtime.manifest import Matrix
-from noria_components.runtime.network import Arrays, expand
+from noria_components.runtime.network import expand
 from noria_components.training.records import Params
 
 _MOST_STEPS = 120

@@ -1,6 +1,5 @@
 """Rewrites scikit-learn's trees as the file that `runtime.forest` reads."""
 
-import io
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from noria_components.algorithms import tree_text
 from noria_components.algorithms.protocol import LARGEST_SINGLE
+from noria_components.runtime.arrays import save_arrays
 from noria_components.runtime.manifest import Matrix
 
 
@@ -25,9 +25,10 @@ def export_forest(trees: Sequence[Any], classes: int, floor: float) -> bytes:
     keys = np.einsum("ij,j->i", leaves, 1 + np.random.default_rng(0).random(leaves.shape[1]))
     _, first, places = np.unique(keys, return_index=True, return_inverse=True)
     fields = map(_fields, trees, np.split(places, np.cumsum([len(part) for part in parts])))
-    text, file = tree_text.model_text(fields, trees[0].n_features, len(trees)), io.BytesIO()
-    np.savez(file, trees=np.frombuffer(text, np.uint8), leaves=leaves[first].astype(np.float32), floor=floor)
-    return file.getvalue()
+    text = tree_text.model_text(fields, trees[0].n_features, len(trees))
+    return save_arrays(
+        trees=np.frombuffer(text, np.uint8), leaves=leaves[first].astype(np.float32), floor=floor
+    )
 
 
 def _fields(tree: Any, places: NDArray[np.intp]) -> tree_text.Fields:

@@ -20,8 +20,9 @@ from noria_components.algorithms.mlp_inputs import (
     sources_of,
 )
 from noria_components.algorithms.protocol import Alarm, Data, Fit, Weights
+from noria_components.runtime.arrays import Arrays
 from noria_components.runtime.manifest import Matrix
-from noria_components.runtime.network import Arrays, expand
+from noria_components.runtime.network import expand
 from noria_components.training.records import Params
 
 _MOST_LOOKS, _PATIENCE = 80, 6

@@ -1,15 +1,13 @@
 """Plans a network's inputs, and writes them with its layers as the arrays that `runtime.network` reads."""
 
-import io
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from noria_components.algorithms.protocol import Data, Weights
+from noria_components.runtime.arrays import Arrays, save_arrays
 from noria_components.runtime.manifest import Matrix
-from noria_components.runtime.network import Arrays
 
 _SAMPLE_ROWS = 50_000
 _MOST_CODES = 48
@@ -59,15 +57,13 @@ def affordable_weights(data: Data, hidden_layers: int) -> float:
 
 def network_weights(layers: list[NDArray[np.float32]], plan: Arrays, data: Data) -> Weights:
     """`layers` are weights and biases in turn, each stacked for the networks whose mean is the answer."""
-    arrays: dict[str, Any] = dict(plan)
+    arrays = dict(plan)
     for number, (weight, bias) in enumerate(zip(layers[::2], layers[1::2], strict=True)):
         # The runtime computes x + x tanh(x), which is SiLU of 2x and cannot overflow.
         scale = 1.0 if 2 * number + 2 == len(layers) else 0.5
         arrays |= {f"weight{number}": weight * scale, f"bias{number}": bias * scale}
-    file = io.BytesIO()
-    np.savez(file, **arrays)
     cost = _CALL_US + _LAYER_US * (len(layers) // 2 - 1) + _WEIGHT_US * sum(layer.size for layer in layers)
-    return Weights("network", file.getvalue(), data.output(), cost)
+    return Weights("network", save_arrays(**arrays), data.output(), cost)
 
 
 def _ramps(values: Matrix, bins: int) -> list[tuple[float, float, float, float]]:

@@ -7,8 +7,9 @@ from optuna.trial import BaseTrial
 
 from noria_components.anomalies.quality import Proof
 from noria_components.runtime.anomalies.predictor import Timing
+from noria_components.runtime.arrays import Arrays
 from noria_components.runtime.manifest import Matrix, Step
-from noria_components.runtime.points import Arrays, Space
+from noria_components.runtime.points import Space
 from noria_components.training.records import Params
 
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from noria_components.runtime.cadence import Integers
 from noria_components.runtime.manifest import Matrix
+from noria_components.runtime.points import HUGE
 
 _ROW_KINDS = ("extreme", "mismatch", "scatter", "stretch")
 _STRETCH_KINDS = ("spike", "shift", "burst", "freeze", "misplaced")
@@ -40,16 +41,14 @@ def planted_rows(
         )
         if column.dtype.kind == "f":
             middle = column.median()
-            cells = np.where(
-                kinds == "stretch", middle + (cells.clip(-1e100, 1e100) - middle) * factors, cells
-            )
+            cells = np.where(kinds == "stretch", middle + (cells.clip(-HUGE, HUGE) - middle) * factors, cells)
         columns[name] = pd.Series(cells, dtype=column.dtype)
     return pd.DataFrame(columns), origins, kinds
 
 
 def _odd_cells(column: pd.Series, count: int, random: np.random.Generator) -> tuple[Matrix, Matrix]:
     known = column.dropna()
-    if column.dtype.kind == "f" and len(numbers := known[known.abs() < 1e100]):
+    if column.dtype.kind == "f" and len(numbers := known[known.abs() < HUGE]):
         low, middle, high = numbers.quantile([0.005, 0.5, 0.995])
         edges = random.choice([low, high], count)
         far = edges + (edges - middle) * random.uniform(0.3, 2, count)

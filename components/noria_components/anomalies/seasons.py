@@ -7,9 +7,9 @@ import pandas as pd
 from scipy.ndimage import uniform_filter1d
 
 from noria_components.runtime.anomalies.series import Residuals, rows_before
+from noria_components.runtime.arrays import Arrays
 from noria_components.runtime.cadence import DAY, WEEK, Cadence, Integers
 from noria_components.runtime.manifest import Matrix
-from noria_components.runtime.points import Arrays
 
 _LEAST_CYCLES = 3
 # Among hundreds of lags, a wandering series repeats a few times at one of them by chance.

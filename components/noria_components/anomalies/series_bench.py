@@ -15,9 +15,9 @@ from noria_components.anomalies.seasons import History, choose_season, fit_seaso
 from noria_components.points.cells import LEAST_ROWS, cells_of
 from noria_components.runtime.anomalies.predictor import Timing
 from noria_components.runtime.anomalies.series import LEVEL, SHIFT, SPREAD, Residuals, measure, statistic
+from noria_components.runtime.arrays import Arrays
 from noria_components.runtime.cadence import Integers
 from noria_components.runtime.manifest import CategoryStep, DateStep, Matrix, NumberStep, Row, Step
-from noria_components.runtime.points import Arrays
 from noria_components.series.ordering import Ordered
 from noria_components.tables.table import Table
 from noria_components.tables.wording import listed

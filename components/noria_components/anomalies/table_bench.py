@@ -14,8 +14,9 @@ from noria_components.anomalies.table_detectors import FITS, STARTS, heeded
 from noria_components.points.cells import LEAST_ROWS, cells_of, columns_of, some, steps_for
 from noria_components.points.space import fit_space
 from noria_components.runtime.anomalies.tables import measure
+from noria_components.runtime.arrays import Arrays
 from noria_components.runtime.manifest import Matrix, Step
-from noria_components.runtime.points import Arrays, Space
+from noria_components.runtime.points import Space
 from noria_components.tables.table import Table
 from noria_components.training.records import Params, TrainingSpec
 from noria_core.errors import Refusal

@@ -8,8 +8,9 @@ from optuna.trial import BaseTrial
 from sklearn.exceptions import ConvergenceWarning
 
 from noria_components.points.patches import LEAST_PATCH, patch_centres
+from noria_components.runtime.arrays import Arrays
 from noria_components.runtime.manifest import Matrix
-from noria_components.runtime.points import Arrays, distances
+from noria_components.runtime.points import distances
 from noria_components.training.records import Params
 
 STARTS: dict[str, list[Params]] = {

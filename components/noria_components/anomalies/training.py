@@ -13,7 +13,7 @@ from noria_components.anomalies.checking import ALARM_RATE
 from noria_components.anomalies.evaluation import series_in, tested
 from noria_components.anomalies.quality import METRIC, choose, curve_of, scaled
 from noria_components.anomalies.series_bench import SeriesBench
-from noria_components.points.cells import columns_of, held_out, manifest_for, packed
+from noria_components.points.cells import columns_of, held_out, manifest_for
 from noria_components.runtime.anomalies.predictor import (
     ANOMALY,
     NORMAL,
@@ -23,6 +23,7 @@ from noria_components.runtime.anomalies.predictor import (
     detector_file,
 )
 from noria_components.runtime.anomalies.rarity import blend
+from noria_components.runtime.arrays import save_arrays
 from noria_components.runtime.manifest import Head, Matrix
 from noria_components.tables.schema import ColumnType
 from noria_components.tables.table import Table
@@ -120,10 +121,10 @@ class _Trials:
 
     def files(self, chosen: list[tuple[TrialSummary, float]], alarm_rate: float) -> dict[str, bytes]:
         layout, shared = self._bench.shared()
-        files, detectors, rarities = {SHARED_FILE: packed(shared)}, [], []
+        files, detectors, rarities = {SHARED_FILE: save_arrays(**shared)}, [], []
         for number, (trial, weight) in enumerate(chosen):
             arrays, normal = self._bench.fit(trial.algorithm, FixedTrial(trial.params), self._measures(trial))
-            files[detector_file(number)] = packed(arrays)
+            files[detector_file(number)] = save_arrays(**arrays)
             detectors.append(scaled(trial.algorithm, normal, weight))
             rarities.append(detectors[-1].rarity(normal))
         curve = curve_of(blend(rarities, [weight for _, weight in chosen]), alarm_rate)

@@ -9,8 +9,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import euclidean_distances
 
 from noria_components.points.patches import LEAST_PATCH, patches
+from noria_components.runtime.arrays import Arrays
 from noria_components.runtime.manifest import Matrix
-from noria_components.runtime.points import Arrays
 
 MOST_NEIGHBOURS = 50
 # DBSCAN holds the distance of every pair.

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from noria_components.points.patches import LEAST_PATCH
+from noria_components.runtime.points import HUGE
 from noria_components.tables.schema import Column, ColumnType
 from noria_components.training.unsupervised_records import ClusterProfile, Trait
 
@@ -46,7 +47,7 @@ def importance(parts: Sequence[NDArray[np.float64]], labels: NDArray[np.str_]) -
 def _means(cells: pd.Series, labels: NDArray[np.str_]) -> Iterator[tuple[str, float, Trait]]:
     dated = cells.dtype.kind == "M"
     numbers = cells.astype("datetime64[s]").astype("int64").where(cells.notna()) if dated else cells
-    numbers = numbers.where(numbers.abs() < 1e100)
+    numbers = numbers.where(numbers.abs() < HUGE)
     overall, spread = numbers.mean(), numbers.std()
     by_cluster = numbers.groupby(labels).agg(["mean", "count"])
     for name, mean, count in by_cluster.itertuples():

@@ -11,20 +11,12 @@ from noria_components.clustering.algorithms import MOST_NEIGHBOURS, Density, k_m
 from noria_components.clustering.evaluation import evaluate, one_cluster
 from noria_components.clustering.profiles import importance, profiles
 from noria_components.clustering.separation import METRIC, MOST_ROWS, Judge
-from noria_components.points.cells import (
-    cells_of,
-    columns_of,
-    held_out,
-    manifest_for,
-    packed,
-    some,
-    steps_for,
-)
+from noria_components.points.cells import cells_of, columns_of, held_out, manifest_for, some, steps_for
 from noria_components.points.patches import LEAST_PATCH
 from noria_components.points.space import fit_space
+from noria_components.runtime.arrays import Arrays, save_arrays
 from noria_components.runtime.clusters.predictor import CENTRES_FILE, NOISE, SPACE_FILE, assign
 from noria_components.runtime.manifest import Head, Matrix
-from noria_components.runtime.points import Arrays
 from noria_components.tables.table import Table
 from noria_components.training.records import Diagnostics, MemberSummary, Params, TrainingResult, TrainingSpec
 from noria_components.training.study import Contender, Study
@@ -67,7 +59,7 @@ def train(
     names = [str(number + 1) for number in range(arrays["cluster"].max() + 1)]
     names += [NOISE] if np.isfinite(arrays["reach"]).any() else []
     head = Head(predictor="clusters", fields=("label", "distance"))
-    files = {SPACE_FILE: space.model_dump_json().encode(), CENTRES_FILE: packed({**arrays, "donors": donors})}
+    files = {SPACE_FILE: space.model_dump_json().encode(), CENTRES_FILE: save_arrays(**arrays, donors=donors)}
     model = study.save_model(outputs, manifest_for(table.frame, spec, inputs, steps, names, head), files)
 
     labels, test = np.array(names)[assign(points, arrays)[0]], evaluate(model, table, items, spec)

@@ -8,8 +8,8 @@ from optuna import Trial
 
 from noria_components.forecasting.learner import Effort
 from noria_components.forecasting.origins import Lessons
+from noria_components.runtime.arrays import save_arrays
 from noria_components.runtime.forecasting.members import effect_of, effect_unit
-from noria_components.runtime.forecasting.panel import save_arrays
 from noria_components.runtime.forecasting.settings import Format, Layout
 from noria_components.runtime.forecasting.windows import Floats
 from noria_components.runtime.manifest import Matrix

@@ -16,9 +16,9 @@ from noria_components.forecasting.filters import Autoregression, SeasonalNaive, 
 from noria_components.forecasting.learner import Effort, Learner
 from noria_components.forecasting.origins import Lessons
 from noria_components.forecasting.scoring import Judge
+from noria_components.runtime.arrays import load_arrays, save_arrays
 from noria_components.runtime.forecasting.blend import weighted
 from noria_components.runtime.forecasting.members import open_member
-from noria_components.runtime.forecasting.panel import load_arrays, save_arrays
 from noria_components.runtime.manifest import Matrix
 from noria_components.training.hardware import thread_count
 from noria_components.training.records import TrainingSpec, TrialSummary

@@ -1,8 +1,6 @@
 """The columns that can place a row, and their cells as the runtime reads them."""
 
-import io
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +8,7 @@ from numpy.typing import NDArray
 
 from noria_components.runtime import Manifest
 from noria_components.runtime.manifest import CategoryStep, DateStep, Head, Matrix, NumberStep, Step
-from noria_components.runtime.points import Arrays
+from noria_components.runtime.points import HUGE
 from noria_components.tables.checking import why_unusable
 from noria_components.tables.schema import Column, ColumnType, Goal, Problem
 from noria_components.tables.table import Table
@@ -20,7 +18,6 @@ from noria_components.training.records import TrainingSpec
 from noria_core.errors import Refusal
 
 LEAST_ROWS = 20
-_HUGE = 1e100
 
 
 def usable_columns(table: Table, goal: Goal) -> tuple[list[Column], list[Problem]]:
@@ -88,14 +85,8 @@ def cells_of(frame: pd.DataFrame, steps: Sequence[Step]) -> Matrix:
             numbers = cells.to_numpy("datetime64[us]").astype(np.int64) / 1e6
         else:
             numbers = cells.to_numpy(dtype=np.float64)
-        columns.append(np.where(cells.notna() & np.isfinite(numbers), numbers.clip(-_HUGE, _HUGE), np.nan))
+        columns.append(np.where(cells.notna() & np.isfinite(numbers), numbers.clip(-HUGE, HUGE), np.nan))
     return np.column_stack(columns)
-
-
-def packed(arrays: Arrays) -> bytes:
-    file, named = io.BytesIO(), dict[str, Any](arrays)
-    np.savez(file, **named)
-    return file.getvalue()
 
 
 def manifest_for(

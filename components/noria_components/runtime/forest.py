@@ -1,10 +1,10 @@
 """A forest whose leaves hold a share for each class, or a number. LightGBM's library finds the leaves."""
 
-import io
 from array import array
 
 import numpy as np
 
+from noria_components.runtime.arrays import load_arrays
 from noria_components.runtime.manifest import Matrix
 from noria_components.runtime.trees import Trees
 
@@ -21,10 +21,10 @@ class Forest:
     """Each tree is an output of its own, and gives the row of `leaves` that it reaches."""
 
     def __init__(self, content: bytes) -> None:
-        with np.load(io.BytesIO(content), allow_pickle=False) as file:
-            self._trees = Trees(file["trees"].tobytes())
-            self._parts = file["leaves"].astype(np.float64) / self._trees.outputs
-            self._floor = float(file["floor"])
+        arrays = load_arrays(content)
+        self._trees = Trees(arrays["trees"].tobytes())
+        self._parts = arrays["leaves"].astype(np.float64) / self._trees.outputs
+        self._floor = float(arrays["floor"])
 
     def __call__(self, features: "array[float]", rows: int) -> list[float]:
         reached = np.frombuffer(self._trees.raw(features, rows)).astype(np.intp).reshape(rows, -1)

@@ -1,11 +1,12 @@
 """A head that scores an encoder's vector by its likeness to landmarks."""
 
-import io
 from array import array
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from noria_components.runtime.arrays import load_arrays
 
 Floats = NDArray[np.floating[Any]]
 
@@ -23,13 +24,11 @@ def likeness(centred: Floats, landmarks: Floats, narrowness: float) -> Floats:
 
 class Kernel:
     def __init__(self, content: bytes) -> None:
-        with np.load(io.BytesIO(content), allow_pickle=False) as file:
-            self._centre, self._weight = file["centre"], file["head"]
-            self._landmarks, self._narrowness = (
-                file["landmarks"].astype(np.float32),
-                float(file["narrowness"]),
-            )
-            self._vector = slice(int(file["start"]), int(file["start"]) + len(self._centre))
+        arrays = load_arrays(content)
+        self._centre, self._weight = arrays["centre"], arrays["head"]
+        self._landmarks = arrays["landmarks"].astype(np.float32)
+        self._narrowness = float(arrays["narrowness"])
+        self._vector = slice(int(arrays["start"]), int(arrays["start"]) + len(self._centre))
 
     def __call__(self, features: "array[float]", rows: int) -> list[float]:
         # Each row is a matrix of its own: one product over a whole batch would round differently.

@@ -1,16 +1,12 @@
 """Multi-layer perceptrons in NumPy. A file holds several of one shape, and their answers are averaged."""
 
-import io
 from array import array
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from noria_components.runtime.arrays import Arrays, load_arrays
 from noria_components.runtime.manifest import Matrix
-
-Arrays = Mapping[str, NDArray[Any]]
 
 
 def expand(features: Matrix, arrays: Arrays) -> NDArray[np.float32]:
@@ -26,8 +22,7 @@ def expand(features: Matrix, arrays: Arrays) -> NDArray[np.float32]:
 
 class Network:
     def __init__(self, content: bytes) -> None:
-        with np.load(io.BytesIO(content), allow_pickle=False) as file:
-            self._arrays = dict(file)
+        self._arrays = load_arrays(content)
         depth = sum(name.startswith("weight") for name in self._arrays)
         *self._hidden, self._last = [
             (self._arrays[f"weight{layer}"], self._arrays[f"bias{layer}"]) for layer in range(depth)

@@ -1,6 +1,5 @@
 """Character and word n-grams. A model holds their hashes, and none of the text."""
 
-import io
 import math
 import re
 import unicodedata
@@ -10,6 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from noria_components.runtime.arrays import load_arrays
 from noria_components.runtime.values import read_text
 
 Keys = NDArray[np.uint64]
@@ -50,8 +50,8 @@ class NgramEncoder:
     """Linear scores over a text's TF-IDF vector."""
 
     def __init__(self, content: bytes, na: frozenset[str]) -> None:
-        with np.load(io.BytesIO(content), allow_pickle=False) as stored:
-            self._vocabulary, self._scores = Vocabulary(stored["keys"], stored["rarity"]), stored["scores"]
+        arrays = load_arrays(content)
+        self._vocabulary, self._scores = Vocabulary(arrays["keys"], arrays["rarity"]), arrays["scores"]
         self._na = na
 
     def __call__(self, value: object) -> Sequence[float]:

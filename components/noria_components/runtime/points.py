@@ -1,10 +1,9 @@
 """Rows as points, so that the distance between two rows means something whatever their columns hold."""
 
-import io
 import math
 import reprlib
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, tzinfo
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -21,12 +20,11 @@ from noria_components.runtime.rows import Rows
 from noria_components.runtime.values import InputError, read_clock, read_number
 from noria_core.records import Record
 
-Arrays = Mapping[str, NDArray[Any]]
-
 UNSEEN = 0.0
+# Numbers are cut here, so that their squares stay finite.
+HUGE = 1e100
 # Beyond this many spreads a number grows by its logarithm, so that one wild cell cannot swamp the rest.
 _PLAIN_SPREADS = 4.0
-_HUGE = 1e100
 _ROWS_AT_ONCE = 1024
 
 
@@ -60,7 +58,7 @@ class CellReader:
             except ValueError as error:
                 cell = reprlib.repr(row[column])
                 raise InputError(f'Row {number}, column "{column}": {cell} {error}.') from None
-        cells: Matrix = np.array(flat).reshape(len(rows), -1).clip(-_HUGE, _HUGE)
+        cells: Matrix = np.array(flat).reshape(len(rows), -1).clip(-HUGE, HUGE)
         if unseen is not None:
             counts = ((cells == UNSEEN).sum(axis=0) * self._categories).tolist()
             unseen.update({name: count for name, count in zip(self._readers, counts, strict=True) if count})
@@ -152,8 +150,3 @@ def distances(points: Matrix, centres: Matrix) -> Matrix:
     squares = (points**2).sum(axis=1)[:, None] + (centres**2).sum(axis=1) - 2 * times(points, centres.T)
     lengths: Matrix = np.sqrt(squares.clip(0))
     return lengths
-
-
-def read_arrays(content: bytes) -> Arrays:
-    with np.load(io.BytesIO(content), allow_pickle=False) as stored:
-        return dict(stored)

@@ -1,10 +1,9 @@
 """The scores of rows that repeat a training row, found by a hash of their features."""
 
-import io
 from array import array
 from hashlib import blake2b
 
-import numpy as np
+from noria_components.runtime.arrays import load_arrays
 
 
 def row_keys(features: "array[float]", rows: int) -> list[int]:
@@ -15,9 +14,9 @@ def row_keys(features: "array[float]", rows: int) -> list[int]:
 
 class Recall:
     def __init__(self, content: bytes) -> None:
-        with np.load(io.BytesIO(content), allow_pickle=False) as file:
-            self._places = {key: place for place, key in enumerate(file["keys"].tolist())}
-            self._scores = file["scores"]
+        arrays = load_arrays(content)
+        self._places = {key: place for place, key in enumerate(arrays["keys"].tolist())}
+        self._scores = arrays["scores"]
 
     def overwrite(self, scores: list[float], features: "array[float]", rows: int) -> None:
         width = self._scores.shape[1]

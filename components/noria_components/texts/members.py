@@ -4,16 +4,15 @@ import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from noria_components.algorithms.linear import head_weights, outputs_of
 from noria_components.algorithms.logistic import Floats, Head
 from noria_components.algorithms.protocol import Weights
 from noria_components.embeddings.encoders import NETWORK_FILE, TEXT_ENCODERS, TOKENIZER_FILE, TextEncoder
 from noria_components.embeddings.store import encoder_files, published
+from noria_components.runtime.arrays import Arrays, save_arrays
 from noria_components.runtime.manifest import NgramStep, Step
 from noria_components.runtime.ngrams import Vocabulary
 from noria_components.training.preprocessing import Prepared
@@ -37,7 +36,7 @@ class Learnt:
         plain = head_weights(self.head, factor)
         large = {f"{_TUNED}{name}": tensor for name, tensor in self.tuned.items()}
         large |= {} if self.ngrams is None else {"ngrams": outputs_of(self.ngrams)}
-        content = _npz(
+        content = save_arrays(
             head=outputs_of(self.head.weight),
             **self.kernel,
             encoder=np.array(self.encoder.name if self.encoder else ""),
@@ -66,7 +65,9 @@ def assemble(
         total = sum(shares[at] for at in users)
         scales = {at: members[at].output.scale for at in users}
         scores = sum(stored[at]["ngrams"] * np.float32(scales[at] * shares[at] / total) for at in users)
-        table = _npz(keys=vocabulary.keys, rarity=vocabulary.rarity, scores=np.asarray(scores, np.float16))
+        table = save_arrays(
+            keys=vocabulary.keys, rarity=vocabulary.rarity, scores=np.asarray(scores, np.float16)
+        )
         steps["ngrams"] = _prepared(NgramStep(column=column, table=_NGRAMS_FILE), {_NGRAMS_FILE: table})
         for at in users:
             blocks[at]["ngrams"] = np.eye(len(members[at].output.offset)) / scales[at]
@@ -84,7 +85,7 @@ def assemble(
     written = [
         replace(
             weights,
-            content=_npz(**one, start=np.array(start))
+            content=save_arrays(**one, start=np.array(start))
             if weights.format == "kernel"
             else _npy(np.vstack([own.get(name, zeros[name]) for name in steps])),
         )
@@ -117,14 +118,10 @@ def _prepared(step: Step, files: dict[str, bytes]) -> Prepared:
     return Prepared(step, np.empty((0, 0)), files=files)
 
 
-def _opened(weights: Weights) -> Mapping[str, NDArray[Any]]:
-    stored: Mapping[str, NDArray[Any]] = np.load(io.BytesIO(weights.content), allow_pickle=False)
+def _opened(weights: Weights) -> Arrays:
+    """An array is read only when it is asked for, as a tuned encoder has large ones."""
+    stored: Arrays = np.load(io.BytesIO(weights.content), allow_pickle=False)
     return stored
-
-
-def _npz(**arrays: NDArray[Any]) -> bytes:
-    np.savez(file := io.BytesIO(), allow_pickle=False, **arrays)
-    return file.getvalue()
 
 
 def _npy(matrix: Floats) -> bytes:

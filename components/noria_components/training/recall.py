@@ -4,7 +4,6 @@ Folds keep copies together, so the search never learns this. Here each validatio
 predicted from them alone, and that is compared with the blend's answer for it.
 """
 
-import io
 from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from noria_components.algorithms.protocol import Data
+from noria_components.runtime.arrays import save_arrays
 from noria_components.runtime.manifest import Manifest, Matrix
 from noria_components.runtime.recall import row_keys
 from noria_components.runtime.rows import RowEncoder
@@ -50,9 +50,7 @@ class Repeats:
         scores = self.scores(_sums(copy, _targets(self.data)) / np.bincount(copy)[:, None])
         # The runtime calibrates these like the blend's.
         scores = (scores - (manifest.calibration.offset or 0.0)) / manifest.calibration.scale
-        file = io.BytesIO()
-        np.savez(file, keys=distinct, scores=scores)
-        return file.getvalue()
+        return save_arrays(keys=distinct, scores=scores)
 
 
 def may_recall(spec: TrainingSpec, prepared: Sequence[Prepared]) -> bool:

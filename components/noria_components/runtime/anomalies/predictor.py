@@ -11,9 +11,10 @@ from pydantic import Field
 from noria_components.runtime.anomalies import series, tables
 from noria_components.runtime.anomalies.rarity import SILENT, Curve, Detector, blend
 from noria_components.runtime.answers import Answer
+from noria_components.runtime.arrays import load_arrays
 from noria_components.runtime.cadence import Cadence
 from noria_components.runtime.manifest import Manifest, Matrix
-from noria_components.runtime.points import CellReader, Space, read_arrays
+from noria_components.runtime.points import CellReader, Space
 from noria_components.runtime.rows import Rows
 from noria_core.records import Record
 
@@ -45,9 +46,9 @@ class Predictor:
         if head is None or head.threshold is None:
             raise ValueError("the manifest has no threshold")
         self._threshold, self._named, self._curve = head.threshold, bool(head.series), settings.curve
-        self._layout, self._shared = settings.layout, read_arrays(files[SHARED_FILE])
+        self._layout, self._shared = settings.layout, load_arrays(files[SHARED_FILE])
         self._detectors = [
-            (one, read_arrays(files[detector_file(number)])) for number, one in enumerate(settings.detectors)
+            (one, load_arrays(files[detector_file(number)])) for number, one in enumerate(settings.detectors)
         ]
         self._weights = [one.weight for one in settings.detectors]
         zone = self._layout.timezone if isinstance(self._layout, Timing) else None

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from noria_components.runtime.arrays import Arrays
 from noria_components.runtime.cadence import Integers
 from noria_components.runtime.manifest import Matrix
-from noria_components.runtime.points import Arrays, batches, times
+from noria_components.runtime.points import batches, times
 
 LEVEL, SHIFT, SPREAD = "level", "shift", "spread"
 # Until a row has this many before it, it is also judged by itself.

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from noria_components.runtime.arrays import Arrays
 from noria_components.runtime.manifest import Matrix
-from noria_components.runtime.points import Arrays, batches, distances, times
+from noria_components.runtime.points import batches, distances, times
 
 _FLOOR = 0.05
 

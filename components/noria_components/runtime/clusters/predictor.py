@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from noria_components.runtime.answers import Answer
+from noria_components.runtime.arrays import Arrays, load_arrays
 from noria_components.runtime.manifest import Manifest, Matrix
-from noria_components.runtime.points import Arrays, CellReader, Space, batches, distances, read_arrays
+from noria_components.runtime.points import CellReader, Space, batches, distances
 from noria_components.runtime.rows import Rows
 
 SPACE_FILE, CENTRES_FILE = "space.json", "centres.npz"
@@ -19,7 +20,7 @@ class Predictor:
     def __init__(self, manifest: Manifest, files: Mapping[str, bytes]) -> None:
         self._reader, self._names = CellReader(manifest), manifest.classes
         self._space = Space.model_validate_json(files[SPACE_FILE])
-        self._arrays = read_arrays(files[CENTRES_FILE])
+        self._arrays = load_arrays(files[CENTRES_FILE])
 
     def predict(self, rows: Rows, unseen: Counter[str] | None = None) -> list[Answer]:
         points = self._space.points(self._reader.read(rows, unseen), self._arrays["donors"])

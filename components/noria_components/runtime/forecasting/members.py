@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from noria_components.runtime.arrays import load_arrays
 from noria_components.runtime.forecasting.features import lag_features, patches
-from noria_components.runtime.forecasting.panel import load_arrays
 from noria_components.runtime.forecasting.settings import Format
 from noria_components.runtime.forecasting.windows import Floats, View, Windows
 from noria_components.runtime.manifest import Matrix

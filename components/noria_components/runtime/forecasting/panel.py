@@ -1,12 +1,12 @@
 """Series of any length in flat arrays. A key holds a series' number and a step, so gaps take no room."""
 
-import io
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from noria_components.runtime.arrays import load_arrays, save_arrays
 from noria_components.runtime.cadence import Integers
 from noria_components.runtime.manifest import Matrix
 
@@ -70,13 +70,3 @@ class Panel:
     def observed(self) -> Integers:
         """The keys that have a value."""
         return self.keys[~np.isnan(self.values)]
-
-
-def save_arrays(**arrays: Any) -> bytes:
-    np.savez(content := io.BytesIO(), allow_pickle=False, **arrays)
-    return content.getvalue()
-
-
-def load_arrays(content: bytes) -> dict[str, NDArray[Any]]:
-    with np.load(io.BytesIO(content), allow_pickle=False) as file:
-        return dict(file)
