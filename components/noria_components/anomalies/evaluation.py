@@ -16,14 +16,13 @@ from noria_components.runtime.manifest import Matrix, NumberStep
 from noria_components.series.ordering import Ordered
 from noria_components.tables.schema import ColumnType
 from noria_components.tables.table import Table
-from noria_components.training.evaluation import rows_of
+from noria_components.training.evaluation import row_batches, rows_of
 from noria_components.training.records import Scores, TrainingSpec
 from noria_components.training.unsupervised_records import AlarmReport
 from noria_core.errors import Refusal
 
 _NORMAL_CELLS, _LEAST_NORMAL, _MOST_KNOWN, _PLANTED = 60_000, 1000, 1000, 600
 _STRETCHES, _SERIES_CELLS, _CONTEXT = 150, 40_000, 1200
-_ROWS_AT_ONCE = 10_000
 _BIN, _BINS = 0.25, 24
 
 
@@ -96,9 +95,8 @@ def scores_of(model: Model, frame: pd.DataFrame) -> Matrix:
     frame = frame[[column.name for column in model.manifest.inputs if column.name in frame]]
     for name in (column.name for column in model.manifest.inputs if column.utc and column.name in frame):
         frame[name] = frame[name].dt.tz_localize("UTC")
-    step = max(len(frame), 1) if model.manifest.together else _ROWS_AT_ONCE
-    parts = (model.predict(rows_of(frame.iloc[at : at + step])) for at in range(0, len(frame), step))
-    return np.array([answer["score"] for part in parts for answer in part])
+    calls = [rows_of(frame)] if model.manifest.together else row_batches(frame)
+    return np.array([answer["score"] for rows in calls for answer in model.predict(rows)])
 
 
 def _on_series(

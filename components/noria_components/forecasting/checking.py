@@ -134,8 +134,7 @@ def _length_problems(history: History, ordered: Ordered, options: Options) -> It
         )
     elif not options.horizon:
         yield note(f"The forecast reaches {counted(horizon, 'step')} ahead. --horizon sets another.")
-    keys = history.panel.observed
-    lasts = keys[np.append(np.diff(series_of(keys)) > 0, True)]
+    lasts = history.panel.lasts
     if len(ended := series_of(lasts)[positions_of(lasts) + horizon <= positions_of(lasts).max()]):
         names = listed([ordered.names[number] for number in ended])
         yield note(f"Some series end early: {names}. Each is forecast from its own last value.")

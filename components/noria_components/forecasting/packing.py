@@ -106,8 +106,7 @@ def describe(table: Table, spec: TrainingSpec, settings: Settings) -> Manifest:
 
 def _ends(panel: Panel, layout: Layout) -> Panel:
     """What a forecast from each series' end reads. Series without a value are left out."""
-    observed = panel.observed
-    lasts = observed[np.append(np.diff(series_of(observed)) > 0, True)]
+    lasts = panel.lasts
     numbers = np.minimum(np.searchsorted(series_of(lasts), series_of(panel.keys)), len(lasts) - 1)
     steps = panel.keys - lasts[numbers]
     kept = (steps > -layout.back - (layout.replays + 1) * layout.ahead) & (steps <= layout.ahead)

@@ -1,6 +1,6 @@
 """Scores a model on labelled rows, through the runtime. It imports no learner, so the gate starts quickly."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -84,6 +84,11 @@ def rows_of(frame: pd.DataFrame) -> list[dict[str, Any]]:
     return [dict(zip(names, cells, strict=True)) for _, *cells in zip(frame.index, *columns, strict=True)]
 
 
+def row_batches(frame: pd.DataFrame) -> Iterator[list[dict[str, Any]]]:
+    """As `rows_of`, some at a time: plain rows take many times the memory of a frame."""
+    return (rows_of(frame.iloc[at : at + _ROWS_AT_ONCE]) for at in range(0, len(frame), _ROWS_AT_ONCE))
+
+
 def class_names(target: pd.Series) -> list[str]:
     """The labels of a target with no gaps. One that was read as numbers gives "3", not "3.0"."""
     return [label if isinstance(label, str) else str(label).removesuffix(".0") for label in target.tolist()]
@@ -94,9 +99,7 @@ def answer(model: Model, frame: pd.DataFrame, target: str) -> Answers:
         raise Refusal(f'No row has a value for "{target}", so there is nothing to score the model on.')
     frame = frame[frame[target].notna()]
     inputs = frame[[column.name for column in model.manifest.inputs if column.name in frame]]
-    predicted = np.vstack(
-        [_predict(model, inputs.iloc[at : at + _ROWS_AT_ONCE]) for at in range(0, len(frame), _ROWS_AT_ONCE)]
-    )
+    predicted = np.vstack([_predict(model, rows) for rows in row_batches(inputs)])
     if model.manifest.classes:
         answers = _class_answers(model.manifest.classes, class_names(frame[target]), predicted)
         return answers.decided(model.manifest.decision)
@@ -118,8 +121,8 @@ def _cells(column: pd.Series) -> list[Any]:
     return [cell if keep else None for cell, keep in zip(column.tolist(), known.tolist(), strict=True)]
 
 
-def _predict(model: Model, inputs: pd.DataFrame) -> Matrix:
-    answers = model.predict(rows_of(inputs))
+def _predict(model: Model, rows: list[dict[str, Any]]) -> Matrix:
+    answers = model.predict(rows)
     if model.manifest.classes:
         return np.array([list(one["probabilities"].values()) for one in answers])
     fields = model.manifest.fields

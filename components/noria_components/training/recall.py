@@ -18,7 +18,7 @@ from noria_components.runtime.manifest import Manifest, Matrix
 from noria_components.runtime.recall import row_keys
 from noria_components.runtime.rows import RowEncoder
 from noria_components.tables.schema import CLASSIFICATION, REGRESSION
-from noria_components.training.evaluation import rows_of
+from noria_components.training.evaluation import row_batches
 from noria_components.training.preprocessing import Prepared
 from noria_components.training.records import TrainingSpec
 
@@ -26,7 +26,6 @@ _FEWEST_ROWS, _LEAST_SHARE = 30, 0.02
 # The copies must at least halve the loss. Chance agreement among rows of a few categories does not.
 _MOST_LOSS = 0.5
 _CELL_US, _SHARE_OF_BUDGET = 0.6, 0.03
-_ROWS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,7 @@ class Repeats:
     def file(self, train: pd.DataFrame, manifest: Manifest, files: Mapping[str, bytes]) -> bytes:
         """What `runtime.recall` reads."""
         encoder, keys = RowEncoder(manifest, files, 0), []
-        for at in range(0, len(train), _ROWS_AT_ONCE):
-            rows = rows_of(train.iloc[at : at + _ROWS_AT_ONCE])
+        for rows in row_batches(train):
             keys += row_keys(array("d", encoder.encode(rows, 0, [])), len(rows))
         distinct, copy = np.unique(np.array(keys, dtype=np.uint64), return_inverse=True)
         scores = self.scores(_sums(copy, _targets(self.data)) / np.bincount(copy)[:, None])

@@ -70,3 +70,9 @@ class Panel:
     def observed(self) -> Integers:
         """The keys that have a value."""
         return self.keys[~np.isnan(self.values)]
+
+    @property
+    def lasts(self) -> Integers:
+        """The key of each series' last value."""
+        observed = self.observed
+        return observed[np.append(np.diff(series_of(observed)) > 0, True)]
