@@ -43,7 +43,7 @@ class SeriesBench:
         named = [CategoryStep(column=spec.series, levels=names, coded=len(names))] if spec.series else []
         self.steps: Sequence[Step] = [DateStep(column=str(spec.time)), *named, *watched]
         unwatched = f"Series with under {LEAST_ROWS} training rows are treated as new: {listed(short)}."
-        self.warnings: Sequence[str] = [unwatched] if short and spec.series not in spec.sensitive else []
+        self.warnings: Sequence[str] = [unwatched] if short else []
         self._cadence, self._timezone = ordered.cadence, spec.options.timezone
 
         rows, series = ordered.rows[places], np.unique(ordered.series[places], return_inverse=True)[1]

@@ -80,7 +80,7 @@ def describe(table: Table, spec: TrainingSpec, settings: Settings) -> Manifest:
     example = dict.fromkeys(column.name for column in inputs) | made_up_row(
         table.frame, known, spec.sensitive
     )
-    if spec.series and spec.series not in spec.sensitive:
+    if spec.series:
         example[spec.series] = settings.series[0]
     has_trees = any(member.format == "trees" for member in settings.members)
     return Manifest(

@@ -76,6 +76,7 @@ def test_one_value_of_a_new_series_gives_an_interval_with_room_in_it(trained):
         (FRIDAY | {"time": "2020-01-01"}, "the model holds no earlier value of '007'"),
         (FRIDAY | {"shop": 7}, "Row 2 cannot be forecast: the model holds no earlier value of '7'"),
         (FRIDAY | {"shop": None}, 'Row 2 has no value for "shop"'),
+        ({"shop": None, "offer": "no"}, 'Row 2 has no value for "shop"'),
         (FRIDAY | {"time": "2023-09-01T15:00"}, "is not one of the model's steps of 1 day"),
         (FRIDAY | {"time": "2023-09-01T00:00+08:00"}, "learned from times without a zone"),
         (FRIDAY | {"time": "soon"}, "Row 2, column \"time\": 'soon' is not a date"),

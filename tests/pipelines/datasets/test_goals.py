@@ -4,12 +4,14 @@ import pytest
 
 from noria_core.database.tables import Training
 from noria_core.errors import Refusal
+from noria_pipelines.datasets.catalogue import change_dataset
 from noria_pipelines.datasets.contracts import read_validation
 from noria_pipelines.datasets.lookup import get_version
+from noria_pipelines.datasets.records import DatasetChange
 from noria_pipelines.datasets.versions import load_content
 from noria_pipelines.runs.control import create_training
 from noria_pipelines.runs.records import RunRequest
-from noria_pipelines.runs.train import training_content
+from noria_pipelines.runs.train import training_content, training_job
 from tests.furniture import add_dataset, add_version, uploaded
 from tests.people import person
 from tests.samples import customers, saved, traffic
@@ -59,3 +61,20 @@ def test_a_table_without_a_goal_serves_the_kinds_that_need_no_target(portal, con
     assert training.options.given() == ["alarm_rate"]
     items = training_content(context, context.get(Training, training.id)).items
     assert items["split"].tolist() == ["train"] * 85 + ["test"] * 15
+
+
+@pytest.mark.parametrize("column", ["at", "cell"])
+def test_neither_a_time_nor_a_series_can_be_sensitive(context, tmp_path, column):
+    file, refusal = saved(traffic(50), tmp_path / "a.csv"), f'"{column}" cannot be masked'
+    goal = {"target": None, "kind": "anomaly-detection", "series": "cell"}
+    with pytest.raises(Refusal, match=refusal):
+        add_dataset(context, file, "load", sensitive=(column,), **goal)
+    assert add_dataset(context, file, "load", **goal).time == "at"
+    with pytest.raises(Refusal, match=refusal):
+        change_dataset(context, "load", DatasetChange(sensitive=(column,)))
+
+    # Without a goal, only a training says what the columns are for.
+    add_dataset(context, file, "plain", target=None, sensitive=(column,))
+    training = create_training(context, RunRequest(dataset="plain", **goal), start=False)
+    with pytest.raises(Refusal, match=refusal):
+        training_job(context, training.id)

@@ -56,7 +56,7 @@ class CallReader:
                 )
             times.append(time)
             values.append(value)
-            names.append(self._name(row, number, time is None))
+            names.append(self._name(row, number))
             known.append(self._known(row, number, math.isnan(value), unseen))
         new: dict[str, int] = {}
         series = [
@@ -76,15 +76,12 @@ class CallReader:
             raise ValueError("is too large")
         return value
 
-    def _name(self, row: Mapping[str, Any], number: int, is_timeless: bool) -> str:
+    def _name(self, row: Mapping[str, Any], number: int) -> str:
         if self._series is None:
             return ""
         name = _cell(row, number, self._series, lambda cell: read_text(cell, self._na))
         if name is not None:
             return name
-        # The example is such a row where the names are sensitive.
-        if is_timeless and self._series in row:
-            return self._settings.series[0]
         raise InputError(
             f'Row {number} has no value for "{self._series}". Name the series that it belongs to.'
         )
