@@ -15,9 +15,9 @@ from pydantic import Field
 from noria_components.runtime.cadence import DAY, WEEK
 from noria_components.runtime.features import CategoryEncoder, Unseen
 from noria_components.runtime.manifest import CategoryStep, DateStep, Manifest, Matrix
-from noria_components.runtime.periods import period_start
+from noria_components.runtime.periods import read_local_time
 from noria_components.runtime.rows import Rows
-from noria_components.runtime.values import InputError, read_clock, read_number
+from noria_components.runtime.values import InputError, read_number
 from noria_core.records import Record
 
 UNSEEN = 0.0
@@ -31,8 +31,7 @@ _ROWS_AT_ONCE = 1024
 class CellReader:
     """One number for each input: itself, a time's seconds since 1970, or a level's code. NaN is missing."""
 
-    def __init__(self, manifest: Manifest, zone: tzinfo = UTC) -> None:
-        """A time with an offset is put on the clock of `zone`. One without is on that clock already."""
+    def __init__(self, manifest: Manifest, zone: tzinfo | None = UTC) -> None:
         na = frozenset(token.strip() for token in manifest.na)
         self._readers: dict[str, Callable[[object], float]] = {}
         self._categories = [isinstance(step, CategoryStep) for step in manifest.preprocessing]
@@ -70,13 +69,9 @@ def _code(encode: CategoryEncoder, cell: object) -> float:
     return UNSEEN if type(features) is Unseen else features[0] or math.nan
 
 
-def _seconds(cell: object, na: frozenset[str], zone: tzinfo) -> float:
-    if (moment := read_clock(period_start(str(cell)) or cell, na)) is None:
-        return math.nan
-    try:
-        return (moment.astimezone(zone) if moment.tzinfo else moment).replace(tzinfo=UTC).timestamp()
-    except OverflowError:
-        raise ValueError("lies outside the calendar") from None
+def _seconds(cell: object, na: frozenset[str], zone: tzinfo | None) -> float:
+    moment = read_local_time(cell, na, zone)
+    return math.nan if moment is None else moment.replace(tzinfo=UTC).timestamp()
 
 
 class NumberAxis(Record):

@@ -7,6 +7,7 @@ import pytest
 from noria_components.anomalies.alarms import worst_first
 from noria_components.anomalies.seasons import History, choose_season
 from noria_components.kinds.anomalies import ANOMALY_DETECTION
+from noria_components.runtime import InputError
 from noria_components.runtime.cadence import HOUR, Cadence
 from noria_components.training.evaluation import rows_of
 from tests.unsupervised import checked, machines, traffic, train
@@ -71,7 +72,6 @@ def test_a_score_depends_only_on_earlier_rows_of_its_own_series(trained, later):
     [
         ({"time": "2024-02-01T06:00", "mb": 15}, "normal"),
         ({"time": "2024-02-01T18:00", "mb": 15}, "anomaly"),
-        ({"time": "2024-02-01T14:00+08:00", "mb": 15}, "normal"),
         ({"time": "2024-02-01T18:00", "mb": None}, "normal"),
         ({"time": None, "mb": 15}, "normal"),
         ({"time": None, "mb": 1e6}, "anomaly"),
@@ -131,3 +131,13 @@ def test_the_check_says_how_the_times_are_read(frame, series, severity, message)
 def test_a_request_may_write_its_time_as_a_file_does(trained):
     rows = [{"time": time, "cell": "c10", "mb": 11} for time in ("2024013009", "2024-01-30T09:00")]
     assert trained.model.predict(rows[:1]) == trained.model.predict(rows[1:])
+
+
+def test_an_offset_is_converted_only_where_the_clock_of_the_series_is_known(trained, tmp_path):
+    row = {"time": "2024-02-01T14:00+08:00", "cell": "c10", "mb": 15}
+    with pytest.raises(InputError, match="learned from times without a zone"):
+        trained.model.predict([row])
+    in_utc = traffic(7, 10).assign(time=lambda rows: rows["time"].dt.tz_localize("UTC"))
+    model = train(tmp_path, in_utc, KIND, trials=1, algorithms=("level",)).model
+    assert model.predict([row]) == model.predict([row | {"time": "2024-02-01T06:00"}])
+    assert model.predict([row | {"time": "2024-02-01T02:00+08:00"}])[0]["label"] == "anomaly"

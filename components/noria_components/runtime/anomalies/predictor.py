@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping
 from datetime import UTC
-from zoneinfo import ZoneInfo
 
 import numpy as np
 from pydantic import Field
@@ -14,6 +13,7 @@ from noria_components.runtime.answers import Answer
 from noria_components.runtime.arrays import load_arrays
 from noria_components.runtime.cadence import Cadence
 from noria_components.runtime.manifest import Manifest, Matrix
+from noria_components.runtime.periods import zone_of
 from noria_components.runtime.points import CellReader, Space
 from noria_components.runtime.rows import Rows
 from noria_core.records import Record
@@ -51,8 +51,9 @@ class Predictor:
             (one, load_arrays(files[detector_file(number)])) for number, one in enumerate(settings.detectors)
         ]
         self._weights = [one.weight for one in settings.detectors]
-        zone = self._layout.timezone if isinstance(self._layout, Timing) else None
-        self._reader = CellReader(manifest, ZoneInfo(zone) if zone else UTC)
+        layout = settings.layout
+        zone = zone_of(layout.timezone, manifest.inputs[0].utc) if isinstance(layout, Timing) else UTC
+        self._reader = CellReader(manifest, zone)
 
     def predict(self, rows: Rows, unseen: Counter[str] | None = None) -> list[Answer]:
         cells, layout = self._reader.read(rows, unseen), self._layout

@@ -1,14 +1,12 @@
 """Times in requests and answers. Steps follow the local clock, as people's days do."""
 
-from datetime import UTC, datetime, timedelta, tzinfo
-from zoneinfo import ZoneInfo
+from datetime import datetime, timedelta
 
 import numpy as np
 
 from noria_components.runtime.cadence import DAY, HOUR
 from noria_components.runtime.forecasting.settings import Settings
-from noria_components.runtime.periods import period_start
-from noria_components.runtime.values import read_clock
+from noria_components.runtime.periods import read_local_time, zone_of
 
 _EPOCH = datetime.fromisoformat("1970-01-01")
 _SECOND = timedelta(seconds=1)
@@ -18,26 +16,12 @@ class Clock:
     def __init__(self, settings: Settings, na: frozenset[str]) -> None:
         self._na, self._cadence, self._horizon = na, settings.layout.cadence, settings.horizon
         self._ahead = settings.layout.ahead
-        self._zone: tzinfo | None = UTC if settings.utc else None
-        if settings.timezone:
-            self._zone = ZoneInfo(settings.timezone)
+        self._zone = zone_of(settings.timezone, settings.utc)
 
     def read(self, cell: object) -> int | None:
-        """Seconds on the series' clock. A time without an offset is on that clock already."""
-        moment = read_clock(period_start(str(cell)) or cell, self._na)
-        if moment is None:
-            return None
-        if self._zone and moment.tzinfo:
-            try:
-                moment = moment.astimezone(self._zone)
-            except OverflowError:
-                raise ValueError("lies outside the calendar") from None
-        elif moment.utcoffset():
-            raise ValueError(
-                "has an offset, but the model learned from times without a zone. Leave the offset out, "
-                "or train with --timezone"
-            )
-        return round((moment.replace(tzinfo=None) - _EPOCH) / _SECOND)
+        """Seconds on the series' clock."""
+        moment = read_local_time(cell, self._na, self._zone)
+        return None if moment is None else round((moment - _EPOCH) / _SECOND)
 
     def following(self, position: int) -> list[tuple[int, str]]:
         """The horizon after a step: each time in ISO form, and its step counted from 0."""
