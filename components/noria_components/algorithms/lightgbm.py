@@ -1,7 +1,6 @@
 """Leaf-wise gradient boosting with LightGBM."""
 
 import math
-import re
 
 import lightgbm
 import numpy as np
@@ -15,6 +14,7 @@ from noria_components.algorithms.boosting import (
     suggest_poisson,
 )
 from noria_components.algorithms.protocol import Data, Rows
+from noria_components.algorithms.tree_text import for_serving
 from noria_components.runtime.manifest import Matrix
 from noria_components.training.records import Params
 from noria_components.training.sizing import LARGE_CELLS
@@ -97,9 +97,7 @@ class _Booster:
         return self._raw
 
     def export(self, rounds: int) -> bytes:
-        # With `tree_sizes`, loading the model would start OpenMP's threads in the server.
-        text = re.sub(r"\ntree_sizes=.*", "", self._booster.model_to_string(num_iteration=rounds), count=1)
-        return text.encode()
+        return for_serving(self._booster.model_to_string(num_iteration=rounds))
 
 
 def _settings(params: Params, data: Data, rows: int) -> Params:

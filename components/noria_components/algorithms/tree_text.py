@@ -1,5 +1,6 @@
 """Writes other libraries' trees in LightGBM's text format, whose C library answers one row far sooner."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -47,3 +48,8 @@ def _block(fields: Fields) -> bytes:
         for name, values in fields.items()
     )
     return b"\n".join(lines) + b"\n\n"
+
+
+def for_serving(text: str) -> bytes:
+    """From LightGBM's own text. With `tree_sizes`, loading it would start OpenMP's threads in the server."""
+    return re.sub(r"\ntree_sizes=.*", "", text, count=1).encode()

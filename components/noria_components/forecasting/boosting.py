@@ -1,12 +1,12 @@
 """Boosted trees on lags. One model serves all series and all steps, with the step among its features."""
 
-import re
 from collections.abc import Sequence
 
 import lightgbm
 import numpy as np
 from optuna import Trial
 
+from noria_components.algorithms.tree_text import for_serving
 from noria_components.forecasting.learner import Effort
 from noria_components.forecasting.origins import Lessons
 from noria_components.runtime.arrays import save_arrays
@@ -71,6 +71,5 @@ class Boosting:
         for _ in range(rounds):
             if booster.update() or effort.time_is_up():
                 break
-        # With `tree_sizes`, loading the model would start OpenMP's threads in the server.
-        text = re.sub(r"\ntree_sizes=.*", "", booster.model_to_string(), count=1)
-        return save_arrays(trees=np.frombuffer(text.encode(), dtype=np.uint8), seasonal=seasonal)
+        text = for_serving(booster.model_to_string())
+        return save_arrays(trees=np.frombuffer(text, dtype=np.uint8), seasonal=seasonal)
