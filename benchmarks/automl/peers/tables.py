@@ -55,6 +55,8 @@ def flaml(known: pd.DataFrame, target: str, task: str, budget_s: float):
 def main(request: dict) -> dict:
     target, task = request["target"], request["task"]
     frame = pd.read_csv(request["file"], sep=request["sep"]).drop(columns=request["drop"])
+    # FLAML hands the names to LightGBM, which refuses the colon in pandas' "Unnamed: 0".
+    frame = frame.rename(columns=lambda name: name if name == target else name.replace(":", ""))
     held = frame.index.isin(request["held"])
     train = {"AutoGluon": autogluon, "FLAML": flaml}[request["system"]]
     predict, seconds = train(frame[~held].reset_index(drop=True), target, task, request["budget_s"])
