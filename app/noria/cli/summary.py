@@ -1,5 +1,7 @@
 """How `noria run` and `noria train` end: scores beside the baseline."""
 
+from collections import defaultdict
+
 import typer
 from rich.console import Console
 from rich.table import Column, Table
@@ -23,7 +25,10 @@ def print_scores(result: TrainingResult) -> None:
         baseline = result.baseline.values.get(name)
         scores.add_row(name, f"{value:.4f}", "" if baseline is None else f"{baseline:.4f}")
     Console(highlight=False).print("", scores, "")
-    members = ", ".join(f"{member.algorithm} {member.weight:.0%}" for member in result.members)
+    weights: defaultdict[str, float] = defaultdict(float)
+    for member in result.members:
+        weights[member.algorithm] += member.weight
+    members = ", ".join(f"{algorithm} {weight:.0%}" for algorithm, weight in weights.items())
     trials = counted(len(result.trials), "trial")
     typer.echo(f"Trained on {result.train_rows:,} rows, in {trials}. The model: {members}.")
     if result.unlabelled_rows:

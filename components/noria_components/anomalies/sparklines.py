@@ -34,4 +34,4 @@ def _drawn(values: Matrix, place: int) -> str:
     heights = (len(_BARS) - 1) * (values - low) / ((high - low) or 1)
     bars = [_BARS[round(height)] if np.isfinite(height) else _GAP for height in heights]
     bars[place] = f"[{bars[place]}]"
-    return f"{''.join(bars)} {low:.4g} … {high:.4g}"
+    return f"{''.join(bars)} {low:.6g} … {high:.6g}"
