@@ -8,16 +8,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pytest
 
 from noria_components.kinds.own import own_kind
 from noria_components.tables.reading import read_table
 from noria_components.tables.schema import Goal
 from noria_components.training.options import Options
-from noria_components.training.records import TrainingSpec
-from noria_components.training.surroundings import Surroundings
 from noria_pipelines.market.offers import folder_of
 from tests.listings import add_listing
+from tests.own_kinds import train_own
 from tests.serving.models import AGE, ROW, write_model
 
 TIME, CELL, LOAD = "时间", "cell", "load, MB"
@@ -92,9 +90,4 @@ def _train(folder, goal, options):
     held = kind.split(table, goal) if kind.split else places >= 0.8 * len(places)
     ids = places.astype(str)
     items = pd.DataFrame({"item": ids, "group": ids, "split": np.where(held, "test", "train")})
-    inputs = kind.check(table, goal, options).inputs
-    named = goal.model_dump(include={"kind", "target", "time", "series"})
-    spec = TrainingSpec(**named, inputs=inputs, budget_s=0.01, options=options)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("noria_components.training.plots.draw_plots", lambda *_: None)
-        kind.train(table, items, spec, folder, Surroundings(folder / "checkpoint", folder, lambda _: None))
+    train_own(folder, table, goal, items, options, budget_s=0.01)

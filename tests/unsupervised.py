@@ -1,7 +1,6 @@
 """Made-up tables and series, and a short training of the kinds that need no labels."""
 
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,18 +9,13 @@ import pytest
 
 from noria_components.anomalies import training as anomaly_training
 from noria_components.clustering import training as cluster_training
-from noria_components.kinds.anomalies import ANOMALY_DETECTION
-from noria_components.kinds.clusters import CLUSTERING
-from noria_components.runtime import Model, load_model
+from noria_components.kinds.own import own_kind
+from noria_components.tables.items import key_columns
 from noria_components.tables.reading import read_table
 from noria_components.tables.schema import Goal
-from noria_components.tables.table import Table
-from noria_components.training.evaluation import rows_of
+from noria_components.tables.splits import split_table
 from noria_components.training.options import Options
-from noria_components.training.records import Diagnostics, TrainingResult, TrainingSpec
-from noria_components.training.surroundings import Surroundings
-
-KINDS = {kind.name: kind for kind in (ANOMALY_DETECTION, CLUSTERING)}
+from tests.own_kinds import train_own
 
 
 def machines(count=900, seed=0):
@@ -43,53 +37,21 @@ def traffic(days=28, level=100.0, seed=0):
     )
 
 
-@dataclass
-class Trained:
-    table: Table
-    items: pd.DataFrame
-    spec: TrainingSpec
-    result: TrainingResult
-    model: Model
-    outputs: Path
-
-    @property
-    def diagnostics(self):
-        return Diagnostics.model_validate_json((self.outputs / "diagnostics.json").read_bytes())
-
-    def answers(self, frame):
-        return pd.DataFrame(self.model.predict(rows_of(frame)), frame.index)
-
-
 def checked(frame, kind, target=None, series=None, **options):
     """By way of a CSV file. A column called "time" is the time."""
     goal = Goal(kind=kind, target=target, time="time" if "time" in frame else None, series=series)
     with tempfile.TemporaryDirectory() as folder:
         frame.to_csv(file := Path(folder, "rows.csv"), index=False)
         table = read_table(file, goal=goal)
-    return table, goal, KINDS[kind].check(table, goal, Options(**options))
+    return table, goal, own_kind(kind).check(table, goal, Options(**options))
 
 
 def train(outputs, frame, kind, target=None, series=None, *, trials=3, plots=False, sensitive=(), **options):
     """A count of trials ends the search, so that the machine's load cannot matter."""
-    table, goal, found = checked(frame, kind, target, series, **options)
-    assert [problem.message for problem in found.problems if problem.severity == "error"] == []
-    places = table.frame["time"].rank(pct=True) if goal.time else np.arange(len(frame)) % 20 / 19
-    items = pd.DataFrame(
-        {"item": map(str, range(len(frame))), "split": np.where(places > 0.85, "test", "train")}
-    )
-    spec = TrainingSpec(
-        **goal.model_dump(include={"kind", "target", "time", "series"}),
-        inputs=found.inputs,
-        budget_s=600,
-        sensitive=sensitive,
-        options=Options(**options),
-    )
+    table, goal, _ = checked(frame, kind, target, series, **options)
+    items = split_table(table, goal, key_columns(table, goal))[1]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(anomaly_training, "_TRIALS", trials)
         patch.setattr(cluster_training, "_DBSCAN_TRIALS", trials)
         patch.setattr(cluster_training, "_MOST_CLUSTERS", 3 + trials)
-        if not plots:
-            patch.setattr("noria_components.training.plots.draw_plots", lambda *_: None)
-        around = Surroundings(outputs / "checkpoint", outputs, lambda progress: None)
-        result = KINDS[kind].train(table, items, spec, outputs, around)
-    return Trained(table, items, spec, result, load_model(outputs / "model"), outputs)
+        return train_own(outputs, table, goal, items, Options(**options), plots=plots, sensitive=sensitive)

@@ -1,31 +1,15 @@
-from dataclasses import dataclass
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from noria_components.forecasting import boosting, filters, lstm
 from noria_components.kinds.forecasts import FORECASTING
-from noria_components.runtime import Model, load_model
 from noria_components.tables.reading import read_table
 from noria_components.tables.schema import Goal
-from noria_components.tables.table import Table
 from noria_components.training.options import Options
-from noria_components.training.records import TrainingResult, TrainingSpec
-from noria_components.training.surroundings import Surroundings
+from tests.own_kinds import train_own
 
 LEARNERS = (filters.Smoothing, filters.Theta, filters.Autoregression, boosting.Boosting, lstm.Lstm)
-
-
-@dataclass
-class Trained:
-    table: Table
-    items: pd.DataFrame
-    spec: TrainingSpec
-    result: TrainingResult
-    model: Model
-    outputs: Path
 
 
 @pytest.fixture(scope="session")
@@ -49,25 +33,13 @@ def forecaster(read, tmp_path_factory):
 
     def train(frame, algorithms=("exponential-smoothing",), trials=2, plots=False, around=None, **options):
         table, goal, items = read(frame)
-        options = Options(algorithms=algorithms, **options)
-        inputs = FORECASTING.check(table, goal, options).inputs
-        spec = TrainingSpec(
-            **goal.model_dump(include={"kind", "target", "time", "series"}),
-            inputs=inputs,
-            budget_s=600,
-            options=options,
-        )
-        outputs = tmp_path_factory.mktemp("outputs")
-        around = around or Surroundings(outputs / "checkpoint", outputs, lambda progress: None)
+        options, outputs = Options(algorithms=algorithms, **options), tmp_path_factory.mktemp("outputs")
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("OMP_NUM_THREADS", "1")
             patch.setattr(lstm, "_MOST_EPOCHS", 30)
             for learner in LEARNERS:
                 patch.setattr(learner, "most_trials", trials)
-            if not plots:
-                patch.setattr("noria_components.training.plots.draw_plots", lambda *_: None)
-            result = FORECASTING.train(table, items, spec, outputs, around)
-        return Trained(table, items, spec, result, load_model(outputs / "model"), outputs)
+            return train_own(outputs, table, goal, items, options, plots=plots, around=around)
 
     return train
 
