@@ -63,3 +63,10 @@ def blobs(rows=180):
     return pd.DataFrame(
         (centres + np.random.default_rng(0).normal(size=(rows, 2))).round(3), columns=["x", "y"]
     )
+
+
+def combinations(rows=600):
+    """Six different rows, in many copies. More rows give the same table with rows appended."""
+    which = np.random.default_rng(0).choice(6, rows, p=[0.4, 0.2, 0.15, 0.1, 0.1, 0.05])
+    plans, regions = np.array(["basic", "talk", "stream"]), np.array(["north", "south", "east", "west"])
+    return pd.DataFrame({"plan": plans[which // 2], "region": regions[[0, 1, 0, 2, 3, 2]][which]})

@@ -64,7 +64,7 @@ class OwnKind:
     # The gate calls it for the new model and for its rival, both times with the new one's spec. Rows that
     # the rival learned from are then marked train. A model that cannot be scored is a `Refusal`.
     evaluate: "Callable[[Model, Table, pd.DataFrame, TrainingSpec], Scores]"
-    # Which rows are test rows. By default the latest times, or without a time a hash of the inputs.
+    # Which rows are test rows. By default the latest, or without a time a share of each row's copies.
     split: "Callable[[Table, Goal], NDArray[np.bool_]] | None" = None
 
 

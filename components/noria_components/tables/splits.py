@@ -47,19 +47,39 @@ def split_table(
     """The table, with any warning on its split, and its items. The last `tested` rows are test rows."""
     items = assign_items(table, goal.target, key, previous, 0 if goal.own_test else TEST_PERCENT)
     if goal.own_test:
-        return _own_tests(table, goal, items, tested)
+        return _own_tests(table, goal, items, tested, previous)
     if goal.group is not None and previous is None:
         items["split"] = split_names(some_groups(items["group"]))
     return table, cut_by_time(table, goal, items)
 
 
 def cut_by_time(table: Table, goal: Goal, items: pd.DataFrame) -> pd.DataFrame:
-    """The cut moves on as rows are added, or no model could ever learn from a later row."""
-    if goal.time is None or goal.own_test:
-        return items
+    """The cut moves on as rows are added, or no model could ever learn from a later row.
+
+    Without a time, only a kind that has its own training changes the split.
+    """
     kind = own_kind(goal.kind)
-    is_test = kind.split(table, goal) if kind and kind.split else _latest(table.frame, goal.time, goal.series)
-    return items.assign(split=split_names(is_test))
+    if goal.own_test:
+        return items
+    if kind and kind.split:
+        return items.assign(split=split_names(kind.split(table, goal)))
+    if goal.time is not None:
+        return items.assign(split=split_names(_latest(table.frame, goal.time, goal.series)))
+    return items.assign(split=split_names(_dealt(items))) if kind else items
+
+
+def _dealt(items: pd.DataFrame) -> Mask:
+    """How often a row occurs is what clusters and anomalies learn, so each side gets its share of the copies.
+
+    The first goes by its hash, as it would alone, and appended copies move none of the earlier ones.
+    """
+    is_test: Mask = (items["split"] == "test").to_numpy(copy=True)
+    copied = items["group"].duplicated(keep=False).to_numpy()
+    codes, groups = items["group"][copied].factorize()
+    starts = np.array([int(group[1:], 16) % 100 for group in groups], dtype=np.intp)
+    turns = pd.Series(codes).groupby(codes).cumcount().to_numpy()
+    is_test[copied] = (starts[codes] + turns * TEST_PERCENT) % 100 < TEST_PERCENT
+    return is_test
 
 
 def _latest(frame: pd.DataFrame, time: str, series: str | None) -> Mask:
@@ -80,10 +100,17 @@ def some_groups(groups: pd.Series) -> Mask:
     return is_test
 
 
-def _own_tests(table: Table, goal: Goal, items: pd.DataFrame, tested: int) -> tuple[Table, pd.DataFrame]:
-    given = (items["split"] == "test").to_numpy() | (np.arange(len(items)) >= len(items) - tested)
+def _own_tests(
+    table: Table, goal: Goal, items: pd.DataFrame, tested: int, previous: tuple[Table, pd.DataFrame] | None
+) -> tuple[Table, pd.DataFrame]:
+    kind, given = own_kind(goal.kind), np.arange(len(items)) >= len(items) - tested
+    if kind and goal.time is None:
+        # As in `_dealt`, a copy of a test row is learned from.
+        earlier = previous[1].query("split == 'test'")["item"].tolist() if previous else []
+        return table, items.assign(split=split_names(given | items["item"].isin(earlier).to_numpy()))
+    given |= (items["split"] == "test").to_numpy()
     is_test = items["group"].isin(items["group"][given]).to_numpy()
-    if (kind := own_kind(goal.kind)) and kind.time is Time.NEEDED:
+    if kind and kind.time is Time.NEEDED:
         _require_later(table.frame, goal, is_test)
     if moved := int((is_test & ~given).sum()):
         how = "Found {} in the same group as a test row." if goal.group else "Found {} equal to a test row."

@@ -10,6 +10,7 @@ from noria_components.kinds.clusters import CLUSTERING
 from noria_components.points.patches import patches
 from noria_components.training.evaluation import rows_of
 from noria_core.errors import Refusal
+from tests.samples import combinations
 from tests.unsupervised import checked, train
 
 KIND = CLUSTERING.name
@@ -64,7 +65,9 @@ def test_a_given_count_holds_and_a_stray_row_gets_no_cluster_of_its_own(tmp_path
     frame.loc[::50, "gb"] = 1e9
     trained = train(tmp_path, frame, KIND, clusters=5)
     assert trained.model.manifest.classes == ("1", "2", "3", "4", "5")
-    assert sum(one.rows for one in trained.diagnostics.clusters) == pytest.approx(340, abs=2)
+    assert sum(one.rows for one in trained.diagnostics.clusters) == pytest.approx(
+        trained.result.train_rows, abs=2
+    )
     assert min(one.share for one in trained.diagnostics.clusters) >= 5 / 200
 
 
@@ -89,3 +92,10 @@ def test_the_silhouette_is_scikit_learns_and_every_patch_hides_its_rows_among_fi
     assert Judge(points)(clusters)["silhouette"] == pytest.approx(silhouette_score(points, clusters))
     assert sorted(np.concatenate(patches(points))) == list(range(200))
     assert min(map(len, patches(points))) >= 5
+
+
+def test_each_of_a_few_rows_in_many_copies_can_be_a_cluster(tmp_path):
+    frame = combinations()
+    answers = train(tmp_path, frame, KIND, clusters=6).answers(frame.drop_duplicates())
+    assert sorted(answers["label"]) == list("123456")
+    assert answers["distance"].max() == 0

@@ -7,9 +7,9 @@ from noria_components.tables.items import key_columns
 from noria_components.tables.reading import read_table
 from noria_components.tables.roles import settle_goal
 from noria_components.tables.schema import Goal, ReadOptions
-from noria_components.tables.splits import split_table, with_test_rows
+from noria_components.tables.splits import cut_by_time, split_table, with_test_rows
 from noria_core.errors import Refusal
-from tests.samples import AGE, TARGET, customers, saved, traffic
+from tests.samples import AGE, TARGET, combinations, customers, saved, traffic
 
 FORECAST = {"target": "load", "kind": "forecasting", "series": "cell"}
 
@@ -122,3 +122,23 @@ def test_a_counter_can_be_the_time(split):
     assert (
         held(split(customers().assign(step=range(300)), time="step")).tolist() == [False] * 255 + [True] * 45
     )
+
+
+@pytest.mark.parametrize("kind", ["clustering", "anomaly-detection"])
+def test_without_a_target_each_side_has_its_share_of_every_rows_copies(split, kind):
+    frame, goal = combinations(), {"target": None, "kind": kind}
+    first = split(frame, **goal)
+    for _, tested in held(first).groupby([frame["plan"], frame["region"]]):
+        assert tested.sum() == pytest.approx(0.15 * len(tested), abs=1)
+    assert held(split(combinations(900), first, **goal))[:600].equals(held(first))
+    # A dataset without a goal is stored with its copies together, and is dealt for each training.
+    assert cut_by_time(first[0], Goal(**goal), split(frame, target=None)[1]).equals(first[1])
+    alone = customers().drop_duplicates(AGE)
+    assert held(split(alone, **goal)).equals(held(split(alone, target=None)))
+
+
+def test_without_a_target_the_copies_of_the_users_test_rows_are_learned_from(split):
+    frame, goal = combinations(), {"target": None, "kind": "clustering"}
+    first = split(frame[:100], tests=frame[100:120], **goal)
+    for version in (first, split(frame, first, own_test=True, **goal)):
+        assert np.flatnonzero(held(version)).tolist() == list(range(100, 120))
