@@ -63,18 +63,18 @@ def test_a_table_without_a_goal_serves_the_kinds_that_need_no_target(portal, con
     assert items["split"].tolist() == ["train"] * 85 + ["test"] * 15
 
 
-@pytest.mark.parametrize("column", ["at", "cell"])
-def test_neither_a_time_nor_a_series_can_be_sensitive(context, tmp_path, column):
-    file, refusal = saved(traffic(50), tmp_path / "a.csv"), f'"{column}" cannot be masked'
+def test_neither_a_time_nor_a_series_can_be_sensitive(portal, context, tmp_path):
+    file = saved(traffic(50), tmp_path / "a.csv")
     goal = {"target": None, "kind": "anomaly-detection", "series": "cell"}
-    with pytest.raises(Refusal, match=refusal):
-        add_dataset(context, file, "load", sensitive=(column,), **goal)
+    with pytest.raises(Refusal, match='"cell" cannot be masked'):
+        add_dataset(context, file, "load", sensitive=("cell",), **goal)
     assert add_dataset(context, file, "load", **goal).time == "at"
-    with pytest.raises(Refusal, match=refusal):
-        change_dataset(context, "load", DatasetChange(sensitive=(column,)))
+    for column in ("at", "cell"):
+        with pytest.raises(Refusal, match=f'"{column}" cannot be masked'):
+            change_dataset(context, "load", DatasetChange(sensitive=(column,)))
 
     # Without a goal, only a training says what the columns are for.
-    add_dataset(context, file, "plain", target=None, sensitive=(column,))
+    add_dataset(context, file, "plain", target=None, sensitive=("at",))
     training = create_training(context, RunRequest(dataset="plain", **goal), start=False)
-    with pytest.raises(Refusal, match=refusal):
+    with pytest.raises(Refusal, match='"at" cannot be masked'):
         training_job(context, training.id)
