@@ -61,7 +61,7 @@ def test_the_card_of_a_clustering_says_what_its_labels_stand_for(portal, context
     (ledger.job_shard(context, training).outputs / "diagnostics.json").write_text(found.model_dump_json())
     show_card(card_of(portal.owner, context).json())
     assert "1: 9 rows (30%). <i>gb: 40 (10)" in capsys.readouterr().out
-    assert "&lt;i&gt;gb: 40 (10)" in portal.owner.get("/w/default/services/churn").text
+    assert "&lt;i&gt;gb: 40 (10)" in portal.owner.get(f"/w/{context.workspace}/services/churn").text
 
 
 def test_the_card_tells_of_data_scores_limits_latency_and_versions(portal, context, capsys):
