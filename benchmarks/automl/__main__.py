@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.figures import report
 
 # Each is a module with `measure(data, scratch)`.
-PARTS = ("tables", "large", "texts", "forecasts", "anomalies")
+PARTS = ("tables", "large", "texts", "forecasts", "anomalies", "outliers")
 
 
 def main() -> None:

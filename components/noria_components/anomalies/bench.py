@@ -16,6 +16,7 @@ from noria_components.training.records import Params
 class Bench(Protocol):
     proof: Proof
     starts: Mapping[str, Sequence[Params]]  # By algorithm.
+    guards: Mapping[str, Params]  # Starts that get most of the weight, whatever the planted anomalies say.
     steps: Sequence[Step]
     warnings: Sequence[str]
 

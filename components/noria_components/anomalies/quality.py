@@ -57,10 +57,8 @@ def scaled(algorithm: str, normal: Matrix, weight: float = 1.0) -> Detector:
     return Detector(algorithm=algorithm, weight=weight, low=low, span=max(high - low, _LEAST_SPAN))
 
 
-def choose(
-    rarities: Mapping[int, Matrix], proof: Proof, kept: Sequence[int]
-) -> tuple[dict[int, float], float]:
-    """Adds trials to `kept`, also again, while that raises the precision. Gives their weights, and it."""
+def choose(rarities: Mapping[int, Matrix], proof: Proof, kept: Sequence[int]) -> dict[int, float]:
+    """Adds trials to `kept`, also again, while that raises the precision. Gives their weights."""
     picks = Counter(kept)
     reached = proof.precision(blend([rarities[one] for one in kept], [1.0] * len(kept))) if kept else -1.0
     for _ in range(_ROUNDS):
@@ -74,7 +72,7 @@ def choose(
             break
         picks[best] += 1
         reached = tried[best]
-    return {one: count / picks.total() for one, count in picks.most_common()}, reached
+    return {one: count / picks.total() for one, count in picks.most_common()}
 
 
 def curve_of(blended: Matrix, alarm_rate: float) -> Curve:

@@ -79,6 +79,7 @@ class SeriesBench:
             [length // 20, length // 4], 4, [LONGEST_WINDOW, LONGEST_REFERENCE]
         )
         self._joint = len(watched) > 1
+        self.guards: Mapping[str, Params] = {}
         self.starts: Mapping[str, Sequence[Params]] = {
             SHIFT: self._starts((1, 16), (8, 256), (1, 256), (32, 1024), (1, 4)),
             LEVEL: self._starts((1, None), (8, None), (32, None)),

@@ -10,7 +10,7 @@ from noria_components.anomalies.checking import ALARM_RATE
 from noria_components.anomalies.labels import marks
 from noria_components.anomalies.planting import planted_rows
 from noria_components.anomalies.quality import Proof
-from noria_components.anomalies.table_detectors import FITS, STARTS, heeded
+from noria_components.anomalies.table_detectors import FITS, GUARDS, STARTS, core_of, heeded
 from noria_components.points.cells import LEAST_ROWS, cells_of, columns_of, some, steps_for
 from noria_components.points.space import fit_space
 from noria_components.runtime.anomalies.tables import measure
@@ -55,11 +55,11 @@ class TableBench:
         self._fold = np.concatenate((np.arange(len(sample)), np.arange(len(anomalies)), origins)) % _FOLDS
         self.proof = Proof(cleared[normal[:most]], len(anomalies), kinds)
         self._labelled = bool(len(anomalies) or len(vouched))
+        self._core = core_of(self._sample) | self.proof.cleared
+        self.guards: Mapping[str, Params] = {} if self._labelled else GUARDS
         wide = self._points.shape[1] > _WIDEST_MIXTURE
         self.starts: Mapping[str, Sequence[Params]] = {
-            name: [one | {"heed": 1.0} if self._labelled and one.get("worst") else one for one in starts]
-            for name, starts in STARTS.items()
-            if not (wide and name == "mixture")
+            name: self._starts(name) for name in STARTS if not (wide and name == "mixture")
         }
         self.warnings: Sequence[str] = ()
 
@@ -81,8 +81,19 @@ class TableBench:
     def shared(self) -> tuple[Space, Arrays]:
         return self._space, {"donors": self._donors}
 
+    def _starts(self, algorithm: str) -> list[Params]:
+        """A guard comes first, so that a short budget has it. With labels it is one more setting."""
+        if algorithm not in GUARDS:
+            return STARTS[algorithm]
+        guard, usual = GUARDS[algorithm], [one | {"core": False} for one in STARTS[algorithm]]
+        if not self._labelled:
+            return [guard, *usual]
+        return [*(one | {"heed": 1.0} if one.get("worst") else one for one in usual), guard]
+
     def _fitted(self, algorithm: str, trial: BaseTrial, used: NDArray[np.bool_]) -> Arrays:
         normal, known = np.split(used, np.cumsum([len(self._sample), self.proof.known]))[:2]
+        if algorithm in GUARDS and trial.suggest_categorical("core", [False, True]):
+            normal = normal & self._core
         arrays = FITS[algorithm](self._sample[normal], trial, self._seed)
         if not (self._labelled and arrays.get("worst")):
             return arrays

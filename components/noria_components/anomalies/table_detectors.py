@@ -4,13 +4,14 @@ import warnings
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 from optuna.trial import BaseTrial
 from sklearn.exceptions import ConvergenceWarning
 
 from noria_components.points.patches import LEAST_PATCH, patch_centres
 from noria_components.runtime.arrays import Arrays
 from noria_components.runtime.manifest import Matrix
-from noria_components.runtime.points import distances
+from noria_components.runtime.points import batches, distances
 from noria_components.training.records import Params
 
 STARTS: dict[str, list[Params]] = {
@@ -22,12 +23,32 @@ STARTS: dict[str, list[Params]] = {
     "histograms": [{"bins": 24, "power": 3.0}],
     "isolation-forest": [{"rows": 256}],
 }
+# These learn from the core alone. To the others, anomalies that resemble each other look normal.
+GUARDS: dict[str, Params] = {
+    name: STARTS[name][0] | {"core": True} for name in ("mixture", "isolation-forest")
+}
+_CORE_SHARE = 0.9
+# A row is as lonely as this share of the reference rows is far from it, and at least so many of them.
+_COMPANY, _LEAST_COMPANY, _REFERENCE_ROWS = 0.025, 10, 1000
+_MARK_WEIGHT = 0.25
 _TREES = 64
 _ODD = 2.5
 _BLUR = 0.22
 _MOST_CENTRES = 500
 # Of a Gaussian, which needs several for each of its coordinates.
 _ROWS_A_COORDINATE = 4
+
+
+def core_of(points: Matrix) -> NDArray[np.bool_]:
+    """All but the loneliest points, which are in no order. A rare category alone makes none lonely."""
+    points = points * np.where(np.isin(points, (0, 1)).all(axis=0), _MARK_WEIGHT, 1)
+    reference = points[:_REFERENCE_ROWS]
+    rank = min(max(round(_COMPANY * len(reference)), _LEAST_COMPANY), len(reference) - 1)
+    # Rounding leaves copies of a row a little apart.
+    far = [np.partition(distances(some, reference), rank)[:, rank].round(4) for some in batches(points)]
+    loneliness = np.concatenate(far)
+    core: NDArray[np.bool_] = loneliness <= np.quantile(loneliness, _CORE_SHARE)
+    return core
 
 
 def _histograms(points: Matrix, trial: BaseTrial, seed: int) -> Arrays:

@@ -1,6 +1,7 @@
 """Searches detectors, blends those that complete each other, and sets the threshold from the alarm rate."""
 
 import math
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
@@ -41,6 +42,7 @@ from noria_components.training.surroundings import Surroundings
 _TRIALS = 24
 _CANDIDATES = 12
 _RESERVE_S, _RESERVE_SHARE = 2.0, 0.2
+_GUARDS_SHARE = 0.75
 _TOO_MANY = 3
 
 
@@ -61,22 +63,10 @@ def train(
         Contender(name, partial(trials.loss, name), one, _TRIALS) for name, one in bench.starts.items()
     ]
     ranked = study.search(contenders, _RESERVE_S + _RESERVE_SHARE * spec.budget_s)
-    by_algorithm = [[one for one in ranked if one.algorithm == name] for name in bench.starts]
-    # A starting setting that is poor by itself can still be the only one to see some kind of anomaly.
-    candidates = {
-        one.number: one
-        for own in by_algorithm
-        for place, one in enumerate(own)
-        if place < _CANDIDATES or one.params in bench.starts[one.algorithm]
-    }
-    # Planted rows favour one algorithm, and real anomalies often another. Only labels may rule one out.
-    trusted = ordered or bench.proof.known or bench.proof.cleared.any()
-    kept = [] if trusted else [own[0].number for own in by_algorithm if own]
-    rarities = {number: trials.rarities(one) for number, one in candidates.items()}
-    weights, precision = choose(rarities, bench.proof, kept)
+    chosen, precision = trials.blend(ranked)
 
     rate = spec.options.alarm_rate or ALARM_RATE
-    files = trials.files([(candidates[number], weight) for number, weight in weights.items()], rate)
+    files = trials.files(chosen, rate)
     head = Head(
         predictor="anomalies",
         fields=("label", "score"),
@@ -99,7 +89,7 @@ def train(
         test=test.scores(),
         baseline=test.guessing(),
         members=[
-            MemberSummary(algorithm=candidates[n].algorithm, weight=w, trial=n) for n, w in weights.items()
+            MemberSummary(algorithm=one.algorithm, weight=weight, trial=one.number) for one, weight in chosen
         ],
         diagnostics=Diagnostics(importance={}, alarms=test.report()),
         warnings=[*bench.warnings, *_too_many_alarms(test.scores(), rate)],
@@ -116,8 +106,30 @@ class _Trials:
         np.save(self._folder / f"{number}.npy", measures := self._bench.measures(algorithm, trial))
         return -self._bench.proof.precision(self._scaled(algorithm, measures))
 
-    def rarities(self, trial: TrialSummary) -> Matrix:
-        return self._scaled(trial.algorithm, self._measures(trial))
+    def blend(self, ranked: list[TrialSummary]) -> tuple[list[tuple[TrialSummary, float]], float]:
+        """The detectors with their weights, and the precision that they reach together."""
+        bench = self._bench
+        by_algorithm = [[one for one in ranked if one.algorithm == name] for name in bench.starts]
+        # A starting setting that is poor by itself can still be the only one to see some kind of anomaly.
+        candidates = {
+            one.number: one
+            for own in by_algorithm
+            for place, one in enumerate(own)
+            if place < _CANDIDATES or one.params in bench.starts[one.algorithm]
+        }
+        rarities = {n: self._scaled(one.algorithm, self._measures(one)) for n, one in candidates.items()}
+        # Planted rows favour one algorithm, and real anomalies often another. Only labels may rule one out.
+        kept = [own[0].number for own in by_algorithm if own and bench.guards]
+        guards = {
+            one.algorithm: n for n, one in candidates.items() if one.params == bench.guards.get(one.algorithm)
+        }
+        weights, share = defaultdict[int, float](float), _GUARDS_SHARE if guards else 0.0
+        for number in guards.values():
+            weights[number] += share / len(guards)
+        for number, weight in choose(rarities, bench.proof, kept).items():
+            weights[number] += (1 - share) * weight
+        precision = bench.proof.precision(blend([rarities[n] for n in weights], list(weights.values())))
+        return [(candidates[number], weight) for number, weight in weights.items()], precision
 
     def files(self, chosen: list[tuple[TrialSummary, float]], alarm_rate: float) -> dict[str, bytes]:
         layout, shared = self._bench.shared()

@@ -12,6 +12,7 @@ from noria_components.kinds.anomalies import ANOMALY_DETECTION
 from noria_components.runtime import InputError
 from noria_components.runtime.anomalies.tables import measure
 from noria_components.training.evaluation import rows_of
+from tests.samples import combinations
 from tests.unsupervised import checked, machines, train
 
 KIND = ANOMALY_DETECTION.name
@@ -89,6 +90,32 @@ def test_a_few_labels_choose_the_detectors(tmp_path):
     rival = ANOMALY_DETECTION.evaluate(untaught.model, taught.table, taught.items, taught.spec)
     assert taught.result.test.values["labelled_recall"] > rival.values["labelled_recall"] + 0.3
     assert taught.result.test.loss < rival.loss
+
+
+def test_among_a_few_rows_in_many_copies_only_a_new_combination_raises_an_alarm(tmp_path):
+    frame = combinations()
+    trained = train(tmp_path, frame, KIND, trials=1)
+    assert set(trained.answers(frame)["label"]) == {"normal"}
+    assert trained.model.predict([{"plan": "basic", "region": "west"}])[0]["label"] == "anomaly"
+    assert trained.result.test.loss < trained.result.baseline.loss
+
+
+def test_a_tight_clump_in_the_training_rows_does_not_pass_for_normal(tmp_path):
+    random = np.random.default_rng(0)
+    rows = np.vstack((random.normal(2.2, 0.05, (12, 6)), random.normal(size=(1188, 6))))
+    frame = pd.DataFrame(rows).add_prefix("x")
+    alarms = train(tmp_path, frame, KIND, trials=1, alarm_rate=0.02).answers(frame)["label"] == "anomaly"
+    assert alarms[:12].all()
+    assert alarms[12:].mean() < 0.02
+
+
+def test_the_core_leaves_a_clump_out_and_keeps_a_rare_category_and_copies():
+    random = np.random.default_rng(0)
+    clump, rare = np.arange(1000) % 100 == 0, np.arange(1000) % 50 == 1
+    core = table_detectors.core_of(np.c_[np.where(clump[:, None], 2.5, random.normal(size=(1000, 4))), rare])
+    assert not core[clump].any()
+    assert core[rare].mean() > 0.7
+    assert table_detectors.core_of(np.tile(random.normal(size=(20, 4)), (50, 1))).all()
 
 
 def test_the_forest_ranks_rows_as_scikit_learn_does():
