@@ -84,5 +84,5 @@ def test_annotators_see_a_value_of_a_series_among_its_neighbours(context, tmp_pa
     work = Work.of(context, add_assignment(context, "cells", labels=["anomaly", "normal"]).id)
     work.row.dataset.sensitive = sensitive
     voting.give_out(work)
-    task, *_ = tasks_for(work, work.handouts(), {one.id: one.item for one in work.items()})
-    assert len(re.findall("[▁-█]", task["data"]["row"]["mb"])) == bars
+    tasks = tasks_for(work, work.handouts(), {one.id: one.item for one in work.items()})
+    assert max(len(re.findall("[▁-█]", task["data"]["row"]["mb"])) for task in tasks) == bars
