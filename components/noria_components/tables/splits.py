@@ -50,10 +50,10 @@ def split_table(
         return _own_tests(table, goal, items, tested, previous)
     if goal.group is not None and previous is None:
         items["split"] = split_names(some_groups(items["group"]))
-    return table, cut_by_time(table, goal, items)
+    return table, cut_for_goal(table, goal, items)
 
 
-def cut_by_time(table: Table, goal: Goal, items: pd.DataFrame) -> pd.DataFrame:
+def cut_for_goal(table: Table, goal: Goal, items: pd.DataFrame) -> pd.DataFrame:
     """The cut moves on as rows are added, or no model could ever learn from a later row.
 
     Without a time, only a kind that has its own training changes the split.

@@ -10,8 +10,8 @@ from noria_components.kinds.media import media_kind
 from noria_components.kinds.own import own_kind
 from noria_components.labels.media_table import MEDIA_FOLDER
 from noria_components.tables.roles import settle_goal
-from noria_components.tables.schema import Goal, ReadOptions
-from noria_components.tables.splits import cut_by_time
+from noria_components.tables.schema import ANOMALY_DETECTION, CLUSTERING, Goal, ReadOptions
+from noria_components.tables.splits import cut_for_goal
 from noria_components.tables.table import Table
 from noria_components.training.footprint import footprint
 from noria_components.training.records import TrainingSpec
@@ -60,7 +60,7 @@ def training_job(context: Context, training_id: int) -> JobRequest:
         request,
         _memory_mb(content.table, spec),
         shared=not (embedded_kind(spec.kind) or own_kind(spec.kind)),
-        uses_gpu=not own_kind(spec.kind),
+        uses_gpu=spec.kind not in (ANOMALY_DETECTION, CLUSTERING),
     )
     return job.model_copy(
         update={
@@ -71,11 +71,13 @@ def training_job(context: Context, training_id: int) -> JobRequest:
 
 
 def training_content(context: Context, training: Training) -> Content:
-    """A dataset without a goal learns its time only from the training, and is cut by it here."""
+    """A dataset without a goal learns its kind and its time only from the training, and is cut here."""
     content = load_content(context, ledger.data_of(training))
     if media_kind((goal := Goal.model_validate(training.goal)).kind):
         return content
-    return replace(content, items=cut_by_time(content.table, settle_goal(content.table, goal), content.items))
+    return replace(
+        content, items=cut_for_goal(content.table, settle_goal(content.table, goal), content.items)
+    )
 
 
 def _memory_mb(table: Table, spec: TrainingSpec) -> Callable[[float], int]:

@@ -7,7 +7,7 @@ from noria_components.tables.items import key_columns
 from noria_components.tables.reading import read_table
 from noria_components.tables.roles import settle_goal
 from noria_components.tables.schema import Goal, ReadOptions
-from noria_components.tables.splits import cut_by_time, split_table, with_test_rows
+from noria_components.tables.splits import cut_for_goal, split_table, with_test_rows
 from noria_core.errors import Refusal
 from tests.samples import AGE, TARGET, combinations, customers, saved, traffic
 
@@ -132,7 +132,7 @@ def test_without_a_target_each_side_has_its_share_of_every_rows_copies(split, ki
         assert tested.sum() == pytest.approx(0.15 * len(tested), abs=1)
     assert held(split(combinations(900), first, **goal))[:600].equals(held(first))
     # A dataset without a goal is stored with its copies together, and is dealt for each training.
-    assert cut_by_time(first[0], Goal(**goal), split(frame, target=None)[1]).equals(first[1])
+    assert cut_for_goal(first[0], Goal(**goal), split(frame, target=None)[1]).equals(first[1])
     alone = customers().drop_duplicates(AGE)
     assert held(split(alone, **goal)).equals(held(split(alone, target=None)))
 
