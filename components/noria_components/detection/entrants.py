@@ -25,7 +25,7 @@ _SIDED = re.compile(r"left|right|左|右", re.IGNORECASE)
 _LEAST_VIEWS = 4000  # With time for fewer, a smaller canvas learns more.
 _ENOUGH_VIEWS, _LEAST_EPOCHS, _MOST_EPOCHS = 16_000, 40, 300
 _BATCH_PIXELS = 2_000_000  # On a CPU. A batch takes about 0.5 KB for each.
-_CPU_BATCH, _GPU_BATCH = 8, 16
+_CPU_BATCH, _GPU_BATCH = 4, 16
 
 Design = Callable[[Pyramid, int, int], Finder]
 
@@ -52,7 +52,7 @@ class Entrants:
             else min(_CPU_BATCH, max(2, _BATCH_PIXELS // math.prod(settings.canvas)))
         )
         augmentation = self.augmentation.suggested(trial, search_flips=True)
-        lr = trial.suggest_float("lr", 2e-4, 5e-3, log=True)
+        lr = trial.suggest_float("lr", 3e-4, 6e-3, log=True)
         return BoxLearner(network, self.material, settings, augmentation, lr, batch, self.pick)
 
     def networks(self, designs: Mapping[str, Design], search: Search, seconds: float) -> list[Network]:
@@ -67,7 +67,7 @@ class Entrants:
     def _affordable(self, design: Design, search: Search, seconds: float) -> Params:
         """When time is short, more of the backbone is frozen and the canvas shrinks."""
         mirror = not any(_SIDED.search(name) for name in self.material.classes)
-        usual: Params = {"lr": 2e-3, "augmentation": 0.5, "mirror": mirror, "turns": False}
+        usual: Params = {"lr": 3e-3, "augmentation": 0.5, "mirror": mirror, "turns": False}
         usual |= {"side": self.side, "frozen_stages": 0 if self.on_gpu else 2}
         epoch_s = search.epoch_seconds(self.learner(design, FixedTrial(usual)))
         share = max(0, seconds) / epoch_s * len(self.material.train) / _LEAST_VIEWS

@@ -23,7 +23,7 @@ from noria_components.runtime.detection.detector import Settings, Size, fitted, 
 from noria_components.training.measure import signed
 
 _WEIGHT_DECAY = 0.05
-_BACKBONE_RATE = 0.5  # Of the new layers'.
+_BACKBONE_RATE = 0.3  # Of the new layers'.
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ def class_precisions(truths: Sequence[Boxes], found: Sequence[Boxes]) -> Precisi
     classes = sorted({label for boxes in truths for label in boxes.labels.tolist()})
     if not classes:
         return {}
-    judge = COCOeval_faster(_as_coco(truths, classes), _as_coco(found, classes), "bbox", ranges={})
+    judge = COCOeval_faster(_as_coco(truths, classes), _as_coco(found, classes), "bbox")
     judge.params.maxDets = [max(1, *map(len, found))]
     judge.evaluate()
     # By overlap from 0.5 to 0.95, by recall, by class, by range of areas, by most boxes.

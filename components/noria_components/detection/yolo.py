@@ -12,7 +12,7 @@ _FIRST_SCORE = 0.01
 _MOST_REACH = 6.0  # Its exponential stays finite in half precision, and spans any canvas.
 _CELLS_A_BOX = 10
 _SCORE_POWER, _OVERLAP_POWER = 0.5, 6.0
-_BOX_WEIGHT = 2.5
+_BOX_WEIGHT, _MOST_EMPHASIS = 2.5, 8.0
 
 
 class Yolo(Finder):
@@ -39,10 +39,13 @@ class Yolo(Finder):
                     owner, quality = self._assign(corners[image], logits[image].sigmoid(), truth)
                     wanted[image].scatter_(1, truth["labels"][owner, None], quality[:, None])
                     places[image] = truth["boxes"][owner]
-        weights = wanted.sum(dim=2)
+        # Each class has an equal part in mAP, however few and small its boxes are.
+        masses = wanted.sum(dim=(0, 1)).clamp(min=1e-6)
+        emphasis = (masses.max() / masses).sqrt().clamp(max=_MOST_EMPHASIS)
+        weights = (wanted * emphasis).sum(dim=2)
         chosen = weights > 0
         misplaced = (generalized_box_iou_loss(corners[chosen], places[chosen]) * weights[chosen]).sum()
-        mistaken = nn.functional.binary_cross_entropy_with_logits(logits, wanted, reduction="sum")
+        mistaken = nn.functional.binary_cross_entropy_with_logits(logits, wanted, emphasis, reduction="sum")
         loss: Tensor = (mistaken + _BOX_WEIGHT * misplaced) / weights.sum().clamp(min=1)
         return loss
 

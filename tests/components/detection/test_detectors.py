@@ -8,7 +8,7 @@ from noria_components.detection.pyramid import Pyramid
 from noria_components.kinds.objects import DETECTION
 from noria_components.neural.weights import Weights
 from noria_components.runtime import load_model
-from noria_components.training import study
+from noria_components.training import plots
 from noria_components.training.options import Options
 from noria_components.training.records import TrainingSpec
 from noria_components.training.surroundings import Surroundings
@@ -48,7 +48,7 @@ def test_frozen_stages_keep_their_weights_and_statistics():
 
 def test_a_training_reports_what_its_model_scores(tmp_path, monkeypatch):
     monkeypatch.setattr(training.Search, "weights", lambda *_: TINY)
-    monkeypatch.setattr(study, "draw_plots", lambda *_: None)
+    monkeypatch.setattr(plots, "draw_plots", lambda *_: None)
     samples, options = photos(tmp_path, 12, tested=3), Options(metric="map")
     spec = TrainingSpec(target="label", kind=DETECTION.name, inputs=("file",), budget_s=1, options=options)
     result = DETECTION.train(
