@@ -64,7 +64,7 @@ def test_labels_that_come_later_give_the_kind_and_the_form_offers_it(portal, con
     (labels := tmp_path / "labels.csv").write_text(files.pop("labels.csv"))
     assert add_dataset(context, zipped(tmp_path / "a.zip", files), "set", target=None).kind is None
     browser = portal.signed_in(person(context, "developer"))
-    read = browser.post("/w/default/new-dataset/read", data={"upload": uploaded(context, tmp_path / "a.zip")})
+    read = browser.submit("/w/default/new-dataset/read", upload=uploaded(context, tmp_path / "a.zip"))
     assert [text in read.text for text in ('value="ocr"', 'name="group"', 'value="clustering"')] == [1, 1, 0]
     form = browser.get("/w/default/new-training?dataset=set").text
     assert [text in form for text in ('value="ocr"', 'name="networks"', 'value="clustering"')] == [1, 1, 0]
