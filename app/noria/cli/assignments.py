@@ -80,8 +80,12 @@ def new(
     level = {"reviewers": reviewer, "sampling_rate": sampling_rate, "pass_rate": pass_rate}
     given = {"tool": tool, "config": config and _text(config), "category": category, "labels": label}
     given |= {"annotators": annotator, "instructions": instructions}
-    given |= {"picking": None if pick is None else {"batch": pick}}
-    numbers = {"copies": copies, "max_copies": max_copies, "reviews": [level] if reviewer else None}
+    numbers: dict[str, object] = {
+        "copies": copies,
+        "max_copies": max_copies,
+        "reviews": [level] if reviewer else None,
+    }
+    numbers |= {"picking": None if pick is None else {"batch": pick}}
     fields = _planned(plan, given | numbers, starts_at=starts, ends_at=ends, remind_at=remind)
     fields = {key: value for key, value in fields.items() if key not in ("name", "project", "dataset")}
     show(connect().assignments.create(name, project, dataset, **fields), as_json, *_VIEW, "url", "failure")

@@ -26,7 +26,10 @@ def sparklines(
         first, end = np.searchsorted(owners, [owners[place], owners[place] + 1]).tolist()
         start = max(first, place - _BEFORE)
         near = numbers.iloc[start : min(end, place + _AFTER + 1)]
-        yield {name: _drawn(near[name].to_numpy(), place - start) for name in near.dropna(axis=1, how="all")}
+        yield {
+            name: _drawn(near[name].to_numpy(), place - start)
+            for name in near.dropna(axis=1, how="all").columns
+        }
 
 
 def _drawn(values: Matrix, place: int) -> str:

@@ -21,5 +21,5 @@ def write_tensors(file: Path, tensors: Mapping[str, Tensor], note: str) -> None:
 
 
 def read_note(file: Path) -> str:
-    with safe_open(file, "pt") as opened:  # type: ignore[no-untyped-call]
+    with safe_open(file, "pt") as opened:
         return str(opened.metadata()["note"])

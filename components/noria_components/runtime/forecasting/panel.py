@@ -75,4 +75,5 @@ class Panel:
     def lasts(self) -> Integers:
         """The key of each series' last value."""
         observed = self.observed
-        return observed[np.append(np.diff(series_of(observed)) > 0, True)]
+        lasts: Integers = observed[np.append(np.diff(series_of(observed)) > 0, True)]
+        return lasts
