@@ -74,10 +74,16 @@ class Client:
         """The columns of `noria predict`, with a line for each row. A DataFrame keeps its index."""
         import pandas as pd
 
+        from noria_components.answer_fields import records_of
         from noria_components.tables.schema import ReadOptions
 
         with transfers.as_path(data) as path:
             header, *lines = answer_lines(self, model, path, ReadOptions(**reading), (), intervals)
+        if header[0] == "file":
+            fields = list(map(str, header[1:]))
+            answers: list[Json] = [dict(zip(fields, line[1:], strict=True)) for line in lines]
+            records = records_of(answers, fields, answers[0].get("probabilities", ()))
+            return pd.DataFrame([{"file": line[0]} | one for line, one in zip(lines, records, strict=True)])
         return pd.DataFrame(
             lines, columns=header, index=data.index if isinstance(data, pd.DataFrame) else None
         )
