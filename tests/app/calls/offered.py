@@ -75,7 +75,7 @@ def change_manifest(context, listing, **fields):
 
 def add_training(context, listing, version, **columns):
     test = Scores(metric="log_loss", values={"log_loss": 0.25 * version, "accuracy": 0.8}, rows=45)
-    known = {"dag_run_id": f"run-{version}", "created_by": "its-trainer", "request": {}}
+    known = {"dag_run_id": f"{listing.scene.code}-{version}", "created_by": "its-trainer", "request": {}}
     training = context.add(
         Training(
             scene_id=listing.scene_id, model_version=version, scores=test.model_dump(), **known, **columns

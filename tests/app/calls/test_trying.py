@@ -13,6 +13,7 @@ from noria_pipelines.market import calling
 from noria_pipelines.market.gateway import update_gateway
 from tests.app.calls.conftest import MOST_ROWS
 from tests.app.calls.offered import add_awkward, add_colours, change_manifest
+from tests.file_models import FILES, add_file_model
 from tests.flow.browsing import press
 from tests.flow.conftest import new_page
 from tests.furniture import picture
@@ -142,8 +143,8 @@ def test_a_file_is_answered_or_refused_with_its_cause(portal, context):
     assert consumer.uploads(picture("red"), csrf="stale").status_code == 403
 
 
-def test_the_form_works_in_a_browser(portal, portal_url, context, new_page, monkeypatch):
-    add_awkward(context), add_colours(context)
+def test_the_form_works_in_a_browser(portal, portal_url, context, new_page):
+    add_awkward(context), add_file_model(context, "objects"), add_file_model(context, "pitches")
     change_manifest(context, add_listing(context, versions=(1, 2)), choices={PLAN: ["1", "2", "03"]})
     page = new_page()
     session = {"name": context.settings.session_cookie, "value": person(context, "consumer").session}
@@ -167,22 +168,23 @@ def test_the_form_works_in_a_browser(portal, portal_url, context, new_page, monk
     expect(outcome).to_contain_text("Version 1 answered")
     assert '70.0, "plan, \\"code\\"": "03"' in outcome.locator("pre").first.text_content()
 
-    # No kind gives boxes yet, so one is added to a real answer. The photo is stored on its side.
-    def with_a_box(*call, predict=calling.predict):
-        answer = predict(*call)
-        answer["predictions"][0]["boxes"] = [{"label": "lid", "score": 0.9, "xyxy": [50, 100, 100, 200]}]
-        return answer
+    page.goto(f"{services}/pitches/try")
+    page.locator("[type=file]").set_input_files(
+        {"name": "a.wav", "mimeType": "audio/wav", "buffer": FILES["audio"]["高.wav"]}
+    )
+    expect(page.locator("audio")).to_have_js_property("duration", 0.25)
+    press(page, "Ask the model")
+    expect(outcome.locator(".tile b")).to_have_text("high")
 
-    monkeypatch.setattr(calling, "predict", with_a_box)
+    # The photo is stored on its side.
     (turned := Image.Exif())[0x0112] = 6
     Image.new("RGB", (200, 100), "red").save(photo := io.BytesIO(), "JPEG", exif=turned)
-    page.goto(f"{services}/colours/try")
+    page.goto(f"{services}/objects/try")
     page.locator("[type=file]").set_input_files(
         {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": photo.getvalue()}
     )
     press(page, "Ask the model")
     expect(outcome.locator(".shot svg")).to_have_attribute("viewBox", "0 0 100 200")
-    expect(outcome.locator(".tile b")).to_have_text("red")
-    whole, box = (outcome.locator(one).bounding_box() for one in ("canvas", ".shot rect"))
+    whole, box = (outcome.locator(one).bounding_box() for one in ("canvas", "g:not(.doubtful) rect"))
     corner = [(box["x"] - whole["x"]) / whole["width"], (box["y"] - whole["y"]) / whole["height"]]
-    assert [*corner, whole["width"] / whole["height"]] == pytest.approx([0.5] * 3, abs=0.02)
+    assert [*corner, whole["width"] / whole["height"]] == pytest.approx([0.5, 0.25, 0.5], abs=0.02)
