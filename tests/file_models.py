@@ -1,4 +1,4 @@
-"""Tiny models for images and sounds, with networks written by hand, and files that they tell apart."""
+"""Tiny models for images and sounds, with networks that need no training, and files that they tell apart."""
 
 import base64
 import io
