@@ -35,3 +35,14 @@ def test_a_single_group_is_validated_on_itself_with_a_warning():
     parts = split(samples("a", 9, 9), 0)
     assert parts.validation == parts.train
     assert "too few files" in parts.warnings[0]
+
+
+def test_a_label_keeps_a_group_to_learn_from_when_it_shares_each_with_another():
+    labels = {"one": "bz", "two": "cz", "three": "b", "four": "c"}
+    every = [
+        Sample(group + label, "", Path(), None, of_class(label), group, False)
+        for group in labels
+        for label in labels[group]
+    ]
+    for seed in range(8):
+        assert set(counted(split(every, seed, share=0.4).train)) == set("bcz")
