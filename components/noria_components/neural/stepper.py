@@ -28,7 +28,7 @@ class Stepper:
         self._mean = self._copied() if course.averaged else {}
 
     def step(self, batch: Any, number: int, rate: float) -> bool:
-        """False, with the weights as they were, if the loss is no number."""
+        """False, with the weights as they were, if the loss or a clipped gradient is no number."""
         for group, peak in zip(self._optimiser.param_groups, self._peaks, strict=True):
             group["lr"] = peak * rate
         with mixed_precision(self._device, self._course.mixed):
@@ -38,7 +38,11 @@ class Stepper:
         torch.autograd.backward(self._scaler.scale(loss))
         if self._course.clip:
             self._scaler.unscale_(self._optimiser)
-            torch.nn.utils.clip_grad_norm_(self._learning, self._course.clip)
+            norm = torch.nn.utils.clip_grad_norm_(self._learning, self._course.clip)
+            # Clipping spreads it to every gradient. A scaler skips such a step by itself, and learns from it.
+            if not (self._scaler.is_enabled() or norm.isfinite()):
+                self._optimiser.zero_grad()
+                return False
         self._scaler.step(self._optimiser)
         self._scaler.update()
         self._optimiser.zero_grad()

@@ -84,6 +84,18 @@ def test_a_training_that_diverges_ends_with_its_best_so_far(tmp_path):
     assert (toy.steps, loop.best) == (13, 0.5)
 
 
+def test_one_gradient_that_is_no_number_does_not_spoil_the_weights(tmp_path):
+    class Steep(Toy):
+        def loss(self, batch):
+            loss = super().loss(batch)
+            return loss + (0 * loss).sqrt() if self.steps == 2 else loss
+
+    toy = Steep()
+    loop = Loop(toy, Course(epochs=4, clip=1.0), CPU, 0, tmp_path)
+    list(loop.run())
+    assert (toy.steps, len(loop.position.curve)) == (16, 4)
+
+
 def test_an_export_takes_any_length_along_its_free_axes():
     network = Toy().network
     session = onnxruntime.InferenceSession(
