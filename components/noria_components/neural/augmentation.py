@@ -30,6 +30,7 @@ class Augmentation:
     inside: bool = False  # Whether views are crops, and so never show the grey beyond the edge.
     mirror: bool = False  # Left and right may be swapped.
     turns: bool = False  # No side is up, as from above or under a microscope.
+    resampling: Image.Resampling = Image.Resampling.BILINEAR  # As the kind's runtime resizes.
 
     def suggested(self, trial: BaseTrial, search_flips: bool = False) -> "Augmentation":
         """At the trial's strength. With `search_flips`, it also decides on the flips that these allow."""
@@ -49,7 +50,7 @@ class Augmentation:
         width, height = size
         allowed = [self.mirror or self.turns, self.turns, self.turns and width == height]
         across, down, swap = (rng.random(3) < 0.5) & allowed
-        view, (left, top, right, bottom) = _view(picture, self._window(rng), width, height)
+        view, (left, top, right, bottom) = _view(picture, self._window(rng), width, height, self.resampling)
         pixels = np.asarray(self._tinted(view, rng))
         x, y = (
             left + boxes.reshape(-1, 4)[:, 0::2] * (right - left),
@@ -89,7 +90,7 @@ class Augmentation:
 
 
 def _view(
-    picture: Image.Image, window: list[tuple[float, float]], width: int, height: int
+    picture: Image.Image, window: list[tuple[float, float]], width: int, height: int, how: Image.Resampling
 ) -> tuple[Image.Image, tuple[int, int, int, int]]:
     """What the window shows, and the pixels at which the picture's own edges lie, within it or beyond."""
     (left, right), (top, bottom) = (
@@ -100,7 +101,7 @@ def _view(
     source_x = [picture.width * (edge - left) / (right - left) for edge in x]
     source_y = [picture.height * (edge - top) / (bottom - top) for edge in y]
     source = (source_x[0], source_y[0], source_x[1], source_y[1])
-    view = part = picture.resize((x[1] - x[0], y[1] - y[0]), Image.Resampling.BILINEAR, source)
+    view = part = picture.resize((x[1] - x[0], y[1] - y[0]), how, source)
     if part.size != (width, height):
         view = Image.new("RGB", (width, height), _GREY)
         view.paste(part, (x[0], y[0]))

@@ -27,7 +27,8 @@ class Pictures:
         image = open_image(path)
         if self._side and (scale := self._side / min(image.size)) < 1:
             size = (round(image.width * scale), round(image.height * scale))
-            image = image.resize(size, Image.Resampling.BILINEAR, reducing_gap=3)
+            # It is resized again, and the runtime resizes once. Bilinear here would leave it blurrier.
+            image = image.resize(size, Image.Resampling.BICUBIC, reducing_gap=3)
         cost = _IMAGE_BYTES + _PIXEL_BYTES * image.width * image.height
         with self._lock:
             if cost <= self._room and path not in self._kept:

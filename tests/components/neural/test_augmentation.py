@@ -5,6 +5,7 @@ from PIL import Image
 
 from noria_components.neural.augmentation import Augmentation
 from noria_components.neural.pictures import Pictures
+from noria_components.runtime.images import squeezed
 
 BOX = np.array([[0.1, 0.25, 0.4, 0.5]], np.float32)
 STRONG = {"zoom": 1.0, "stretch": 0.4, "shift": 0.3, "colour": 0.3}
@@ -71,3 +72,16 @@ def test_no_more_pictures_are_kept_than_fit(picture, tmp_path):
         picture.save(path, "PNG")
     assert [pictures[path] is pictures[path] for path in paths] == [True, True, False, False]
     assert pictures[paths[3]].size == (100, 60)
+
+
+def test_a_plain_view_is_what_the_runtime_gives_a_classifier(picture):
+    view = Augmentation(resampling=Image.Resampling.BICUBIC).image(
+        picture, (96, 96), np.random.default_rng(0)
+    )
+    assert (view == squeezed(picture, 96)).all()
+
+
+def test_an_image_that_was_shrunk_for_the_cache_is_about_as_sharp_as_in_serving(tmp_path):
+    grain = Image.fromarray(np.random.default_rng(0).integers(0, 256, (240, 240, 3), np.uint8))
+    grain.save(file := tmp_path / "grain.png")
+    assert squeezed(Pictures(side=78)[file], 60).std() > 0.9 * squeezed(grain, 60).std()
