@@ -25,14 +25,17 @@ _SOURCES = {
     ),
     "noria_components": (
         "archives.py",
+        "classifying/*.py",
         "intake/*.py",
+        "neural/s[ep]*.py",
+        *("detection/training.py", "ocr/training.py"),
         "labels/*.py",
         "labels/formats/*.py",
         "tables/**/*.py",
         *(f"training/{name}.py" for name in ("examples", "measure", "study")),
         *(
             f"{kind}/{name}.py"
-            for kind in ("anomalies", "clustering", "forecasting")
+            for kind in ("anomalies", "clustering", "detection", "forecasting", "ocr")
             for name in ("checking", "evaluation")
         ),
         *("anomalies/labels.py", "kinds/traits.py", "points/cells.py", "series/findings.py"),

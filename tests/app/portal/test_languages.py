@@ -21,6 +21,12 @@ def test_every_text_has_its_chinese_with_the_same_values():
         assert set(VALUES.findall(translation.string)) == set(VALUES.findall(message.id))
 
 
+def test_the_checks_and_warnings_of_every_kind_for_files_are_to_be_translated():
+    wanted = "\n".join(str(message.id) for message in template())
+    for text in ("the same box twice", "a box that has no text", "too few files to set", "to fine-tune"):
+        assert text in wanted
+
+
 def test_a_refusal_is_translated_and_the_users_text_in_it_is_not():
     message = translate_message("zh-Hans", 'There is no scene "3 rows" in this workspace.')
     assert "场景" in message
