@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from noria_components.algorithms.logistic import PENALTY, Floats, Labels, fit_head, sharpness, softmax
+from noria_components.intake.samples import is_usable
+from noria_components.kinds.media import MediaKind, media_kind
 from noria_components.labels.answers import Shape, of_class
 from noria_components.labels.selection.features import features_of
 from noria_components.labels.selection.held_out import held_out_logits
@@ -17,6 +19,7 @@ from noria_components.labels.selection.suspects import find_suspects
 from noria_components.tables.schema import CLASSIFICATION
 from noria_components.tables.table import Table
 from noria_components.training.evaluation import class_names
+from noria_core.errors import Refusal
 
 # A stiffer head, for rows of a table and for labels under suspicion: both are noisy.
 _STIFF = 10 * PENALTY
@@ -62,7 +65,14 @@ def select(table: Table, items: pd.DataFrame, spec: SelectionSpec, media: Path) 
     """Without labels of two classes there is no model, so no guesses and no accuracy. Picking still works."""
     if spec.shape is not Shape.CLASS:
         return select_marks(table, items, spec, media)
-    known = _read(table, items, spec, media)
+    try:
+        known = _read(table, items, spec, media)
+    except Refusal as refusal:
+        # A run labels its files in rounds, and can train on them without pretrained weights.
+        if spec.audit or not (kind := media_kind(spec.kind)):
+            raise
+        print(f"The picks are random. {refusal}")
+        return _at_random(kind, table, items, spec)
     train, test = known.rows("train"), known.rows("test")
     test = test[known.by_people(test)]
     logits, accuracy = None, None
@@ -78,6 +88,12 @@ def select(table: Table, items: pd.DataFrame, spec: SelectionSpec, media: Path) 
         test_items=len(test),
         trained_on=0 if logits is None else len(train),
     )
+
+
+def _at_random(kind: MediaKind, table: Table, items: pd.DataFrame, spec: SelectionSpec) -> Selection:
+    free = items[items["candidate"] & is_usable(table, items, kind)]
+    picks = free["item"].sample(min(spec.pick, len(free)), random_state=spec.seed)
+    return Selection(picks=tuple(picks), guesses={}, suspects={}, accuracy=None, test_items=0, trained_on=0)
 
 
 def _read(table: Table, items: pd.DataFrame, spec: SelectionSpec, media: Path) -> _Items:

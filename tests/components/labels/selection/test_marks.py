@@ -14,6 +14,7 @@ from noria_components.labels.selection import marks
 from noria_components.labels.selection.records import SelectionSpec
 from noria_components.labels.selection.selecting import select
 from noria_components.tables.table import Table
+from noria_core.errors import Refusal
 from tests.components.labels.formats.samples import mark
 from tests.file_models import RED, write_file_model
 from tests.writing import drawn, transcript
@@ -85,3 +86,11 @@ def test_with_enough_lines_a_reader_is_trained_and_scored_by_the_characters_that
         "12": (transcript("Order 1012"),),
         "13": (transcript("Order 1013"),),
     }
+
+
+def test_without_the_encoder_images_are_picked_at_random_and_not_audited(run, monkeypatch, tmp_path):
+    monkeypatch.setenv("NORIA_ENCODERS", str(tmp_path))
+    found = run(reds(9), kind="image-classification", pick=4)
+    assert (len(set(found.picks)), found.guesses, found.accuracy) == (4, {}, None)
+    with pytest.raises(Refusal, match="NORIA_ENCODERS"):
+        run(reds(9), kind="image-classification", audit=True)
