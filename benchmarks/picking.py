@@ -21,7 +21,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.figures import Figure, at_most, report
 from noria_components.algorithms.logistic import Floats, Labels, fit_head, softmax
-from noria_components.embeddings.encoders import ENGLISH, THUMBNAILS, Encoder
+from noria_components.embeddings.encoders import COLUMNS, ENGLISH, LAST, THUMBNAILS, Encoder
 from noria_components.embeddings.store import encoder_files
 from noria_components.embeddings.vectors import Item, embed
 from noria_components.labels.selection.picking import coordinates, pick
@@ -129,7 +129,7 @@ def _eurosat(archive: Path) -> Case:
     with zipfile.ZipFile(archive) as zipped, tempfile.TemporaryDirectory() as scratch:
         names = [Path(name) for name in sorted(zipped.namelist()) if name.endswith(".jpg")]
         files = [_saved(zipped.read(name.as_posix()), Path(scratch)) for name in names]
-        vectors = _embed(files, THUMBNAILS)
+        vectors = _embed(files, THUMBNAILS)[:, COLUMNS[LAST]]
     labels = pd.Series([name.parent.name for name in names]).factorize()[0]
     is_test = np.array([zlib.crc32(name.name.encode()) % 4 == 0 for name in names])
     return Case("eurosat", vectors, labels, is_test, batch=25)

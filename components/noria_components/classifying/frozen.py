@@ -3,16 +3,18 @@
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from optuna.trial import BaseTrial
+from numpy.typing import NDArray
+from optuna.trial import BaseTrial, FixedTrial
 
 from noria_components.algorithms.linear import LinearHead
 from noria_components.algorithms.logistic import PENALTY
 from noria_components.algorithms.protocol import Data
 from noria_components.classifying.task import Fitted, Task
-from noria_components.embeddings.encoders import Encoder
+from noria_components.embeddings.encoders import COLUMNS, Encoder, ImageEncoder
 from noria_components.embeddings.store import encoder_files
 from noria_components.embeddings.vectors import embed
 from noria_components.labels.media_table import FILE
@@ -26,7 +28,7 @@ from noria_components.training.records import Params
 # More settings would only fit the validation files' noise.
 _STARTS = tuple(
     {"penalty": factor * PENALTY, "whitening": whitening}
-    for factor, whitening in ((1, 0.0), (10, 0.5), (1, 0.5), (30, 0.0))
+    for factor, whitening in ((1, 0.5), (1, 0.0), (10, 0.5))
 )
 _FIRST_FILES = 1000
 _MOST_SHARE = 0.5  # Of the budget, for embedding.
@@ -37,6 +39,7 @@ class Frozen:
     def __init__(self, encoder: Encoder, task: Task, search: Search, cache: Path) -> None:
         """Raises `Refusal` if the encoder cannot be had."""
         self._task, self._search, self._cache = task, search, cache
+        self._has_stages = isinstance(encoder, ImageEncoder)
         with search.clock.stopped():
             self.step, self.files = encoder.step(FILE), encoder_files(encoder)
 
@@ -46,16 +49,16 @@ class Frozen:
         return embed(paths, self.step, self.files, self._cache, self._search.tick)
 
     def candidate(self, name: str) -> Plain:
-        head, data = LinearHead(), self._data
-
         def judge(trial: BaseTrial) -> float:
+            head, data = LinearHead(), self._chosen(trial, whole)
             return self._task.loss(head.fit(head.suggest(trial, data), data, _no_alarm).scores)
 
-        return Plain(name, judge, _STARTS)
+        whole, staged = self._data, [start | {"stages": stages} for start in _STARTS for stages in COLUMNS]
+        return Plain(name, judge, staged if self._has_stages else _STARTS)
 
     def fitted(self, params: Params) -> Fitted:
         """It learns from the validation files too, and folds give the scores that calibrate it."""
-        head, data = LinearHead(), self._data
+        head, data = LinearHead(), self._chosen(FixedTrial(params), self._data)
         groups = pd.Series([one.group for one in self._task.learning[: len(data.target)]])
         dealt = deal_folds(groups, data.target, data.seed)
         numbers = np.unique(dealt)[: head_folds(len(dealt))]
@@ -72,6 +75,13 @@ class Frozen:
         )
         return [message] if used < total else []
 
+    def _chosen(self, trial: BaseTrial, data: Data) -> Data:
+        if not self._has_stages:
+            return data
+        return replace(
+            data, features=only(data.features, trial.suggest_categorical("stages", tuple(COLUMNS)))
+        )
+
     @cached_property
     def _data(self) -> Data:
         """Twice as many files each time, while the budget allows."""
@@ -82,6 +92,13 @@ class Frozen:
             if len(vectors) == len(task.learning) or after_s < (1 - _MOST_SHARE) * search.clock.budget_s:
                 return replace(task.data, features=vectors, target=task.data.target[: len(vectors)])
             count *= 2
+
+
+def only(vectors: NDArray[Any], stages: str) -> NDArray[Any]:
+    """With zeros for the other stages, so that a head which is fitted to them takes whole vectors."""
+    kept = np.zeros_like(vectors)
+    kept[:, COLUMNS[stages]] = vectors[:, COLUMNS[stages]]
+    return kept
 
 
 def _no_alarm() -> bool:

@@ -2,29 +2,35 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
+from numpy.typing import NDArray
 from optuna.trial import BaseTrial, FixedTrial
+from PIL import Image
+from torch import nn
 
-from noria_components.classifying.flips import NO_FLIPS, harmless_flips
 from noria_components.classifying.frozen import Frozen
 from noria_components.classifying.learner import Classifier, Inputs, course_for
+from noria_components.classifying.probing import UNPROBED, probed
 from noria_components.classifying.task import Task
-from noria_components.embeddings.encoders import ImageEncoder
+from noria_components.embeddings.encoders import STAGES, ImageEncoder
 from noria_components.embeddings.media import typical_side
-from noria_components.embeddings.networks import Pixels
+from noria_components.embeddings.networks import Pixels, Stages
+from noria_components.kinds.images import RESNET
 from noria_components.labels.media_table import FILE
 from noria_components.neural.augmentation import Augmentation
 from noria_components.neural.candidates import Network
 from noria_components.neural.pictures import Pictures
 from noria_components.neural.search import Search
-from noria_components.neural.weights import Weights, find_weights
+from noria_components.neural.weights import Weights, find_weights, timm_settings
 from noria_components.runtime.images import squeezed
+from noria_components.training.records import Params
 
 _AUGMENTATION = Augmentation(zoom=1.0, stretch=0.4, colour=0.4, inside=True, mirror=True, turns=True)
-_STRENGTH = 0.5
+_STRENGTH = 0.3
 _CONVOLUTION_RATE, _ATTENTION_RATE = 1e-3, 3e-5
-_WANTED_EPOCHS = 15
+_WANTED_EPOCHS = 25
 _TIMED_SIDE = 112
 _LONG_S = 1800
 
@@ -34,17 +40,19 @@ class Architecture:
     name: str  # In timm.
     sides: tuple[int, ...]
     rate: float = _CONVOLUTION_RATE
-    is_told_its_side: bool = False
+    is_vit: bool = False
+    has_stages: bool = False  # Whether it may end at the middle stages, as the frozen encoder may.
 
 
 ARCHITECTURES = {
-    "resnet": Architecture("resnet18.a1_in1k", (64, 96, 128, 160, 224)),
-    "vit": Architecture("vit_small_patch14_dinov2.lvd142m", (56, 84, 112, 168, 224), _ATTENTION_RATE, True),
+    RESNET: Architecture("resnet18.a1_in1k", (64, 96, 128, 160, 224), has_stages=True),
+    "vit": Architecture(
+        "vit_small_patch14_dinov2.lvd142m", (56, 84, 112, 168, 224), _ATTENTION_RATE, is_vit=True
+    ),
     "densenet": Architecture("densenet121.ra_in1k", (64, 96, 128, 160, 224)),
     "inception": Architecture("inception_v3.tv_in1k", (107, 139, 203, 299)),
     "pnasnet": Architecture("pnasnet5large.tf_in1k", (67, 131, 227, 331)),
 }
-_QUICK = ("resnet", "vit")
 
 
 def networks(names: Sequence[str], task: Task, search: Search, frozen: Frozen | None) -> list[Network]:
@@ -52,13 +60,13 @@ def networks(names: Sequence[str], task: Task, search: Search, frozen: Frozen | 
     chosen = {name: (one := _architecture(name), search.weights(one.name)) for name in names}
     if not names:
         is_ample = search.device.type == "cuda" or search.clock.budget_s >= _LONG_S
-        for name in ARCHITECTURES if is_ample else _QUICK:
+        for name in ARCHITECTURES if is_ample else [RESNET]:
             if (weights := find_weights(ARCHITECTURES[name].name, search.clock.stopped)).pretrained:
                 chosen[name] = ARCHITECTURES[name], weights
             else:
                 search.warnings.append(f"{name} was left out, as its pretrained weights could not be had.")
-    flips = harmless_flips(frozen, task) if frozen and chosen else NO_FLIPS
-    return [_network(name, *pair, task, search, flips) for name, pair in chosen.items()]
+    found = probed(frozen, task) if frozen and chosen else UNPROBED
+    return [_network(name, *pair, task, search, found) for name, pair in chosen.items()]
 
 
 def classifier(architecture: Architecture, weights: Weights, task: Task, trial: BaseTrial) -> Classifier:
@@ -68,11 +76,39 @@ def classifier(architecture: Architecture, weights: Weights, task: Task, trial: 
     augmentation, pictures = _AUGMENTATION.suggested(trial, search_flips=True), _pictures(task, side)
     inputs = Inputs(
         ImageEncoder(architecture.name, side).step(FILE),
-        lambda path, rng: augmentation.image(pictures[path], (side, side), rng),
+        lambda path, rng: _varied(pictures[path], augmentation, side, rng),
         lambda path: squeezed(pictures[path], side)[None],
     )
-    network = weights.build(num_classes=0, **({"img_size": side} if architecture.is_told_its_side else {}))
-    return Classifier(task, Pixels(network, weights.mean, weights.std), inputs, rate, weights.credit)
+    encoder = Pixels(_body(architecture, weights, side, trial), weights.mean, weights.std)
+    return Classifier(task, encoder, inputs, rate, weights.credit)
+
+
+def _body(architecture: Architecture, weights: Weights, side: int, trial: BaseTrial) -> nn.Module:
+    if architecture.is_vit:
+        # DINOv2 damps its layers at first, so from random weights they would pass on nothing for long.
+        undamped = {} if weights.pretrained else {"init_values": None}
+        return weights.build(num_classes=0, img_size=side, **undamped)
+    if not architecture.has_stages:
+        return weights.build(num_classes=0)
+    stages = trial.suggest_categorical("stages", tuple(STAGES))
+    network = weights.build(features_only=True, out_indices=STAGES[stages])
+    width = sum(vars(network)["feature_info"].channels())
+    # The features vary little around their mean, and a head would be slow to learn from them as they are.
+    scaling = nn.BatchNorm1d(width, eps=1e-6, momentum=0.25)
+    scaling.get_buffer("running_var").fill_(1e-4)
+    return nn.Sequential(Stages(network), scaling)
+
+
+def _varied(
+    picture: Image.Image, augmentation: Augmentation, side: int, rng: np.random.Generator
+) -> NDArray[np.uint8]:
+    """Half of the views are whole and resized as in serving: crops alone would teach coarser textures."""
+    if rng.random() < 0.5:
+        picture, augmentation = (
+            Image.fromarray(squeezed(picture, side)),
+            replace(augmentation, zoom=0, stretch=0),
+        )
+    return augmentation.image(picture, (side, side), rng)
 
 
 def _network(
@@ -81,10 +117,10 @@ def _network(
     weights: Weights,
     task: Task,
     search: Search,
-    flips: dict[str, bool],
+    found: Params,
 ) -> Network:
     make = functools.partial(classifier, architecture, weights, task)
-    start = {"learning_rate": _usual_rate(architecture, weights), "augmentation": _STRENGTH, **flips}
+    start = {"learning_rate": _usual_rate(architecture, weights), "augmentation": _STRENGTH, **found}
     # Pretrained networks see small images best at up to twice their size.
     enough = 2 * typical_side([one.size for one in task.learning])
     smallest, *sides = architecture.sides
@@ -97,11 +133,9 @@ def _network(
 
 def _architecture(name: str) -> Architecture:
     """A network of timm may shrink its own input to a half, unless it needs just that size."""
-    import timm
-
     if name in ARCHITECTURES:
         return ARCHITECTURES[name]
-    settings = timm.get_pretrained_cfg(name) or timm.models.PretrainedCfg()
+    settings = timm_settings(name)
     own = settings.input_size[-1]
     if settings.fixed_input_size:
         return Architecture(name, (own,), _ATTENTION_RATE)

@@ -20,7 +20,7 @@ from noria_components.runtime.manifest import EmbeddingStep, Pretrained
 
 _BATCH = 32
 _HEAD_RATE, _DECAY, _SMOOTHING = 2e-3, 0.05, 0.1
-_EPOCHS, _LEAST_STEPS = 40, 500
+_EPOCHS, _LEAST_STEPS = 50, 500
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,7 @@ class Classifier:
         return nn.functional.cross_entropy(self.network(batch[0]), batch[1], label_smoothing=_SMOOTHING)
 
     def validate(self) -> float:
-        """As it would do once calibrated: smoothed labels leave it less sure than it should be."""
-        logits = self.logits([one.path for one in self._task.parts.validation])
-        return self._task.loss(outputs_of(logits) * self._sharpness(logits))
+        return self._task.loss_of(self.logits([one.path for one in self._task.parts.validation]))
 
     @torch.no_grad()
     def logits(self, paths: Sequence[Path]) -> NDArray[np.float32]:
@@ -89,9 +87,6 @@ class Classifier:
         logits = self.logits([one.path for one in task.parts.validation])
         network = to_onnx(self._encoder, (self._example,), {"input": (0,)}, {"vectors": (0,)})
         weight, bias = (one.detach().cpu().numpy() for one in (self._head.weight, self._head.bias))
-        factor, truth = self._sharpness(logits), task.data.target[task.held_out]
+        factor = sharpness(logits, truth := task.data.target[task.held_out])
         head = head_weights(Head(np.ascontiguousarray(weight.T), bias), factor)
         return Fitted(step, {step.network: network}, head, outputs_of(logits) * factor, truth, self._credit)
-
-    def _sharpness(self, logits: NDArray[np.float32]) -> float:
-        return sharpness(logits, self._task.data.target[self._task.held_out])

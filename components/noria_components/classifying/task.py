@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from noria_components.algorithms.linear import outputs_of
+from noria_components.algorithms.logistic import Floats, sharpness
 from noria_components.algorithms.protocol import Data, Rows, Weights
 from noria_components.classifying.evaluation import label_of
 from noria_components.neural.samples import Sample
@@ -50,8 +52,12 @@ class Task:
         return np.array([self._indexes[label_of(one)] for one in samples], dtype=np.intp)
 
     def loss(self, scores: Matrix) -> float:
-        """Of logits for the validation files."""
+        """Of the runtime's scores for the validation files."""
         return self.judge.loss(self.data, scores, self.held_out)
+
+    def loss_of(self, logits: Floats) -> float:
+        """As `loss`, from a column for each class, and as they would do once calibrated."""
+        return self.loss(outputs_of(logits) * sharpness(logits, self.data.target[self.held_out]))
 
 
 def _spread(samples: Sequence[Sample], seed: int) -> list[Sample]:

@@ -58,4 +58,9 @@ LARGE_CHINESE = TextEncoder("google-bert/bert-base-chinese", 256, 30_000, 1_400,
 TEXT_ENCODERS = {one.name: one for one in (ENGLISH, MULTILINGUAL, LARGE_ENGLISH, LARGE_CHINESE)}
 THUMBNAILS = ImageEncoder("timm/resnet18.a1_in1k", 128)
 PHOTOS = ImageEncoder(THUMBNAILS.name, 224)
+# Their vectors join the last three stages of the network. The last knows everyday objects, and the middle
+# ones suit what ImageNet lacks, such as land from above or flaws in a surface.
+LAST, MIDDLE = "last", "middle"
+STAGES = {MIDDLE: (2, 3), LAST: (4,)}
+COLUMNS = {MIDDLE: slice(384), LAST: slice(384, None)}
 SPEECH = SoundEncoder("openai/whisper-tiny", 1000)

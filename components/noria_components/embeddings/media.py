@@ -8,7 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from noria_components.answer_fields import Medium
-from noria_components.embeddings.encoders import PHOTOS, SPEECH, THUMBNAILS, ImageEncoder, SoundEncoder
+from noria_components.embeddings.encoders import (
+    COLUMNS,
+    LAST,
+    PHOTOS,
+    SPEECH,
+    THUMBNAILS,
+    ImageEncoder,
+    SoundEncoder,
+)
 from noria_components.embeddings.store import encoder_files
 from noria_components.embeddings.vectors import embed
 from noria_components.labels.media_table import FILE
@@ -22,9 +30,10 @@ _MOST_TIMED, _FITTING = 100, 0.9
 
 
 def frozen_vectors(reads: Medium, paths: Sequence[Path], sizes: Sizes, cache: Path) -> Vectors:
-    """A row for each file. Each is named by its MD5."""
+    """A row of length 1 for each file. Each file is named by its MD5."""
     encoder = image_encoder(sizes) if reads == "image" else sound_encoder(paths)
-    return embed(paths, encoder.step(FILE), encoder_files(encoder), cache)
+    vectors = embed(paths, encoder.step(FILE), encoder_files(encoder), cache)
+    return vectors[:, COLUMNS[LAST]] if reads == "image" and paths else vectors
 
 
 def typical_side(sizes: Sizes) -> float:

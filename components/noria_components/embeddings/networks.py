@@ -31,6 +31,17 @@ class Pixels(nn.Module):
         return vectors
 
 
+class Stages(nn.Module):
+    """Joins the mean features of the stages that a network gives, each scaled to length 1."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, images: Tensor) -> Tensor:
+        return torch.cat([nn.functional.normalize(one.mean(dim=(2, 3))) for one in self.network(images)], 1)
+
+
 class Spectrograms(nn.Module):
     """Shows a spectrogram to a network for images, as a grey one."""
 
@@ -67,8 +78,8 @@ class Whisper(nn.Module):
         states = states + self.places[: states.shape[1]]
         for layer in self.layers:
             states = layer(states)
-        vectors: Tensor = self.layer_norm(states).mean(dim=1)
-        return vectors
+        # The mean would change with the silence around a short sound.
+        return nn.functional.normalize(self.layer_norm(states).amax(dim=1))
 
 
 def _whisper_tensors(file: Path) -> dict[str, Tensor]:

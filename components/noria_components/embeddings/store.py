@@ -16,7 +16,7 @@ from noria_core.files import staged_folder
 FOLDER_VARIABLE = "NORIA_ENCODERS"
 
 # Raise it when an export computes something else than before.
-_EXPORT_VERSION = 2
+_EXPORT_VERSION = 3
 
 
 class Repository(Protocol):

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from noria_components.classifying import frozen, images, sounds
-from noria_components.classifying.flips import harmless_flips
+from noria_components.classifying.probing import probed
 from noria_components.classifying.task import Task
 from noria_components.embeddings import media, store
 from noria_components.embeddings.encoders import THUMBNAILS
@@ -95,7 +95,7 @@ def test_without_weights_the_search_falls_back_and_a_named_head_is_refused(
         train(pictures, spec_for(IMAGES, algorithms=["linear"]))
     result, model = train(pictures, spec_for(IMAGES, budget_s=0.01))
     assert ([one.algorithm for one in result.members], model.manifest.pretrained) == (["resnet"], ())
-    for words in ("linear was left out", "vit was left out", "starts from random weights"):
+    for words in ("linear was left out", "resnet was left out", "starts from random weights"):
         assert words in str(result.warnings)
 
 
@@ -135,20 +135,16 @@ def test_flips_are_used_only_where_they_keep_the_class(tmp_path, first, second, 
         Task(samples, spec),
         Search(samples, spec, Surroundings(tmp_path, tmp_path, print), "log_loss"),
     )
-    flips = harmless_flips(frozen.Frozen(SMALL, task, search, tmp_path / "cache"), task)
-    assert [name for name, harmless in flips.items() if harmless] == allowed
+    found = probed(frozen.Frozen(SMALL, task, search, tmp_path / "cache"), task)
+    assert [name for name in ("mirror", "turns") if found[name]] == allowed
 
 
 def test_sounds_are_classified_at_any_length_alone_as_in_a_batch(train, tmp_path):
     samples = class_samples(tmp_path, {one: [beep(one, n) for n in range(10)] for one in PITCHES}, tested=2)
     result, model = train(samples, spec_for(SOUNDS))
     assert (result.members[0].algorithm, result.test.values["accuracy"]) == ("speech-encoder", 1)
-    sounds = [
-        wav(tone(2000, 2.5)),
-        wav(tone(300, 0.4, 44_100), 44_100),
-        wav(tone(300, 2.5)),
-        wav(np.zeros(1)),
-    ]
+    high, low = (wav(np.tile(np.pad(tone(hertz), (0, 5600)), 3)) for hertz in PITCHES.values())
+    sounds = [high, wav(tone(300, 0.4, 44_100), 44_100), low, wav(np.zeros(1))]
     answers = model.predict(rows := [{"file": one} for one in sounds])
     assert [one["label"] for one in answers[:3]] == ["high", "low", "low"]
     assert answers == [model.predict([row])[0] for row in rows]

@@ -55,7 +55,7 @@ def test_the_exported_whisper_computes_what_torchs_own_layer_does_with_its_weigh
 
     levels = torch.randn(3, BANDS, 20)
     states = gelu(second(gelu(first(levels)))).transpose(1, 2) + places[:10]
-    expected = nn.functional.normalize(norm(layer(states)).mean(dim=1)).detach().numpy()
+    expected = nn.functional.normalize(norm(layer(states)).amax(dim=1)).detach().numpy()
     (found,) = open_session(frozen_graph(SPEECH, tmp_path)).run(None, {"input": levels.numpy()})
     assert np.allclose(found, expected, atol=1e-4)
 

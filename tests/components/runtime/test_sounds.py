@@ -17,7 +17,7 @@ def encoded(container, codec, rate=48_000, layout="stereo"):
         stream = output.add_stream(codec, rate, layout=layout)
         samples = np.repeat(tone(440, 1, rate), stream.layout.nb_channels)[None].astype(np.float32)
         frame = av.AudioFrame.from_ndarray(samples, "flt", layout)
-        frame.sample_rate = rate
+        frame.sample_rate, frame.pts = rate, 0
         output.mux([*stream.encode(frame), *stream.encode()])
     return file.getvalue()
 

@@ -1,4 +1,4 @@
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from optuna.trial import FixedTrial
@@ -18,12 +18,12 @@ from tests.embedded import PATTERNS, PITCHES, beep, class_samples, picture
 IMAGES, SOUNDS = "image-classification", "audio-classification"
 # Heads on frozen vectors, which tests/components/classifying trains.
 UNTRAINED = ("linear", "speech-encoder")
-SETTINGS = {"learning_rate": 2e-4, "augmentation": 0.0, "mirror": False, "turns": False}
+SETTINGS = {"learning_rate": 1e-4, "augmentation": 0.0, "mirror": False, "turns": False}
 
 
 def of_images(name, task):
     architecture = images.ARCHITECTURES[name]
-    trial = FixedTrial(SETTINGS | {"side": architecture.sides[0]})
+    trial = FixedTrial(SETTINGS | {"side": architecture.sides[0], "stages": "middle"})
     return images.classifier(architecture, Weights(architecture.name), task, trial)
 
 
@@ -36,16 +36,19 @@ def build(kind, name, folder):
     samples = class_samples(folder, {one: [draw(one, 1), draw(one, 2)] for one in classes}, group="all")
     spec = TrainingSpec(target="label", kind=kind, inputs=("file",), budget_s=1)
     task, files = Task(samples, spec), [one.path for one in samples]
-    learner, kept = make(name, task), []
+    learner = make(name, task)
+    fitted = cache(learner.fitted)
+
+    for layer in learner.network.modules():
+        if hasattr(layer, "running_mean"):
+            layer.momentum = 1.0  # One batch is the whole set.
 
     def pack():
-        kept.append(learner.fitted())
-        return packed(kept[0], name, task, spec)
+        return packed(fitted(), name, task, spec)
 
     def answers():
-        fitted = kept[0] if kept else learner.fitted()
-        scores = outputs_of(learner.logits(files)) * fitted.head.output.scale
-        shares = probabilities_of(calibrate(fitted.scores, fitted.truth).apply(scores)).tolist()
+        scores = outputs_of(learner.logits(files)) * fitted().head.output.scale
+        shares = probabilities_of(calibrate(fitted().scores, fitted().truth).apply(scores)).tolist()
         return [
             {
                 "label": task.classes[np.argmax(row)],
@@ -54,7 +57,7 @@ def build(kind, name, folder):
             for row in shares
         ]
 
-    return Trainee(learner, Course(30, checks=15), files, 0.35, pack, answers)
+    return Trainee(learner, Course(24, checks=12, mixed=False), files, 0.4, pack, answers)
 
 
 CASES = [
