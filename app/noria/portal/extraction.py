@@ -77,6 +77,7 @@ _PARTS = (
         "number",
         "date",
         "the trivial baseline",
+        "the pretrained reader",
         "the model",
         "earlier reviews",
         "the champion, version {0},",

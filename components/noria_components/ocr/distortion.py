@@ -65,4 +65,4 @@ def _worn(ink: Floats, strength: float, rng: np.random.Generator) -> Floats:
             patches.resize((width, height), Image.Resampling.BILINEAR)
         )
     ink += strength * _GRAIN * rng.random() ** 2 * rng.standard_normal(ink.shape, np.float32)
-    return (-ink if rng.random() < strength * _INVERTED else ink).astype(np.float32)
+    return np.asarray(-ink if rng.random() < strength * _INVERTED else ink, dtype=np.float32)

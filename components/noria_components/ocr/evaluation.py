@@ -21,7 +21,7 @@ from noria_core.errors import Refusal
 METRIC = "cer"
 
 
-def error_rate(texts: Sequence[str], truths: Sequence[str]) -> float:
+def pooled_error_rate(texts: Sequence[str], truths: Sequence[str]) -> float:
     return sum(map(Levenshtein.distance, texts, truths)) / max(1, sum(map(len, truths)))
 
 
@@ -37,8 +37,8 @@ class Readings:
     def scores(self) -> Scores:
         texts, truths = [answer["text"] for answer in self.answers], list(map(true_text, self.samples))
         values = {
-            METRIC: error_rate(texts, truths),
-            "folded_cer": error_rate(list(map(str.casefold, texts)), list(map(str.casefold, truths))),
+            METRIC: pooled_error_rate(texts, truths),
+            "folded_cer": pooled_error_rate(list(map(str.casefold, texts)), list(map(str.casefold, truths))),
             "exact": sum(map(str.__eq__, texts, truths)) / max(1, len(truths)),
         }
         return Scores(metric=METRIC, values=values, rows=len(truths))

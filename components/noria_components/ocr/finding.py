@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from optuna.trial import BaseTrial
@@ -77,7 +78,7 @@ class PageEntrants(Entrants):
     def learner(self, design: Design, trial: BaseTrial) -> PageLearner:
         usual = super().learner(design, trial)
         settings = usual.settings.model_copy(update={"overlap": _SAME_LINE})
-        changed = {"settings": settings, "pick": join_strips if design is Ctpn else pick}
+        changed: dict[str, Any] = {"settings": settings, "pick": join_strips if design is Ctpn else pick}
         algorithm = next(name for name, one in DESIGNS.items() if one is design)
         return PageLearner(**vars(usual) | changed, algorithm=algorithm, credit=self.weights.credit)
 

@@ -18,7 +18,7 @@ from noria_components.neural.learner import Course, decayed, shuffled
 from noria_components.neural.pictures import Pictures
 from noria_components.neural.weights import Weights
 from noria_components.ocr.distortion import distorted
-from noria_components.ocr.evaluation import error_rate
+from noria_components.ocr.evaluation import pooled_error_rate
 from noria_components.ocr.parts import Part, recogniser_part
 from noria_components.ocr.recognisers import DESIGNS, HEIGHT, STRIDE, LineNetwork
 from noria_components.ocr.rendering import Typesetter
@@ -89,9 +89,9 @@ class LineLearner:
     def loss(self, batch: Batch) -> Tensor:
         lines, codes, lengths = batch
         logs = self.network.logits(lines).log_softmax(dim=2)
-        steps = [len(logs)] * len(lengths)
+        steps, counts = torch.full((len(lengths),), len(logs)), torch.tensor(lengths)
         # A text that is too long for its image has no alignment, and teaches nothing.
-        total = nn.functional.ctc_loss(logs, codes, steps, lengths, reduction="sum", zero_infinity=True)
+        total = nn.functional.ctc_loss(logs, codes, steps, counts, reduction="sum", zero_infinity=True)
         return total / max(len(lengths), len(codes))
 
     def validate(self) -> float:
@@ -102,7 +102,7 @@ class LineLearner:
                 batch = [lines[place] for place in alike[start : start + size]]
                 texts += [text for text, _ in self.read([self._lessons.pictures[one.path] for one in batch])]
                 truths += [one.text for one in batch]
-        return error_rate(texts, truths)
+        return pooled_error_rate(texts, truths)
 
     @torch.no_grad()
     def read(self, lines: Sequence[Image.Image]) -> list[tuple[str, float]]:

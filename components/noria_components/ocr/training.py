@@ -4,6 +4,7 @@ import itertools
 import random
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from noria_components.kinds.reading import FINDERS, PRETRAINED, RECOGNISERS
@@ -17,11 +18,12 @@ from noria_components.ocr.evaluation import METRIC, read_all, unseeing
 from noria_components.ocr.learner import Lessons, LineLearner
 from noria_components.ocr.parts import Part, pack
 from noria_components.ocr.truth import Line, is_page, lines_of, true_text
-from noria_components.training.records import TrainingResult, TrainingSpec
+from noria_components.runtime import Model
+from noria_components.training.records import Scores, TrainingResult, TrainingSpec
 from noria_components.training.surroundings import Surroundings
 from noria_core.errors import Refusal
 
-_LINE_S, _PAGE_S = 0.03, 2.5  # About what the pretrained reader takes on one core.
+_LINE_S, _PAGE_S = 0.03, 1.5  # About what the pretrained reader takes on one core.
 # For each second of the budget: lines to validate on, lines that show the labels' spelling, lines to learn.
 _VALIDATED, _SPELT, _LEARNT = 1.0, 0.5, 100
 _FEWEST_LINES, _MOST_LINES, _FEWEST_PAGES = 60, 1000, 3
@@ -38,11 +40,17 @@ def train(
         contest = _Contest(samples, spec, search, Path(scratch))
         if not (chosen := contest.run()):
             return None
+        pretrained = contest.passed_over()
     (winner, reader), parts = chosen, contest.parts
     model = search.save_model(outputs, *pack(reader.recogniser, reader.finder, spec.target))
     tested, baseline = read_all(model, parts.test, search.tick), unseeing(parts.train, parts.test)
     return search.finish(
-        outputs, [winner], test=tested.scores(), baseline=baseline, diagnostics=tested.diagnostics()
+        outputs,
+        [winner],
+        test=tested.scores(),
+        baseline=baseline,
+        pretrained=pretrained,
+        diagnostics=tested.diagnostics(),
     )
 
 
@@ -64,7 +72,7 @@ class _Contest:
 
     def run(self) -> tuple[Winner, Reader] | None:
         """None on a helper."""
-        given = self._search.run([self._jury.candidate()])
+        given = self._given
         reading, seeking = self._entered(given)
         closing_s = self._closing_s()
         kept_s = (self._spec.budget_s + closing_s) / 2 if seeking else closing_s
@@ -80,6 +88,18 @@ class _Contest:
         else:
             trained = self._best_pair(pretrained, recogniser, finder)
         return self._decided((given, pretrained), trained)
+
+    def passed_over(self) -> Scores | None:
+        """The pretrained reader's test scores if it might not win. The gate then holds the model to them."""
+        if self._may_keep:
+            return None
+        reader = self._jury.pretrained(self._given.params)
+        model = Model(*pack(reader.recogniser, reader.finder))
+        return read_all(model, self.parts.test, self._search.tick).scores()
+
+    @cached_property
+    def _given(self) -> Winner:
+        return self._search.run([self._jury.candidate()])
 
     def _entered(self, given: Winner) -> tuple[list[str], list[str]]:
         """The recognisers and the finders to train."""
@@ -97,7 +117,8 @@ class _Contest:
     def _closing_s(self) -> float:
         """For the exports, the last comparisons and the test."""
         each_s, readers = (_PAGE_S, 3) if self._pages else (_LINE_S, 1)
-        reading_s = each_s * (len(self.parts.test) + readers * len(self.parts.validation))
+        tests = 1 if self._may_keep else 2
+        reading_s = each_s * (tests * len(self.parts.test) + readers * len(self.parts.validation))
         return min(_EXPORT_S + reading_s, self._spec.budget_s / 2)
 
     def _train_recognisers(self, names: Sequence[str], reserve_s: float) -> Winner:

@@ -90,6 +90,7 @@ class TrainingResult(Record):
     validation_loss: float
     test: Scores
     baseline: Scores = Field(description="The training rows' class shares or mean, on the same test rows.")
+    pretrained: Scores | None = Field(None, description="OCR's own reader, where --algorithm left it out.")
     members: tuple[MemberSummary, ...]
     trials: tuple[TrialSummary, ...]
     train_rows: int

@@ -113,15 +113,19 @@ def _scorer(
 
 
 def _verdict(result: TrainingResult, against: Comparison | None) -> Verdict:
-    ours, theirs = (
-        (against.ours or result.test, against.theirs) if against else (result.test, result.baseline)
-    )
+    floor, rival = result.baseline, "the trivial baseline"
+    if result.pretrained and result.pretrained.loss < floor.loss:
+        floor, rival = result.pretrained, "the pretrained reader"
+    # Beating a weak champion is not enough for a reader that is worse than the one that comes built in.
+    if result.pretrained and result.test.loss >= floor.loss:
+        against = None
+    ours, theirs = (against.ours or result.test, against.theirs) if against else (result.test, floor)
     promoted = theirs is not None and ours.loss < theirs.loss
     if against and theirs is None:
         reason = f"The champion, version {against.version}, cannot be scored on these test rows, so it stays."
         reason += f"\n{against.problem}"
     else:
-        rival = f"the champion, version {against.version}," if against else "the trivial baseline"
+        rival = f"the champion, version {against.version}," if against else rival
         losses = f"{ours.metric} {ours.value:.4g} against {theirs.value if theirs else 0:.4g}"
         reason = (
             f"It beats {rival} on {ours.rows:,} test rows: {losses}."

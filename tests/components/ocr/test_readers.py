@@ -1,11 +1,13 @@
 import io
+from dataclasses import replace
 
 import pytest
 from PIL import Image
 
 from noria_components.kinds.reading import OCR
+from noria_components.neural.learner import Course
 from noria_components.neural.weights import Weights
-from noria_components.ocr import training
+from noria_components.ocr import choice, training
 from noria_components.runtime import InputError, load_model
 from noria_components.training.options import Options
 from noria_components.training.records import TrainingSpec
@@ -21,9 +23,11 @@ def train(tmp_path, monkeypatch):
     monkeypatch.setattr(training.Search, "weights", lambda *_: Weights("test_resnet"))
     monkeypatch.setattr("noria_components.training.plots.draw_plots", lambda *_: None)
 
-    def run(samples, *algorithms):
+    def run(samples, *algorithms, budget_s=0.1):
         options = Options(algorithms=algorithms)
-        spec = TrainingSpec(target="label", kind=OCR.name, inputs=("file",), budget_s=0.1, options=options)
+        spec = TrainingSpec(
+            target="label", kind=OCR.name, inputs=("file",), budget_s=budget_s, options=options
+        )
         result = OCR.train(samples, spec, tmp_path / "out", Surroundings(tmp_path, tmp_path, lambda _: None))
         return result, load_model(tmp_path / "out/model"), spec
 
@@ -69,13 +73,25 @@ def test_the_pretrained_reader_learns_the_labels_case_and_reads_chinese(train, t
 def test_a_worse_network_is_not_published(train, tmp_path):
     result, _, _ = train(lines(tmp_path, WORDS[:4], tested=1), "crnn", "pretrained")
     assert "crnn" in {one.algorithm for one in result.trials if one.score}
-    assert (result.members[0].algorithm, result.test.value) == ("pretrained", 0)
+    assert (result.members[0].algorithm, result.test.value, result.pretrained) == ("pretrained", 0, None)
 
 
-def test_named_algorithms_are_published_with_a_warning_if_they_read_worse(train, tmp_path):
+def test_a_network_that_reads_what_the_pretrained_one_cannot_is_published(train, tmp_path, monkeypatch):
+    usual, starts = training.Lessons.network, [{"lr": 3e-3, "augmentation": 0, "rendered": 0}]
+    brief = {"course": Course(40, checks=1), "starts": starts, "most_trials": 1}
+    monkeypatch.setattr(training.Lessons, "network", lambda *given: replace(usual(*given), **brief))
+    monkeypatch.setattr(training, "RECOGNISERS", ("crnn",))
+    monkeypatch.setattr(choice, "_CLEAR_GAIN", 2)
+    samples = lines(tmp_path, ["A", "B"] * 3, tested=2, typed={"A": "甲等", "B": "乙级"}.get)
+    result, _, _ = train(samples, budget_s=600)
+    assert (result.members[0].algorithm, result.test.value) == ("crnn", 0)
+
+
+def test_named_algorithms_give_the_model_and_are_held_to_the_pretrained_reader(train, tmp_path):
     samples = [page(tmp_path / f"{at}.png", {(4, 4): WORDS[at]}, (110, 40), at == 2) for at in range(3)]
     result, model, _ = train(samples, "crnn", "ctpn")
     assert result.members[0].algorithm == "ctpn+crnn"
     assert any("of 0.0% in validation, and ctpn+crnn has" in one for one in result.warnings)
+    assert result.pretrained.value == 0 < result.test.value
     assert model.manifest.fields == ("text", "boxes")
     assert not any("PP-OCR" in name for name in model.manifest.files)
