@@ -38,17 +38,19 @@ class Comparison:
         values["recall"] = right / sum(map(len, self._truths))
         return Scores(metric=metric, values=values, rows=len(self._samples))
 
-    def diagnostics(self) -> Diagnostics:
+    def diagnostics(self, sure: float = 0.0) -> Diagnostics:
+        """Images are ranked and shown with the boxes from `sure` up, which doubtful ones would bury."""
         counts = np.bincount(np.concatenate([truth.labels for truth in self._truths]))
-        # A missed object counts 1, and a false box as much as the model believed in it.
+        kept = [found[found.scores >= sure] for found in self._found]
+        # The objects that were missed, and the boxes that are false.
         faults = [
-            len(truth) - hit.sum() + found.scores[~hit].sum()
-            for truth, found, hit in zip(self._truths, self._found, self._hits, strict=True)
+            len(truth) + len(found) - 2 * hit[: len(found)].sum()
+            for truth, found, hit in zip(self._truths, kept, self._hits, strict=True)
         ]
         worst = np.argsort(np.negative(faults), kind="stable")[:MOST_SHOWN]
         return Diagnostics(
             importance={},
-            mistakes=tuple(self._shown(place) for place in worst if faults[place] > 0),
+            mistakes=tuple(self._shown(place, kept[place]) for place in worst if faults[place] > 0),
             class_scores=tuple(
                 ClassScore(label=self._classes[label], boxes=counts[label], ap50=one["map50"], ap=one["map"])
                 for label, one in self._precisions.items()
@@ -62,8 +64,8 @@ class Comparison:
             np.array([box["score"] for box in answer], dtype=np.float32),
         )
 
-    def _shown(self, place: int) -> Shown:
-        sample, found = self._samples[place], self._found[place]
+    def _shown(self, place: int, found: Boxes) -> Shown:
+        sample = self._samples[place]
 
         def drawn(boxes: Boxes, scores: Iterable[float | None]) -> tuple[ShownBox, ...]:
             corners = (boxes.corners / np.tile(size_of(sample), 2)).round(4).tolist()

@@ -61,13 +61,14 @@ def train(
     learner = search.restore(winner)
     assert isinstance(learner, BoxLearner)
     model = search.save_model(outputs, *pack(learner, weights, spec, search.tick))
-    tested = compare(model, parts.test, search.tick)
+    tested, head = compare(model, parts.test, search.tick), model.manifest.head
+    assert head
     return search.finish(
         outputs,
         [winner],
         test=tested.scores(metric),
         baseline=usual_places(parts.train, parts.test).scores(metric),
-        diagnostics=tested.diagnostics(),
+        diagnostics=tested.diagnostics(head.threshold or 0),
     )
 
 

@@ -30,8 +30,9 @@ def test_a_false_box_on_a_negative_and_an_unknown_class_both_cost():
         ("new", 1, 0),
         ("red", 1, pytest.approx(0.5)),
     ]
-    assert [one.file for one in found.mistakes] == ["c", "b"]
-    assert found.mistakes[0].true_boxes[0].corners == found.mistakes[1].boxes[0].corners == (0.5, 0.5, 1, 1)
+    assert [one.file for one in found.mistakes] == ["b", "c"]
+    assert found.mistakes[1].true_boxes[0].corners == found.mistakes[0].boxes[0].corners == (0.5, 0.5, 1, 1)
+    assert [(one.file, one.boxes) for one in compared.diagnostics(0.9).mistakes] == [("a", ()), ("c", ())]
 
 
 def test_a_second_box_on_one_object_is_false():
