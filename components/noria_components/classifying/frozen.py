@@ -39,6 +39,7 @@ class Frozen:
     def __init__(self, encoder: Encoder, task: Task, search: Search, cache: Path) -> None:
         """Raises `Refusal` if the encoder cannot be had."""
         self._task, self._search, self._cache = task, search, cache
+        self._file_s = 0.0
         self._has_stages = isinstance(encoder, ImageEncoder)
         with search.clock.stopped():
             self.step, self.files = encoder.step(FILE), encoder_files(encoder)
@@ -68,6 +69,11 @@ class Frozen:
         return Fitted(self.step, self.files, weights, fit.scores, data.target[data.held_out], (credit,))
 
     @property
+    def closing_s(self) -> float:
+        """For the test files, should it win."""
+        return self._file_s * len(self._task.parts.test)
+
+    @property
     def warnings(self) -> list[str]:
         used, total = len(self._data.target), len(self._task.learning)
         message = (
@@ -88,9 +94,13 @@ class Frozen:
         search, task, count = self._search, self._task, max(_FIRST_FILES, len(self._task.classes))
         while True:
             before_s, vectors = search.left_s, self.vectors(count)
-            after_s = search.left_s - 2 * (before_s - search.left_s)
+            taken_s = before_s - search.left_s
+            self._file_s = max(self._file_s, taken_s / len(vectors))
+            after_s = search.left_s - 2 * taken_s - self.closing_s
             if len(vectors) == len(task.learning) or after_s < (1 - _MOST_SHARE) * search.clock.budget_s:
-                return replace(task.data, features=vectors, target=task.data.target[: len(vectors)])
+                return replace(
+                    task.data, features=vectors.astype(float), target=task.data.target[: len(vectors)]
+                )
             count *= 2
 
 

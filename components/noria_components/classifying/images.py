@@ -27,7 +27,15 @@ from noria_components.neural.weights import Weights, find_weights, timm_settings
 from noria_components.runtime.images import squeezed
 from noria_components.training.records import Params
 
-_AUGMENTATION = Augmentation(zoom=1.0, stretch=0.4, colour=0.4, inside=True, mirror=True, turns=True)
+_AUGMENTATION = Augmentation(
+    zoom=1.0,
+    stretch=0.4,
+    colour=0.4,
+    inside=True,
+    mirror=True,
+    turns=True,
+    resampling=Image.Resampling.BICUBIC,
+)
 _STRENGTH = 0.3
 _CONVOLUTION_RATE, _ATTENTION_RATE = 1e-3, 3e-5
 _WANTED_EPOCHS = 25
@@ -40,6 +48,7 @@ class Architecture:
     name: str  # In timm.
     sides: tuple[int, ...]
     rate: float = _CONVOLUTION_RATE
+    cpu_side: int = 224  # Beyond it, a batch may outgrow the memory of a job.
     is_vit: bool = False
     has_stages: bool = False  # Whether it may end at the middle stages, as the frozen encoder may.
 
@@ -49,9 +58,9 @@ ARCHITECTURES = {
     "vit": Architecture(
         "vit_small_patch14_dinov2.lvd142m", (56, 84, 112, 168, 224), _ATTENTION_RATE, is_vit=True
     ),
-    "densenet": Architecture("densenet121.ra_in1k", (64, 96, 128, 160, 224)),
+    "densenet": Architecture("densenet121.ra_in1k", (64, 96, 128, 160, 224), cpu_side=128),
     "inception": Architecture("inception_v3.tv_in1k", (107, 139, 203, 299)),
-    "pnasnet": Architecture("pnasnet5large.tf_in1k", (67, 131, 227, 331)),
+    "pnasnet": Architecture("pnasnet5large.tf_in1k", (67, 131, 227, 331), cpu_side=67),
 }
 
 
@@ -86,7 +95,7 @@ def classifier(architecture: Architecture, weights: Weights, task: Task, trial: 
 def _body(architecture: Architecture, weights: Weights, side: int, trial: BaseTrial) -> nn.Module:
     if architecture.is_vit:
         # DINOv2 damps its layers at first, so from random weights they would pass on nothing for long.
-        undamped = {} if weights.pretrained else {"init_values": None}
+        undamped = {} if weights.pretrained else {"init_values": 1.0}
         return weights.build(num_classes=0, img_size=side, **undamped)
     if not architecture.has_stages:
         return weights.build(num_classes=0)
@@ -102,12 +111,9 @@ def _body(architecture: Architecture, weights: Weights, side: int, trial: BaseTr
 def _varied(
     picture: Image.Image, augmentation: Augmentation, side: int, rng: np.random.Generator
 ) -> NDArray[np.uint8]:
-    """Half of the views are whole and resized as in serving: crops alone would teach coarser textures."""
+    """Half of the views are whole, as in serving: crops alone would teach coarser textures."""
     if rng.random() < 0.5:
-        picture, augmentation = (
-            Image.fromarray(squeezed(picture, side)),
-            replace(augmentation, zoom=0, stretch=0),
-        )
+        augmentation = replace(augmentation, zoom=0, stretch=0)
     return augmentation.image(picture, (side, side), rng)
 
 
@@ -119,13 +125,15 @@ def _network(
     search: Search,
     found: Params,
 ) -> Network:
-    make = functools.partial(classifier, architecture, weights, task)
-    start = {"learning_rate": _usual_rate(architecture, weights), "augmentation": _STRENGTH, **found}
     # Pretrained networks see small images best at up to twice their size.
-    enough = 2 * typical_side([one.size for one in task.learning])
-    smallest, *sides = architecture.sides
-    if sides := [side for side in sides if side <= enough]:
-        timed = max(side for side in (smallest, *sides) if side <= max(smallest, _TIMED_SIDE))
+    most = 2 * typical_side([one.size for one in task.learning])
+    most = min(most, architecture.cpu_side) if search.device.type == "cpu" else most
+    smallest = architecture.sides[0]
+    sides = [side for side in architecture.sides if side <= max(smallest, most)]
+    make = functools.partial(classifier, replace(architecture, sides=tuple(sides)), weights, task)
+    start = {"learning_rate": _usual_rate(architecture, weights), "augmentation": _STRENGTH, **found}
+    if len(sides) > 1:
+        timed = max(side for side in sides if side <= max(smallest, _TIMED_SIDE))
         pixel_s = search.epoch_seconds(make(FixedTrial(start | {"side": timed}))) / timed**2
         sides = [side for side in sides if _WANTED_EPOCHS * pixel_s * side**2 <= search.left_s]
     return Network(name, make, course_for(task), (start | {"side": max(sides, default=smallest)},))

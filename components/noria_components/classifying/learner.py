@@ -77,9 +77,9 @@ class Classifier:
         means = []
         for start in range(0, len(paths), _BATCH):
             views = [self._inputs.views(path) for path in paths[start : start + _BATCH]]
-            parts = on_device(torch.from_numpy(np.concatenate(views)), self.network).split(_BATCH)
+            parts = torch.split(on_device(torch.from_numpy(np.concatenate(views)), self.network), _BATCH)
             found = torch.cat([self.network(part).float() for part in parts])
-            means += [some.mean(dim=0) for some in found.split([len(one) for one in views])]
+            means += [some.mean(dim=0) for some in torch.split(found, [len(one) for one in views])]
         return torch.stack(means).cpu().numpy()
 
     def fitted(self) -> Fitted:

@@ -19,7 +19,7 @@ from noria_components.neural.candidates import Network
 from noria_components.neural.search import Search
 from noria_components.neural.weights import Weights
 from noria_components.runtime.sounds import Samples, open_sound
-from noria_components.runtime.spectrograms import HOP, MOST_WINDOWS, Spectrogram, log_mel, loudest_parts
+from noria_components.runtime.spectrograms import Spectrogram, log_mel, loudest_parts
 
 NETWORK = "resnet18.a1_in1k"
 _START = {"learning_rate": 1e-3, "augmentation": 0.5}
@@ -37,9 +37,19 @@ def networks(names: Sequence[str], task: Task, search: Search, frozen: Frozen | 
 
 
 def kept_parts(frames: int) -> Parts:
-    """Decodes a sound to its windows, and keeps as many as a fixed size is sure to hold."""
-    most = _KEPT_BYTES // (4 * MOST_WINDOWS * frames * HOP)
-    return functools.lru_cache(most)(lambda path: np.stack(loudest_parts(open_sound(path), frames)))
+    """Decodes a sound to its windows. The first ones are kept, up to a fixed size."""
+    kept: dict[Path, Samples] = {}
+    room = _KEPT_BYTES
+
+    def parts(path: Path) -> Samples:
+        nonlocal room
+        if (found := kept.get(path)) is None:
+            found = np.stack(loudest_parts(open_sound(path), frames))
+            if found.nbytes <= room:
+                kept[path], room = found, room - found.nbytes
+        return found
+
+    return parts
 
 
 def classifier(weights: Weights, frames: int, parts: Parts, task: Task, trial: BaseTrial) -> Classifier:

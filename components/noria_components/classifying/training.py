@@ -70,7 +70,8 @@ def train(
     search.warnings += task.parts.warnings
     around.suspension.working.set()
     frozen = _frozen(medium, task, search, spec)
-    winner = search.run(_candidates(medium, task, search, frozen, spec), _EXPORT_S, _SCREENING)
+    candidates = _candidates(medium, task, search, frozen, spec)
+    winner = search.run(candidates, _EXPORT_S + (frozen.closing_s if frozen else 0), _SCREENING)
     if search.helping:
         return None
     if winner.plain and frozen:

@@ -1,7 +1,9 @@
+import io
 from functools import cache, partial
 
 import numpy as np
 from optuna.trial import FixedTrial
+from PIL import Image
 
 from noria_components.algorithms.calibration import calibrate
 from noria_components.algorithms.linear import outputs_of
@@ -13,12 +15,18 @@ from noria_components.neural.learner import Course
 from noria_components.neural.weights import Weights
 from noria_components.training.records import TrainingSpec
 from tests.components.neural.case import Case, Trainee
-from tests.embedded import PATTERNS, PITCHES, beep, class_samples, picture
+from tests.embedded import PITCHES, beep, class_samples
 
 IMAGES, SOUNDS = "image-classification", "audio-classification"
 # Heads on frozen vectors, which tests/components/classifying trains.
 UNTRAINED = ("linear", "speech-encoder")
 SETTINGS = {"learning_rate": 1e-4, "augmentation": 0.0, "mirror": False, "turns": False}
+
+
+def shade(name, seed):
+    pixels = np.random.default_rng(seed).integers(0, 128, (40, 48, 3), dtype=np.uint8)
+    Image.fromarray(pixels if name == "dark" else 255 - pixels).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
 
 
 def of_images(name, task):
@@ -32,7 +40,9 @@ def of_sounds(name, task):
 
 
 def build(kind, name, folder):
-    draw, classes, make = (picture, PATTERNS, of_images) if kind == IMAGES else (beep, PITCHES, of_sounds)
+    draw, classes, make = (
+        (shade, ("dark", "light"), of_images) if kind == IMAGES else (beep, PITCHES, of_sounds)
+    )
     samples = class_samples(folder, {one: [draw(one, 1), draw(one, 2)] for one in classes}, group="all")
     spec = TrainingSpec(target="label", kind=kind, inputs=("file",), budget_s=1)
     task, files = Task(samples, spec), [one.path for one in samples]
