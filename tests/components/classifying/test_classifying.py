@@ -99,6 +99,13 @@ def test_without_weights_the_search_falls_back_and_a_named_head_is_refused(
         assert words in str(result.warnings)
 
 
+def test_a_named_network_starts_from_what_the_head_found_at_a_size_that_time_allows(train, pictures):
+    result, model = train(pictures, spec_for(IMAGES, budget_s=0.01, algorithms=["resnet"]))
+    (trial,) = result.trials
+    assert (trial.algorithm, trial.params["side"], trial.params["mirror"]) == ("resnet", 64, True)
+    assert [one.name for one in model.manifest.pretrained] == [THUMBNAILS.name]
+
+
 def test_any_network_of_timm_is_trained_by_its_name(train, pictures, tmp_path, monkeypatch):
     monkeypatch.setenv(store.FOLDER_VARIABLE, str(tmp_path))
     result, model = train(pictures, spec_for(IMAGES, budget_s=0.01, algorithms=["test_vit"]))
