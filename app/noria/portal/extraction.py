@@ -28,6 +28,7 @@ _SOURCES = {
         "classifying/*.py",
         "intake/*.py",
         "neural/s[ep]*.py",
+        *("embeddings/store.py", "texts/frozen.py", "texts/plan.py"),
         *("detection/training.py", "ocr/training.py"),
         "labels/*.py",
         "labels/formats/*.py",
