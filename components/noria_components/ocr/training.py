@@ -22,12 +22,15 @@ from noria_components.runtime import Model
 from noria_components.training.records import Scores, TrainingResult, TrainingSpec
 from noria_components.training.surroundings import Surroundings
 from noria_core.errors import Refusal
+from noria_core.files import write_atomically
 
 _LINE_S, _PAGE_S = 0.03, 1.5  # About what the pretrained reader takes on one core.
 # For each second of the budget: lines to validate on, lines that show the labels' spelling, lines to learn.
 _VALIDATED, _SPELT, _LEARNT = 1.0, 0.5, 100
 _FEWEST_LINES, _MOST_LINES, _FEWEST_PAGES = 60, 1000, 3
-_LEAST_BUDGET_S = 60  # With less, no network comes near the pretrained reader.
+# With less time to train a recogniser, or a finder too, they come nowhere near the pretrained reader.
+_RECOGNISER_S, _BOTH_S = 60, 240
+_BLIND = 0.9  # The loss of a finder that is hardly better than none.
 _EXPORT_S = 3.0
 _SCREENING = 0.3
 
@@ -81,6 +84,7 @@ class _Contest:
         if self._search.helping:
             return None
         pretrained = self._jury.pretrained(given.params)
+        recogniser, finder = self._hopeful(recogniser, given.loss), self._hopeful(finder, _BLIND)
         if not recogniser and not finder:
             return given, pretrained
         if recogniser and not self._pages:
@@ -103,16 +107,25 @@ class _Contest:
 
     def _entered(self, given: Winner) -> tuple[list[str], list[str]]:
         """The recognisers and the finders to train."""
-        names = self._named or (*RECOGNISERS, *(FINDERS if self._pages else ()))
-        if not self._named and self._spec.budget_s < _LEAST_BUDGET_S:
-            self._search.warnings.append(
-                f"With a budget under {_LEAST_BUDGET_S} s, only the pretrained reader is tried."
-            )
-            return [], []
-        # Nothing beats no errors, and a network that is judged by what it learnt from proves nothing.
-        if not self._named and (not given.loss or self.parts.validation is self.parts.train):
-            return [], []
+        names = self._named or self._worthwhile(given)
         return [name for name in names if name in RECOGNISERS], [name for name in names if name in FINDERS]
+
+    def _worthwhile(self, given: Winner) -> list[str]:
+        # Nothing beats no errors, and a network that is judged by what it learnt from proves nothing.
+        if not given.loss or self.parts.validation is self.parts.train:
+            return []
+        # It is kept, since a resumed search has less time left and must still find its earlier trials.
+        if not (file := self._search.folder / "training_seconds.txt").exists():
+            write_atomically(file, repr(self._search.left_s - self._closing_s()))
+        needs = dict.fromkeys(RECOGNISERS, _RECOGNISER_S) | dict.fromkeys(FINDERS * self._pages, _BOTH_S)
+        seconds = float(file.read_bytes())
+        if untried := [name for name in needs if needs[name] > seconds]:
+            self._search.warnings.append(f"The budget was too short to try {', '.join(untried)}.")
+        return [name for name in needs if name not in untried]
+
+    def _hopeful(self, winner: Winner | None, limit: float) -> Winner | None:
+        """Unless it was named, a half that cannot win is not exported and not compared."""
+        return None if winner and self._may_keep and winner.loss >= limit else winner
 
     def _closing_s(self) -> float:
         """For the exports, the last comparisons and the test."""
@@ -122,7 +135,7 @@ class _Contest:
         return min(_EXPORT_S + reading_s, self._spec.budget_s / 2)
 
     def _train_recognisers(self, names: Sequence[str], reserve_s: float) -> Winner:
-        search, most = self._search, int(_LEARNT * max(self._spec.budget_s, _LEAST_BUDGET_S))
+        search, most = self._search, int(_LEARNT * max(self._spec.budget_s, _RECOGNISER_S))
         train, validation = (
             self._lines(self.parts.train, most),
             self._lines(self.parts.validation, _MOST_LINES),

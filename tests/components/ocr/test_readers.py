@@ -70,6 +70,12 @@ def test_the_pretrained_reader_learns_the_labels_case_and_reads_chinese(train, t
         OCR.evaluate(model, [page(tmp_path / "page.png", {(0, 0): "Tea"})], spec)
 
 
+def test_no_network_is_trained_without_the_time_for_it(train, tmp_path):
+    result, _, _ = train(lines(tmp_path, WORDS[:3], tested=1, typed=lambda text: text[::-1]), budget_s=59)
+    assert {one.algorithm for one in result.trials} == {"pretrained"}
+    assert result.warnings == ("The budget was too short to try crnn, densenet.",)
+
+
 def test_a_worse_network_is_not_published(train, tmp_path):
     result, _, _ = train(lines(tmp_path, WORDS[:4], tested=1), "crnn", "pretrained")
     assert "crnn" in {one.algorithm for one in result.trials if one.score}
