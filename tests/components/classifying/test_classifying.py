@@ -161,6 +161,15 @@ def test_sounds_are_classified_at_any_length_alone_as_in_a_batch(train, tmp_path
             model.predict([rows[0], {"file": cell}])
 
 
+def test_a_spectrogram_network_is_trained_by_its_name(train, tmp_path, monkeypatch):
+    monkeypatch.setattr(sounds, "NETWORK", "test_resnet")
+    monkeypatch.setenv(store.FOLDER_VARIABLE, str(tmp_path))
+    samples = class_samples(tmp_path, {one: [beep(one, n) for n in range(5)] for one in PITCHES}, tested=1)
+    result, model = train(samples, spec_for(SOUNDS, budget_s=0.01, algorithms=["spectrogram"]))
+    assert [trial.algorithm for trial in result.trials] == ["spectrogram"]
+    assert (model.manifest.takes, model.manifest.preprocessing[0].frames) == ("audio", 100)
+
+
 def test_a_sound_is_varied_only_as_strongly_as_asked_and_silence_is_not_learnt_from():
     parts, rng = np.float32([np.zeros(8000), tone(440, 1)]), np.random.default_rng(0)
     assert all(np.array_equal(sounds.varied(parts, 0, rng), log_mel(parts[1])) for _ in range(5))
