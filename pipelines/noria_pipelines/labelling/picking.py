@@ -24,12 +24,11 @@ from noria_pipelines.datasets.versions import load_content
 from noria_pipelines.labelling.lookup import Values, Work, change_all
 from noria_pipelines.labelling.plans import Picking, Scope
 from noria_pipelines.labelling.voting import accepted
+from noria_pipelines.runs.sizing import ENCODER_MB, NETWORK_MB
 
 # With fewer, an accuracy is too rough to stop at, or to trust the model by.
 FEWEST_TEST_ITEMS = 30
 _MODULE = "noria_components.labels.selection.job"
-# For exporting an encoder, and for training a network.
-_HEAD_MB, _NETWORK_MB = 3584, 5120
 _MOST_CPUS = 8
 
 
@@ -61,7 +60,7 @@ def pick(work: Work) -> JobStatus | None:
         raise NoriaError(f"Job {job.id} did not finish: {job.reason}. Its output is in the task's log.")
     _stage(work, shard)
     node = max(usable_machines(context), key=lambda machine: machine.memory_mb)
-    memory_mb = _HEAD_MB if work.screen.gives_one_class else _NETWORK_MB
+    memory_mb = ENCODER_MB if work.screen.gives_one_class else NETWORK_MB
     needs = Needs(cpus=min(node.cpu_milli / WHOLE, _MOST_CPUS), memory_mb=min(node.memory_mb, memory_mb))
     request = JobRequest(
         key=job_key(work),

@@ -10,6 +10,10 @@ from noria_core.nodes.fit import never_fits
 from noria_core.nodes.resources import DESKTOP_MILLI, WHOLE, Machine
 from noria_pipelines.runs.records import TRAINING_MODULE, RunRequest
 
+# The first export of the largest encoder needs the most.
+ENCODER_MB = 3584
+# Files stream from disk, so this is a network, its gradients and a batch.
+NETWORK_MB = 5120
 # Boosted trees gain little from more threads than this.
 _MOST_DEFAULT_CPUS = 8
 _MOST_DEFAULT_SHARDS = 4

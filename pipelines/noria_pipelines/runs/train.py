@@ -25,16 +25,12 @@ from noria_pipelines.datasets.versions import load_content
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.admission import admitted, spec_for
 from noria_pipelines.runs.records import RunRequest
-from noria_pipelines.runs.sizing import training_request
+from noria_pipelines.runs.sizing import ENCODER_MB, NETWORK_MB, training_request
 
-# The first export of the largest encoder needs the most.
-_ENCODER_MB = 3584
 _BYTES_PER_VECTOR = 20_000
 # A kind with its own training may load torch and LightGBM, and learns from samples of a large table.
 _OWN_MB = 2048
 _BYTES_PER_CELL = 200
-# Files stream from disk, so this is a network, its gradients and a batch.
-_NETWORK_MB = 5120
 
 
 def training_job(context: Context, training_id: int) -> JobRequest:
@@ -84,6 +80,6 @@ def _memory_mb(table: Table, spec: TrainingSpec) -> Callable[[float], int]:
     if own_kind(spec.kind):
         return lambda cpus: _OWN_MB + (table.frame.size * _BYTES_PER_CELL >> 20)
     if media_kind(spec.kind) or embedded_kind(spec.kind):
-        least = _NETWORK_MB if media_kind(spec.kind) else _ENCODER_MB
+        least = NETWORK_MB if media_kind(spec.kind) else ENCODER_MB
         return lambda cpus: least + (len(table.frame) * _BYTES_PER_VECTOR >> 20)
     return footprint(table, spec).memory_mb
