@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from optuna.trial import BaseTrial, FixedTrial
@@ -21,7 +21,7 @@ from noria_components.runtime.detection.detector import Settings, Size, pick
 from noria_components.training.records import Params
 
 _STRONGEST = Augmentation(zoom=0.8, stretch=0.2, shift=0.2, colour=0.4, mirror=True, turns=True)
-_SIDED = re.compile(r"left|right|左|右", re.IGNORECASE)
+_SIDED = re.compile(r"(?<![a-zA-Z])(?i:left|right)|Left|Right|左|右")
 _LEAST_VIEWS = 4000  # With time for fewer, a smaller canvas learns more.
 _ENOUGH_VIEWS, _LEAST_EPOCHS, _MOST_EPOCHS = 16_000, 40, 300
 _BATCH_PIXELS = 2_000_000  # On a CPU. A batch takes about 0.5 KB for each.
@@ -51,23 +51,33 @@ class Entrants:
             if self.on_gpu
             else min(_CPU_BATCH, max(2, _BATCH_PIXELS // math.prod(settings.canvas)))
         )
-        augmentation = self.augmentation.suggested(trial, search_flips=True)
+        augmentation = self._allowed.suggested(trial, search_flips=True)
         lr = trial.suggest_float("lr", 3e-4, 6e-3, log=True)
         return BoxLearner(network, self.material, settings, augmentation, lr, batch, self.pick)
 
-    def networks(self, designs: Mapping[str, Design], search: Search, seconds: float) -> list[Network]:
-        """`seconds` is about what their training will get. The first design is timed for all."""
+    @property
+    def _allowed(self) -> Augmentation:
+        """A flip would turn a class that names a side into its opposite."""
+        is_sided = any(_SIDED.search(name) for name in self.material.classes)
+        return replace(self.augmentation, mirror=False, turns=False) if is_sided else self.augmentation
+
+    def networks(
+        self, designs: Mapping[str, Design], search: Search, seconds: float, tested: int = 0
+    ) -> list[Network]:
+        """They get about `seconds`, then `tested` images are scored. The first design is timed for all."""
         first = self._affordable(next(iter(designs.values())), search, seconds)
         whole: Params = {"frozen_stages": 0, "side": self.side}
-        starts = [first, first | whole | {"turns": True}, first | whole | {"mirror": False}]
+        starts = [first, first | whole | {"turns": True}]
+        starts += [first | whole | {"mirror": False}] if self._allowed.mirror else []
         epochs = min(max(_LEAST_EPOCHS, _ENOUGH_VIEWS / len(self.material.train)), _MOST_EPOCHS)
-        course = Course(epochs, least_epochs=1, closing_checks=8, clip=10.0)
+        # The validation images go through the winner once more, and then the test images, all in float32.
+        closing = 3 * (1 + (tested / len(self.material.validation) or 1))
+        course = Course(epochs, least_epochs=1, closing_checks=closing, clip=10.0)
         return [Network(name, partial(self.learner, one), course, starts) for name, one in designs.items()]
 
     def _affordable(self, design: Design, search: Search, seconds: float) -> Params:
         """When time is short, more of the backbone is frozen and the canvas shrinks."""
-        mirror = not any(_SIDED.search(name) for name in self.material.classes)
-        usual: Params = {"lr": 3e-3, "augmentation": 0.5, "mirror": mirror, "turns": False}
+        usual: Params = {"lr": 3e-3, "augmentation": 0.5, "mirror": True, "turns": False}
         usual |= {"side": self.side, "frozen_stages": 0 if self.on_gpu else 2}
         epoch_s = search.epoch_seconds(self.learner(design, FixedTrial(usual)))
         share = max(0, seconds) / epoch_s * len(self.material.train) / _LEAST_VIEWS

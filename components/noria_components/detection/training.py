@@ -32,12 +32,14 @@ _ON_CPU, _ON_GPU = ("resnet18.a1_in1k", MOST_CPU_SIDE), ("resnet50.a1_in1k", MOS
 _ALL_FROM_S = 3600  # On one CPU with less, the time is better spent on the first design alone.
 _SCREENING = 0.3
 _RESERVE_S = 3.0
+_LEAST_VALIDATED, _MOST_VALIDATED, _VALIDATED_A_SECOND = 40, 1000, 0.25
 
 
 def train(
     samples: Sequence[Sample], spec: TrainingSpec, outputs: Path, around: Surroundings
 ) -> TrainingResult | None:
-    metric, parts = spec.options.metric or DETECTION.metrics[0], split(samples, spec.seed)
+    most = min(max(_LEAST_VALIDATED, int(spec.budget_s * _VALIDATED_A_SECOND)), _MOST_VALIDATED)
+    metric, parts = spec.options.metric or DETECTION.metrics[0], split(samples, spec.seed, most=most)
     if not all(any(sample.marks for sample in part) for part in (parts.train, parts.test)):
         raise Refusal("Training and testing each need an image with a box. Label more images.")
     search = Search(samples, spec, around, metric)
@@ -53,7 +55,8 @@ def train(
     has_room = on_gpu or spec.budget_s >= _ALL_FROM_S or (around.seat and around.seat.count > 1)
     names = spec.options.algorithms or DETECTION.algorithms[: None if has_room else 1]
     entrants = Entrants(material, weights, side, on_gpu)
-    networks = entrants.networks({name: DESIGNS[name] for name in names}, search, search.left_s - _RESERVE_S)
+    designs = {name: DESIGNS[name] for name in names}
+    networks = entrants.networks(designs, search, search.left_s - _RESERVE_S, len(parts.test))
     winner = search.run(networks, _RESERVE_S, _SCREENING)
     if search.helping:
         return None

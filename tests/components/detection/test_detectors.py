@@ -1,8 +1,11 @@
 import pytest
 import torch
+from optuna.trial import FixedTrial
 from torchvision.ops import ps_roi_align
 
 from noria_components.detection import training
+from noria_components.detection.entrants import Entrants
+from noria_components.detection.learner import Material
 from noria_components.detection.position_sensitive import BINS, pool
 from noria_components.detection.pyramid import Pyramid
 from noria_components.kinds.objects import DETECTION
@@ -12,7 +15,7 @@ from noria_components.training import plots
 from noria_components.training.options import Options
 from noria_components.training.records import TrainingSpec
 from noria_components.training.surroundings import Surroundings
-from tests.objects import photos
+from tests.objects import photos, sample
 
 TINY = Weights("test_resnet")
 
@@ -44,6 +47,16 @@ def test_frozen_stages_keep_their_weights_and_statistics():
     assert not any(one.requires_grad for one in first.parameters())
     assert all(one.requires_grad for one in second.parameters())
     assert (first.training, second.training) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "flips"), [("bright cleft", True), ("turn_left", False), ("turnRight", False), ("左转", False)]
+)
+def test_no_trial_flips_a_class_that_names_a_side(name, flips):
+    entrants = Entrants(Material([sample("a", [])], [], (name,), None), TINY, 96)
+    trial = FixedTrial({"side": 96, "lr": 1e-3, "augmentation": 1, "mirror": True, "turns": True})
+    chosen = entrants.learner(training.DESIGNS["yolo"], trial).augmentation
+    assert (chosen.mirror, chosen.turns) == (flips, flips)
 
 
 def test_a_training_reports_what_its_model_scores(tmp_path, monkeypatch):
