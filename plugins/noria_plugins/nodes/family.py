@@ -57,8 +57,11 @@ class Family:
         resource.setrlimit(_LOCKS, (mark, resource.getrlimit(_LOCKS)[1]))
 
     def members(self) -> list[psutil.Process]:
-        """Docker's daemon starts a container's processes, so those have only the mark."""
-        return list({*psutil.Process().children(recursive=True), *marked([self._mark])})
+        """Parents come first, or a shell could end with its children before its own signal reached it.
+
+        Docker's daemon starts a container's processes, so those have only the mark.
+        """
+        return list(dict.fromkeys([*psutil.Process().children(recursive=True), *marked([self._mark])]))
 
     def terminate(self, spared: Collection[str]) -> None:
         for member in self.members():
