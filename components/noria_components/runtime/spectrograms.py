@@ -34,7 +34,8 @@ def log_mel(samples: Samples) -> Spectrogram:
     """A row for each band and a column for each 10 ms, from about -1.5 to 1.5, over a range of 80 dB."""
     spans = sliding_window_view(np.pad(samples, _SPAN // 2, mode="reflect"), _SPAN)[::HOP][:-1]
     power = np.abs(np.fft.rfft(spans * np.hanning(_SPAN + 1)[:-1].astype(np.float32))) ** 2
-    levels = np.log10(np.maximum(_filters() @ power.T, 1e-10))
+    # BLAS would round differently for each number of threads, so the gateway's answer would differ.
+    levels = np.log10(np.maximum(np.einsum("bf,tf->bt", _filters(), power), 1e-10))
     scaled: Spectrogram = (np.maximum(levels, levels.max() - 8) + 4) / 4
     return scaled
 
