@@ -58,6 +58,8 @@ def pytest_configure(config):
     for name in ("NORIA_HOME", "XDG_DATA_HOME", "AIRFLOW_HOME", "BENTOML_HOME"):
         os.environ[name] = str(Path(scratch.name, name.lower()))
     os.environ["NORIA_PORT"] = str(ports.find_free())
+    # There are more workers than cores, so a thread that spins while it waits only holds up the others.
+    os.environ.update(OMP_WAIT_POLICY="PASSIVE", OPENBLAS_THREAD_TIMEOUT="4")
 
 
 @pytest.hookimpl(wrapper=True)
