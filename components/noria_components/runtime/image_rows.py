@@ -1,13 +1,12 @@
 """Opens the images of a call, for the predictors that take one."""
 
-import reprlib
 from collections.abc import Iterator
 
 from PIL import Image
 
 from noria_components.runtime.images import open_image
-from noria_components.runtime.rows import Rows
-from noria_components.runtime.values import InputError, OversizedImage, TooManyPixels, file_in
+from noria_components.runtime.rows import Rows, bad_cell
+from noria_components.runtime.values import InputError, file_in
 
 
 def images_in(rows: Rows, column: str) -> Iterator[Image.Image]:
@@ -18,6 +17,4 @@ def images_in(rows: Rows, column: str) -> Iterator[Image.Image]:
         try:
             yield open_image(file_in(row[column]))
         except ValueError as error:
-            cell = "the file" if isinstance(row[column], bytes) else reprlib.repr(row[column])
-            refusal = TooManyPixels if isinstance(error, OversizedImage) else InputError
-            raise refusal(f'Row {number}, column "{column}": {cell} {error}.') from None
+            raise bad_cell(row, number, column, error) from None

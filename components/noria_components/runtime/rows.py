@@ -87,9 +87,13 @@ class RowEncoder:
             names = ", ".join(f'"{name}"' for name in dict(self._encoders) if name not in row)
             fix = f"Send the {self._takes} in base64" if self._takes else "Send null for an unknown value"
             return InputError(f"Row {number} has no column {names}. {fix}.")
-        cell = "the file" if isinstance(row[column], bytes) else reprlib.repr(row[column])
-        refusal = TooManyPixels if isinstance(error, OversizedImage) else InputError
-        return refusal(f'Row {number}, column "{column}": {cell} {error}.')
+        return bad_cell(row, number, column, error)
+
+
+def bad_cell(row: Mapping[str, Any], number: int, column: str, error: Exception) -> InputError:
+    cell = "the file" if isinstance(row[column], bytes) else reprlib.repr(row[column])
+    refusal = TooManyPixels if isinstance(error, OversizedImage) else InputError
+    return refusal(f'Row {number}, column "{column}": {cell} {error}.')
 
 
 def _shapeless(row: object, number: int) -> InputError:

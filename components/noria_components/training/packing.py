@@ -1,25 +1,19 @@
-"""Writes a model folder."""
+"""Makes the model folder of a blend of trials."""
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
 from noria_components.algorithms.protocol import Weights
-from noria_components.runtime.manifest import (
-    EXPLAINED_KINDS,
-    MANIFEST_FILE,
-    Manifest,
-    Member,
-)
+from noria_components.runtime.manifest import EXPLAINED_KINDS, Manifest, Member
 from noria_components.tables.schema import Column
 from noria_components.training.answering import Answering
 from noria_components.training.background import background
 from noria_components.training.ensemble import Ensemble
 from noria_components.training.examples import Examples
 from noria_components.training.made_up import common_categories, made_up_row
+from noria_components.training.model_folder import write_folder
 from noria_components.training.preprocessing import Prepared
 from noria_components.training.records import TrainingSpec
-from noria_core.files import staged_folder
 
 _SUFFIXES = {"trees": "txt", "forest": "npz", "network": "npz", "linear": "npy", "kernel": "npz"}
 _RECALL_FILE = "recall.npz"
@@ -68,9 +62,4 @@ def write_model(
     )
     if answering.repeats:
         files[_RECALL_FILE] = answering.repeats.file(examples.train, manifest, files)
-    digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    manifest = manifest.model_copy(update={"files": digests})
-    with staged_folder(folder) as draft:
-        for name, content in files.items():
-            (draft / name).write_bytes(content)
-        (draft / MANIFEST_FILE).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
+    write_folder(folder, manifest, files)
