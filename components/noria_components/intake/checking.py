@@ -10,7 +10,7 @@ from noria_components.intake.layouts import why_no_kind
 from noria_components.intake.samples import answers_in, is_read, samples_of
 from noria_components.kinds.media import MediaKind, media_kind
 from noria_components.kinds.traits import require_options, traits_of
-from noria_components.labels.answers import Shape
+from noria_components.labels.answers import Answer, Shape
 from noria_components.labels.media_table import COPY_OF, FILE, LABEL, MD5, TOO_LONG
 from noria_components.neural.samples import Sample
 from noria_components.tables.checking import (
@@ -45,7 +45,7 @@ def check_media(table: Table, items: pd.DataFrame, goal: Goal, options: Options)
         found += [*_split_problems(table, samples, goal)] if samples else []
         if not any(problem.severity is Severity.ERROR for problem in found):
             found += [one.model_copy(update={"column": LABEL}) for one in kind.check(samples, options)]
-        found += [*_left_out(table, items, kind, samples), *_copies(table, items, samples)]
+        found += [*_left_out(table, items, kind, samples, answers), *_copies(table, items, samples)]
     return TableCheck(
         rows=len(items),
         columns=table.columns,
@@ -124,10 +124,12 @@ def _split_problems(table: Table, samples: list[Sample], goal: Goal) -> Iterator
             yield warning(f"Files without a group, each of which counts as one: {listed(sorted(loose))}.")
 
 
-def _left_out(table: Table, items: pd.DataFrame, kind: MediaKind, samples: list[Sample]) -> Iterator[Problem]:
+def _left_out(
+    table: Table, items: pd.DataFrame, kind: MediaKind, samples: list[Sample], answers: list[Answer | None]
+) -> Iterator[Problem]:
     names, read = table.frame[FILE], is_read(table.frame, kind.reads)
     long = read & items.get(TOO_LONG, False)
-    labelled = pd.Series([answer is not None for answer in answers_in(table, items)], items.index)
+    labelled = pd.Series([answer is not None for answer in answers], items.index)
     unused = read & ~long & ~items["item"].isin([one.item for one in samples])
     if others := names[~read].tolist():
         yield warning(

@@ -12,7 +12,6 @@ from noria_components.runtime.sounds import RATE, Samples
 Spectrogram = NDArray[np.float32]
 
 BANDS, HOP = 80, 160
-FRAMES_PER_S = RATE // HOP
 MOST_WINDOWS = 8
 _SPAN = 400
 

@@ -38,15 +38,15 @@ def train(
     checkpoint: Path,
     on_progress: Callable[[Progress], None],
     started: float | None = None,
-    media: Path = Path(MEDIA_FOLDER),
 ) -> TrainingResult:
     """Write model/, plots/, the reports, diagnostics.json, trained_items.txt and, last, result.json.
 
     The budget counts from `started`, a reading of `time.monotonic`, or else from this call.
-    `media` holds the files of a media table, each under its MD5.
     """
     started = time.monotonic() if started is None else started
-    return lead(table, items, spec, outputs, Surroundings(checkpoint, media, on_progress, started))
+    return lead(
+        table, items, spec, outputs, Surroundings(checkpoint, Path(MEDIA_FOLDER), on_progress, started)
+    )
 
 
 def lead(

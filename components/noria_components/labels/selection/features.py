@@ -50,7 +50,7 @@ def features_of(
         raise Refusal(subject.problems[0].message)
     texts = table.frame[subject.column].fillna("").tolist()
     encoder = kind.choose_encoder(table.frame, subject.column)
-    vectors = embed(texts, encoder.step(subject.column), encoder_files(encoder), Path(spec.cache))
+    vectors = embed(texts, encoder.step(subject.column), encoder_files(encoder), cache)
     return np.ones(len(texts), dtype=bool), vectors
 
 
