@@ -4,6 +4,7 @@ import secrets
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +24,9 @@ from noria_components.training.trial_files import Facts, Finished
 _STATE = optuna.trial.TrialState
 _SEEDS_PER_SHARD = 100_000
 
+# From an algorithm's name and its own first settings, all those to enqueue.
+Starts = Callable[[str, Sequence[Mapping[str, object]]], Sequence[Mapping[str, object]]]
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -39,8 +43,10 @@ class Attempt:
 class Journal:
     """Opening it fails the trials that a killed run left running. Each shard has its own."""
 
-    def __init__(self, folder: Path, seed: int, team: Team | None = None) -> None:
-        self.shard = team.seat.number if team else 0
+    def __init__(
+        self, folder: Path, seed: int, team: Team | None = None, starts: Starts = lambda name, own: own
+    ) -> None:
+        self.shard, self._starts = team.seat.number if team else 0, starts
         self._fits, self._seed, self._team = KeptFits(folder), seed + _SEEDS_PER_SHARD * self.shard, team
         self._storage = open_storage(folder / "journal.log")
         self._studies: dict[str, optuna.Study] = {}
@@ -131,7 +137,8 @@ class Journal:
         return self._studies[name]
 
     def _ask(self, name: str, algorithm: Algorithm) -> optuna.Trial:
-        study, count = self._study(name), len(algorithm.starts)
+        study, settings = self._study(name), self._starts(name, algorithm.starts)
+        count = len(settings)
         if name not in self._sampling:
             self._sampling.add(name)
             # A resumed search must not draw the same random settings again.
@@ -140,7 +147,7 @@ class Journal:
             )
         starts = self._team.open_starts(name, count) if self._team else list(range(count))
         if due := [start for start in starts if start not in self._starts_run[name]]:
-            study.enqueue_trial(algorithm.starts[due[0]], user_attrs={"start": due[0]})
+            study.enqueue_trial(dict(settings[due[0]]), user_attrs={"start": due[0]})
             self._starts_run[name].add(due[0])
         return study.ask()
 

@@ -1,5 +1,6 @@
 """What a training is asked for and what it reports. This module imports no pandas and no learner."""
 
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 
 from pydantic import Field
@@ -12,6 +13,7 @@ from noria_core.errors import Refusal
 from noria_core.records import Record
 
 Params = dict[str, bool | int | float | str]
+_KEPT_TRIALS = 2
 
 
 class TrainingSpec(Record):
@@ -27,6 +29,9 @@ class TrainingSpec(Record):
     group: str | None = Field(None, description="The items' `group` follows it already. It is no input.")
     series: str | None = None
     options: Options = Options()
+    earlier: dict[str, tuple[Params, ...]] = Field(
+        {}, description="Settings to try first, by algorithm. The most promising algorithm leads."
+    )
 
     @property
     def needed_target(self) -> str:
@@ -34,6 +39,11 @@ class TrainingSpec(Record):
         if self.target is None:
             raise Refusal(f"{self.kind} needs a target. Name it with --target.")
         return self.target
+
+    def starts(self, algorithm: str, own: Sequence[Mapping[str, object]]) -> list[Mapping[str, object]]:
+        """The settings to enqueue: an earlier search's best, and then the algorithm's own."""
+        earlier = self.earlier.get(algorithm, ())
+        return [*earlier, *(start for start in own if start not in earlier)]
 
 
 class TrialState(StrEnum):
@@ -98,6 +108,14 @@ class TrainingResult(Record):
     unlabelled_rows: int
     seconds: float
     warnings: tuple[str, ...] = ()
+
+    def best_settings(self) -> dict[str, tuple[Params, ...]]:
+        """For the `earlier` of the next search."""
+        best: dict[str, tuple[Params, ...]] = {}
+        complete = (trial for trial in self.trials if trial.state is TrialState.COMPLETE)
+        for trial in sorted(complete, key=lambda trial: trial.score or 0):
+            best[trial.algorithm] = (*best.get(trial.algorithm, ()), trial.params)[:_KEPT_TRIALS]
+        return best
 
 
 class Confusion(Record):

@@ -41,7 +41,7 @@ class Searcher:
         if around.seat and around.seat.count > 1 and not isinstance(self.kind, EmbeddedKind):
             self.team = Team(around.seat, name, TRIAL_SHARE * spec.budget_s + _TRAVEL_S)
         self.clock = Clock(spec.budget_s, around.started, self._checkpoint)
-        self.journal = Journal(self._checkpoint, spec.seed, self.team)
+        self.journal = Journal(self._checkpoint, spec.seed, self.team, spec.starts)
         self.reporter = Reporter(
             self.clock, self.journal, self.judge.metric, around.on_progress, around.suspension
         )
@@ -53,7 +53,9 @@ class Searcher:
             tick()
             plan = self._plan(tick)
             self._suspension.working.set()
-            search = Search(plan.names or self.kind.algorithms, plan, self.journal, self.judge)
+            names = plan.names or self.kind.algorithms
+            names = sorted(names, key=lambda name: [*self._spec.earlier, name].index(name))
+            search = Search(names, plan, self.journal, self.judge)
             self._take_in(tick)
             search.run(lambda: self._take_in(tick))
             self._take_in(tick)

@@ -5,7 +5,7 @@ import logging
 import math
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -143,6 +143,7 @@ class Study:
         Each runs once, in order, and then the one that has had least time. One trial completes in any case.
         """
         wanted = self._spec.options.algorithms
+        contenders = [replace(one, starts=self._spec.starts(one.name, one.starts)) for one in contenders]
         if not (allowed := [one for one in contenders if not wanted or one.name in wanted]):
             names = ", ".join(one.name for one in contenders)
             raise Refusal(f"None of the algorithms that were named suits this table. Choose from: {names}.")

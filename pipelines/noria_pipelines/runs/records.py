@@ -58,6 +58,10 @@ class RunRequest(Reading, Aim, Options):
         le=MAX_ID,
     )
 
+    search_from: int | None = titled(
+        None, "Search from", "A version of the scene, whose best settings are tried first.", ge=1, le=MAX_ID
+    )
+
     def require_one_source(self) -> None:
         if sum(map(bool, (self.file, self.dataset, self.upload, self.dataset_version))) != 1:
             raise Refusal("A run needs exactly one of a file from the inbox, a dataset and an upload.")

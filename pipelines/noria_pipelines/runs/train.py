@@ -14,7 +14,7 @@ from noria_components.tables.schema import ANOMALY_DETECTION, CLUSTERING, Goal, 
 from noria_components.tables.splits import cut_for_goal
 from noria_components.tables.table import Table
 from noria_components.training.footprint import footprint
-from noria_components.training.records import TrainingSpec
+from noria_components.training.records import Params, TrainingResult, TrainingSpec
 from noria_core.context import Context
 from noria_core.database.tables import Training
 from noria_core.jobs.records import JobRequest
@@ -43,7 +43,9 @@ def training_job(context: Context, training_id: int) -> JobRequest:
     require_maskable(goal, version.dataset.sensitive)
     ledger.add_notes(context, training, check.problems)
     na = ReadOptions(**version.dataset.read_options).na
-    spec = spec_for(goal, check, request, sensitive=version.dataset.sensitive, na=na)
+    spec = spec_for(
+        goal, check, request, sensitive=version.dataset.sensitive, na=na, earlier=_earlier(context, training)
+    )
     shard = ledger.job_shard(context, training)
     shard.create(spec.model_dump(mode="json"))
     if training.model_version is None:
@@ -74,6 +76,16 @@ def training_content(context: Context, training: Training) -> Content:
     return replace(
         content, items=cut_for_goal(content.table, settle_goal(content.table, goal), content.items)
     )
+
+
+def _earlier(context: Context, training: Training) -> dict[str, tuple[Params, ...]]:
+    """A version that has been deleted leaves nothing to start from."""
+    number = RunRequest(**training.request).search_from
+    query = context.select(Training).filter_by(scene_id=training.scene_id, model_version=number)
+    if not (earlier := context.first(query) if number else None):
+        return {}
+    result = ledger.job_shard(context, earlier).outputs / "result.json"
+    return TrainingResult.model_validate_json(result.read_bytes()).best_settings()
 
 
 def _memory_mb(table: Table, spec: TrainingSpec) -> Callable[[float], int]:

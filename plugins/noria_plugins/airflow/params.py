@@ -16,7 +16,7 @@ _SECTIONS = {
     "Labelling": ("label", "votes", "classes"),
     "Reading the file": ("encoding", "sep", "na", "types", "header", "decimal", "date_order", "sheet"),
     "Resources": ("cpus", "gpus", "gpu_model", "memory_mb", "cluster", "priority", "shards"),
-    "Set by the CLI and the API": ("upload", "test_upload", "dataset_version"),
+    "Set by the CLI and the API": ("upload", "test_upload", "dataset_version", "search_from"),
 }
 
 
