@@ -70,6 +70,7 @@ class HandoutState(StrEnum):
 
 class Origin(StrEnum):
     FILE = "file"
+    TRUTH = "truth"  # A caller sent it for a logged prediction.
     VOTES = "votes"
     REVIEW = "review"
     RULES = "rules"

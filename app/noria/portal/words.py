@@ -106,6 +106,7 @@ WORDS = {
     "verdict-correct": N_("Corrected"),
     "verdict-reject": N_("Rejected"),
     "origin-file": N_("File"),
+    "origin-truth": N_("Sent by a caller"),
     "origin-votes": N_("Votes"),
     "origin-review": N_("Review"),
     "origin-rules": N_("Rules (machine)"),

@@ -14,7 +14,7 @@ from noria_components.tables.table import Table, load_table, save_table
 from noria_core.errors import Refusal
 
 FILES = _TABLE, _ITEMS = "table.parquet", "items.parquet"
-LABEL_COLUMNS = {"origin": "str", "confidence": "float64", "answer": "str"}
+LABEL_COLUMNS = {"origin": "str", "confidence": "float64", "answer": "str", "request": "str"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,7 @@ class Content:
     """A table, and for each of its rows the `item`, `group` and `split`, and the label's columns.
 
     `answer` holds, as JSON, the marks that are not in the target's column. `codes` gives the catalogue's
-    code for a label's name.
+    code for a label's name. `request` is `request_id/row` for a row that came from the prediction log.
     """
 
     table: Table

@@ -15,6 +15,7 @@ from noria_core.database.tables.labelling import (
     Project,
     Round,
 )
+from noria_core.database.tables.loops import Cycle, Loop
 from noria_core.database.tables.market import ListedVersion, Listing, ListingShare
 from noria_core.database.tables.models import Scene, SceneAlias, Training
 from noria_core.database.tables.statistics import Caller, DailyUsage, Rating, Usage, Visitor
@@ -30,6 +31,7 @@ __all__ = [
     "CatalogueEntry",
     "Cluster",
     "ClusterQuota",
+    "Cycle",
     "DailyUsage",
     "Dataset",
     "DatasetShare",
@@ -43,6 +45,7 @@ __all__ = [
     "ListedVersion",
     "Listing",
     "ListingShare",
+    "Loop",
     "Membership",
     "Node",
     "Notice",
