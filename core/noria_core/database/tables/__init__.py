@@ -18,10 +18,12 @@ from noria_core.database.tables.labelling import (
 from noria_core.database.tables.loops import Cycle, Loop
 from noria_core.database.tables.market import ListedVersion, Listing, ListingShare
 from noria_core.database.tables.models import Scene, SceneAlias, Training
+from noria_core.database.tables.monitoring import Alarm, Monitor, Window
 from noria_core.database.tables.statistics import Caller, DailyUsage, Rating, Usage, Visitor
 from noria_core.database.tables.subscriptions import ApiKey, Subscription
 
 __all__ = [
+    "Alarm",
     "ApiKey",
     "AssignedItem",
     "Assignment",
@@ -47,6 +49,7 @@ __all__ = [
     "ListingShare",
     "Loop",
     "Membership",
+    "Monitor",
     "Node",
     "Notice",
     "Project",
@@ -63,4 +66,5 @@ __all__ = [
     "Usage",
     "User",
     "Visitor",
+    "Window",
 ]
