@@ -9,6 +9,8 @@ import os
 QUIET_ENVIRONMENT = {
     "DO_NOT_TRACK": "true",
     "SCARF_NO_ANALYTICS": "true",
+    # Otherwise botocore asks a cloud's metadata address for credentials and a region.
+    "AWS_EC2_METADATA_DISABLED": "true",
     "BENTOML_DO_NOT_TRACK": "True",
     "DVC_NO_ANALYTICS": "true",
     "ITERATIVE_DO_NOT_TRACK": "1",
