@@ -19,6 +19,7 @@ from noria_core.database.tables.loops import Cycle, Loop
 from noria_core.database.tables.market import ListedVersion, Listing, ListingShare
 from noria_core.database.tables.models import Scene, SceneAlias, Training
 from noria_core.database.tables.monitoring import Alarm, Monitor, Window
+from noria_core.database.tables.sources import Delivery, Landing, Relay, Source
 from noria_core.database.tables.statistics import Caller, DailyUsage, Rating, Usage, Visitor
 from noria_core.database.tables.subscriptions import ApiKey, Subscription
 
@@ -38,11 +39,13 @@ __all__ = [
     "Dataset",
     "DatasetShare",
     "DatasetVersion",
+    "Delivery",
     "Desk",
     "Grant",
     "Handout",
     "Job",
     "JobShard",
+    "Landing",
     "Level",
     "ListedVersion",
     "Listing",
@@ -55,10 +58,12 @@ __all__ = [
     "Project",
     "Purpose",
     "Rating",
+    "Relay",
     "Round",
     "Scene",
     "SceneAlias",
     "SignInAttempt",
+    "Source",
     "Subscription",
     "Timetable",
     "Token",

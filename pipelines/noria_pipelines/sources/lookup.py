@@ -1,0 +1,56 @@
+"""Finding a source, its secret and its parts."""
+
+from pathlib import Path
+
+from filelock import FileLock
+from sqlalchemy import Select
+
+from noria_core.context import Context
+from noria_core.database.tables import Landing, Source
+from noria_core.errors import NotFound
+from noria_core.names import code_of
+from noria_pipelines.sources.records import Spec
+
+
+def get_source(context: Context, name: str) -> Source:
+    if source := context.first(context.select(Source).filter_by(code=code_of(name))):
+        return source
+    raise NotFound(f'There is no source "{name}" in this workspace.')
+
+
+def spec_of(source: Source) -> Spec:
+    return Spec(**source.spec)
+
+
+def source_lock(context: Context, source: Source) -> FileLock:
+    """Held by whatever lands records, or changes the source."""
+    return context.lock(f"source.{source.id}")
+
+
+def parts_folder(context: Context, source: Source) -> Path:
+    return context.folder / "sources" / str(source.id)
+
+
+def secret_file(context: Context, source: Source) -> Path:
+    """Not in the database, and not beside the parts, which users' SQL reads."""
+    return context.folder / "source-secrets" / str(source.id)
+
+
+def secret_of(context: Context, source: Source) -> str:
+    file = secret_file(context, source)
+    return file.read_text(encoding="utf-8") if file.exists() else ""
+
+
+def landings_of(context: Context, source: Source) -> Select[Landing]:
+    return context.select(Landing).filter_by(source_id=source.id)
+
+
+def part_file(context: Context, source: Source, number: int) -> Path:
+    return parts_folder(context, source) / f"{number:010}.parquet"
+
+
+def landed(context: Context, source: Source) -> list[Path]:
+    """The parts in order of arrival. All cells are text or null, and parts may differ in their columns."""
+    numbers = landings_of(context, source).where(Landing.rows > 0).with_only_columns(Landing.number)
+    with context.reading() as session:
+        return [part_file(context, source, one) for one in session.scalars(numbers.order_by(Landing.number))]
