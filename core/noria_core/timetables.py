@@ -1,6 +1,6 @@
-"""Hours of the week, in a named time zone."""
+"""Hours of the week and times of cron, in a named time zone."""
 
-from datetime import datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from typing import Annotated, Literal, get_args
 from zoneinfo import available_timezones
 
@@ -10,6 +10,7 @@ from noria_core.records import Input
 
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS: tuple[Day, ...] = get_args(Day)
+_SHORTHANDS = ("@hourly", "@daily", "@weekly", "@monthly", "@yearly")
 
 
 def _known(name: str) -> str:
@@ -18,7 +19,22 @@ def _known(name: str) -> str:
     return name
 
 
+def _comes(cron: str) -> str:
+    from croniter import CroniterError, croniter
+
+    fields = cron.lower().split()
+    # croniter also takes seconds, and a random "r" that would change each time the DAG is parsed.
+    if cron.strip() not in _SHORTHANDS and (len(fields) != 5 or any(one[0] == "r" for one in fields)):
+        raise ValueError("give the minute, hour, day, month and weekday, such as 30 6 * * 1-5, or @daily")
+    try:
+        croniter(cron := " ".join(fields), datetime.now(UTC)).get_next()
+    except (CroniterError, ValueError) as error:
+        raise ValueError("a field is out of range, or names a day that never comes") from error
+    return cron
+
+
 TimeZone = Annotated[str, AfterValidator(_known)]
+Cron = Annotated[str, Field(max_length=200), AfterValidator(_comes)]
 
 
 class Hours(Input):

@@ -39,6 +39,14 @@ def validate(table: Table, contract: str) -> ValidationReport:
     )
 
 
+def stopping_rows(table: Table, contract: str) -> set[int]:
+    """The positions of the first rows that break a critical rule: up to 200 for each."""
+    rules, frame = parse_contract(contract).expectations, table.frame
+    critical = [one for one in rules if one.severity == "critical" and set(one.columns) <= set(frame.columns)]
+    outcomes = _run(coerce_cells(frame, rules), critical)
+    return {position for outcome in outcomes if not outcome.held for position in outcome.positions}
+
+
 def _missing_columns(rules: Sequence[Rule], frame: pd.DataFrame) -> Iterator[Finding]:
     """One finding for each, as grave as the gravest rule that needs it.
 

@@ -1,10 +1,9 @@
 """What a batch and a timetable are asked for, and what is shown about them."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, ClassVar, Literal
 
-from croniter import CroniterError, croniter
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field
 
 from noria_components.tables.schema import ReadOptions
 from noria_core.database.tables.batches import BatchState
@@ -13,14 +12,13 @@ from noria_core.gateway.plans import LIVE
 from noria_core.jobs.records import JobStatus
 from noria_core.paging import Search
 from noria_core.records import MAX_ID, Record
-from noria_core.timetables import TimeZone
+from noria_core.timetables import Cron, TimeZone
 from noria_pipelines.datasets.records import Reading, titled
 from noria_pipelines.runs.records import Failure
 
 DAG_ID = "batch_predict"
 # The folders in a job's inputs.
 MODEL, DATA = "model", "data"
-_SHORTHANDS = ("@hourly", "@daily", "@weekly", "@monthly", "@yearly")
 
 NumberOrAlias = Annotated[str, BeforeValidator(lambda given: str(given) if type(given) is int else given)]
 
@@ -61,24 +59,9 @@ class BatchRequest(Scoring):
 
 
 class NewTimetable(Scoring):
-    cron: str = Field(
-        max_length=200, description="Minute, hour, day, month and weekday, such as 30 6 * * 1-5."
-    )
+    cron: Cron = Field(description="Minute, hour, day, month and weekday, such as 30 6 * * 1-5.")
     timezone: TimeZone = Field("UTC", description="Such as Asia/Shanghai.")
     retain: int = Field(30, ge=1, le=10_000, description="How many of its results to keep.")
-
-    @field_validator("cron")
-    @classmethod
-    def _comes(cls, cron: str) -> str:
-        fields = cron.lower().split()
-        # croniter also takes seconds, and a random "r" that would change each time the DAG is parsed.
-        if cron.strip() not in _SHORTHANDS and (len(fields) != 5 or any(one[0] == "r" for one in fields)):
-            raise ValueError("give the minute, hour, day, month and weekday, such as 30 6 * * 1-5, or @daily")
-        try:
-            croniter(cron := " ".join(fields), datetime.now(UTC)).get_next()
-        except (CroniterError, ValueError) as error:
-            raise ValueError("a field is out of range, or names a day that never comes") from error
-        return cron
 
 
 class BatchSearch(Search):

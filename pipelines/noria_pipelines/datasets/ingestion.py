@@ -86,12 +86,17 @@ def append_table(context: Context, code: str, source: Path, options: ReadOptions
         with _discreetly(dataset.sensitive):
             more = _read_more(source, options, goal, before.table)
             table = _noting_repeats(append_rows(before.table, more, goal.target), len(before.items), goal)
-        content = _itemised(table, goal, dataset.key_columns, before, dataset.sensitive)
-        for name in LABEL_COLUMNS:
-            content.items.loc[before.items.index, name] = before.items[name]
-        content = replace(content, codes=before.codes)
+        content = extended(before, table, dataset)
         digest = appending_digest(context, latest, _digest(source, more, goal))
         return add_version(context, dataset, content, digest, source, extends=latest.number)
+
+
+def extended(before: Content, table: Table, dataset: Dataset) -> Content:
+    """`table` begins with the rows of `before`, which keep their labels' origins."""
+    content = _itemised(table, Goal(**dataset.goal), dataset.key_columns, before, dataset.sensitive)
+    for name in LABEL_COLUMNS:
+        content.items.loc[before.items.index, name] = before.items[name]
+    return replace(content, codes=before.codes)
 
 
 def _noting_repeats(table: Table, earlier: int, goal: Goal) -> Table:

@@ -82,6 +82,16 @@ def delete_dag(context: Context, dag_id: str) -> None:
     _call(context, "DELETE", f"/dags/{qualified(context.workspace, dag_id)}")
 
 
+def asset_for(context: Context, dag_id: str, uri: str) -> int | None:
+    """The id of an Asset, once this DAG waits for it."""
+    assets = _call(context, "GET", f"/assets?dag_ids={qualified(context.workspace, dag_id)}")["assets"]
+    return next((int(one["id"]) for one in assets if one["uri"] == uri), None)
+
+
+def add_asset_event(context: Context, asset_id: int, extra: dict[str, object]) -> None:
+    _call(context, "POST", "/assets/events", {"asset_id": asset_id, "extra": extra})
+
+
 def unfinished_runs(context: Context) -> set[tuple[str, str]]:
     """The DAG and run ids of the first hundred, in all workspaces."""
     runs = _call(context, "GET", "/dags/~/dagRuns?state=queued&state=running&limit=100")["dag_runs"]

@@ -49,6 +49,10 @@ def train_again(context: Context, reference: str, again: Again) -> TrainingStatu
     """A new training for the same scene, whose version takes the next number."""
     training = ledger.get(context, reference)
     require_move(training.state, Move.TRAIN_AGAIN)
+    return create_training(context, request_again(context, training, again))
+
+
+def request_again(context: Context, training: Training, again: Again) -> RunRequest:
     kept = {name: value for name, value in training.request.items() if name in _CARRIED_OVER}
     kept["kind"] = ledger.scene_of(training).kind
     if again.dataset is None:
@@ -56,7 +60,7 @@ def train_again(context: Context, reference: str, again: Again) -> TrainingStatu
         kept["dataset"] = address_of(context, ledger.data_of(training).dataset)
         kept["drop"] = (training.goal or {}).get("drop") or [""]
     given = again.model_dump(exclude_none=True)
-    return create_training(context, RunRequest(**kept | given, name=ledger.scene_of(training).code))
+    return RunRequest(**kept | given, name=ledger.scene_of(training).code)
 
 
 @needs(Permission.TRAIN)
