@@ -212,12 +212,35 @@ def upgrade() -> None:
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("description", sa.Text(), nullable=False),
         sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("logging", sa.JSON(none_as_null=True), nullable=True),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_scenes_workspace"),
         sa.PrimaryKeyConstraint("id", name="pk_scenes"),
         sa.UniqueConstraint("workspace", "code", name="uq_scenes_workspace_code"),
         sqlite_autoincrement=True,
     )
     op.create_index("ix_scenes_workspace", "scenes", ["workspace"], unique=False)
+    op.create_table(
+        "sources",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("kind", sa.String(20), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("spec", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("tag", sa.Text(), nullable=False),
+        sa.Column("landings", sa.Integer(), nullable=False),
+        sa.Column("rows", sa.BigInteger(), nullable=False),
+        sa.Column("columns", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("position", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("pulled_at", sa.DateTime(), nullable=True),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_sources_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_sources"),
+        sa.UniqueConstraint("workspace", "code", name="uq_sources_workspace_code"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_sources_workspace", "sources", ["workspace"], unique=False)
     op.create_table(
         "users",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -251,6 +274,24 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_visitors_workspace", "visitors", ["workspace"], unique=False)
+    op.create_table(
+        "alarms",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("scene_id", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(20), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("told", sa.Boolean(), nullable=False),
+        sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_alarms_scene_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_alarms_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_alarms"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_alarms_scene_id", "alarms", ["scene_id"], unique=False)
+    op.create_index("ix_alarms_workspace", "alarms", ["workspace"], unique=False)
     op.create_table(
         "assignments",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -360,6 +401,25 @@ def upgrade() -> None:
     )
     op.create_index("ix_dataset_versions_workspace", "dataset_versions", ["workspace"], unique=False)
     op.create_table(
+        "deliveries",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("rows", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("sent", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["sources.id"], name="fk_deliveries_source_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_deliveries_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_deliveries"),
+        sa.UniqueConstraint("source_id", "key", name="uq_deliveries_source_id_key"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_deliveries_source_id_sent", "deliveries", ["source_id", "sent"], unique=False)
+    op.create_index("ix_deliveries_workspace", "deliveries", ["workspace"], unique=False)
+    op.create_table(
         "job_shards",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
@@ -388,6 +448,30 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_job_shards_workspace", "job_shards", ["workspace"], unique=False)
+    op.create_table(
+        "landings",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("rows", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("stamp", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("continues", sa.Boolean(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("note", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["sources.id"], name="fk_landings_source_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_landings_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_landings"),
+        sa.UniqueConstraint("source_id", "number", name="uq_landings_source_id_number"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_landings_source_id_name", "landings", ["source_id", "name"], unique=False)
+    op.create_index("ix_landings_workspace", "landings", ["workspace"], unique=False)
     op.create_table(
         "listings",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -418,6 +502,27 @@ def upgrade() -> None:
     )
     op.create_index("ix_listings_workspace", "listings", ["workspace"], unique=False)
     op.create_table(
+        "loops",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("scene_id", sa.Integer(), nullable=False),
+        sa.Column("settings", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("since", sa.DateTime(), nullable=False),
+        sa.Column("dataset_id", sa.Integer(), nullable=True),
+        sa.Column("announced", sa.Integer(), nullable=False),
+        sa.Column("woken_by", sa.String(20), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["datasets.id"], name="fk_loops_dataset_id", ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_loops_scene_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_loops_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_loops"),
+        sa.UniqueConstraint("scene_id", name="uq_loops_scene_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_loops_workspace", "loops", ["workspace"], unique=False)
+    op.create_table(
         "memberships",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
@@ -431,6 +536,75 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_memberships_workspace", "memberships", ["workspace"], unique=False)
+    op.create_table(
+        "monitor_windows",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("scene_id", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("first_cursor", sa.BigInteger(), nullable=False),
+        sa.Column("last_cursor", sa.BigInteger(), nullable=False),
+        sa.Column("first_at", sa.DateTime(), nullable=False),
+        sa.Column("last_at", sa.DateTime(), nullable=False),
+        sa.Column("rows", sa.Integer(), nullable=False),
+        sa.Column("findings", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("accuracy", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["scene_id"], ["scenes.id"], name="fk_monitor_windows_scene_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_monitor_windows_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_monitor_windows"),
+        sa.UniqueConstraint("scene_id", "last_cursor", name="uq_monitor_windows_scene_id_last_cursor"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_monitor_windows_workspace", "monitor_windows", ["workspace"], unique=False)
+    op.create_table(
+        "monitors",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("scene_id", sa.Integer(), nullable=False),
+        sa.Column("active", sa.Boolean(), nullable=False),
+        sa.Column("watch", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("addresses", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("looked_at", sa.DateTime(), nullable=True),
+        sa.Column("failure", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_monitors_scene_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_monitors_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_monitors"),
+        sa.UniqueConstraint("scene_id", name="uq_monitors_scene_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_monitors_workspace", "monitors", ["workspace"], unique=False)
+    op.create_table(
+        "relays",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("sink_id", sa.Integer(), nullable=False),
+        sa.Column("source_id", sa.Integer(), nullable=True),
+        sa.Column("scene_id", sa.Integer(), nullable=True),
+        sa.Column("dataset_id", sa.Integer(), nullable=True),
+        sa.Column("keep", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("done", sa.Integer(), nullable=False),
+        sa.Column("rows", sa.BigInteger(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["datasets.id"], name="fk_relays_dataset_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_relays_scene_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["sink_id"], ["sources.id"], name="fk_relays_sink_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["sources.id"], name="fk_relays_source_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_relays_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_relays"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_relays_workspace", "relays", ["workspace"], unique=False)
     op.create_table(
         "scene_aliases",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -795,6 +969,37 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_callers_workspace", "callers", ["workspace"], unique=False)
+    op.create_table(
+        "cycles",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("scene_id", sa.Integer(), nullable=False),
+        sa.Column("trigger", sa.String(20), nullable=False),
+        sa.Column("state", sa.String(20), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("data_id", sa.Integer(), nullable=True),
+        sa.Column("assignment_id", sa.Integer(), nullable=True),
+        sa.Column("training_id", sa.Integer(), nullable=True),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("retry_at", sa.DateTime(), nullable=True),
+        sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["assignment_id"], ["assignments.id"], name="fk_cycles_assignment_id", ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["data_id"], ["dataset_versions.id"], name="fk_cycles_data_id", ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_cycles_scene_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["training_id"], ["trainings.id"], name="fk_cycles_training_id", ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_cycles_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_cycles"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_cycles_scene_id", "cycles", ["scene_id"], unique=False)
+    op.create_index("ix_cycles_workspace", "cycles", ["workspace"], unique=False)
     op.create_table(
         "desks",
         sa.Column("id", sa.Integer(), nullable=False),
