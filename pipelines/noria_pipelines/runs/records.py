@@ -29,6 +29,7 @@ class RunRequest(Reading, Aim, Options):
     )
     budget: float = titled(DEFAULT_BUDGET_S, "Budget", "Seconds for the search.", ge=1, le=MAX_BUDGET_S)
     publish: bool = titled(True, "Publish", "Put the version on the market if it passes the gate.")
+    rollout: bool = titled(False, "Roll out", "Publish in stages, and roll back on errors or worse accuracy.")
     sensitive: tuple[str, ...] = titled((), "Sensitive columns", "Of the file, to mask. One a line.")
 
     label: bool = titled(False, "Label", "Have people vote on the rows without a target.")
@@ -80,6 +81,7 @@ class Verdict(Record):
     loss: float = Field(description="The metric's value, negated where higher is better.")
     rival_loss: float | None
     reason: str
+    held: bool = Field(False, description="It passed, but is yet to go live, or was stopped.")
 
 
 class Failure(Record):

@@ -5,6 +5,7 @@ from noria_core.database.tables.batches import Batch, Timetable
 from noria_core.database.tables.catalogue import CatalogueEntry, Level
 from noria_core.database.tables.clusters import Cluster, ClusterQuota, Node
 from noria_core.database.tables.datasets import Dataset, DatasetShare, DatasetVersion
+from noria_core.database.tables.gating import Decision, GatePolicy, Rollout
 from noria_core.database.tables.jobs import Grant, Job, JobShard
 from noria_core.database.tables.labelling import (
     AssignedItem,
@@ -39,8 +40,10 @@ __all__ = [
     "Dataset",
     "DatasetShare",
     "DatasetVersion",
+    "Decision",
     "Delivery",
     "Desk",
+    "GatePolicy",
     "Grant",
     "Handout",
     "Job",
@@ -59,6 +62,7 @@ __all__ = [
     "Purpose",
     "Rating",
     "Relay",
+    "Rollout",
     "Round",
     "Scene",
     "SceneAlias",
