@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import Field
 
 from noria_core.files import write_atomically
+from noria_core.gateway.log.records import OFF, Logging
 from noria_core.gateway.plans import Limits, Placement, Traffic
 from noria_core.home import Home
 from noria_core.records import Record
@@ -24,6 +25,7 @@ class Route(Record):
     versions: dict[int, str] = Field(description="Each version's model folder, relative to the home.")
     traffic: Traffic = Traffic()
     placement: Placement = Placement()
+    logging: Logging = OFF
 
 
 class KeyGrant(Record):
@@ -31,6 +33,7 @@ class KeyGrant(Record):
     model: str
     version: int | None = Field(None, description="The only one that it opens. It answers by default too.")
     subscription: int = Field(0, description="Whose calls they count as.")
+    foreign: bool = Field(False, description="Whether it was made in another workspace than the model's.")
 
 
 class Snapshot(Record):

@@ -14,6 +14,7 @@ from noria_core.accounts.permissions import Permission
 from noria_core.context import transaction
 from noria_core.database.tables import ApiKey, Listing, Scene, SceneAlias, Subscription, User
 from noria_core.errors import NoriaError
+from noria_core.gateway.log.records import OFF, Logging
 from noria_core.gateway.plans import Limits
 from noria_core.gateway.snapshot import KeyGrant, Route, Snapshot, write_snapshot
 from noria_core.gateway.status import GatewayStatus
@@ -27,6 +28,10 @@ _STATUS_S, _REFRESH_S, _LOADING_S = 5, 15, 120
 
 def model_name(listing: Listing) -> str:
     return qualified(listing.workspace, listing.scene.code)
+
+
+def logging_of(scene: Scene) -> Logging:
+    return Logging(**scene.logging) if scene.logging else OFF
 
 
 def rebuild_snapshot(settings: Settings) -> None:
@@ -88,6 +93,7 @@ def _routes(session: Session) -> tuple[Route, ...]:
             earlier_names=tuple(aliases[listing.scene_id]),
             traffic=listing.traffic,
             placement=listing.placement,
+            logging=logging_of(listing.scene),
             scene_id=listing.scene_id,
             live_version=listing.live_version,
             versions={listed.version: listed.folder for listed in listing.versions},
@@ -118,7 +124,13 @@ def grants(session: Session, settings: Settings, *among: ColumnElement[bool]) ->
         return username in identities and Permission.CALL in identities[username].permissions_in(workspace)
 
     return tuple(
-        KeyGrant(digest=digest, model=qualified(owner, code), version=only, subscription=subscription)
+        KeyGrant(
+            digest=digest,
+            model=qualified(owner, code),
+            version=only,
+            subscription=subscription,
+            foreign=reader != owner,
+        )
         for digest, username, reader, owner, code, subscription, only in session.execute(keys)
         if may_call(username, reader)
     )

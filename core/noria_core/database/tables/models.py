@@ -21,6 +21,7 @@ class Scene(Owned):
     kind: Mapped[str]
     description: Mapped[str] = mapped_column(default="")
     created_by: Mapped[str]
+    logging: Mapped[dict[str, Any] | None]
 
 
 class SceneAlias(Owned):
