@@ -16,6 +16,7 @@ from noria_core.home import Home
 from noria_core.records import Record
 
 HOST = "127.0.0.1"
+S3_URL = r"s3://[a-z0-9][a-z0-9._-]+(/[^?#]*)?"
 
 
 class Service(StrEnum):
@@ -32,6 +33,16 @@ class DeclaredGpu(Record):
     vendor: str = "nvidia"
     model: str = "GPU"
     memory_mb: int = Field(gt=0)
+
+
+class Bucket(Record):
+    """A place in S3. Without keys, the AWS variables and files of Noria's user apply."""
+
+    url: str = Field(pattern=f"^{S3_URL}$")
+    endpoint: str = ""
+    region: str = ""
+    access_key: str = ""
+    secret_key: str = Field("", repr=False)
 
 
 class Settings(BaseSettings):
@@ -57,6 +68,7 @@ class Settings(BaseSettings):
     gateway_max_rows: int = Field(10_000, gt=0, description="The most rows in a request.")
     gateway_max_queue: int = Field(256, gt=0, description="The most requests that wait for one model.")
     max_upload_gb: float = Field(20, gt=0, description="The most that one upload holds, unpacked.")
+    dvc_remote: Bucket | None = Field(None, description="Where DVC keeps a copy of every dataset version.")
     public_url: HttpUrl | None = Field(None, description="Where people on other machines reach the portal.")
     listen: IPv4Address = Field(IPv4Address(HOST), description="The address of the portal and the gateway.")
     oidc_issuer: HttpUrl | None = Field(None, description="An OpenID Connect provider to sign in with.")

@@ -61,17 +61,17 @@ def find_sources(path: Path, name: str, most_bytes: int | None = None) -> list[S
 def _parts(folder: Path, name: str) -> list[Source]:
     found = sorted(file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
     return [
-        Source(folder / file, f"{name}/{printable(str(file))}", _partition(file))
+        Source(folder / file, f"{name}/{printable(str(file))}", partition_of(file))
         for file in found
-        if not any(map(_is_litter, file.parts)) and file.suffix != ".crc"
+        if not any(map(is_litter, file.parts)) and file.suffix != ".crc"
     ]
 
 
-def _is_litter(name: str) -> bool:
+def is_litter(name: str) -> bool:
     return name.lower() in _LITTER_NAMES or name.lower().startswith(_LITTER_STARTS)
 
 
-def _partition(file: Path) -> dict[str, str]:
+def partition_of(file: Path) -> dict[str, str]:
     pairs = (folder.split("=", 1) for folder in file.parts[:-1] if "=" in folder)
     return {unquote(key): "" if value == _NULL_PARTITION else unquote(value) for key, value in pairs}
 

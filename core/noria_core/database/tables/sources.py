@@ -86,6 +86,9 @@ class Relay(Owned):
     keep: Mapped[list[Any]]
     # The number of the last landing, or dataset version, that is done.
     done: Mapped[int] = mapped_column(default=0)
+    # The one that is being written, and how many of its rows have been.
+    doing: Mapped[int | None]
+    passed: Mapped[int] = mapped_column(default=0)
     rows: Mapped[int] = mapped_column(BigInteger, default=0)
     problem: Mapped[str | None]
 

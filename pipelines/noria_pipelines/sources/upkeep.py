@@ -1,0 +1,58 @@
+"""The portal's chores: sources are pulled, and relays run, without a person."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from sqlalchemy import select
+
+from noria_core.context import Context, transaction
+from noria_core.database.base import now
+from noria_core.database.tables import Relay, Source
+from noria_core.database.tables.sources import SourceKind
+from noria_core.errors import NoriaError
+from noria_core.secrets import SERVICE_USER
+from noria_core.settings import Settings
+from noria_pipelines.sources.lookup import spec_of
+from noria_pipelines.sources.pulling import pull
+from noria_pipelines.sources.relaying import next_of, run_relay
+
+# A source that does not answer holds up the others, so it is tried less often.
+_AFTER_FAILURE_S = 60
+
+log = logging.getLogger(__name__)
+
+
+def pull_due(settings: Settings) -> None:
+    with transaction(settings, writing=False) as session:
+        sources = session.scalars(select(Source).where(Source.kind != SourceKind.PUSH)).all()
+    for source in filter(_is_due, sources):
+        with _alone():
+            pull(Context(settings, SERVICE_USER, source.workspace), source)
+
+
+def run_relays(settings: Settings) -> None:
+    with transaction(settings, writing=False) as session:
+        relays = session.scalars(select(Relay).order_by(Relay.id)).all()
+    for relay in relays:
+        if next_of(context := Context(settings, SERVICE_USER, relay.workspace), relay):
+            with _alone():
+                run_relay(context, relay.id)
+
+
+def _is_due(source: Source) -> bool:
+    every_s = spec_of(source).every_s
+    pause = timedelta(seconds=max(every_s, _AFTER_FAILURE_S if source.problem else 0))
+    return bool(every_s) and (source.pulled_at is None or source.pulled_at + pause <= now())
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """One failure must not stop the others. Those that Noria can name are on the source's page."""
+    try:
+        yield
+    except NoriaError:
+        pass
+    except Exception:
+        log.exception("A source or a relay failed, and will be tried again.")
