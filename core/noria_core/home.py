@@ -58,6 +58,10 @@ class Home:
     def workspace(self, name: str) -> Path:
         return self.root / "workspaces" / name
 
+    def features(self, workspace: str) -> Path:
+        """The stores of a workspace's feature sets, which the gateway reads."""
+        return self.workspace(workspace) / "features"
+
     def workspaces(self) -> list[str]:
         """Read from the folders, so that parsing a DAG needs no database."""
         return sorted({DEFAULT_WORKSPACE, *(folder.name for folder in self.root.glob("workspaces/[!.]*"))})

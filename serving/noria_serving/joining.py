@@ -1,6 +1,7 @@
 """How a model's own lane joins the gateway, and gets the files of a version."""
 
 import asyncio
+import contextlib
 import re
 import tarfile
 from collections.abc import Iterator
@@ -10,9 +11,11 @@ from urllib.parse import parse_qsl
 
 from starlette.responses import Response, StreamingResponse
 
+from noria_components.features.records import store_name
 from noria_serving import frames
 from noria_serving.access import Access
 from noria_serving.catalogue import Catalogue
+from noria_serving.descriptions import manifest_of
 from noria_serving.exchange import Request
 from noria_serving.lane.orders import Room
 from noria_serving.models import ServedModel
@@ -53,6 +56,18 @@ class Door:
         version = self._model(asked, request.authorization).named(asked["version"])
         return StreamingResponse(_tar(version.folder), media_type="application/x-tar")
 
+    async def features(self, request: Request, asked: re.Match[str]) -> Response:
+        model, name = self._model(asked, request.authorization), asked["name"]
+        file = self._lanes.features_of(model.name) / store_name(name)
+        with contextlib.suppress(FileNotFoundError):
+            # Taken before the file is opened: if it is replaced in between, the lane only asks once more.
+            tag = f'"{file.stat().st_mtime_ns}"'
+            if request.header(b"if-none-match") == tag.encode():
+                return Response(status_code=HTTPStatus.NOT_MODIFIED)
+            if await _learned_from(model, name):
+                return StreamingResponse(_chunks(file), headers={"etag": tag})
+        raise HttpError(HTTPStatus.NOT_FOUND, "That model has no such feature set here.")
+
     def _model(self, asked: re.Match[str], authorization: bytes) -> ServedModel:
         scene_id = int(asked["scene"])
         self._access.require_lane(authorization, scene_id)
@@ -72,13 +87,26 @@ class _Greeting(asyncio.Protocol):
         self._door.greet(*self._lane, data)
 
 
+async def _learned_from(model: ServedModel, name: str) -> bool:
+    for version in list(model.versions.values()):
+        with contextlib.suppress(HttpError):
+            features = (await manifest_of(model, version)).features
+            if features and any(one.name == name for one in features.sets):
+                return True
+    return False
+
+
+def _chunks(file: Path) -> Iterator[bytes]:
+    with file.open("rb") as content:
+        yield from iter(lambda: content.read(1 << 20), b"")
+
+
 def _tar(folder: Path) -> Iterator[bytes]:
     """As a stream, so that no file is held in memory."""
     for file in filter(Path.is_file, folder.iterdir()):
         entry = tarfile.TarInfo(file.name)
         entry.size = file.stat().st_size
         yield entry.tobuf()
-        with file.open("rb") as content:
-            yield from iter(lambda: content.read(1 << 20), b"")
+        yield from _chunks(file)
         yield bytes(-entry.size % tarfile.BLOCKSIZE)
     yield bytes(2 * tarfile.BLOCKSIZE)

@@ -10,6 +10,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from noria_components.features.records import SET_NAME
 from noria_core.gateway.limits import most_rows
 from noria_serving import metrics
 from noria_serving.descriptions import describe, manifest_of
@@ -58,6 +59,7 @@ class Routes:
             ("GET", "/metrics", self._metrics),
             ("POST", "/reload", self._reload),
             ("GET", f"{LANES}/versions/(?P<version>[0-9]{{1,9}})", gateway.door.files),
+            ("GET", f"{LANES}/features/(?P<name>{SET_NAME})", gateway.door.features),
             ("GET", "", self._index),
         ]
         self._table = [(method, re.compile(f"{path}/?"), handler) for method, path, handler in table]

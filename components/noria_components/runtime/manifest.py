@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from noria_components.answer_fields import MEDIUM_OF_STEP, AnswerField, Medium, usual_fields
+from noria_components.features.records import Features
 from noria_components.tables.schema import CLASSIFICATION, REGRESSION, Column
 from noria_core.records import Record
 
@@ -113,6 +114,20 @@ class Member(Record):
     output: Output
 
 
+class Region(Record):
+    value: str
+    code: float = Field(description="The feature that this value gives.")
+    members: tuple[Member, ...] = Field(min_length=1)
+
+
+class Routing(Record):
+    """A row of one of these regions is scored by that region's members, in place of the manifest's."""
+
+    column: str
+    feature: int = Field(ge=0, description="The place of the column's code among a row's features.")
+    regions: tuple[Region, ...]
+
+
 class Calibration(Record):
     """Turns the members' logits into those whose probabilities hold: logit * scale + offset."""
 
@@ -198,12 +213,14 @@ class Manifest(Record):
     )
     preprocessing: tuple[Step, ...] = ()
     members: tuple[Member, ...] = ()
+    routing: Routing | None = None
     recall: FileName | None = Field(None, description="Scores for rows that repeat a training row.")
     calibration: Calibration = Calibration()
     decision: Decision | None = None
     interval: Interval | None = None
     head: Head | None = None
     pretrained: tuple[Pretrained, ...] = ()
+    features: Features | None = Field(None, description="Inputs that Noria looks up by a key.")
     files: dict[FileName, str] = Field(description="The SHA-256 of every other file in the folder.")
 
     @model_validator(mode="after")
@@ -224,12 +241,20 @@ class Manifest(Record):
 
     @property
     def optional(self) -> tuple[str, ...]:
+        if self.features:
+            return tuple(column.name for column in self.inputs if column.name in self.features.filled)
         return self.head.optional if self.head else ()
+
+    @property
+    def lookup_only(self) -> set[str]:
+        """Keys and times that find the features, and that the model has not learned from."""
+        read = {step.column for step in self.preprocessing}
+        return {column.name for column in self.inputs} - read if self.features else set()
 
     @property
     def optional_columns(self) -> tuple[str, ...]:
         """Inputs that a table may leave out. Without times, it would quietly get the next step each time."""
-        return tuple(name for name in self.optional if self.head and name != self.head.time)
+        return tuple(name for name in self.optional if not self.head or name != self.head.time)
 
     @property
     def embeds(self) -> bool:
@@ -254,7 +279,9 @@ class Manifest(Record):
     @property
     def requirements(self) -> set[str]:
         """The packages that the runtime needs for this model."""
-        parts = [*(step.step for step in self.preprocessing), *(member.format for member in self.members)]
+        regional = [one for region in self.routing.regions for one in region.members] if self.routing else []
+        formats = (member.format for member in (*self.members, *regional))
+        parts = [*(step.step for step in self.preprocessing), *formats]
         own = self.head.requirements if self.head else ()
         if self.takes:
             own += ("onnxruntime", "pillow" if self.takes == "image" else "av")

@@ -44,7 +44,8 @@ def permutation_importance(
     It goes by log loss or RMSE whatever the training's metric, since one that counts rows needs far more.
     """
     deadline, random = time.monotonic() + allowed_s, np.random.default_rng(seed)
-    names = [column.name for column in model.manifest.inputs]
+    unread = model.manifest.lookup_only
+    names = [column.name for column in model.manifest.inputs if column.name not in unread]
     count = min(_MOST_ROWS, _MOST_REPEATS * len(test)) if len(names) > 1 else 0
     order, donors = np.resize(random.permutation(len(test)), count), random.integers(len(test), size=count)
     totals, done, size = np.zeros(1 + len(names)), 0, _FEWEST_ROWS

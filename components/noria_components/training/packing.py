@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from noria_components.algorithms.protocol import Weights
+from noria_components.features.records import Features
 from noria_components.runtime.manifest import EXPLAINED_KINDS, Manifest, Member
 from noria_components.tables.schema import Column
 from noria_components.training.answering import Answering
@@ -62,4 +63,15 @@ def write_model(
     )
     if answering.repeats:
         files[_RECALL_FILE] = answering.repeats.file(examples.train, manifest, files)
-    write_folder(folder, manifest, files)
+    write_folder(folder, _with_features(manifest, spec.features) if spec.features else manifest, files)
+
+
+def _with_features(manifest: Manifest, features: Features) -> Manifest:
+    """The example leaves empty what is looked up, since a value that a caller copied from it would win."""
+    inputs = {column.name: column for column in manifest.inputs}
+    for column in (*(one.key for one in features.sets), features.time):
+        inputs.setdefault(column.name, column)
+    example = {name: None if name in features.filled else manifest.example.get(name) for name in inputs}
+    return manifest.model_copy(
+        update={"features": features, "inputs": tuple(inputs.values()), "example": example}
+    )

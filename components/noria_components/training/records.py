@@ -5,9 +5,11 @@ from enum import StrEnum
 
 from pydantic import Field
 
+from noria_components.features.records import Features
 from noria_components.training.measure import signed
 from noria_components.training.media_records import ClassScore, Shown
 from noria_components.training.options import Options
+from noria_components.training.region_records import RegionScores
 from noria_components.training.unsupervised_records import AlarmReport, ClusterProfile
 from noria_core.errors import Refusal
 from noria_core.records import Record
@@ -29,6 +31,7 @@ class TrainingSpec(Record):
     group: str | None = Field(None, description="The items' `group` follows it already. It is no input.")
     series: str | None = None
     options: Options = Options()
+    features: Features | None = Field(None, description="The sets whose columns the table has been given.")
     earlier: dict[str, tuple[Params, ...]] = Field(
         {}, description="Settings to try first, by algorithm. The most promising algorithm leads."
     )
@@ -144,3 +147,4 @@ class Diagnostics(Record):
     forecasts: Forecasts | None = None
     mistakes: tuple[Shown, ...] = Field((), description="Test files, the worst first.")
     class_scores: tuple[ClassScore, ...] = ()
+    regions: RegionScores | None = None

@@ -15,6 +15,7 @@ from noria_core.jobs.protocol import Shard
 from noria_serving import frames
 from noria_serving.lane.dialling import SILENCE_S, Line
 from noria_serving.lane.marks import Marks
+from noria_serving.lane.mirror import Mirror
 from noria_serving.lane.orders import Room
 from noria_serving.lane.worker import Worker, tune_process
 
@@ -37,11 +38,13 @@ class OwnLane:
             pid=os.getpid(),
         )
         self._line = Line(LaneSpec(**shard.spec()), shard.files.root)
+        self._mirror = Mirror(self._line, shard.files.root / "features")
         self._worker: Worker | None = None
         self.leaving = threading.Event()
 
     def run(self) -> None:
-        threading.Thread(target=self._keep_watch, daemon=True).start()
+        for chore in (self._keep_watch, self._mirror.keep_fresh):
+            threading.Thread(target=chore, daemon=True).start()
         while not self.leaving.is_set():
             with contextlib.suppress(OSError), self._line.dial(self.room) as connection:
                 self._serve(connection)
@@ -50,7 +53,7 @@ class OwnLane:
     def _serve(self, connection: socket.socket) -> None:
         logger.info("Joined the gateway.")
         marks = Marks()
-        self._worker = Worker(connection, self._line.fetch, marks, self.room)
+        self._worker = Worker(connection, self._line.fetch, marks, self.room, self._mirror.folder_for)
         self._worker.run()
         while marks.busy():
             time.sleep(POLL_S)

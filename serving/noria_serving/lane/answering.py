@@ -9,6 +9,7 @@ from typing import Any
 
 import orjson
 
+from noria_components.features.lookup import LookUp
 from noria_components.runtime import InputError, Model, TooManyPixels
 from noria_serving import frames
 from noria_serving.dialects import mlflow, native, oip
@@ -34,8 +35,8 @@ class Question:
 class Answerer:
     """One loaded version. It is safe to share between threads."""
 
-    def __init__(self, model: Model, served: Served) -> None:
-        self.model, self._served = model, served
+    def __init__(self, model: Model, served: Served, look_up: LookUp | None = None) -> None:
+        self.model, self._served, self._look_up = model, served, look_up
         self._joins_calls = not model.manifest.together
         # A forecaster's target is among its inputs.
         self._echoed = model.manifest.target if model.manifest.target in model.manifest.optional else None
@@ -43,8 +44,10 @@ class Answerer:
     def read(self, question: Question) -> Asked:
         if question.asked is None:
             headers = orjson.loads(question.headers) if question.headers else _PLAIN
-            question.asked = _DIALECTS[question.code & 0xFF].read(question.body, headers, self._served)
-            question.body = b""
+            asked = _DIALECTS[question.code & 0xFF].read(question.body, headers, self._served)
+            if self._look_up:
+                asked.rows = self._look_up(asked.rows)
+            question.asked, question.body = asked, b""
         return question.asked
 
     def answer(self, questions: list[Question], started: float) -> bytes:

@@ -1,6 +1,7 @@
 """How a model's own lane reaches the gateway, and gets the model's files from it."""
 
 import http.client
+import shutil
 import socket
 import tarfile
 import tempfile
@@ -10,6 +11,7 @@ from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
+from noria_components.features.records import store_name
 from noria_core.errors import NoriaError, Refusal
 from noria_core.gateway.lanes import LaneSpec
 from noria_serving import frames
@@ -53,6 +55,22 @@ class Line:
             with tarfile.open(fileobj=answer, mode="r|") as archive:
                 archive.extractall(to, filter="data")
             yield Path(to)
+
+    def copy_features(self, name: str, folder: Path, tag: str) -> str:
+        """Replace the set's store in `folder`, unless `tag` says that it is current. Return the new tag."""
+        with closing(self._connection()) as connection:
+            headers = self._headers | {"If-None-Match": tag}
+            connection.request("GET", f"{self._path}/features/{name}", headers=headers)
+            answer = connection.getresponse()
+            if answer.status in (HTTPStatus.NOT_MODIFIED, HTTPStatus.NOT_FOUND):
+                return tag
+            if answer.status != HTTPStatus.OK:
+                raise NoriaError(f"The gateway answered {answer.status} when asked for a feature set.")
+            folder.mkdir(exist_ok=True)
+            with (draft := folder / ".draft").open("wb") as file:
+                shutil.copyfileobj(answer, file)
+            draft.replace(folder / store_name(name))
+            return answer.headers["etag"]
 
     def _connection(self) -> http.client.HTTPConnection:
         return http.client.HTTPConnection(self._address, timeout=SILENCE_S)

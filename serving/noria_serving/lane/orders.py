@@ -12,6 +12,7 @@ class Order(Record):
     folder: str
     max_rows: int
     max_bytes: int
+    features: str = ""
 
 
 class Outcome(Record):

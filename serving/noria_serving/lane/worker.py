@@ -13,6 +13,8 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from time import perf_counter
 
+from noria_components.features.lookup import Completer
+from noria_components.features.records import Features
 from noria_core.errors import NoriaError
 from noria_core.gateway.limits import most_rows
 from noria_serving import frames
@@ -27,6 +29,7 @@ QUICK_BYTES = 16 * 1024
 QUICK_ROWS = 16
 
 Fetch = Callable[[Order], AbstractContextManager[Path]]
+Stores = Callable[[Order, Features], Path]
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +44,15 @@ def tune_process(cpus: int) -> None:
 
 
 class Worker:
-    def __init__(self, connection: socket.socket, fetch: Fetch, marks: Marks, room: Room) -> None:
+    def __init__(
+        self,
+        connection: socket.socket,
+        fetch: Fetch,
+        marks: Marks,
+        room: Room,
+        stores: Stores = lambda order, _: Path(order.features),
+    ) -> None:
+        self._stores = stores
         self._connection, self._fetch, self._marks, self._room = connection, fetch, marks, room
         self._loaded: dict[int, Batcher] = {}
         self._threads = ThreadPoolExecutor(32, "answer", marks.enrol)
@@ -112,6 +123,8 @@ class Worker:
             with self._fetch(order) as folder:
                 # Half, so that the next version fits beside this one.
                 model = load_verified(folder, self._room.gpu_memory_mb // 2)
+            features = model.manifest.features
+            look_up = Completer(model.manifest, features, self._stores(order, features)) if features else None
         # A damaged folder raises whatever the library that reads it likes.
         except Exception as error:
             known = isinstance(error, NoriaError)
@@ -120,7 +133,12 @@ class Worker:
             max_rows = most_rows(order.max_rows, model.manifest.embeds, model.manifest.fields)
             served = Served(order.name, order.version, model.manifest, max_rows, order.max_bytes)
             self._loaded[version_id] = Batcher(
-                version_id, Answerer(model, served), self._room.cpus, self._threads, self._marks, self.send
+                version_id,
+                Answerer(model, served, look_up),
+                self._room.cpus,
+                self._threads,
+                self._marks,
+                self.send,
             )
             outcome = Outcome(on_gpu=model.on_gpu)
         self._marks.set(0)

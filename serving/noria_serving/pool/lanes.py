@@ -3,7 +3,9 @@
 import asyncio
 import logging
 from collections.abc import Callable, Collection
+from pathlib import Path
 
+from noria_core.names import unqualified
 from noria_core.settings import Settings
 from noria_serving.calls import Call
 from noria_serving.lane.orders import RESERVE_MB, Order, Outcome, Room
@@ -130,6 +132,10 @@ class Lanes:
             self.links.append(link := start_lane(name, self._lost))
         return link
 
+    def features_of(self, model: str) -> Path:
+        """It follows from the route and never from a manifest, so no model reads another workspace's."""
+        return self._settings.paths.features(unqualified(model)[0])
+
     def _shared_copies(self) -> list[Copy]:
         return [copy for link in self.links if link.scene_id is None for copy in link.copies.values()]
 
@@ -144,6 +150,7 @@ class Lanes:
             name=version.name,
             version=version.number,
             folder=str(version.folder),
+            features=str(self.features_of(version.name)),
             max_rows=self._settings.gateway_max_rows,
             max_bytes=self._settings.gateway_max_body_mb << 20,
         )

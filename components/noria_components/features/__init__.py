@@ -1,0 +1,1 @@
+"""Shared features: joined to a table for training, and looked up by key for a call."""
