@@ -36,6 +36,7 @@ OPTIONS = {
     "metric": _option(str, "--metric", "NAME", "What the search improves and the gate compares.", _KIND),
     "algorithms": _option(list[str], "--algorithm", "NAME", "Search only this one. Repeatable.", _KIND),
     "latency_ms": _option(float, "--latency-ms", "MS", "The most CPU time for one row.", _KIND),
+    "region": _option(str, "--region", "COL", "Try a model for each of this column's values.", _KIND),
     "positive": _option(str, "--positive", "CLASS", "The class that matters.", _KIND),
     "top": _option(float, "--top", "K", "For lift and precision: a count, or a share below 1.", _KIND),
     "class_weights": _option(list[str], "--class-weight", "CLASS=W", "Repeatable. Or balanced.", _KIND),

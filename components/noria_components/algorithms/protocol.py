@@ -1,7 +1,7 @@
 """What the search hands to an algorithm, and what it expects back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from optuna import Trial
 
 from noria_components.runtime.manifest import Format, Matrix, Output
+from noria_components.training.recipes import Course
 from noria_components.training.records import Params
 
 Rows = NDArray[np.intp]
@@ -121,6 +122,7 @@ class Weights:
     content: bytes
     output: Output
     cost_us: float  # Estimated from its size: a timing would vary with the machine's load.
+    course: Course = field(default_factory=Course, compare=False)  # The search fills it in.
 
 
 @dataclass(frozen=True)

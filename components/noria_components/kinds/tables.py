@@ -4,7 +4,7 @@ from noria_components.tables import schema
 from noria_components.training.measure import CLASS_METRICS, NUMBER_METRICS
 from noria_core.records import Record
 
-_OPTIONS = ("metric", "latency_ms", "algorithms")
+_OPTIONS = ("metric", "latency_ms", "algorithms", "region")
 
 
 class TableKind(Record):

@@ -114,7 +114,7 @@ class Member(Record):
     output: Output
 
 
-class Region(Record):
+class RegionalMembers(Record):
     value: str
     code: float = Field(description="The feature that this value gives.")
     members: tuple[Member, ...] = Field(min_length=1)
@@ -125,7 +125,7 @@ class Routing(Record):
 
     column: str
     feature: int = Field(ge=0, description="The place of the column's code among a row's features.")
-    regions: tuple[Region, ...]
+    regions: tuple[RegionalMembers, ...]
 
 
 class Calibration(Record):

@@ -19,6 +19,7 @@ from noria_components.runtime.answers import Answer, answering
 from noria_components.runtime.ensemble import Ensemble
 from noria_components.runtime.explanation import Explainer
 from noria_components.runtime.manifest import EXPLAINED_KINDS, FORMAT_VERSION, MANIFEST_FILE, Manifest, Matrix
+from noria_components.runtime.routing import Router
 from noria_components.runtime.rows import RowEncoder, Rows
 from noria_components.runtime.values import InputError
 from noria_core.errors import Refusal
@@ -52,7 +53,11 @@ class Model:
             return
         self._answers = answering(manifest)
         self._encoder = RowEncoder(manifest, files, gpu_memory_mb)
-        self._ensemble = Ensemble(manifest.members, files, manifest.recall)
+        self._ensemble: Ensemble | Router = (
+            Router(manifest, manifest.routing, files)
+            if manifest.routing
+            else Ensemble(manifest.members, files, manifest.recall)
+        )
         self.on_gpu = self._encoder.on_gpu
 
     def predict(self, rows: Rows, unseen: Counter[str] | None = None) -> list[Answer]:

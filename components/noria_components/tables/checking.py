@@ -59,7 +59,7 @@ def check_table(table: Table, goal: Goal, options: Options = _NO_OPTIONS) -> Tab
                 *_target_problems(target, goal.kind, classes),
                 *class_options(goal, classes, options),
             ]
-        found += _group_problems(frame, goal.group)
+        found += [*_group_problems(frame, goal.group), *_region_problems(table, inputs, options.region)]
     return TableCheck(
         rows=len(frame),
         columns=table.columns,
@@ -111,6 +111,14 @@ def _group_problems(frame: pd.DataFrame, group: str | None) -> Iterator[Problem]
         yield warning(
             f"{quoted(group)} is empty in {counted(empty, 'row')}, which count as one group.", group
         )
+
+
+def _region_problems(table: Table, inputs: list[str], region: str | None) -> Iterator[Problem]:
+    suited = (ColumnType.CATEGORY, ColumnType.NUMBER)
+    fitting = [one.name for one in table.columns if one.name in inputs and one.type in suited]
+    if region is not None and region not in fitting:
+        choices = f"Choose from {listed(fitting)}." if fitting else "This table has none."
+        yield error(f"--region takes an input of categories or numbers, and not {quoted(region)}. {choices}")
 
 
 def _count_classes(target: pd.Series) -> dict[str, int]:

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from noria_components.algorithms.protocol import Data, Fit, Rows
+from noria_components.algorithms.protocol import Data, Fit, Rows, Weights
 from noria_components.runtime.manifest import Matrix
 from noria_components.training.records import Params
 
@@ -42,6 +42,15 @@ class Ensemble:
     def scores(self) -> Matrix:
         blend: Matrix = np.average([member.fit.scores for member in self.members], 0, self.weights)
         return blend
+
+    @property
+    def fitted(self) -> Sequence[Weights]:
+        return [member.fit.weights for member in self.members]
+
+    def refitted(self, fitted: Sequence[Weights]) -> "Ensemble":
+        """The validation scores stay those of the folds."""
+        pairs = zip(self.members, fitted, strict=True)
+        return replace(self, members=[replace(one, fit=replace(one.fit, weights=new)) for one, new in pairs])
 
 
 def choose_ensemble(

@@ -25,7 +25,7 @@ class Judge:
         # A count is of the test rows. The validation rows are judged at the same share.
         top = self.measure.top
         share = min(top / tested, 1 - 1e-9) if top and top >= 1 else top
-        self._validation = replace(self.measure, top=share)
+        self.in_shares = replace(self.measure, top=share)
 
     def loss(self, data: Data, scores: Matrix, rows: Rows) -> float:
         """Lower is better. Where the metric is undefined on these rows, the learners' own loss stands in."""
@@ -35,7 +35,7 @@ class Judge:
         answers = Answers(self._classes, self._target[rows], predicted)
         if self.metric in LABEL_METRICS:
             answers = answers.decided(self.decision(answers))
-        value = answers.value(self.metric, self._validation)
+        value = answers.value(self.metric, self.in_shares)
         return signed(self.metric, value) if math.isfinite(value) else data.loss(scores, rows)
 
     def decision(self, answers: Answers) -> Decision | None:

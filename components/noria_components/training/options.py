@@ -31,6 +31,7 @@ class Options(Input):
     )
     latency_ms: float | None = _option("Latency in ms", "The most CPU time for one row.", gt=0, le=60_000)
     algorithms: tuple[Word, ...] = Field((), title="Algorithms", description="Search only these.")
+    region: Word | None = _option("Region", "A column whose values may each get a model of their own.")
     coverage: float = Field(
         0.8, ge=0.5, lt=1, title="Coverage", description="The share of true values within the interval."
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from noria_components.algorithms.protocol import Algorithm, Data, Weights
 from noria_components.tables.schema import Column
 from noria_components.training.preprocessing import Prepared
+from noria_components.training.regions import Region
 
 Assemble = Callable[[Sequence[Weights], Sequence[float]], tuple[Sequence[Prepared], Sequence[Weights]]]
 
@@ -26,6 +27,8 @@ class Plan:
     warnings: tuple[str, ...] = ()
     # Gives the steps and the weights to write, where the steps depend on the members.
     assemble: Assemble | None = None
+    regions: Sequence[Region] = ()
+    regions_s: float = 0.0  # Kept for them, after the deadline.
 
 
 def closing_s(budget_s: float, test_rows: int, row_us: float) -> float:

@@ -13,6 +13,7 @@ from dataclasses import replace
 from threadpoolctl import threadpool_limits
 
 from noria_components.algorithms.protocol import Alarm, Algorithm, Data, Weights
+from noria_components.training.courses import noted_fit, noted_refit
 from noria_components.training.ensemble import Candidate
 from noria_components.training.journal import Journal
 from noria_components.training.judge import Judge
@@ -129,7 +130,9 @@ class Search:
         if not fit.refit_s or time.monotonic() + fit.refit_s / 2 > self._deadline:
             return fit.weights
         algorithm = self._algorithm(candidate.algorithm)
-        return algorithm.refit(candidate.params, self._data, fit, lambda: time.monotonic() > self._deadline)
+        return noted_refit(
+            algorithm, candidate.params, self._data, fit, lambda: time.monotonic() > self._deadline
+        )
 
     def _work(self) -> None:
         while name := self._choose():
@@ -152,7 +155,7 @@ class Search:
         try:
             params = algorithm.suggest(attempt.trial, self._data)
             climb = self._ladder.climb(
-                lambda data, share: algorithm.fit(params, self._with_best(data), self._alarm(share)),
+                lambda data, share: noted_fit(algorithm, params, self._with_best(data), self._alarm(share)),
                 lambda: 0.0 if self._stopping else self._left_s(),
             )
             candidate, pruned = Candidate(attempt.number, name, params, climb.loss, climb.fit), climb.pruned

@@ -15,11 +15,14 @@ from noria_components.kinds.media import MediaKind, media_kind
 from noria_components.kinds.own import late, own_kind
 from noria_components.labels.media_table import MEDIA_FOLDER
 from noria_components.tables.table import Table, load_table
+from noria_components.training.code_version import CODE_FILE, running_code
 from noria_components.training.measure import signed
+from noria_components.training.recipes import ORIGINAL_FOLDER
 from noria_components.training.records import Progress, TrainingResult, TrainingSpec, TrialSummary
 from noria_components.training.surroundings import Surroundings
 from noria_components.training.suspension import Suspension
 from noria_components.training.team import Dismissed, Seat
+from noria_core.files import write_atomically
 from noria_core.jobs.protocol import Shard
 
 _BETWEEN_SAVES_S = 15.0
@@ -35,7 +38,14 @@ def work(shard: Shard, started: float, suspension: Suspension) -> None:
         shard.checkpoint, media, Teller(shard), started, suspension, seat, memory_mb, shard.mark_saved
     )
     train = partial(_on_media, kind) if (kind := media_kind(spec.kind)) else _on_table
-    if result := train(table, items, spec, shard.outputs, around):
+    search = partial(train, table, items, spec, shard.outputs, around)
+    if not shard.number:
+        write_atomically(shard.outputs / CODE_FILE, running_code().model_dump_json(indent=2))
+    if (shard.inputs / ORIGINAL_FOLDER).exists():
+        from noria_components.training.rebuilding import rebuild
+
+        rebuild(table, items, spec, shard.inputs, shard.outputs, search)
+    elif result := search():
         for warning in result.warnings:
             print(f"Warning: {warning}")
         print(_closing_line(result), flush=True)

@@ -1,6 +1,7 @@
 """Plans a search over the columns of a table."""
 
 import sys
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -17,11 +18,13 @@ from noria_components.training.latency import allowance
 from noria_components.training.plan import Plan, closing_s
 from noria_components.training.preprocessing import Prepared, prepare
 from noria_components.training.records import TrainingSpec
+from noria_components.training.regions import find_regions
 from noria_components.training.sizing import fold_count, sample_sizes, worker_count
 
 # To make the example row from a training cell, and to turn a test cell into a request's.
 _DESCRIBE_S, _REQUEST_US = 5e-8, 0.3
 _LEAST_MEMBER_US = 50.0
+_REGIONS_SHARE = 0.4
 
 
 def plan_table(
@@ -44,9 +47,17 @@ def plan_table(
     reserve_s = closing_s(spec.budget_s, len(examples.test), row_us) + _DESCRIBE_S * examples.train.size
     reserve_s += importance_s(spec.budget_s)
     samples = sample_sizes(spec.budget_s, len(data.rest(data.folds[0])), _cells_per_row(data.codes, examples))
-    return Plan(
+    plan = Plan(
         inputs, prepared, data, workers, clock.deadline(reserve_s), members_us, names=names, samples=samples
     )
+    return _with_regions(plan, spec.options.region) if spec.options.region else plan
+
+
+def _with_regions(plan: Plan, column: str) -> Plan:
+    regions = find_regions(column, plan.prepared, plan.data)
+    share = _REGIONS_SHARE if any(region.folds for region in regions) else 0.0
+    regions_s = share * max(0.0, plan.deadline - time.monotonic())
+    return replace(plan, regions=regions, regions_s=regions_s, deadline=plan.deadline - regions_s)
 
 
 def _data(

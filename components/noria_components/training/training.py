@@ -12,7 +12,6 @@ from noria_components.algorithms.protocol import Data
 from noria_components.labels.media_table import MEDIA_FOLDER
 from noria_components.runtime import load_model
 from noria_components.tables.table import Table
-from noria_components.training.answering import fit_answering
 from noria_components.training.diagnostics import diagnose
 from noria_components.training.ensemble import choose_ensemble
 from noria_components.training.evaluation import Answers, answer, rows_of
@@ -22,6 +21,9 @@ from noria_components.training.measure import Measure
 from noria_components.training.packing import write_model
 from noria_components.training.plots import draw_plots
 from noria_components.training.records import MemberSummary, Progress, Scores, TrainingResult, TrainingSpec
+from noria_components.training.region_scores import region_warnings, score_regions
+from noria_components.training.region_search import RegionSearch
+from noria_components.training.replay import write_recipe
 from noria_components.training.reports import write_importance, write_leaderboard
 from noria_components.training.searcher import Searcher, Surroundings
 from noria_core.files import staged_folder, write_atomically
@@ -60,12 +62,16 @@ def lead(
             searcher.team.dismiss()
         limited = spec.options.latency_ms is not None
         ensemble = choose_ensemble(journal.candidates, plan.data, judge.loss, plan.members_us, limited)
-        fitted = search.refit(ensemble.members, searcher.reporter.tick)
+        ensemble = ensemble.refitted(search.refit(ensemble.members, searcher.reporter.tick))
+        regions = RegionSearch(plan, judge, searcher.reporter.tick)
+        contests = regions.run(journal.candidates, ensemble.scores, limited) if plan.regions_s else []
     around.suspension.closing.set()
 
-    answering = fit_answering(ensemble.scores, plan, judge, examples, spec)
-    prepared, written = plan.assemble(fitted, ensemble.weights) if plan.assemble else (plan.prepared, fitted)
-    write_model(outputs / "model", spec, examples, plan.inputs, prepared, ensemble, written, answering)
+    regional = [(contest.region, contest.blend) for contest in contests if contest.won]
+    answering = write_model(outputs / "model", spec, examples, plan, judge, ensemble, regional)
+    # What a text's trials learn from depends on the pace that was measured, which a recipe does not hold.
+    if not plan.assemble:
+        write_recipe(outputs, ensemble, regional)
     model = load_model(outputs / "model")
     answers = answer(model, examples.test, spec.needed_target)
     test = answers.scores(judge.measure)
@@ -76,6 +82,11 @@ def lead(
     importance = permutation_importance(model, examples.test, answers, importance_s(spec.budget_s), spec.seed)
     write_importance(outputs, importance)
     diagnostics = diagnose(answers, importance.shares)
+    if column := spec.options.region:
+        scores = score_regions(column, plan.regions, contests, examples, answers, judge)
+        warnings += region_warnings(scores)
+        shown = scores.masked() if column in spec.sensitive else scores
+        diagnostics = diagnostics.model_copy(update={"regions": shown})
     write_atomically(outputs / "diagnostics.json", diagnostics.model_dump_json())
     with staged_folder(outputs / "plots") as folder:
         draw_plots(folder, journal.trials, judge.metric, diagnostics)

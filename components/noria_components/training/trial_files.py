@@ -9,6 +9,7 @@ import numpy as np
 
 from noria_components.algorithms.protocol import Fit, Weights
 from noria_components.runtime.manifest import Format, Output
+from noria_components.training.recipes import Course
 from noria_components.training.records import Params
 from noria_core.records import Record
 
@@ -40,6 +41,7 @@ class _Shape(Record):
     format: Format
     cost_us: float
     output: Output
+    course: Course
 
 
 def save_trial(file: Path, trial: Finished) -> None:
@@ -71,6 +73,7 @@ def _arrays(fit: Fit) -> dict[str, Any]:
         format=weights.format,
         cost_us=weights.cost_us,
         output=weights.output,
+        course=weights.course,
     )
     return {
         "shape": shape.model_dump_json(),
@@ -82,5 +85,5 @@ def _arrays(fit: Fit) -> dict[str, Any]:
 def _fit(saved: Any) -> Fit:
     shape = _Shape.model_validate_json(saved["shape"].item())
     content = saved["content"].tobytes()
-    weights = Weights(shape.format, content, shape.output, shape.cost_us)
+    weights = Weights(shape.format, content, shape.output, shape.cost_us, shape.course)
     return Fit(weights, saved["scores"], shape.rounds, shape.refit_s)
