@@ -5,6 +5,7 @@ from noria_core.database.tables.batches import Batch, Timetable
 from noria_core.database.tables.catalogue import CatalogueEntry, Level
 from noria_core.database.tables.clusters import Cluster, ClusterQuota, Node
 from noria_core.database.tables.datasets import Dataset, DatasetShare, DatasetVersion
+from noria_core.database.tables.feeds import Feed, FeedRun, FeedSource
 from noria_core.database.tables.gating import Decision, GatePolicy, Rollout
 from noria_core.database.tables.jobs import Grant, Job, JobShard
 from noria_core.database.tables.labelling import (
@@ -43,6 +44,9 @@ __all__ = [
     "Decision",
     "Delivery",
     "Desk",
+    "Feed",
+    "FeedRun",
+    "FeedSource",
     "GatePolicy",
     "Grant",
     "Handout",
