@@ -134,6 +134,23 @@ def upgrade() -> None:
     )
     op.create_index("ix_datasets_workspace", "datasets", ["workspace"], unique=False)
     op.create_table(
+        "feeds",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("definition", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("changed_at", sa.DateTime(), nullable=False),
+        sa.Column("read", sa.Text(), nullable=False),
+        sa.Column("made", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_feeds_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_feeds"),
+        sa.UniqueConstraint("workspace", "code", name="uq_feeds_workspace_code"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_feeds_workspace", "feeds", ["workspace"], unique=False)
+    op.create_table(
         "grants",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
@@ -401,6 +418,27 @@ def upgrade() -> None:
     )
     op.create_index("ix_dataset_versions_workspace", "dataset_versions", ["workspace"], unique=False)
     op.create_table(
+        "decisions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("scene_id", sa.Integer(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("kind", sa.String(20), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("evidence", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["scene_id"], ["scenes.id"], name="fk_decisions_scene_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_decisions_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_decisions"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_decisions_scene_id", "decisions", ["scene_id"], unique=False)
+    op.create_index("ix_decisions_workspace", "decisions", ["workspace"], unique=False)
+    op.create_table(
         "deliveries",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
@@ -419,6 +457,32 @@ def upgrade() -> None:
     )
     op.create_index("ix_deliveries_source_id_sent", "deliveries", ["source_id", "sent"], unique=False)
     op.create_index("ix_deliveries_workspace", "deliveries", ["workspace"], unique=False)
+    op.create_table(
+        "feed_sources",
+        sa.Column("feed_id", sa.Integer(), nullable=False),
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["feed_id"], ["feeds.id"], name="fk_feed_sources_feed_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["source_id"], ["sources.id"], name="fk_feed_sources_source_id"),
+        sa.PrimaryKeyConstraint("feed_id", "source_id", name="pk_feed_sources"),
+    )
+    op.create_table(
+        "gate_policies",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("scene_id", sa.Integer(), nullable=False),
+        sa.Column("policy", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["scene_id"], ["scenes.id"], name="fk_gate_policies_scene_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_gate_policies_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_gate_policies"),
+        sa.UniqueConstraint("scene_id", name="uq_gate_policies_scene_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_gate_policies_workspace", "gate_policies", ["workspace"], unique=False)
     op.create_table(
         "job_shards",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -590,6 +654,8 @@ def upgrade() -> None:
         sa.Column("dataset_id", sa.Integer(), nullable=True),
         sa.Column("keep", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("done", sa.Integer(), nullable=False),
+        sa.Column("doing", sa.Integer(), nullable=True),
+        sa.Column("passed", sa.Integer(), nullable=False),
         sa.Column("rows", sa.BigInteger(), nullable=False),
         sa.Column("problem", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
@@ -766,6 +832,33 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_batches_workspace", "batches", ["workspace"], unique=False)
+    op.create_table(
+        "feed_runs",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("feed_id", sa.Integer(), nullable=True),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("dag_run_id", sa.Text(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("state", sa.String(20), nullable=False),
+        sa.Column("definition", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("sources", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("counts", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=True),
+        sa.Column("notes", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("failure", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(["feed_id"], ["feeds.id"], name="fk_feed_runs_feed_id", ondelete="SET NULL"),
+        sa.ForeignKeyConstraint(
+            ["version_id"], ["dataset_versions.id"], name="fk_feed_runs_version_id", ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_feed_runs_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_feed_runs"),
+        sa.UniqueConstraint("feed_id", "dag_run_id", name="uq_feed_runs_feed_id_dag_run_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_feed_runs_version_id", "feed_runs", ["version_id"], unique=False)
+    op.create_index("ix_feed_runs_workspace", "feed_runs", ["workspace"], unique=False)
     op.create_table(
         "listed_versions",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -978,7 +1071,6 @@ def upgrade() -> None:
         sa.Column("trigger", sa.String(20), nullable=False),
         sa.Column("state", sa.String(20), nullable=False),
         sa.Column("reason", sa.Text(), nullable=False),
-        sa.Column("data_id", sa.Integer(), nullable=True),
         sa.Column("assignment_id", sa.Integer(), nullable=True),
         sa.Column("training_id", sa.Integer(), nullable=True),
         sa.Column("failures", sa.Integer(), nullable=False),
@@ -986,9 +1078,6 @@ def upgrade() -> None:
         sa.Column("ended_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(
             ["assignment_id"], ["assignments.id"], name="fk_cycles_assignment_id", ondelete="SET NULL"
-        ),
-        sa.ForeignKeyConstraint(
-            ["data_id"], ["dataset_versions.id"], name="fk_cycles_data_id", ondelete="SET NULL"
         ),
         sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_cycles_scene_id", ondelete="CASCADE"),
         sa.ForeignKeyConstraint(
@@ -1055,6 +1144,35 @@ def upgrade() -> None:
     op.create_index("ix_handouts_item_id", "handouts", ["item_id"], unique=False)
     op.create_index("ix_handouts_round_id_person", "handouts", ["round_id", "person"], unique=False)
     op.create_index("ix_handouts_workspace", "handouts", ["workspace"], unique=False)
+    op.create_table(
+        "rollouts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("scene_id", sa.Integer(), nullable=False),
+        sa.Column("training_id", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("previous", sa.Integer(), nullable=True),
+        sa.Column("staged", sa.Boolean(), nullable=False),
+        sa.Column("state", sa.String(20), nullable=False),
+        sa.Column("earlier_state", sa.String(20), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("moved_at", sa.DateTime(), nullable=False),
+        sa.Column("since", sa.DateTime(), nullable=True),
+        sa.Column("progress", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_rollouts_scene_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["training_id"], ["trainings.id"], name="fk_rollouts_training_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_rollouts_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_rollouts"),
+        sa.UniqueConstraint("training_id", name="uq_rollouts_training_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_rollouts_ended_at", "rollouts", ["ended_at"], unique=False)
+    op.create_index("ix_rollouts_scene_id", "rollouts", ["scene_id"], unique=False)
+    op.create_index("ix_rollouts_workspace", "rollouts", ["workspace"], unique=False)
     workspaces = sa.table(
         "workspaces", sa.column("code"), sa.column("name"), sa.column("created_at", sa.DateTime())
     )
