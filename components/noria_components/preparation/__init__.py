@@ -1,0 +1,1 @@
+"""Declared steps that turn landed records into one table, on DuckDB."""

@@ -1,0 +1,99 @@
+"""The rows between two steps. They lie in a Parquet file, so only one step's work is ever in memory."""
+
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from noria_components.preparation.engine import Engine, literal, literals, name
+from noria_components.preparation.plan import Plan
+from noria_components.tables import limits
+from noria_components.tables.schema import ColumnType
+from noria_components.tables.wording import listed, quoted, require_columns
+from noria_core.errors import Refusal
+
+_MISSING = ("", "\\N", "NULL")
+_CASTS = {ColumnType.NUMBER: "DOUBLE", ColumnType.DATETIME: "TIMESTAMP"}
+
+
+@dataclass(frozen=True)
+class Rows:
+    """`columns` gives each one's SQL type. The hidden columns in `arrival` put the rows in order."""
+
+    engine: Engine
+    file: Path
+    arrival: tuple[str, ...]
+    columns: Mapping[str, str]
+    count: int
+
+    @classmethod
+    def read(cls, engine: Engine, parts: Sequence[Path], plan: Plan, scratch: Path) -> Self:
+        """Cells are trimmed, and typed as the plan says."""
+        files, hidden = f"[{literals(parts)}]", secrets.token_hex(8)
+        found = engine.execute(f"SELECT name FROM parquet_schema({files}) WHERE type IS NOT NULL").fetchall()
+        require_distinct(names := list(dict.fromkeys(one for (one,) in found)))
+        missing = literals((*_MISSING, *map(str.strip, plan.na)))
+        texts = (f"if(trim({one}) IN ({missing}), NULL, trim({one})) AS {one}" for one in map(name, names))
+        cells = (
+            f"{cast(one, _CASTS.get(plan.types.get(one, ColumnType.TEXT), 'VARCHAR'))} AS {name(one)}"
+            for one in names
+        )
+        return cls(engine, scratch / hidden, (hidden,), {}, 0).then(
+            f"SELECT {', '.join(cells)}, row_number() OVER () AS {name(hidden)} FROM (SELECT "
+            f"{', '.join(texts)} FROM read_parquet({files}, union_by_name = true, hive_partitioning = false))"
+        )
+
+    @property
+    def sql(self) -> str:
+        return f"read_parquet({literal(self.file)}, hive_partitioning = false)"
+
+    def then(self, query: str, *more_arrival: str) -> Self:
+        """The result of `query`. These rows are deleted."""
+        file = self.file.with_name(secrets.token_hex(8))
+        ((count,),) = self.engine.execute(f"COPY ({query}) TO {literal(file)} (FORMAT parquet)").fetchall()
+        self.file.unlink(missing_ok=True)
+        rows = replace(self, file=file, arrival=(*self.arrival, *more_arrival), count=count)
+        described = self.engine.execute(f"DESCRIBE FROM {rows.sql}").fetchall()
+        return replace(rows, columns={one[0]: one[1] for one in described if one[0] not in rows.arrival})
+
+    def setting(self, values: Mapping[str, str]) -> Self:
+        """With each of these columns added or replaced, by its SQL."""
+        cells = {one: name(one) for one in (*self.arrival, *self.columns)} | dict(values)
+        require_distinct([one for one in cells if one not in self.arrival])
+        items = ", ".join(f"{sql} AS {name(one)}" for one, sql in cells.items())
+        return self.then(f"SELECT {items} FROM {self.sql}")
+
+    def first(self, query: str) -> tuple[Any, ...]:
+        return self.engine.execute(query).fetchone() or (None,)
+
+    def named(self, columns: Iterable[str], table: str = "The table") -> list[str]:
+        require_columns(table, list(self.columns), columns := list(columns), "Correct the name.")
+        return list(map(name, columns))
+
+    def ordering(self, column: str | None = None, *, backwards: bool = False) -> str:
+        if column and self.named([column]) and self.columns[column] == "VARCHAR":
+            raise Refusal(f'{quoted(column)} is text, where 10 comes before 9. Give its type under "types".')
+        keys = map(name, filter(None, (column, *self.arrival)))
+        return ", ".join(f"{key} {'DESC' if backwards else 'ASC'} NULLS LAST" for key in keys)
+
+
+def cast(column: str, kind: str) -> str:
+    """DuckDB's own error would not name the column."""
+    cell = name(column)
+    if kind == "VARCHAR":
+        return cell
+    noun = "number" if kind == "DOUBLE" else "date"
+    fault = f'" in column {quoted(column)} is not a {noun}. List it under "na", or derive the column'
+    error = f"error('\"' || left({cell}::VARCHAR, 60) || {literal(fault)})"
+    value = f"coalesce(try_cast({cell} AS {kind}), if({cell} IS NULL, NULL, {error}))"
+    return f"nullif({value}, 'NaN')" if kind == "DOUBLE" else value
+
+
+def require_distinct(columns: Sequence[str]) -> None:
+    limits.require_shape("The table", 0, len(columns))
+    seen: dict[str, str] = {}
+    for column in columns:
+        # As DuckDB compares them.
+        if (first := seen.setdefault(column.encode().lower().decode(), column)) != column:
+            raise Refusal(f"The columns {listed([first, column])} differ only in case, which SQL ignores.")
