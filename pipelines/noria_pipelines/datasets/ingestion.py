@@ -49,18 +49,18 @@ def ingest_table(
     with context.lock(f"dataset.{draft.code}"):
         dataset = find_dataset(context, draft.code)
         sensitive = (dataset or draft).sensitive or []
-        options, known = _remembered(dataset, options)
+        options, known = remembered(dataset, options)
         goal = goal_for(dataset, goal)
         if goal.own_test and test is None:
             raise Refusal(
                 f'The test rows of "{draft.code}" came in a file of their own. Give it again with --test, '
                 "or choose a new name."
             )
-        with _discreetly(sensitive):
+        with discreetly(sensitive):
             table, tested = with_test_rows(read_table(source, options, goal, known), test, options, goal)
             goal = admit(table, goal.model_copy(update={"own_test": bool(tested)}))
         require_maskable(goal, sensitive)
-        memory = _memory(table, options, goal, known)
+        memory = memory_of(table, options, goal, known)
         # Ids and splits never depend on the label, so a table that only now gets its target starts afresh.
         is_same = dataset and _splitting(Goal(**dataset.goal)) == _splitting(goal)
         latest = latest_version(context, dataset) if dataset and is_same else None
@@ -68,7 +68,7 @@ def ingest_table(
         # Under another header, a sensitive column's cells would show.
         require_columns(table.name, list(table.frame.columns), sensitive, "Correct the sensitive columns.")
         before = load_content(context, latest) if latest else None
-        content = _itemised(table, goal, key, before, sensitive, tested)
+        content = itemised(table, goal, key, before, sensitive, tested)
         if dataset is None:
             dataset = add_dataset(context, draft, key_columns=key, **memory)
         digest = _digest(source, table, goal, tested)
@@ -82,8 +82,8 @@ def append_table(context: Context, code: str, source: Path, options: ReadOptions
     with context.lock(f"dataset.{code}"):
         latest = get_own_version(context, code)
         dataset, before = latest.dataset, load_content(context, latest)
-        goal, (options, _) = Goal(**dataset.goal), _remembered(dataset, options)
-        with _discreetly(dataset.sensitive):
+        goal, (options, _) = Goal(**dataset.goal), remembered(dataset, options)
+        with discreetly(dataset.sensitive):
             more = _read_more(source, options, goal, before.table)
             table = _noting_repeats(append_rows(before.table, more, goal.target), len(before.items), goal)
         content = extended(before, table, dataset)
@@ -93,7 +93,7 @@ def append_table(context: Context, code: str, source: Path, options: ReadOptions
 
 def extended(before: Content, table: Table, dataset: Dataset) -> Content:
     """`table` begins with the rows of `before`, which keep their labels' origins."""
-    content = _itemised(table, Goal(**dataset.goal), dataset.key_columns, before, dataset.sensitive)
+    content = itemised(table, Goal(**dataset.goal), dataset.key_columns, before, dataset.sensitive)
     for name in LABEL_COLUMNS:
         content.items.loc[before.items.index, name] = before.items[name]
     return replace(content, codes=before.codes)
@@ -120,7 +120,7 @@ def _read_more(source: Path, options: ReadOptions, goal: Goal, table: Table) -> 
     )
 
 
-def _remembered(dataset: Dataset | None, options: ReadOptions) -> tuple[ReadOptions, list[Column]]:
+def remembered(dataset: Dataset | None, options: ReadOptions) -> tuple[ReadOptions, list[Column]]:
     if dataset is None:
         return options, []
     if dataset.holds != Holds.TABLE:
@@ -129,14 +129,14 @@ def _remembered(dataset: Dataset | None, options: ReadOptions) -> tuple[ReadOpti
 
 
 @contextmanager
-def _discreetly(sensitive: Collection[str]) -> Iterator[None]:
+def discreetly(sensitive: Collection[str]) -> Iterator[None]:
     try:
         yield
     except Refusal as error:
         raise type(error)(redact(str(error), sensitive)) from None
 
 
-def _itemised(
+def itemised(
     table: Table,
     goal: Goal,
     key: list[str],
@@ -151,7 +151,7 @@ def _itemised(
     return Content(replace(table, problems=tuple(problems)), items)
 
 
-def _memory(table: Table, options: ReadOptions, goal: Goal, known: list[Column]) -> dict[str, object]:
+def memory_of(table: Table, options: ReadOptions, goal: Goal, known: list[Column]) -> dict[str, object]:
     """A column keeps its first type until --type changes it, so that one bad file teaches nothing."""
     columns = {column.name: column for column in known}
     columns |= {c.name: c for c in table.columns if c.name not in columns or c.name in options.types}
