@@ -1,4 +1,4 @@
-"""The times of a workspace's timetables, copied to a file because parsing a DAG reads no database."""
+"""The times of a workspace's timetables or feeds, copied to a file because DAG files read no database."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -24,10 +24,10 @@ def dag_code(number: int) -> str:
     return f"batch_timetable_{number}"
 
 
-def read_roster(workspace: Path) -> Sequence[Times]:
-    file = workspace / "timetables.json"
+def read_roster(workspace: Path, name: str = "timetables") -> Sequence[Times]:
+    file = workspace / f"{name}.json"
     return _ROSTER.validate_json(file.read_bytes()) if file.exists() else ()
 
 
-def write_roster(workspace: Path, roster: Sequence[Times]) -> None:
-    write_atomically(workspace / "timetables.json", _ROSTER.dump_json(roster).decode())
+def write_roster(workspace: Path, roster: Sequence[Times], name: str = "timetables") -> None:
+    write_atomically(workspace / f"{name}.json", _ROSTER.dump_json(roster).decode())

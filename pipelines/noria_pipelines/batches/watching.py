@@ -1,16 +1,11 @@
 """Where batches stand. Airflow is asked only about those that run."""
 
-from contextlib import suppress
-from datetime import timedelta
-
 from sqlalchemy import select
 
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs, transaction
-from noria_core.database.base import now
 from noria_core.database.tables import Batch, Scene
 from noria_core.database.tables.batches import BatchState
-from noria_core.errors import NoriaError, NotFound
 from noria_core.jobs import queue
 from noria_core.jobs.records import JobState
 from noria_core.paging import Page
@@ -21,9 +16,6 @@ from noria_pipelines.batches.records import BatchSearch, BatchView, Tally
 from noria_pipelines.datasets.lookup import address_of
 from noria_pipelines.runs.records import Failure
 from noria_pipelines.scenes.lookup import get_scene
-
-# For so long a new batch may be waiting for Airflow to load its workspace's DAG.
-_HANDOVER = timedelta(minutes=3)
 
 
 @needs(Permission.READ)
@@ -55,12 +47,18 @@ def catch_up_batches(settings: Settings) -> None:
 def caught_up(context: Context, batch: Batch) -> Batch:
     """While its job lives, so does its run: a job whose task has ended is cancelled."""
     job = queue.latest_status(context, ledger.job_key(batch))
-    if batch.state is not BatchState.RUNNING or (job and not job.state.ended) or not _is_over(context, batch):
+    if (
+        batch.state is not BatchState.RUNNING
+        or (job and not job.state.ended)
+        or not ledger.run_of(context, batch).is_over(batch.created_at)
+    ):
         return batch
     with context.lock(f"batch.{batch.id}"):
         batch = ledger.get(context, batch.id)
         # It may have finished, or been cleared in Airflow, since it was read.
-        if batch.state is not BatchState.RUNNING or not _is_over(context, batch):
+        if batch.state is not BatchState.RUNNING or not ledger.run_of(context, batch).is_over(
+            batch.created_at
+        ):
             return batch
         job = queue.latest_status(context, ledger.job_key(batch))
         if job and job.state is JobState.CANCELLED:
@@ -91,13 +89,3 @@ def view_of(context: Context, batch: Batch) -> BatchView:
             "url": ledger.run_of(context, batch).page if batch.model_version else None,
         }
     )
-
-
-def _is_over(context: Context, batch: Batch) -> bool:
-    """While Airflow does not answer, the batch stands as it was last seen."""
-    with suppress(NoriaError):
-        try:
-            return ledger.run_of(context, batch).state() in ("success", "failed")
-        except NotFound:
-            return now() - batch.created_at > _HANDOVER
-    return False

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 from urllib.parse import quote
@@ -10,12 +11,15 @@ import httpx
 
 from noria_core.accounts.identity import service_token
 from noria_core.context import Context
+from noria_core.database.base import now
 from noria_core.errors import NoriaError, NotFound
 from noria_core.names import qualified
 from noria_core.settings import Service
 from noria_pipelines.runs.records import DAG_ID
 
 _PARSING_PATIENCE_S = 90
+# For so long a new run may be waiting for Airflow to load its DAG.
+_HANDOVER = timedelta(minutes=3)
 ROUNDS_DAG = "annotation_rounds"
 
 
@@ -47,6 +51,15 @@ class DagRun:
     def state(self) -> str:
         return str(self._call("GET", self._run)["state"])
 
+    def is_over(self, asked_at: datetime) -> bool:
+        """While Airflow does not answer, it is not."""
+        with suppress(NoriaError):
+            try:
+                return self.state() in ("success", "failed")
+            except NotFound:
+                return now() - asked_at > _HANDOVER
+        return False
+
     def task_states(self) -> dict[str, str | None]:
         tasks = self._call("GET", f"{self._run}/taskInstances")["task_instances"]
         return {task["task_id"]: task["state"] for task in tasks}
@@ -62,9 +75,9 @@ class DagRun:
         """A new workspace's copy of the DAG is there once Airflow has parsed the file again."""
         with suppress(NotFound):
             return self._call("GET", self._dag)
-        file = self._call("GET", f"/dags/{self._dag_id}")["file_token"]
-        # Airflow refuses a second request while the first is pending.
+        # Airflow refuses a second request while the first is pending. A feed's DAG has no such twin.
         with suppress(NoriaError):
+            file = self._call("GET", f"/dags/{self._dag_id}")["file_token"]
             self._call("PUT", f"/parseDagFile/{file}")
         deadline = time.monotonic() + _PARSING_PATIENCE_S
         while time.monotonic() < deadline:
