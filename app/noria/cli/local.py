@@ -87,7 +87,7 @@ def predict(
     sheet: options.Sheet = None,
 ) -> None:
     """Print a model's answers as CSV for a table, and as JSON Lines for files. Needs no server."""
-    from noria_core.names import unqualified
+    from noria_core.names import DEFAULT_WORKSPACE, unqualified
     from noria_core.settings import load_settings
     from noria_pipelines.local.prediction import predict_file, write_lines
 
@@ -103,7 +103,8 @@ def predict(
 
             lines = answer_lines(Client(workspace=workspace, progress=False), name, *asked)
         else:
-            lines = predict_file(_live_folder(settings, workspace, name), *asked)
+            stores = settings.paths.features(workspace or DEFAULT_WORKSPACE)
+            lines = predict_file(_live_folder(settings, workspace, name), *asked, stores)
     names = next(lines)
     of_files = names[0] == "file" and not keep
     write_lines(sys.stdout, names, lines if of_files else chain([names], lines), as_json=of_files)

@@ -39,6 +39,10 @@ def run(
     test: learning.Test = None,
     name: options.Name = None,
     sensitive: options.Sensitive = None,
+    features: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A feature set to join as of each row's time. Repeatable."),
+    ] = None,
     budget: options.Budget = 60,
     no_publish: NoPublish = False,
     label: Label = False,
@@ -74,7 +78,7 @@ def run(
     from noria_pipelines.runs.records import RunRequest
 
     reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
-    goal = asked | {"name": name, "sensitive": sensitive, "budget": budget}
+    goal = asked | {"name": name, "sensitive": sensitive, "features": features, "budget": budget}
     labelling = {"label": label, "votes": votes, "classes": classes}
     slot: dict[str, object] = {"cpus": cpus, "gpus": gpus, "gpu_model": gpu_model, "memory_mb": memory_mb}
     slot |= {"cluster": cluster, "priority": priority, "shards": shards}

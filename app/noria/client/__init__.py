@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from noria.client import predictions, transfers
 from noria.client.batches import Batches, Timetables
+from noria.client.features import Features
 from noria.client.http import Api, Json
 from noria.client.labelling import Assignments, Catalogue, Labels, Projects
 from noria.client.market import Market, Subscriptions
@@ -52,6 +53,7 @@ class Client:
         self._api, self._progress = self._root.below("workspaces", self.workspace), progress
         self.scenes = Scenes(self._api, progress)
         self.datasets = Datasets(self._api, progress)
+        self.features = Features(self._api, progress)
         self.labels, self.catalogue = Labels(self._api, progress), Catalogue(self._api, progress)
         self.projects, self.assignments = Projects(self._api, progress), Assignments(self._api, progress)
         self.trainings, self.jobs = Trainings(self._api, progress), Jobs(self._api, progress)

@@ -11,6 +11,7 @@ from noria_core.settings import Settings
 from noria_pipelines import apart
 from noria_pipelines.batches.watching import catch_up_batches
 from noria_pipelines.datasets.downloads import drop_stale_downloads
+from noria_pipelines.features.storing import refresh_stores
 from noria_pipelines.jobs.dataset_copies import drop_unused_copies
 from noria_pipelines.jobs.models import register_finished
 from noria_pipelines.jobs.orphans import cancel_orphans
@@ -36,6 +37,7 @@ class Background:
             (3, self._count_calls),
             (4, lambda: catch_up_all(settings)),
             (5, lambda: note_stopped(settings)),
+            (5, lambda: refresh_stores(settings)),
             (6, lambda: catch_up_batches(settings)),
             (10, lambda: store_visits(settings)),
             (15, lambda: cancel_orphans(settings)),

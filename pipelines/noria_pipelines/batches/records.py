@@ -18,7 +18,7 @@ from noria_pipelines.runs.records import Failure
 
 DAG_ID = "batch_predict"
 # The folders in a job's inputs.
-MODEL, DATA = "model", "data"
+MODEL, DATA, STORES = "model", "data", "features"
 
 NumberOrAlias = Annotated[str, BeforeValidator(lambda given: str(given) if type(given) is int else given)]
 

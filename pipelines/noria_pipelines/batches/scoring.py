@@ -20,7 +20,7 @@ from noria_core.errors import Refusal, TooLarge
 from noria_core.files import write_atomically
 from noria_core.jobs.protocol import Shard
 from noria_pipelines.batches.parts import Parts
-from noria_pipelines.batches.records import DATA, MODEL, JobSpec, Tally
+from noria_pipelines.batches.records import DATA, MODEL, STORES, JobSpec, Tally
 from noria_pipelines.local import prediction
 from noria_pipelines.local.reading import LocalData, opened_media
 
@@ -48,7 +48,7 @@ class _Scorer:
     def __init__(self, shard: Shard, spec: JobSpec) -> None:
         self._shard, self._spec = shard, spec
         self._source = shard.inputs / DATA / spec.source
-        interface, self._predict = prediction.open_model(shard.inputs / MODEL)
+        interface, self._predict = prediction.open_model(shard.inputs / MODEL, shard.inputs / STORES)
         self._layout = prediction.Layout(interface, spec.keep, spec.intervals)
         self._takes, self._header = interface.takes, self._layout.header
         self._parts = Parts(shard.outputs)

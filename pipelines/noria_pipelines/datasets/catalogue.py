@@ -17,6 +17,7 @@ from noria_pipelines.datasets import contracts
 from noria_pipelines.datasets.goals import require_maskable
 from noria_pipelines.datasets.lookup import address_of, get_own_version, get_version, readable
 from noria_pipelines.datasets.records import DatasetChange, DatasetView, Holds, Sharing, VersionView
+from noria_pipelines.features.lookup import require_no_features
 from noria_pipelines.labelling import upkeep
 
 
@@ -66,6 +67,7 @@ def change_dataset(context: Context, name: str, change: DatasetChange) -> Datase
     if sensitive and dataset.holds != Holds.TABLE:
         raise Refusal("A dataset of files has no columns to predict or to mask.")
     require_maskable(Goal(**dataset.goal), sensitive)
+    require_no_features(context, dataset, sensitive)
     names = [column["name"] for column in dataset.columns]
     require_columns(dataset.name, names, sensitive, "Correct the sensitive columns.")
     if set(sensitive) - set(dataset.sensitive):

@@ -14,6 +14,7 @@ from noria_core.states import TrainingState
 from noria_pipelines.apart import apart
 from noria_pipelines.datasets.lookup import get_own_version, notes_folder
 from noria_pipelines.datasets.store import DatasetStore
+from noria_pipelines.features.lookup import require_no_sets
 from noria_pipelines.jobs.dataset_copies import drop_unused_copies
 from noria_pipelines.labelling import upkeep
 from noria_pipelines.runs import ledger
@@ -24,6 +25,7 @@ def delete_dataset(context: Context, name: str) -> None:
     dataset = get_own_version(context, name).dataset
     versions = select(DatasetVersion.id).filter_by(dataset_id=dataset.id)
     with context.lock(f"dataset.{dataset.code}"):
+        require_no_sets(context, dataset)
         with context.reading() as session:
             _require_unused(session, dataset)
         upkeep.drop_assignments(context, upkeep.assignments_on(context, dataset))

@@ -11,6 +11,7 @@ from typing import IO, Any
 import pandas as pd
 
 from noria_components.answer_fields import Medium, cells_of, column_names
+from noria_components.features.lookup import Completer
 from noria_components.intake.samples import is_read
 from noria_components.labels.media_table import FILE, MD5
 from noria_components.runtime import load_model
@@ -104,15 +105,25 @@ class Layout:
                 ]
 
 
-def open_model(folder: Path) -> tuple[Interface, Predict]:
+def open_model(folder: Path, stores: Path | None = None) -> tuple[Interface, Predict]:
+    """`stores` holds the feature sets. Without it, rows must bring their features."""
     model = load_model(folder)
-    return interface_in(model.manifest.model_dump(), version=0), model.predict
+    interface, features = interface_in(model.manifest.model_dump(), version=0), model.manifest.features
+    if features is None:
+        return interface, model.predict
+    complete = Completer(model.manifest, features, stores or folder)
+    return interface, lambda rows: model.predict(complete(rows))
 
 
 def predict_file(
-    folder: Path, data: Path, options: ReadOptions, keep: Sequence[str], intervals: bool = False
+    folder: Path,
+    data: Path,
+    options: ReadOptions,
+    keep: Sequence[str],
+    intervals: bool = False,
+    stores: Path | None = None,
 ) -> Iterator[list[object]]:
-    interface, predict = open_model(folder)
+    interface, predict = open_model(folder, stores)
     return predict_lines(Layout(interface, keep, intervals), predict, data, options)
 
 

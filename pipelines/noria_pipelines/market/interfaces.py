@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from noria_components.answer_fields import MEDIUM_OF_STEP, AnswerField, Medium, usual_fields
+from noria_components.features.records import Features
 from noria_components.tables.schema import CLASSIFICATION, REGRESSION, Column, ColumnType
 from noria_core.errors import Refusal
 from noria_core.records import Record
@@ -33,7 +34,7 @@ class Interface(Record):
     fields: tuple[AnswerField, ...] = Field(description="What an answer holds, the prediction first.")
     together: bool = Field(description="Whether an answer depends on the other rows of its call.")
     optional: tuple[str, ...] = Field(description="Inputs that a table may leave out.")
-    time: str | None = Field(description="The input that orders the rows of a series.")
+    time: str | None = Field(description="The input that orders a series, or that features are as of.")
     coverage: float | None = Field(description="How often `lower` and `upper` should hold the truth.")
     threshold: float | None = Field(description="The `score` that makes a row an anomaly, or a box sure.")
 
@@ -55,6 +56,11 @@ def interface_in(manifest: dict[str, Any], version: int) -> Interface:
     levels = {step["column"]: len(step.get("levels", ())) for step in manifest["preprocessing"]}
     head, interval = manifest.get("head") or {}, manifest.get("interval")
     media = [head.get("takes"), *(MEDIUM_OF_STEP.get(step["step"]) for step in manifest["preprocessing"])]
+    optional, time = [name for name in head.get("optional", ()) if name != head["time"]], head.get("time")
+    if manifest.get("features"):
+        features = Features(**manifest["features"])
+        optional = [one["name"] for one in manifest["inputs"] if one["name"] in features.filled]
+        time = features.time.name
     return Interface(
         **{field: manifest[field] for field in ("kind", "target", "inputs", "classes", "na", "example")},
         version=version,
@@ -66,8 +72,8 @@ def interface_in(manifest: dict[str, Any], version: int) -> Interface:
         explains=manifest["kind"] in (CLASSIFICATION, REGRESSION),
         fields=head.get("fields") or usual_fields(bool(manifest["classes"]), bool(interval)),
         together=head.get("together", False),
-        optional=tuple(name for name in head.get("optional", ()) if name != head["time"]),
-        time=head.get("time"),
+        optional=tuple(optional),
+        time=time,
         coverage=(interval or head).get("coverage"),
         threshold=head.get("threshold"),
     )

@@ -17,6 +17,7 @@ from noria_core.records import Input
 from noria_core.states import AssignmentState, Move
 from noria_pipelines.datasets import uploads
 from noria_pipelines.datasets.lookup import address_of, get_version
+from noria_pipelines.features import joins
 from noria_pipelines.kinds import require_kind, traits
 from noria_pipelines.moves import require_move
 from noria_pipelines.runs import ledger, watching
@@ -54,7 +55,7 @@ def train_again(context: Context, reference: str, again: Again) -> TrainingStatu
 
 def request_again(context: Context, training: Training, again: Again) -> RunRequest:
     kept = {name: value for name, value in training.request.items() if name in _CARRIED_OVER}
-    kept["kind"] = ledger.scene_of(training).kind
+    kept["kind"], kept["features"] = ledger.scene_of(training).kind, joins.unpinned(training)
     if again.dataset is None:
         kept |= {role: training.request.get(role) for role in ("time", "series")}
         kept["dataset"] = address_of(context, ledger.data_of(training).dataset)
@@ -119,6 +120,7 @@ def _refuse_early(context: Context, request: RunRequest) -> None:
         require_kind(request.kind)
     if request.kind and (request.label or request.given()):
         require_options(traits(request.kind), request, label=request.label)
+    joins.resolve(context, request.features)
     require_fit(context, training_request(context, request))
     for upload in filter(None, (request.upload, request.test_upload)):
         uploads.entry_of(context, upload)

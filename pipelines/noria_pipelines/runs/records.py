@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from noria_components.training.options import Options
+from noria_components.training.options import Options, Word
 from noria_components.training.records import Scores
 from noria_core.errors import Refusal
 from noria_core.records import MAX_ID, Record
@@ -31,6 +31,9 @@ class RunRequest(Reading, Aim, Options):
     publish: bool = titled(True, "Publish", "Put the version on the market if it passes the gate.")
     rollout: bool = titled(False, "Roll out", "Publish in stages, and roll back on errors or worse accuracy.")
     sensitive: tuple[str, ...] = titled((), "Sensitive columns", "Of the file, to mask. One a line.")
+    features: tuple[Word, ...] = titled(
+        (), "Feature sets", "To join as of each row's time. One a line: NAME, or NAME@VERSION.", max_length=20
+    )
 
     label: bool = titled(False, "Label", "Have people vote on the rows without a target.")
     votes: int = titled(3, "Votes", "How many people vote on each row.", ge=1, le=50)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from noria_components.features.records import Features
 from noria_components.intake.samples import samples_of
 from noria_components.kinds.embedded import embedded_kind
 from noria_components.kinds.media import media_kind
@@ -22,6 +23,7 @@ from noria_pipelines.datasets.content import Content
 from noria_pipelines.datasets.goals import require_maskable
 from noria_pipelines.datasets.media import stage
 from noria_pipelines.datasets.versions import load_content
+from noria_pipelines.features.joining import joined
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.admission import admitted, spec_for
 from noria_pipelines.runs.records import RunRequest
@@ -37,14 +39,20 @@ def training_job(context: Context, training_id: int) -> JobRequest:
     training = context.get(Training, training_id)
     request, goal = RunRequest(**training.request), Goal.model_validate(training.goal)
     version = ledger.data_of(training)
-    content = training_content(context, training)
+    content, features = _with_features(context, training)
     kind = media_kind(goal.kind)
     goal, check = admitted(content.table, goal, request.options(), files=content.items if kind else None)
     require_maskable(goal, version.dataset.sensitive)
     ledger.add_notes(context, training, check.problems)
     na = ReadOptions(**version.dataset.read_options).na
     spec = spec_for(
-        goal, check, request, sensitive=version.dataset.sensitive, na=na, earlier=_earlier(context, training)
+        goal,
+        check,
+        request,
+        sensitive=version.dataset.sensitive,
+        na=na,
+        features=features,
+        earlier=_earlier(context, training),
     )
     shard = ledger.job_shard(context, training)
     shard.create(spec.model_dump(mode="json"))
@@ -69,6 +77,17 @@ def training_job(context: Context, training_id: int) -> JobRequest:
 
 
 def training_content(context: Context, training: Training) -> Content:
+    """The rows that a training learns from and is tested on, with the features that it joined."""
+    return _with_features(context, training)[0]
+
+
+def _with_features(context: Context, training: Training) -> tuple[Content, Features | None]:
+    content = _own_content(context, training)
+    table, features = joined(context, training, content.table)
+    return replace(content, table=table), features
+
+
+def _own_content(context: Context, training: Training) -> Content:
     """A dataset without a goal learns its kind and its time only from the training, and is cut here."""
     content = load_content(context, ledger.data_of(training))
     if media_kind((goal := Goal.model_validate(training.goal)).kind):

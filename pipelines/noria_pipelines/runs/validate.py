@@ -14,6 +14,11 @@ from noria_pipelines.runs.records import RunRequest
 def validate(context: Context, training_id: int) -> None:
     training = context.get(Training, training_id)
     version = training.ingested or ledger.data_of(training)
+    if training.request.get("features"):
+        from noria_pipelines.features.joining import features_for
+
+        # Before anyone labels its rows.
+        features_for(context, training, load_content(context, version).table)
     if version.dataset.holds == Holds.MEDIA:
         _check_files(context, training, version)
     report = check_version(context, version)

@@ -9,7 +9,7 @@ from noria_pipelines.datasets import inbox, store
 from noria_pipelines.runs.records import RunRequest
 from noria_plugins.airflow.forms import form_of
 
-_FIRST = ("file", "dataset", "target", "name", "kind", "drop", "sensitive", "budget", "publish")
+_FIRST = ("file", "dataset", "target", "name", "kind", "drop", "sensitive", "features", "budget", "publish")
 _SECTIONS = {
     "Splitting and series": ("time", "group", "series", "test_file"),
     "Options of the kind": tuple(Options.model_fields),

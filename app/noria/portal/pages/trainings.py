@@ -6,13 +6,16 @@ from noria.portal.pages.visits import Member, MemberVisit
 from noria.portal.words import N_
 from noria_components.training.options import Options
 from noria_core.accounts.permissions import Permission
-from noria_core.paging import MAX_PAGE_SIZE
+from noria_core.paging import MAX_PAGE_SIZE, Search
 from noria_pipelines import kinds
 from noria_pipelines.cluster.overview import cluster_codes
 from noria_pipelines.datasets.catalogue import DatasetSearch, get_dataset, list_datasets
 from noria_pipelines.datasets.records import DatasetView, Holds
+from noria_pipelines.features.joins import unpinned
+from noria_pipelines.features.records import KINDS
+from noria_pipelines.features.sets import list_feature_sets
 from noria_pipelines.models.removal import delete_training
-from noria_pipelines.runs import control, watching
+from noria_pipelines.runs import control, ledger, watching
 from noria_pipelines.runs.records import DEFAULT_BUDGET_S, RunRequest
 from noria_pipelines.scenes.catalogue import describe_scene
 
@@ -42,6 +45,10 @@ def new_training_page(
         kind=kinds.traits(kind),
         free_kinds=free,
         given=watching.training_status(visit.context, like).options if like else Options(),
+        feature_sets=list_feature_sets(visit.context, Search(page_size=MAX_PAGE_SIZE)).items
+        if kind in KINDS
+        else (),
+        joined=unpinned(ledger.get(visit.context, like)) if like else (),
         budget=DEFAULT_BUDGET_S,
         clusters=cluster_codes(visit.identity),
     )
@@ -51,6 +58,7 @@ def new_training_page(
 def make_training(visit: Member) -> Response:
     lists = {name: visit.lines(name) for name in ("drop", "classes", "known", "class_weights")}
     lists["algorithms"] = [*visit.fields("algorithms"), *visit.lines("networks")]
+    lists["features"] = visit.fields("features")
     request = visit.filled(RunRequest, **lists, publish=bool(visit.field("publish")))
     training = control.create_training(visit.context, request, start=visit.field("start") != "later")
     return visit.to(f"trainings/{training.id}")
