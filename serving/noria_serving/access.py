@@ -16,6 +16,9 @@ _MOST_REMEMBERED = 10_000
 class Grant:
     allowance: Allowance
     version: int | None = None
+    foreign: bool = False
+    is_traffic: bool = True
+    """Noria's own calls are not, so they are never logged."""
 
 
 class Access:
@@ -28,7 +31,7 @@ class Access:
         self._allowances.limit(snapshot.limits)
         self._by_digest, self._by_header = {}, {}
         for key in snapshot.keys:
-            grant = Grant(self._allowances.of(key.subscription), key.version)
+            grant = Grant(self._allowances.of(key.subscription), key.version, key.foreign)
             self._by_digest.setdefault(key.digest, {})[key.model] = grant
 
     def grants(self, authorization: bytes) -> dict[str, Grant] | None:
@@ -47,7 +50,7 @@ class Access:
     def on_behalf_of(self, subscription: bytes) -> Grant:
         if subscription and not (subscription.isdigit() and len(subscription) < 19):
             raise HttpError(HTTPStatus.BAD_REQUEST, f'The header "{SUBSCRIPTION_HEADER}" is not a number.')
-        return Grant(self._allowances.of(int(subscription or 0)))
+        return Grant(self._allowances.of(int(subscription or 0)), is_traffic=bool(subscription))
 
     def require_operator(self, authorization: bytes) -> None:
         if not _same(_bearer(authorization), self._token):

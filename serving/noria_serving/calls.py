@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Reply = Callable[[int, bytes, Mapping[str, str] | None, int], None]
 """Takes the status, the body, the headers if it is more than plain JSON, and the version's number."""
 Finish = Callable[["Call", int, int, bytes, bytes], None]
-"""Takes the call, then the status, microseconds, details and body of its answer."""
+"""Takes the call, then the status, microseconds, details and body of its answer, or of its entry."""
 
 
 class Call:
@@ -28,6 +28,7 @@ class Call:
         "finish",
         "gist",
         "headers",
+        "keep",
         "model",
         "named",
         "reply",
@@ -38,6 +39,8 @@ class Call:
     )
 
     reply: Reply
+    keep: Finish
+    """For a call that is logged."""
     gist: list[Any]
     """For a shadow's call: what the caller was told."""
 

@@ -33,5 +33,6 @@ def describe(model: ServedModel, version: Version, manifest: Manifest) -> dict[s
         "classes": manifest.classes,
         "fields": manifest.fields,
         "together": manifest.together,
+        "logged": {"sample": model.sample, "days": model.route.logging.days} if model.sample else None,
         "example": {"rows": [manifest.example]},
     }

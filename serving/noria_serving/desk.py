@@ -1,6 +1,7 @@
 """Admits calls or turns them away, and accounts for each one when it ends."""
 
 from http import HTTPStatus
+from random import random
 from time import perf_counter
 
 import orjson
@@ -10,10 +11,11 @@ from noria_serving.access import Access, Grant
 from noria_serving.calls import Call
 from noria_serving.catalogue import Catalogue
 from noria_serving.dispatch import Dispatcher
-from noria_serving.frames import WITH_GIST
+from noria_serving.frames import LOGGED, WITH_GIST
 from noria_serving.meter import Meter
 from noria_serving.models import ServedModel
 from noria_serving.problems import HttpError
+from noria_serving.recorder import Recorder
 from noria_serving.targets import Target
 from noria_serving.versions import Version
 
@@ -26,12 +28,18 @@ QUEUES_IN_ALL = 16
 
 class Desk:
     def __init__(
-        self, settings: Settings, access: Access, catalogue: Catalogue, dispatcher: Dispatcher, meter: Meter
+        self,
+        settings: Settings,
+        access: Access,
+        catalogue: Catalogue,
+        dispatcher: Dispatcher,
+        meter: Meter,
+        recorder: Recorder,
     ) -> None:
         self.max_bytes, self.send = settings.gateway_max_body_mb << 20, dispatcher.send
         self.waiting = self.waiting_bytes = 0
         self._max_queue = settings.gateway_max_queue
-        self._access, self._catalogue, self._meter = access, catalogue, meter
+        self._access, self._catalogue, self._meter, self._keep = access, catalogue, meter, recorder.keep
 
     def open(
         self, target: Target, authorization: bytes, subscription: bytes = b""
@@ -68,7 +76,10 @@ class Desk:
         model.waiting += 1
         model.waiting_bytes += size
         code = target.dialect | WITH_GIST if model.shadow and not named else target.dialect
-        return Call(model, version, named, allowance, code, size, self._finish)
+        call = Call(model, version, named, allowance, code, size, self._finish)
+        if model.sample and grant.is_traffic and random() < model.sample:
+            call.code, call.keep = code | LOGGED, self._keep
+        return call
 
     def too_large(self) -> HttpError:
         return HttpError(

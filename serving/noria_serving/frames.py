@@ -2,15 +2,21 @@
 
 from struct import Struct
 
-CALL, ANSWER, LOAD, LOADED, UNLOAD, PING, LEAVING = range(7)
+CALL, ANSWER, LOAD, LOADED, UNLOAD, PING, LEAVING, ENTRY = range(8)
 """The kinds. They are plain numbers, since an enum is slow to look up."""
 
 NATIVE, OIP, MLFLOW = range(3)
 """A call's code names its dialect. That of an answer is its HTTP status."""
 WITH_GIST = 0x100
 """In a call's code: the answer's details also give each row's prediction."""
+LOGGED = 0x200
+"""In a call's code: an entry for the prediction log comes before the answer.
 
-PROTOCOL = "noria-lane/1"
+Its subject is the number of rows, its details are the line, and its body is the request's id and the files.
+After a 422 the details are the columns at fault.
+"""
+
+PROTOCOL = "noria-lane/2"
 
 _HEADER = Struct("<BHIQII")
 _SIZE = _HEADER.size

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from noria_core.gateway.tallies import INTERVAL_S
 from noria_core.secrets import load_secrets
 from noria_core.settings import Settings
+from noria_serving import recorder
 from noria_serving.access import Access
 from noria_serving.allowances import Allowances
 from noria_serving.catalogue import Catalogue
@@ -20,6 +21,7 @@ from noria_serving.lane.loading import return_memory
 from noria_serving.meter import Meter
 from noria_serving.pool import watchdog
 from noria_serving.reporting import Reporter
+from noria_serving.truths import TruthDesk
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +33,9 @@ class Gateway:
         self._dispatcher, self._lanes = dispatcher, dispatcher.lanes
         self.access = Access(load_secrets(home).gateway_token, self._allowances)
         self.catalogue = Catalogue(home, self.access, dispatcher)
-        self.desk = Desk(settings, self.access, self.catalogue, dispatcher, self.meter)
+        self.recorder = recorder.Recorder(home)
+        self.desk = Desk(settings, self.access, self.catalogue, dispatcher, self.meter, self.recorder)
+        self.truths = TruthDesk(home, self.recorder)
         self.door = Door(self.access, self.catalogue, self._lanes)
         self.reporter = Reporter(settings, self.catalogue, self._lanes, self.meter)
         self._stopping = asyncio.Event()
@@ -39,7 +43,12 @@ class Gateway:
 
     def start(self) -> None:
         self.catalogue.restore()
-        chores = ((watchdog.ROUND_S, self._watch), (1, self._keep_up), (INTERVAL_S, self._write))
+        chores = (
+            (watchdog.ROUND_S, self._watch),
+            (1, self._keep_up),
+            (INTERVAL_S, self._write),
+            (recorder.INTERVAL_S, self.recorder.write),
+        )
         self._chores = [asyncio.create_task(self._repeat(*chore)) for chore in chores]
 
     async def stop(self) -> None:
@@ -49,6 +58,7 @@ class Gateway:
         await _carefully(self.catalogue.remember)
         await self._dispatcher.close()
         await self._write_counts()
+        await _carefully(self.recorder.close)
 
     async def _repeat(self, seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
         while not self._stopping.is_set():

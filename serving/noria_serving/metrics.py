@@ -51,13 +51,15 @@ class _Figures(Collector):
         waiting = GaugeMetricFamily("noria_calls_waiting", "Calls in hand.", labels=("model",))
         serving = GaugeMetricFamily("noria_live_version", "0 if none has loaded.", labels=("model",))
         tiers = GaugeMetricFamily("noria_versions", "Published versions.", labels=("tier",))
+        unlogged = CounterMetricFamily("noria_calls_unlogged", "Sampled, but dropped.", labels=("model",))
         for name, model in self._status.models.items():
             waiting.add_metric((name,), model.waiting)
+            unlogged.add_metric((name,), model.unlogged)
             serving.add_metric((name,), self._status.serving.get(name, 0))
         held = [version.tier for model in self._status.models.values() for version in model.versions.values()]
         for tier in Tier:
             tiers.add_metric((tier,), held.count(tier))
-        yield from (waiting, serving, tiers)
+        yield from (waiting, unlogged, serving, tiers)
 
     def _lanes(self) -> Iterator[Metric]:
         memory = GaugeMetricFamily("noria_lane_model_bytes", "Estimated.", labels=("lane", "node"))

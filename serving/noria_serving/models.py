@@ -25,7 +25,7 @@ class ServedModel:
         self.canaries: list[tuple[float, Version]] = []
         self.shadow: Shadow | None = None
         self.unloaded = self.kept = False
-        self.waiting = self.waiting_bytes = 0
+        self.waiting = self.waiting_bytes = self.unlogged = 0
         self.load, self.unseen = Load(), Counter[str]()
         self.settling = asyncio.Lock()
         self.untried: list[Version] = []
@@ -33,7 +33,7 @@ class ServedModel:
         self.read_clock()
 
     def follow(self, route: Route) -> None:
-        self.route, known = route, self.versions
+        self.route, self.sample, known = route, route.logging.sample, self.versions
         self.versions = {
             number: known[number]
             if number in known and known[number].folder == self._root / folder

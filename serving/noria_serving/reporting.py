@@ -50,6 +50,7 @@ class Reporter:
                     },
                     shadow=model.shadow.status() if model.shadow else None,
                     waiting=model.waiting,
+                    unlogged=model.unlogged,
                     calls_per_s=model.load.calls_per_s,
                     busy=model.load.busy,
                     demand=brief.models[name].demand if name in brief.models else None,

@@ -12,7 +12,7 @@ from starlette.types import Receive, Scope, Send
 
 from noria_components.features.records import SET_NAME
 from noria_core.gateway.limits import most_rows
-from noria_serving import metrics
+from noria_serving import metrics, truths
 from noria_serving.descriptions import describe, manifest_of
 from noria_serving.desk import version_for
 from noria_serving.dialects import oip, openapi
@@ -37,6 +37,7 @@ INDEX = {
         "GET /v1/models/{name}/openapi.json": "Its OpenAPI document.",
         "POST /v1/models/{name}/invocations": "Answers MLflow's bodies.",
         "POST /v2/models/{name}/infer": "The Open Inference Protocol.",
+        "POST /v1/models/{name}/truth": f"Takes the true answers to your calls: {truths.SHAPE}.",
     },
 }
 
@@ -51,6 +52,7 @@ class Routes:
         table: list[tuple[str, str, Handler]] = [
             ("GET", f"/v1{MODEL}", self._describe),
             ("GET", rf"/v1{MODEL}/openapi\.json", self._openapi),
+            ("POST", f"/v1{MODEL}/truth", self._truth),
             ("GET", "/v2", self._server),
             ("GET", "/v2/health/(?P<state>live|ready)", self._health),
             ("GET", f"/v2{MODEL}", self._metadata),
@@ -58,6 +60,7 @@ class Routes:
             ("GET", "/status", self._status),
             ("GET", "/metrics", self._metrics),
             ("POST", "/reload", self._reload),
+            ("POST", "/flush", self._flush),
             ("GET", f"{LANES}/versions/(?P<version>[0-9]{{1,9}})", gateway.door.files),
             ("GET", f"{LANES}/features/(?P<name>{SET_NAME})", gateway.door.features),
             ("GET", "", self._index),
@@ -104,6 +107,15 @@ class Routes:
         model, version = self._open(request, asked)
         path = asked[0].rstrip("/").removesuffix("/openapi.json")
         return _json(openapi.document(model.name, version.number, await manifest_of(model, version), path))
+
+    async def _truth(self, request: Request, asked: re.Match[str]) -> Response:
+        model, grant = self._gateway.desk.open(Target(asked["name"], None), request.authorization)
+        return _json((await self._gateway.truths.take(model, grant, request)).model_dump())
+
+    async def _flush(self, request: Request, _: re.Match[str]) -> Response:
+        self._gateway.access.require_operator(request.authorization)
+        await self._gateway.recorder.write()
+        return _json({})
 
     async def _server(self, request: Request, _: re.Match[str]) -> Response:
         return _json(oip.SERVER)

@@ -8,6 +8,7 @@ import orjson
 
 from noria_core.gateway.status import ShadowStatus
 from noria_serving.calls import Call
+from noria_serving.frames import LOGGED
 from noria_serving.versions import Version
 
 MOST_CALLS = 64
@@ -30,7 +31,8 @@ class Shadow:
         if self._calls >= MOST_CALLS or self._bytes > MOST_BYTES:
             self._skipped += 1
             return
-        call = Call(real.model, self.version, True, real.allowance, real.code, len(real.body), self._compare)
+        code = real.code & ~LOGGED
+        call = Call(real.model, self.version, True, real.allowance, code, len(real.body), self._compare)
         call.headers, call.body, call.gist = real.headers, real.body, gist
         self._calls += 1
         self._bytes += call.size

@@ -34,6 +34,8 @@ class Version:
         self.copies: list[Copy] = []
         self.answering: list[Copy] = []
         """The copies that get calls: those in the model's own lanes, or else the shared one."""
+        self.form = ""
+        """The prediction log's `Form`, as JSON, once it has loaded."""
         self.verified = False
         self.pinned = False
         self.failure: str | None = None

@@ -44,6 +44,7 @@ class ModelStatus(Record):
     versions: dict[int, VersionStatus] = Field(default_factory=dict)
     shadow: ShadowStatus | None = None
     waiting: int = Field(0, description="Calls in hand.")
+    unlogged: int = Field(0, description="Sampled calls that the prediction log had no room for.")
     calls_per_s: float = 0
     busy: float = Field(0, description="Seconds of a lane's work that it causes each second.")
     demand: Demand | None = None

@@ -47,7 +47,7 @@ def write(asked: Asked, answers: Answers, served: Served) -> tuple[bytes, None]:
     answer = {
         "model": served.name,
         "version": served.version,
-        "request_id": request_id(),
+        "request_id": asked.request_id or request_id(),
         "predictions": answers,
     }
     return orjson.dumps(answer), None

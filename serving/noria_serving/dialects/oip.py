@@ -162,7 +162,7 @@ def write(asked: Asked, answers: Answers, served: Served) -> tuple[bytes, Header
         {
             "model_name": served.name,
             "model_version": str(served.version),
-            "id": asked.wishes.id or request_id(),
+            "id": asked.wishes.id or asked.request_id or request_id(),
             "outputs": outputs,
         }
     )

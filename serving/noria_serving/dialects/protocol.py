@@ -28,6 +28,8 @@ class Asked:
     explain: bool = False
     wishes: Any = None
     """Whatever else the dialect needs to write its answer."""
+    request_id: str = ""
+    """Of a call that is logged."""
 
 
 class Dialect(Protocol):

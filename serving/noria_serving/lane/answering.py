@@ -11,9 +11,11 @@ import orjson
 
 from noria_components.features.lookup import LookUp
 from noria_components.runtime import InputError, Model, TooManyPixels
+from noria_core.gateway.log.records import REQUEST_HEADER
 from noria_serving import frames
 from noria_serving.dialects import mlflow, native, oip
 from noria_serving.dialects.protocol import Answers, Asked, Dialect, Headers, Served
+from noria_serving.lane.entries import Entries, logged_id
 from noria_serving.problems import HttpError
 
 _DIALECTS: dict[int, Dialect] = {frames.NATIVE: native, frames.OIP: oip, frames.MLFLOW: mlflow}
@@ -37,7 +39,7 @@ class Answerer:
 
     def __init__(self, model: Model, served: Served, look_up: LookUp | None = None) -> None:
         self.model, self._served, self._look_up = model, served, look_up
-        self._joins_calls = not model.manifest.together
+        self._joins_calls, self._entries = not model.manifest.together, Entries(model.manifest)
         # A forecaster's target is among its inputs.
         self._echoed = model.manifest.target if model.manifest.target in model.manifest.optional else None
 
@@ -60,21 +62,35 @@ class Answerer:
                 return self._joined(questions, started)
         except Exception as error:
             if len(questions) == 1:
-                return refusal(questions[0], error)
+                return self.refusal(questions[0], error)
         return b"".join([self.answer([question], perf_counter()) for question in questions])
+
+    def refusal(self, question: Question, error: Exception) -> bytes:
+        problem, entry = _problem(error), b""
+        if question.code & frames.LOGGED and problem.status == HTTPStatus.UNPROCESSABLE_ENTITY:
+            entry = self._entries.refused(question.number, str(problem))
+        body, headers = problem.written()
+        return entry + frames.frame(
+            frames.ANSWER, problem.status, 0, question.number, _details(headers), body
+        )
 
     def _joined(self, questions: list[Question], started: float) -> bytes:
         asks = [question.asked or self.read(question) for question in questions]
         rows = [row for asked in asks if not asked.explain for row in asked.rows]
         unseen: Counter[str] = Counter()
         answers = self.model.predict(rows, unseen)
-        written, at = [], 0
+        written, entries, at = [], [], 0
         for question, asked in zip(questions, asks, strict=True):
             if asked.explain:
                 own = self.model.explain(asked.rows, unseen)
             else:
                 own = answers[at : (at := at + len(asked.rows))]
+            if logged := question.code & frames.LOGGED:
+                asked.request_id = logged_id()
+                entries.append(self._entries.answered(question.number, asked.request_id, asked.rows, own))
             body, headers = _DIALECTS[question.code & 0xFF].write(asked, own, self._served)
+            if logged and question.code & 0xFF != frames.NATIVE:
+                headers = {**(headers or {}), REQUEST_HEADER: asked.request_id}
             details = b""
             if headers or unseen or question.code & frames.WITH_GIST:
                 gist = self._gist(asked, own) if question.code & frames.WITH_GIST else None
@@ -82,7 +98,7 @@ class Answerer:
                 unseen.clear()
             written.append((question.number, details, body))
         micros = int((perf_counter() - started) * 1e6 / len(questions))
-        return b"".join([frames.frame(frames.ANSWER, 200, micros, *each) for each in written])
+        return b"".join(entries + [frames.frame(frames.ANSWER, 200, micros, *each) for each in written])
 
     def _gist(self, asked: Asked, answers: Answers) -> list[Any]:
         """What a shadow is compared on. Rows of history are only echoed, so they would always agree."""
@@ -97,18 +113,15 @@ class Answerer:
         ]
 
 
-def refusal(question: Question, error: Exception) -> bytes:
+def _problem(error: Exception) -> HttpError:
     if isinstance(error, TooManyPixels):
-        problem = HttpError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, str(error))
-    elif isinstance(error, InputError):
-        problem = HttpError(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
-    elif isinstance(error, HttpError):
-        problem = error
-    else:
-        logger.error("A model failed", exc_info=error)
-        problem = HttpError(HTTPStatus.INTERNAL_SERVER_ERROR, "The model failed. Its lane's log says why.")
-    body, headers = problem.written()
-    return frames.frame(frames.ANSWER, problem.status, 0, question.number, _details(headers), body)
+        return HttpError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, str(error))
+    if isinstance(error, InputError):
+        return HttpError(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
+    if isinstance(error, HttpError):
+        return error
+    logger.error("A model failed", exc_info=error)
+    return HttpError(HTTPStatus.INTERNAL_SERVER_ERROR, "The model failed. Its lane's log says why.")
 
 
 def _details(

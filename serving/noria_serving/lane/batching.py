@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from time import perf_counter
 
-from noria_serving.lane.answering import Answerer, Question, refusal
+from noria_serving.lane.answering import Answerer, Question
 from noria_serving.lane.marks import Marks
 from noria_serving.problems import HttpError
 
@@ -89,5 +89,5 @@ class Batcher:
             late = HttpError.unavailable(
                 f"The call waited {LONGEST_WAIT_S} s for the model. Try again later."
             )
-            self._send(refusal(question, late))
+            self._send(self.answerer.refusal(question, late))
         return batch

@@ -18,6 +18,7 @@ class Order(Record):
 class Outcome(Record):
     failure: str | None = None
     on_gpu: bool = False
+    form: str = ""
 
 
 class Room(Record):

@@ -19,8 +19,9 @@ from noria_core.errors import NoriaError
 from noria_core.gateway.limits import most_rows
 from noria_serving import frames
 from noria_serving.dialects.protocol import Served
-from noria_serving.lane.answering import Answerer, Question, refusal
+from noria_serving.lane.answering import Answerer, Question
 from noria_serving.lane.batching import Batcher
+from noria_serving.lane.entries import form_of
 from noria_serving.lane.loading import load_verified, return_memory
 from noria_serving.lane.marks import Marks
 from noria_serving.lane.orders import Order, Outcome, Room
@@ -106,7 +107,7 @@ class Worker:
             try:
                 asked = batcher.answerer.read(question)
             except Exception as error:
-                answers += refusal(question, error)
+                answers += batcher.answerer.refusal(question, error)
                 continue
             if asked.explain or len(asked.rows) > QUICK_ROWS:
                 batcher.add(question)
@@ -140,7 +141,9 @@ class Worker:
                 self._marks,
                 self.send,
             )
-            outcome = Outcome(on_gpu=model.on_gpu)
+            outcome = Outcome(
+                on_gpu=model.on_gpu, form=form_of(model.manifest, order.version).model_dump_json()
+            )
         self._marks.set(0)
         self.send(frames.frame(frames.LOADED, 0, version_id, details=outcome.model_dump_json().encode()))
         return_memory()

@@ -7,7 +7,7 @@ from typing import cast
 
 from noria_serving import frames
 from noria_serving.calls import Call
-from noria_serving.frames import ANSWER, CALL, frame
+from noria_serving.frames import ANSWER, CALL, ENTRY, frame
 from noria_serving.lane.marks import Marks
 from noria_serving.lane.orders import Order, Outcome, Room
 from noria_serving.versions import Version
@@ -98,6 +98,9 @@ class Link(asyncio.Protocol):
             if kind == ANSWER:
                 if call := self.pending.pop(number, None):
                     call.finish(call, code, subject, details, body)
+            elif kind == ENTRY:
+                if call := self.pending.get(number):
+                    call.keep(call, code, subject, details, body)
             elif kind == frames.LOADED:
                 self._loaded(subject, Outcome.model_validate_json(details))
             elif kind == frames.LEAVING:
@@ -109,6 +112,7 @@ class Link(asyncio.Protocol):
             self._send(frame(frames.UNLOAD, 0, version_id))
         elif not copy.outcome.done():
             copy.loaded, copy.on_gpu = outcome.failure is None, outcome.on_gpu
+            copy.version.form = outcome.form or copy.version.form
             copy.outcome.set_result(outcome)
             copy.version.rank_copies()
             if not copy.loaded:

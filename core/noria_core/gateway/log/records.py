@@ -11,7 +11,8 @@ from noria_core.records import Input, Record
 
 REQUEST_HEADER = "noria-request-id"
 """On a logged answer whose body has no place for the id."""
-MOST_TRUTHS = 10_000
+MOST_TRUTHS, KEY_TRUTHS = 10_000, 1000
+"""In one request: of the model's owner, and of a caller's key."""
 
 RequestId = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
