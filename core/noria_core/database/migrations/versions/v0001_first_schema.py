@@ -833,6 +833,27 @@ def upgrade() -> None:
     )
     op.create_index("ix_batches_workspace", "batches", ["workspace"], unique=False)
     op.create_table(
+        "feature_sets",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("time", sa.Text(), nullable=False),
+        sa.Column("columns", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("timezone", sa.Text(), nullable=False),
+        sa.Column("max_age_hours", sa.Double(), nullable=True),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["version_id"], ["dataset_versions.id"], name="fk_feature_sets_version_id"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_feature_sets_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_feature_sets"),
+        sa.UniqueConstraint("workspace", "code", name="uq_feature_sets_workspace_code"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_feature_sets_workspace", "feature_sets", ["workspace"], unique=False)
+    op.create_table(
         "feed_runs",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
@@ -1109,6 +1130,32 @@ def upgrade() -> None:
     )
     op.create_index("ix_desks_person", "desks", ["person"], unique=False)
     op.create_index("ix_desks_workspace", "desks", ["workspace"], unique=False)
+    op.create_table(
+        "feature_joins",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("training_id", sa.Integer(), nullable=False),
+        sa.Column("feature_set_id", sa.Integer(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["feature_set_id"],
+            ["feature_sets.id"],
+            name="fk_feature_joins_feature_set_id",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["training_id"], ["trainings.id"], name="fk_feature_joins_training_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["version_id"], ["dataset_versions.id"], name="fk_feature_joins_version_id"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_feature_joins_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_feature_joins"),
+        sa.UniqueConstraint(
+            "training_id", "feature_set_id", name="uq_feature_joins_training_id_feature_set_id"
+        ),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_feature_joins_workspace", "feature_joins", ["workspace"], unique=False)
     op.create_table(
         "handouts",
         sa.Column("id", sa.Integer(), nullable=False),
