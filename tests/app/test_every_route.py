@@ -41,7 +41,8 @@ NEEDS = {
         close_round finish_assignment reassign add_items reply_to_question make_project save_project
         new_assignment_page make_assignment save_assignment begin_assignment end_round end_assignment
         move_work more_items save_reply label_alarms make_alarm_assignment""",
-    "read": """list_scenes get_scene list_datasets get_dataset list_dataset_versions get_preview
+    "read": """list_feature_sets get_feature_set feature_sets_page
+        list_scenes get_scene list_datasets get_dataset list_dataset_versions get_preview
         get_difference download_dataset get_contract get_validation get_report list_trainings get_training
         list_models list_model_versions get_model_version scenes_page scene_wizard_end scene_page
         datasets_page preview_page validation_page versions_page difference_page dataset_settings_page
@@ -54,7 +55,8 @@ NEEDS = {
         embedded_nodes_page embedded_node_page embedded_cluster_page embedded_job_page embedded_more_log
         export_version version_export_page get_serving_overview get_serving serving_page serving_tab
         list_batches get_batch download_batch list_timetables batches_page model_batches_page batch_page""",
-    "edit": """create_scene change_scene begin_upload get_upload discard_upload check_upload put_file
+    "edit": """create_feature_set make_feature_set
+        create_scene change_scene begin_upload get_upload discard_upload check_upload put_file
         create_dataset change_dataset add_dataset_version put_contract accept_version scene_wizard make_scene
         save_scene new_dataset_page read_upload make_dataset make_version save_dataset save_contract
         accept_warnings import_labels load_labels""",
@@ -74,7 +76,8 @@ NEEDS = {
         subscribers_page listing_subscribers_page subscriber_page decide_subscription save_subscription_limits
         drop_subscription_limits""",
     "share": """share_dataset save_sharing share_listing save_listing_sharing""",
-    "delete": """delete_scene delete_dataset delete_training delete_model_version drop_scene drop_dataset
+    "delete": """delete_feature_set drop_feature_set
+        delete_scene delete_dataset delete_training delete_model_version drop_scene drop_dataset
         drop_training delete_project delete_assignment drop_project drop_assignment""",
     "people": """rename_workspace list_members add_member import_members change_role remove_member
         list_invitations invite revoke_invitation members_page make_member make_members save_role drop_member
@@ -113,6 +116,8 @@ FIELDS = {
     "percent": 1,
     "model": "x",
     "cron": "@daily",
+    "key": "x",
+    "time": "x",
 }
 
 

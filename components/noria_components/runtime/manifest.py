@@ -229,6 +229,16 @@ class Manifest(Record):
             raise ValueError("a model needs members or a head")
         return self
 
+    def looking_up(self, features: Features) -> Self:
+        """The example leaves empty what is looked up: a value that a caller copied from it would win."""
+        inputs = {column.name: column for column in self.inputs}
+        for column in (*(one.key for one in features.sets), features.time):
+            inputs.setdefault(column.name, column)
+        example = {name: None if name in features.filled else self.example.get(name) for name in inputs}
+        return self.model_copy(
+            update={"features": features, "inputs": (*inputs.values(),), "example": example}
+        )
+
     @property
     def fields(self) -> tuple[AnswerField, ...]:
         """What its answers hold. The first is the prediction itself."""

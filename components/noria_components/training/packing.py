@@ -60,7 +60,7 @@ def write_model(
     )
     if answering.repeats:
         files[_RECALL_FILE] = answering.repeats.file(examples.train, manifest, files)
-    write_folder(folder, manifest, files)
+    write_folder(folder, manifest.looking_up(spec.features) if spec.features else manifest, files)
     return answering
 
 
