@@ -16,6 +16,7 @@ from noria_core.extensions import extension_names
 _FOR_PARSING = (
     "noria_pipelines.batches.roster",
     "noria_plugins.airflow.batch_tasks",
+    "noria_plugins.airflow.feed_tasks",
     "noria_plugins.airflow.operators",
     "noria_plugins.airflow.params",
     "noria_plugins.airflow.slots",
@@ -28,6 +29,7 @@ _FOR_STEPS = (
     "noria_pipelines.batches.firing",
     "noria_pipelines.batches.steps",
     "noria_pipelines.datasets.ingestion",
+    "noria_pipelines.feeds.steps",
     "noria_pipelines.labelling.rounds",
     "noria_pipelines.packaging.bento",
 )

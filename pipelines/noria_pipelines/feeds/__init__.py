@@ -1,0 +1,1 @@
+"""Feeds: declared steps that turn what sources have landed into the versions of a dataset."""
