@@ -78,7 +78,7 @@ class Settings(BaseSettings):
     label_studio_token: str | None = Field(
         None, repr=False, validate_default=True, description="A token for it."
     )
-    notify_urls: list[str] | None = Field(None, repr=False, description="Apprise URLs for reminders.")
+    notify_urls: list[str] | None = Field(None, repr=False, description="Apprise URLs for messages.")
     url: HttpUrl | None = Field(None, description="A remote installation for commands to drive.")
     token: str | None = Field(None, repr=False, description="The token that commands act with.")
 

@@ -17,6 +17,8 @@ _FOR_PARSING = (
     "noria_pipelines.batches.roster",
     "noria_plugins.airflow.batch_tasks",
     "noria_plugins.airflow.feed_tasks",
+    "noria_pipelines.monitoring.roster",
+    "noria_plugins.airflow.monitor_tasks",
     "noria_plugins.airflow.operators",
     "noria_plugins.airflow.params",
     "noria_plugins.airflow.slots",
@@ -31,6 +33,7 @@ _FOR_STEPS = (
     "noria_pipelines.datasets.ingestion",
     "noria_pipelines.feeds.steps",
     "noria_pipelines.labelling.rounds",
+    "noria_pipelines.monitoring.steps",
     "noria_pipelines.packaging.bento",
 )
 # The steps' libraries import these on first use. Another release may do without one.

@@ -12,6 +12,7 @@ from noria_core.states import TrainingState
 from noria_pipelines.batches import timetables
 from noria_pipelines.market.publishing import remove_listing
 from noria_pipelines.models.removal import drop_trainings
+from noria_pipelines.monitoring.monitors import tell_airflow
 from noria_pipelines.registry import upkeep
 from noria_pipelines.runs import control
 from noria_pipelines.scenes.lookup import get_scene, scene_lock
@@ -37,4 +38,5 @@ def delete_scene(context: Context, name: str) -> None:
             for table in (Usage, SceneAlias):
                 session.execute(delete(table).filter_by(scene_id=scene.id))
             session.execute(delete(Scene).filter_by(id=scene.id))
+    tell_airflow(context)
     context.audit("scene.deleted", scene.code, trainings=len(doomed))

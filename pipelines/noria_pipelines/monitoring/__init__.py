@@ -1,0 +1,1 @@
+"""Watching a published model: drift, violations of its contract, and accuracy over time."""
