@@ -19,7 +19,8 @@ NEEDS = {
     SIGNED_IN: """document list_workspaces change_password start sign_out_page sign_out accept
         change_own_password workspaces_page media_for_label_studio""",
     # The account that these are asked about is in no workspace.
-    PLATFORM: """create_workspace list_accounts get_account change_account reset_link list_tokens issue_token
+    PLATFORM: """set_alert_addresses save_alert_addresses
+        create_workspace list_accounts get_account change_account reset_link list_tokens issue_token
         revoke_token platform_audit account_page save_account make_reset_link make_token drop_token
         make_workspace accounts_page platform_audit_page get_scheduler_metrics create_cluster change_cluster
         delete_cluster set_quota remove_quota add_node change_node delete_node suspend_node activate_node
@@ -41,7 +42,8 @@ NEEDS = {
         close_round finish_assignment reassign add_items reply_to_question make_project save_project
         new_assignment_page make_assignment save_assignment begin_assignment end_round end_assignment
         move_work more_items save_reply label_alarms make_alarm_assignment""",
-    "read": """list_feature_sets get_feature_set feature_sets_page
+    "read": """get_monitor get_look list_monitor_windows list_monitor_alarms monitor_page
+        list_feature_sets get_feature_set feature_sets_page
         list_scenes get_scene list_datasets get_dataset list_dataset_versions get_preview
         get_difference download_dataset get_contract get_validation get_report list_trainings get_training
         list_models list_model_versions get_model_version scenes_page scene_wizard_end scene_page
@@ -60,14 +62,16 @@ NEEDS = {
         create_dataset change_dataset add_dataset_version put_contract accept_version scene_wizard make_scene
         save_scene new_dataset_page read_upload make_dataset make_version save_dataset save_contract
         accept_warnings import_labels load_labels""",
-    "train": """create_training start_training stop_training train_again close_labelling new_training_page
+    "train": """start_look make_look
+        create_training start_training stop_training train_again close_labelling new_training_page
         make_training begin_training halt_training end_labelling change_job delete_job cancel_job suspend_job
         resume_job move_job end_job pause_job wake_job shift_job save_priority drop_job create_batch
         delete_batch cancel_batch create_timetable delete_timetable pause_timetable resume_timetable
         new_batch_page make_batch halt_batch drop_batch make_timetable hold_timetable release_timetable
         drop_timetable""",
     "script": "submit_job check_job new_job_page make_job",
-    "publish": """publish roll_back close_service publish_model roll_model_back close_model rank_subscribers
+    "publish": """start_monitor stop_monitor save_monitor end_monitor
+        publish roll_back close_service publish_model roll_model_back close_model rank_subscribers
         place_model serve_version withdraw_version set_canary end_canary set_shadow end_shadow set_alias
         remove_alias promote_version add_served_version drop_served_version save_canary drop_canary
         save_shadow drop_shadow save_alias drop_alias promote_served_version save_loading save_lanes

@@ -33,6 +33,7 @@ GROUPS = {
     "statistics": (_MARKET, "statistics:figures", "Users, calls, errors, latency and scores."),
     "serving": (_MARKET, "serving:group", "Canaries, shadows, aliases, lanes and loading."),
     "batches": (_MARKET, "batches:group", "Score a dataset or a file, now or on a timetable."),
+    "monitor": (_MARKET, "monitoring:group", "Drift, broken contracts, accuracy over time and alerts."),
     "gateway": (_MARKET, "gateway:group", "Serve another installation's models at this site."),
     "catalogue": (_LABELLING, "catalogue:group", "Industries, categories and labels."),
     "projects": (_LABELLING, "catalogue:projects", "Groups of assignments."),

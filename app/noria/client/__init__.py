@@ -11,6 +11,7 @@ from noria.client.features import Features
 from noria.client.http import Api, Json
 from noria.client.labelling import Assignments, Catalogue, Labels, Projects
 from noria.client.market import Market, Subscriptions
+from noria.client.monitoring import Monitors
 from noria.client.people import Accounts, Members, Workspaces
 from noria.client.resources import Datasets, Items, Models, Scenes, Trainings
 from noria.client.scheduler import Clusters, Jobs, Nodes
@@ -63,6 +64,7 @@ class Client:
         self.ratings = Ratings(self._api, progress)
         self.statistics = Statistics(self._api, progress)
         self.serving = Serving(self._api, progress)
+        self.monitors = Monitors(self._api, progress)
         self.batches, self.timetables = Batches(self._api, progress), Timetables(self._api, progress)
         self.members = Members(self._api, progress)
 

@@ -19,6 +19,7 @@ const AXES = {
   count: { ticks: { precision: 0, maxTicksLimit: 6 } },
   ms: { ticks: { maxTicksLimit: 6 }, title: { display: true, text: "ms" } },
   score: { min: 1, max: 5, ticks: { stepSize: 1 } },
+  share: { beginAtZero: true, ticks: { maxTicksLimit: 6, format: { style: "percent" } } },
 };
 
 function daily({ label, values, type, tone, dots }, at) {
@@ -61,6 +62,31 @@ const CHARTS = {
         x: { stacked: true, grid: { display: false }, ticks: { maxTicksLimit: 8, maxRotation: 0, autoSkipPadding: 16, callback: (at) => labels[at].slice(5) } },
         y: { stacked: series[0].type === "bar", beginAtZero: true, ...AXES[axis] },
       },
+    },
+  }),
+  windows: ({ labels, series, axis }) => ({
+    type: "line",
+    data: {
+      labels,
+      datasets: series.map(({ label, values, marked }, at) => {
+        const colour = marked ? COLOURS[at] : GREY;
+        const dot = ({ dataIndex }) => (marked?.[dataIndex] ? TONES.bad : colour);
+        return { label, data: values, spanGaps: true, clip: false, borderWidth: 2, borderColor: colour, backgroundColor: colour, pointBackgroundColor: dot, pointBorderWidth: 0, pointRadius: marked ? 4 : 2 };
+      }),
+    },
+    options: {
+      interaction: { mode: "index", intersect: false },
+      plugins: { legend: { ...legend, labels: { boxHeight: 2, boxWidth: 16 } } },
+      scales: { x: { grid: { display: false }, ticks: { maxTicksLimit: 8, maxRotation: 0 } }, y: AXES[axis] ?? { grace: "10%" } },
+    },
+  }),
+  shift: ({ labels, usual, now, drifted }) => ({
+    type: "bar",
+    data: { labels, datasets: [{ ...usual, backgroundColor: GREY }, { ...now, backgroundColor: drifted ? TONES.bad : BRAND }] },
+    options: {
+      interaction: { mode: "index", intersect: false },
+      plugins: { legend },
+      scales: { x: { grid: { display: false }, ticks: { maxRotation: 0, callback: (at) => labels[at].replace(/^(.{12}).{2,}/su, "$1…") } }, y: AXES.share },
     },
   }),
   spark: (values) => ({ type: "line", data: { labels: values, datasets: [line(values, { borderWidth: 1.5 })] }, options: bare }),
