@@ -42,7 +42,8 @@ NEEDS = {
         close_round finish_assignment reassign add_items reply_to_question make_project save_project
         new_assignment_page make_assignment save_assignment begin_assignment end_round end_assignment
         move_work more_items save_reply label_alarms make_alarm_assignment""",
-    "read": """get_monitor get_look list_monitor_windows list_monitor_alarms monitor_page
+    "read": """list_feeds get_feed get_feed_run feeds_page feed_page
+        get_monitor get_look list_monitor_windows list_monitor_alarms monitor_page
         list_feature_sets get_feature_set feature_sets_page
         list_scenes get_scene list_datasets get_dataset list_dataset_versions get_preview
         get_difference download_dataset get_contract get_validation get_report list_trainings get_training
@@ -57,7 +58,8 @@ NEEDS = {
         embedded_nodes_page embedded_node_page embedded_cluster_page embedded_job_page embedded_more_log
         export_version version_export_page get_serving_overview get_serving serving_page serving_tab
         list_batches get_batch download_batch list_timetables batches_page model_batches_page batch_page""",
-    "edit": """create_feature_set make_feature_set
+    "edit": """set_feed delete_feed run_feed new_feed_page make_feed save_feed start_feed drop_feed
+        create_feature_set make_feature_set
         create_scene change_scene begin_upload get_upload discard_upload check_upload put_file
         create_dataset change_dataset add_dataset_version put_contract accept_version scene_wizard make_scene
         save_scene new_dataset_page read_upload make_dataset make_version save_dataset save_contract
@@ -120,6 +122,7 @@ FIELDS = {
     "percent": 1,
     "model": "x",
     "cron": "@daily",
+    "source": "x",
     "key": "x",
     "time": "x",
 }

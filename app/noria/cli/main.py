@@ -24,6 +24,7 @@ GROUPS = {
     "scenes": (_FLOW, "scenes:group", "Business problems, each with one model."),
     "datasets": (_FLOW, "datasets:group", "Push, inspect, pull and share datasets."),
     "contract": (_FLOW, "contract:group", "Read and change a dataset's contract."),
+    "feeds": (_FLOW, "feeds:group", "Prepare the records of sources as versions of a dataset."),
     "features": (_FLOW, "features:group", "Feature sets, joined for training and looked up for calls."),
     "trainings": (_FLOW, "trainings:group", "List, follow, stop and repeat trainings."),
     "models": (_FLOW, "models:group", "Compare, publish and verify models, and manage their keys."),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from noria.client import predictions, transfers
 from noria.client.batches import Batches, Timetables
 from noria.client.features import Features
+from noria.client.feeds import Feeds
 from noria.client.http import Api, Json
 from noria.client.labelling import Assignments, Catalogue, Labels, Projects
 from noria.client.market import Market, Subscriptions
@@ -55,6 +56,7 @@ class Client:
         self.scenes = Scenes(self._api, progress)
         self.datasets = Datasets(self._api, progress)
         self.features = Features(self._api, progress)
+        self.feeds = Feeds(self._api, progress)
         self.labels, self.catalogue = Labels(self._api, progress), Catalogue(self._api, progress)
         self.projects, self.assignments = Projects(self._api, progress), Assignments(self._api, progress)
         self.trainings, self.jobs = Trainings(self._api, progress), Jobs(self._api, progress)

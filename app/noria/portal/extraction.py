@@ -21,12 +21,15 @@ _SOURCES = {
     "noria_pipelines": (
         *("*.py", "[abdjms]*/*.py", "labelling/[!s]*.py", "labelling/st[au][fd]*.py", "r*/*.py"),
         "cluster/[!m]*.py",
+        "feeds/[clsw]*.py",
+        "feeds/records.py",
         "local/prediction.py",
     ),
     "noria_components": (
         "archives.py",
         "classifying/*.py",
         "intake/*.py",
+        "preparation/*.py",
         "neural/s[ep]*.py",
         *("embeddings/store.py", "texts/frozen.py", "texts/plan.py"),
         *("detection/training.py", "ocr/training.py"),

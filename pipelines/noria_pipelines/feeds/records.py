@@ -89,6 +89,7 @@ class SourceRead(Record):
 class FeedRunView(Record):
     id: int
     feed: str
+    dataset: str
     state: FeedRunState
     sources: tuple[SourceRead, ...]
     counts: tuple[Count, ...] = Field(description="Rows of the source, and after each step.")

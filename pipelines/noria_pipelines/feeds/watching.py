@@ -61,6 +61,7 @@ def run_view(context: Context, run: FeedRun) -> FeedRunView:
         {name: getattr(run, name) for name in FeedRunView.model_fields if hasattr(run, name)}
         | {
             "feed": run.code,
+            "dataset": ledger.draft_of(context, run).code,
             "version": run.version and run.version.number,
             "failure": run.failure if run.state is FeedRunState.FAILED else None,
             "url": ledger.dag_run_of(context, run).page,

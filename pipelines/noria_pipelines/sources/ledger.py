@@ -36,7 +36,7 @@ class Ledger:
     def land(self, tables: Iterable[pa.Table], position: Row | None = None, **marks: object) -> None:
         """`marks` are columns of the landing."""
         number = self.source.landings + 1
-        rows, names = _write(tables, self.part(number))
+        rows, names = write_part(tables, self.part(number))
         landing = Landing(workspace=self.context.workspace, source_id=self.source.id, number=number, **marks)
         landing.rows = rows
         with self.context.writing() as session:
@@ -97,7 +97,7 @@ def text_of(value: Any) -> str | None:
     return str(value) if value == value else None
 
 
-def _write(tables: Iterable[pa.Table], part: Path) -> tuple[int, list[str]]:
+def write_part(tables: Iterable[pa.Table], part: Path) -> tuple[int, list[str]]:
     filled = filter(len, tables)
     if (first := next(filled, None)) is None:
         part.unlink(missing_ok=True)
