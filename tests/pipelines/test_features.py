@@ -26,9 +26,11 @@ from noria_pipelines.local.prediction import predict_file
 from noria_pipelines.market.listings import live_folder
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.control import create_training
+from noria_pipelines.runs.ingest import ingest
 from noria_pipelines.runs.records import RunRequest
 from noria_pipelines.runs.train import training_content, training_job
-from tests.furniture import add_dataset, add_version
+from noria_pipelines.runs.validate import validate
+from tests.furniture import add_dataset, add_version, uploaded
 from tests.listings import add_listing
 from tests.people import person
 from tests.pipelines.batches.conftest import finished, prepared
@@ -48,6 +50,7 @@ EVENTS = pd.DataFrame(
 ORDERS = pd.DataFrame(
     {"customer": EVENTS["customer"], "at": EVENTS["known"].str[:-2] + "20", "value": EVENTS["spend"] * 1.5}
 )
+QUICK = {"budget": 1, "algorithms": ["linear"]}
 SPENDING = {"name": "spending", "dataset": "events", "key": "customer", "time": "known"}
 
 
@@ -61,7 +64,7 @@ def define(context, **changes):
 
 
 def new_training(context, *features):
-    request = RunRequest(dataset="orders", features=features, budget=1, algorithms=("linear",))
+    request = RunRequest(dataset="orders", features=features)
     return context.get(Training, create_training(context, request, start=False).id)
 
 
@@ -70,8 +73,10 @@ def test_a_training_a_batch_and_a_file_get_the_same_values(context, tmp_path):
     enrol_head(context.settings)
     define(context)
     orders = saved(ORDERS, tmp_path / "orders.csv")
-    add_dataset(context, orders, "orders", target="value", drop=("customer", "at"))
-    training = new_training(context, "spending")
+    # The file has no input of its own.
+    asked = {"upload": uploaded(context, orders), "target": "value", "drop": ["customer", "at"], **QUICK}
+    training = context.get(Training, ingest(context, "manual", asked | {"features": ["spending"]}))
+    validate(context, training.id)
     training_job(context, training.id)
     shard, content = ledger.job_shard(context, training), training_content(context, training)
     frame = content.table.frame

@@ -55,7 +55,12 @@ def admit_table(
     *,
     label: bool,
     options: Options | None = None,
+    joins: bool = False,
 ) -> Goal:
+    """A table that `joins` feature sets may get its inputs from them, so it is judged once it has them."""
+    if joins and files is None:
+        require_target(table, goal)
+        return admit_to_storage(table, goal)
     return admitted(table, goal, options or Options(), label=label, files=files)[0]
 
 

@@ -83,7 +83,7 @@ def _file_source(context: Context, request: RunRequest) -> dict[str, object]:
     )
     if (known := find_dataset(context, name)) and set(request.sensitive) - set(known.sensitive):
         change_dataset(context, name, DatasetChange(sensitive=tuple({*known.sensitive, *request.sensitive})))
-    admit = partial(admit_table, options=request.options(), label=request.label)
+    admit = partial(admit_table, options=request.options(), label=request.label, joins=bool(request.features))
     if is_read_as_media(source, request.goal()):
         version = ingest_media(
             context, draft, source, options, request.goal(), append=False, test=test, admit=admit
