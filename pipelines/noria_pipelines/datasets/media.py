@@ -34,7 +34,7 @@ Admission = Callable[[Table, Goal, pd.DataFrame], Goal]
 
 def paths_of(context: Context, dataset: Dataset, md5s: Iterable[str]) -> list[Path]:
     """The files in DVC's cache, which are for reading only."""
-    return list(map(DatasetStore(at_home(context, dataset).folder).blob, md5s))
+    return list(map(DatasetStore(at_home(context, dataset)).blob, md5s))
 
 
 def stage(context: Context, dataset: Dataset, md5s: Iterable[str], folder: Path) -> None:
@@ -94,7 +94,7 @@ def ingest_media(
             raise Refusal(f'"{draft.code}" has test files of its own. Give them again, or choose a new name.')
         table = media_table(found, source.name, goal.group)
         paths = dict(zip(table.frame[MD5], (one.media.path for one in found.items if one.media), strict=True))
-        whole, blob = _whole(table, before, goal.group), DatasetStore(context.folder).blob
+        whole, blob = _whole(table, before, goal.group), DatasetStore(context).blob
         previous = (earlier.table, earlier.items) if earlier else None
         whole, items = split_media(whole, found, goal, lambda md5: paths.get(md5) or blob(md5), previous)
         content = _labelled(context, Content(whole, items), found, before)

@@ -64,4 +64,4 @@ def _require_unused(session: Session, dataset: Dataset) -> list[Training]:
 @apart
 def _free_bytes(context: Context, code: str) -> None:
     with context.lock("datasets"):
-        DatasetStore(context.folder).remove(code)
+        DatasetStore(context).remove(code)

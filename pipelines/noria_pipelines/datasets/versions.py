@@ -29,7 +29,7 @@ def scratch(context: Context) -> Iterator[Path]:
 
 
 def fetch(context: Context, version: DatasetVersion, names: Sequence[str], folder: Path) -> None:
-    store = DatasetStore(at_home(context, version.dataset).folder)
+    store = DatasetStore(at_home(context, version.dataset))
     store.fetch(version.dataset.code, version.revision, names, folder)
 
 
@@ -119,7 +119,7 @@ def commit(
             context.actor,
             latest.number + 1 if latest else 1,
         )
-        row.revision = DatasetStore(context.folder).commit(dataset.code, row.number, folder)
+        row.revision = DatasetStore(context).commit(dataset.code, row.number, folder)
         version = context.add(row)
     context.audit("dataset.version-added", dataset.code, version=version.number, items=version.rows)
     return version

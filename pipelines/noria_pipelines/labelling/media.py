@@ -14,7 +14,7 @@ from noria_core.database.tables import Assignment, Dataset, Handout, Round
 from noria_core.errors import NotFound
 from noria_core.secrets import SERVICE_USER
 from noria_core.settings import Service, Settings
-from noria_pipelines.datasets.lookup import notes_folder
+from noria_pipelines.datasets.lookup import at_home, notes_folder
 from noria_pipelines.datasets.store import DatasetStore
 
 MEDIA_TAGS = {"Image": "image", "Audio": "audio", "Video": "video"}
@@ -49,7 +49,7 @@ def open_ticket(settings: Settings, identity: Identity | None, ticket: str, name
 
 
 def file_to_show(context: Context, dataset: Dataset, md5: str, name: str) -> tuple[Path, str]:
-    path = DatasetStore(context.settings.paths.workspace(dataset.workspace)).blob(md5)
+    path = DatasetStore(at_home(context, dataset)).blob(md5)
     return shown(
         Media(name, path, mime_type(name).partition("/")[0]), notes_folder(context, dataset) / "shown"
     )

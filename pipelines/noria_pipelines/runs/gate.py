@@ -102,7 +102,7 @@ def _scorer(
     if own := own_kind(spec.kind):
         return lambda model: own.evaluate(model, table, items, spec)
     if kind := media_kind(spec.kind):
-        path_of = DatasetStore(at_home(context, dataset).folder).blob
+        path_of = DatasetStore(at_home(context, dataset)).blob
         if not (tests := [one for one in samples_of(table, items, kind, path_of) if one.is_test]):
             raise Refusal("It has learned from every one of these test rows.")
         # The positive class is the training's, and not the rarest among these files.

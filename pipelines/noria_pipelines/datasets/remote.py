@@ -1,0 +1,49 @@
+"""DVC's remote in S3, which holds a copy of one repository's cache."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from noria_core.errors import NoriaError
+from noria_core.settings import Bucket
+from noria_pipelines.buckets import open_bucket
+
+
+class Remote:
+    def __init__(self, bucket: Bucket, folder: str) -> None:
+        self._bucket, self.url = bucket, f"{bucket.url.rstrip('/')}/{folder}"
+
+    def config(self) -> dict[str, str]:
+        names = {
+            "endpointurl": self._bucket.endpoint,
+            "region": self._bucket.region,
+            "access_key_id": self._bucket.access_key,
+            "secret_access_key": self._bucket.secret_key,
+        }
+        return {"url": self.url} | {name: value for name, value in names.items() if value}
+
+    @contextmanager
+    def reached(self) -> Iterator[None]:
+        """DVC takes minutes to give up on a server that is down, so one question comes first."""
+        bucket, _, prefix = self.url.removeprefix("s3://").partition("/")
+        with self._named_errors():
+            open_bucket(self._bucket).call_s3("list_objects_v2", Bucket=bucket, Prefix=prefix, MaxKeys=1)
+            yield
+
+    def restore(self, cache: Path, blob: Path) -> None:
+        blob.parent.mkdir(parents=True, exist_ok=True)
+        with self._named_errors(), tempfile.TemporaryDirectory(dir=cache) as folder:
+            draft = Path(folder, "blob")
+            open_bucket(self._bucket).get_file(f"{self.url}/{blob.relative_to(cache)}", str(draft))
+            draft.chmod(0o444)
+            draft.replace(blob)
+
+    @contextmanager
+    def _named_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except NoriaError:
+            raise
+        except Exception as error:
+            raise NoriaError(f"DVC's remote {self.url} failed: {error}. Check dvc_remote.") from error
