@@ -1,17 +1,20 @@
-"""Real servers on loopback, for the tests of several nodes."""
+"""Real servers on loopback."""
 
+import json
 import os
 import secrets
 import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
 from redis import Redis, RedisError
 
+from noria_core.settings import Bucket
+from noria_pipelines.buckets import open_bucket
 from tests.waiting import eventually
 
 
@@ -79,3 +82,50 @@ def postgresql():
         run("pg_ctl", "start", "-D", "data", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k ''")
         yield create
         run("pg_ctl", "stop", "-D", "data", "-m", "immediate")
+
+
+@pytest.fixture(scope="session")
+def s3_server(tmp_path_factory):
+    """SeaweedFS, with one bucket."""
+    built = Path(__file__).parents[1] / "build" / "seaweedfs" / "bin"
+    if not (weed := shutil.which("weed") or shutil.which("weed", path=built)):
+        pytest.skip("The S3 server SeaweedFS is missing. With micromamba, .ci/programs installs it.")
+    folder = tmp_path_factory.mktemp("s3")
+    with ExitStack() as held:
+        ports = {
+            f"{part}.port{kind}": held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+            for part in ("master", "volume", "filer", "s3")
+            for kind in ("", ".grpc")
+        }
+    endpoint, secret = f"http://127.0.0.1:{ports['s3.port']}", secrets.token_hex(8)
+    bucket = Bucket(
+        url="s3://noria", endpoint=endpoint, region="us-east-1", access_key="a", secret_key=secret
+    )
+    user = {"name": "a", "credentials": [{"accessKey": "a", "secretKey": secret}], "actions": ["Admin"]}
+    (folder / "s3.json").write_text(json.dumps({"identities": [user]}))
+    options = ports | {"ip": "127.0.0.1", "ip.bind": "127.0.0.1", "master.telemetry": "false", "dir": "."}
+    options |= {"s3": "true", "s3.config": "s3.json", "s3.port.iceberg": 0, "master.peers": "none"}
+    options |= {"s3.localSocket": "s3.sock", "filer.localSocket": "filer.sock"}
+    options |= {"master.volumeSizeLimitMB": 8, "volume.max": 50, "volume.minFreeSpace": "10MiB"}
+    with (folder / "log").open("w") as log:
+        command = [weed, "server", *(f"-{name}={value}" for name, value in options.items())]
+        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
+
+    def listens():
+        assert process.poll() is None, (folder / "log").read_text()
+        with suppress(OSError), socket.create_connection(("127.0.0.1", ports["s3.port"])):
+            return True
+
+    def stores():
+        with suppress(OSError):
+            open_bucket(bucket).makedirs("noria", exist_ok=True)
+            open_bucket(bucket).pipe_file("noria/ready", b"1" * 2048)
+            return True
+
+    try:
+        eventually(listens, every=0.1, limit_s=120)
+        eventually(stores, every=0.2, limit_s=120)
+        yield bucket
+    finally:
+        process.kill()
+        process.wait()
