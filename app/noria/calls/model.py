@@ -15,6 +15,7 @@ import httpx
 
 from noria.calls.rows import plain_row
 from noria.calls.sending import PATIENCE_S, Json, answers_to, patiently
+from noria.calls.truths import send_truths
 from noria_core.answers import error_in
 from noria_core.errors import NoriaError, Refusal
 
@@ -26,6 +27,7 @@ Version = int | str | None
 
 _NAME = r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)?"
 _ENDPOINT = re.compile(rf"(https?://\S+/v1/models/{_NAME})(?:/versions/([a-z0-9_-]+))?(?:/predict)?/?")
+_MOST_TRUTHS = 1000
 _PASSING_STATUSES = (429, 502, 503, 504)
 _PASSING_FAULTS = (httpx.NetworkError, httpx.TimeoutException, httpx.RemoteProtocolError)
 
@@ -66,29 +68,39 @@ class Model:
 
     @overload
     def predict(  # type: ignore[overload-overlap]
-        self, data: "pd.DataFrame", *, version: Version = None, explain: bool = False
+        self, data: "pd.DataFrame", *, version: Version = None, explain: bool = False, ids: bool = False
     ) -> "pd.DataFrame": ...
 
     @overload
-    def predict(self, data: object, *, version: Version = None, explain: bool = False) -> Answers: ...
+    def predict(
+        self, data: object, *, version: Version = None, explain: bool = False, ids: bool = False
+    ) -> Answers: ...
 
     def predict(
-        self, data: object, *, version: Version = None, explain: bool = False
+        self, data: object, *, version: Version = None, explain: bool = False, ids: bool = False
     ) -> "Answers | pd.DataFrame":
         """For a DataFrame, a DataFrame with its index. For rows, texts, images or sounds, a list.
 
-        However many requests it takes, one version gives all the answers.
+        However many requests it takes, one version gives all the answers. With `ids`, each also has the
+        `request_id` and the `row` that `send_truth` needs.
         """
         pandas = sys.modules.get("pandas")
         if pandas and isinstance(data, pandas.DataFrame):
             from noria.calls.frames import frame_of, rows_of
 
             described = self.describe(version)
-            answers = self._answers(rows_of(data, described), version, explain)
+            answers = self._answers(rows_of(data, described), version, explain, ids)
             frame = frame_of(answers, data.index, described)
+            for name in ("request_id", "row") if ids else ():
+                frame[name] = [answer[name] for answer in answers]
             frame.attrs["version"] = answers.version
             return frame
-        return self._answers(self._rows(data, version), version, explain)
+        return self._answers(self._rows(data, version), version, explain, ids)
+
+    def send_truth(self, truths: Iterable[Mapping[str, Any]]) -> Json:
+        """For your own calls: dicts or a DataFrame with `request_id`, `row` and `truth`."""
+        url = f"{self._url}/truth"
+        return send_truths(truths, lambda batch: self._call("POST", url, {"truths": batch}), _MOST_TRUTHS)
 
     def close(self) -> None:
         self._http.close()
@@ -107,13 +119,17 @@ class Model:
         items = data if isinstance(data, Iterable) and not isinstance(data, Mapping | str | bytes) else [data]
         return (item if isinstance(item, Mapping) else _as_row(item, inputs()) for item in items)
 
-    def _answers(self, rows: Iterable[Mapping[Any, object]], version: Version, explain: bool) -> Answers:
+    def _answers(
+        self, rows: Iterable[Mapping[Any, object]], version: Version, explain: bool, ids: bool
+    ) -> Answers:
         answers = Answers()
 
         def ask(batch: list[Json]) -> list[Json]:
             body = {"rows": batch, "explain": explain}
             answer = self._call("POST", f"{self._path(answers.version or version)}/predict", body)
             answers.version = answer["version"]
+            for row, prediction in enumerate(answer["predictions"] if ids else ()):
+                prediction.update(request_id=answer["request_id"], row=row)
             return list(answer["predictions"])
 
         together = cache(lambda: bool(self.describe(version)["together"]))

@@ -9,30 +9,33 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from noria.cli import demo, local, services, trainings
+from noria.cli import demo, lineage, local, services, trainings
 from noria_core.collector import collect_rarely
 from noria_core.errors import NoriaError, Refusal
 
 _FLOW, _LABELLING, _PEOPLE, _LOCAL = "From data to an endpoint", "Labelling", "People", "With no server"
 _MARKET, _MACHINES, _SERVICES = "The market and serving", "Jobs and machines", "Services"
 _COMMANDS: dict[str, tuple[Callable[..., None], ...]] = {
-    _FLOW: (demo.demo, trainings.run),
+    _FLOW: (demo.demo, trainings.run, lineage.reproduce),
     _LOCAL: (local.train, local.predict),
     _SERVICES: (services.up, services.down, services.status, services.logs),
 }
 GROUPS = {
     "scenes": (_FLOW, "scenes:group", "Business problems, each with one model."),
     "datasets": (_FLOW, "datasets:group", "Push, inspect, pull and share datasets."),
+    "sources": (_FLOW, "sources:group", "Folders, S3, SQL, pushes and streams to read and write."),
     "contract": (_FLOW, "contract:group", "Read and change a dataset's contract."),
     "feeds": (_FLOW, "feeds:group", "Prepare the records of sources as versions of a dataset."),
     "features": (_FLOW, "features:group", "Feature sets, joined for training and looked up for calls."),
     "trainings": (_FLOW, "trainings:group", "List, follow, stop and repeat trainings."),
     "models": (_FLOW, "models:group", "Compare, publish and verify models, and manage their keys."),
+    "lineage": (_FLOW, "lineage:group", "From an answer to its data and votes, and back."),
     "market": (_MARKET, "market:group", "Find models, and describe and share your own."),
     "subscriptions": (_MARKET, "subscriptions:group", "Ask for access to a model, approve it and limit it."),
     "ratings": (_MARKET, "statistics:group", "Rate models, and read their ratings."),
     "statistics": (_MARKET, "statistics:figures", "Users, calls, errors, latency and scores."),
     "serving": (_MARKET, "serving:group", "Canaries, shadows, aliases, lanes and loading."),
+    "predictions": (_MARKET, "predictions:group", "Log a model's calls, and send their true answers."),
     "batches": (_MARKET, "batches:group", "Score a dataset or a file, now or on a timetable."),
     "monitor": (_MARKET, "monitoring:group", "Drift, broken contracts, accuracy over time and alerts."),
     "gateway": (_MARKET, "gateway:group", "Serve another installation's models at this site."),

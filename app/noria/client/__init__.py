@@ -11,12 +11,15 @@ from noria.client.features import Features
 from noria.client.feeds import Feeds
 from noria.client.http import Api, Json
 from noria.client.labelling import Assignments, Catalogue, Labels, Projects
+from noria.client.lineage import Lineage
+from noria.client.log import Predictions
 from noria.client.market import Market, Subscriptions
 from noria.client.monitoring import Monitors
 from noria.client.people import Accounts, Members, Workspaces
 from noria.client.resources import Datasets, Items, Models, Scenes, Trainings
 from noria.client.scheduler import Clusters, Jobs, Nodes
 from noria.client.serving import Serving
+from noria.client.sources import Relays, Sources
 from noria.client.statistics import Ratings, Statistics
 from noria.client.transfers import Data
 from noria_core.errors import Refusal
@@ -61,13 +64,16 @@ class Client:
         self.projects, self.assignments = Projects(self._api, progress), Assignments(self._api, progress)
         self.trainings, self.jobs = Trainings(self._api, progress), Jobs(self._api, progress)
         self.models = Models(self._api, progress)
+        self.lineage = Lineage(self._api, progress)
         self.market = Market(self._api, progress)
         self.subscriptions = Subscriptions(self._api, progress)
         self.ratings = Ratings(self._api, progress)
         self.statistics = Statistics(self._api, progress)
         self.serving = Serving(self._api, progress)
+        self.predictions = Predictions(self._api, progress)
         self.monitors = Monitors(self._api, progress)
         self.batches, self.timetables = Batches(self._api, progress), Timetables(self._api, progress)
+        self.sources, self.relays = Sources(self._api, progress), Relays(self._api, progress)
         self.members = Members(self._api, progress)
 
     def train(

@@ -20,7 +20,10 @@ from noria_pipelines.market.gateway import rebuild_snapshot
 from noria_pipelines.market.lanes import tend_lanes
 from noria_pipelines.market.presence import store_visits
 from noria_pipelines.market.usage import collect_usage
+from noria_pipelines.predictions.switch import prune_logs
 from noria_pipelines.runs.watching import catch_up_all
+from noria_pipelines.sources.outbox import drop_old_deliveries
+from noria_pipelines.sources.upkeep import pull_due, run_relays
 from noria_plugins.scheduler.loop import Scheduler
 
 log = logging.getLogger(__name__)
@@ -32,6 +35,8 @@ class Background:
         seen: dict[Path, int] = {}
         self._count_calls = lambda: collect_usage(settings, seen)
         chores: list[tuple[int, Callable[[], None]]] = [
+            (1, lambda: pull_due(settings)),
+            (1, lambda: run_relays(settings)),
             (2, lambda: register_finished(settings)),
             (2, lambda: tend_lanes(settings)),
             (3, self._count_calls),
@@ -41,6 +46,7 @@ class Background:
             (6, lambda: catch_up_batches(settings)),
             (10, lambda: store_visits(settings)),
             (15, lambda: cancel_orphans(settings)),
+            (600, lambda: prune_logs(settings)),
             (3600, self._tidy),
         ]
         self._threads = [
@@ -70,6 +76,7 @@ class Background:
 
     def _tidy(self) -> None:
         drop_unused_copies(self._settings)
+        drop_old_deliveries(self._settings)
         for workspace in map(self._settings.paths.workspace, self._settings.paths.workspaces()):
             (workspace / "inbox").mkdir(parents=True, exist_ok=True)
             drop_stale_downloads(workspace)

@@ -35,7 +35,8 @@ def logged(
 ) -> Iterator[Logged]:
     """Oldest first. `newest` keeps only that many of the rows that match.
 
-    Truth comes late, so `after` passes over truth that has since come for earlier rows: use `truth_since`.
+    Truth comes late, so `after` passes over truth that has since come for earlier rows: use `truth_since`,
+    with the latest `truth_at` that was seen. The clock's time would miss truths that were being stored.
     """
     wanted = Wanted(
         first=(after or 0) + 1,

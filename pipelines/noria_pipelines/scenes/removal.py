@@ -1,5 +1,6 @@
 """Deleting a scene. The market goes first and the rows last, so a try that fails can be made again."""
 
+import shutil
 from contextlib import suppress
 
 from sqlalchemy import delete
@@ -8,6 +9,7 @@ from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.tables import Scene, SceneAlias, Training, Usage
 from noria_core.errors import Conflict
+from noria_core.gateway.log.store import logs_folder
 from noria_core.states import TrainingState
 from noria_pipelines.batches import timetables
 from noria_pipelines.market.publishing import remove_listing
@@ -39,4 +41,5 @@ def delete_scene(context: Context, name: str) -> None:
                 session.execute(delete(table).filter_by(scene_id=scene.id))
             session.execute(delete(Scene).filter_by(id=scene.id))
     tell_airflow(context)
+    shutil.rmtree(logs_folder(context.settings.paths) / str(scene.id), ignore_errors=True)
     context.audit("scene.deleted", scene.code, trainings=len(doomed))
