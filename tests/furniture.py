@@ -119,6 +119,7 @@ def pages_of(workspace, training=1):
         ),
         *("services", "services?order=calls", "labelling", "members", "invitations", "audit"),
         *("subscriptions", "subscribers", "statistics", "serving", "batches", "new-batch"),
+        *("sources", "new-source"),
         *("projects", "new-assignment", "catalogue", "datasets/churn/items", "jobs", "new-job"),
     )
     outside = (
