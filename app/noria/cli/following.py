@@ -65,7 +65,7 @@ def conclude(client: Client, status: TrainingStatus, as_json: bool) -> None:
         return
     summary.print_scores(status.result)
     version = client.models.version(status.scene, int(status.version or 0))
-    summary.print_clusters(Diagnostics(**version["diagnostics"]))
+    summary.print_findings(Diagnostics(**version["diagnostics"]))
     typer.echo(f"Registered as {status.model}, version {status.version}. {status.verdict.reason}")
     if not status.live:
         typer.echo(

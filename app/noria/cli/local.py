@@ -63,7 +63,7 @@ def train(
         typer.echo(json.dumps(model | {"metrics": summary.metrics_of(result)}))
     else:
         summary.print_scores(result)
-        summary.print_clusters(diagnostics_in(out))
+        summary.print_findings(diagnostics_in(out))
         typer.echo(f"Wrote {out}. `noria predict` takes it, and its report folder holds the plots.")
 
 

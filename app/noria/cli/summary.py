@@ -6,6 +6,7 @@ import typer
 from rich.console import Console
 from rich.table import Column, Table
 
+from noria.cli.output import show
 from noria_components.tables.wording import counted, printable
 from noria_components.training.records import Diagnostics, TrainingResult
 
@@ -41,6 +42,12 @@ def print_warnings(result: TrainingResult, *, err: bool = False) -> None:
         typer.echo(f"warning: {warning}", err=err)
 
 
-def print_clusters(found: Diagnostics) -> None:
+def print_findings(found: Diagnostics) -> None:
+    if regions := found.regions:
+        lines = [
+            dict(one) | {"value": one.value or "(all others)", regions.metric: one.test}
+            for one in regions.regions
+        ]
+        show(lines, False, "value", "outcome", "train_rows", "test_rows", regions.metric)
     for cluster in found.clusters:
         typer.echo(f"Cluster {printable(cluster.spelt)}")

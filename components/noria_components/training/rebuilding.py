@@ -101,4 +101,6 @@ def _score(
         tests = [one for one in samples_of(table, items, kind, media.joinpath) if one.is_test]
         options = spec.options.model_copy(update={"positive": like.positive})
         return kind.evaluate(model, tests, spec.model_copy(update={"options": options})).scores
-    return evaluate(model, table.frame[(items["split"] == "test").to_numpy()], spec.needed_target, like)
+    return evaluate(
+        model, table.frame[(items["split"] == "test").to_numpy()], spec.needed_target, like
+    ).scores

@@ -10,6 +10,7 @@ from noria_core.context import Context, needs
 from noria_core.database.tables import Scene, Training
 from noria_core.errors import Conflict
 from noria_core.states import ListingState, Move
+from noria_pipelines.lineage.reproduction import drop_reproductions
 from noria_pipelines.market.listings import listing_of
 from noria_pipelines.market.packages import drop_packages
 from noria_pipelines.market.publishing import unlist_version
@@ -48,6 +49,7 @@ def drop_trainings(context: Context, trainings: Sequence[Training]) -> None:
             session.execute(delete(Training).filter_by(id=training.id))
         shutil.rmtree(ledger.job_shard(context, training).job.root, ignore_errors=True)
         if training.scene_id and training.model_version:
+            drop_reproductions(context, training)
             drop_packages(context, training.scene_id, training.model_version)
 
 

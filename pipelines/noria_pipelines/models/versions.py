@@ -74,6 +74,8 @@ def describe_version(context: Context, name: str, number: int) -> VersionDetail:
     with context.reading() as session:
         view = view_of(session, context, training)
     diagnostics = Diagnostics.model_validate_json((outputs / "diagnostics.json").read_bytes())
+    if (regions := diagnostics.regions) and regions.column in ledger.data_of(training).dataset.sensitive:
+        diagnostics = diagnostics.model_copy(update={"regions": regions.masked()})
     files = files_of(context, training, diagnostics.mistakes)
     mistakes = tuple(one for one in diagnostics.mistakes if one.item in files)
     return VersionDetail(

@@ -57,22 +57,26 @@ def training_job(context: Context, training_id: int) -> JobRequest:
     shard = ledger.job_shard(context, training)
     shard.create(spec.model_dump(mode="json"))
     if training.model_version is None:
-        content.save(shard.inputs)
-        if kind:
-            md5s = (one.path.name for one in samples_of(content.table, content.items, kind, Path))
-            stage(context, version.dataset, md5s, shard.inputs / MEDIA_FOLDER)
-    job = training_request(
+        lay_out(context, training, content, shard.inputs)
+    name = f"Training {training.id}: {ledger.scene_of(training).code}"
+    job = job_for(context, request, content, spec)
+    return job.model_copy(update={"key": ledger.job_key(training), "name": name})
+
+
+def lay_out(context: Context, training: Training, content: Content, inputs: Path) -> None:
+    content.save(inputs)
+    if kind := media_kind(Goal.model_validate(training.goal).kind):
+        md5s = (one.path.name for one in samples_of(content.table, content.items, kind, Path))
+        stage(context, ledger.data_of(training).dataset, md5s, inputs / MEDIA_FOLDER)
+
+
+def job_for(context: Context, request: RunRequest, content: Content, spec: TrainingSpec) -> JobRequest:
+    return training_request(
         context,
         request,
         _memory_mb(content.table, spec),
         shared=not (embedded_kind(spec.kind) or own_kind(spec.kind)),
         uses_gpu=spec.kind not in (ANOMALY_DETECTION, CLUSTERING),
-    )
-    return job.model_copy(
-        update={
-            "key": ledger.job_key(training),
-            "name": f"Training {training.id}: {ledger.scene_of(training).code}",
-        }
     )
 
 
