@@ -29,7 +29,7 @@ _CATEGORY_CHARACTERS = 100
 class Reader:
     def __init__(self, manifest: Manifest, folder: Path, levels: Mapping[str, Sequence[str]]) -> None:
         self._na = na = frozenset(token.strip() for token in manifest.na)
-        unwatched = (*manifest.optional, *manifest.lookup_only)
+        unwatched = (*(manifest.head.optional if manifest.head else ()), *manifest.lookup_only)
         self.types = {column.name: column.type for column in manifest.inputs if column.name not in unwatched}
         self._vectors: dict[tuple[str, Aspect], Callable[[Any], Any]] = {}
         for step in manifest.preprocessing:
