@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 
 from noria_core.gateway.lanes import lane_token
-from noria_core.gateway.snapshot import SUBSCRIPTION_HEADER, Snapshot, key_digest
+from noria_core.gateway.snapshot import SUBSCRIPTION_HEADER, TRIAL, Snapshot, key_digest
 from noria_serving.allowances import Allowance, Allowances
 from noria_serving.problems import HttpError
 
@@ -18,7 +18,7 @@ class Grant:
     version: int | None = None
     foreign: bool = False
     is_traffic: bool = True
-    """Noria's own calls are not, so they are never logged."""
+    """Noria's own calls and trials by hand are not, so they are never logged."""
 
 
 class Access:
@@ -47,10 +47,13 @@ class Access:
             self._by_header[authorization] = grants
         return grants
 
-    def on_behalf_of(self, subscription: bytes) -> Grant:
+    def on_behalf_of(self, header: bytes) -> Grant:
+        subscription, is_trial, _ = header.partition(TRIAL.encode())
         if subscription and not (subscription.isdigit() and len(subscription) < 19):
             raise HttpError(HTTPStatus.BAD_REQUEST, f'The header "{SUBSCRIPTION_HEADER}" is not a number.')
-        return Grant(self._allowances.of(int(subscription or 0)), is_traffic=bool(subscription))
+        return Grant(
+            self._allowances.of(int(subscription or 0)), is_traffic=bool(subscription and not is_trial)
+        )
 
     def require_operator(self, authorization: bytes) -> None:
         if not _same(_bearer(authorization), self._token):

@@ -13,6 +13,8 @@ from noria_core.records import Record
 
 SUBSCRIPTION_HEADER = "noria-subscription"
 """Beside the operator's token: the subscription whose limits apply, and whose call it counts as."""
+TRIAL = ";trial"
+"""After that header's number: someone is trying the model by hand, so the call is not logged."""
 VERSION_HEADER = "noria-version"
 """On every answer of a model."""
 

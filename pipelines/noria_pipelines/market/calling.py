@@ -14,7 +14,7 @@ from noria_core.database.base import now
 from noria_core.database.tables import Listing, Subscription
 from noria_core.errors import Forbidden, NoriaError, Refusal, Unauthenticated
 from noria_core.gateway.plans import LIVE
-from noria_core.gateway.snapshot import SUBSCRIPTION_HEADER
+from noria_core.gateway.snapshot import SUBSCRIPTION_HEADER, TRIAL
 from noria_core.records import Record
 from noria_core.states import ListingType, SubscriptionState
 from noria_pipelines.market import packages
@@ -44,7 +44,7 @@ def interface_of(context: Context, name: str, version: int | str | None = None) 
 
 
 @needs(Permission.CALL)
-def predict(context: Context, name: str, call: Call) -> dict[str, Any]:
+def predict(context: Context, name: str, call: Call, *, is_trial: bool = False) -> dict[str, Any]:
     """The call is the actor's subscription's: it is limited and counted as one with a key is."""
     listing = get_served(context, name)
     asked = None if call.version is None else offered_version(listing, call.version).version
@@ -52,7 +52,8 @@ def predict(context: Context, name: str, call: Call) -> dict[str, Any]:
     if only and asked not in (None, only):
         raise Forbidden(f'Your subscription to "{name}" is for version {only} alone.')
     body = {"rows": call.rows, "explain": call.explain}
-    return _ask_gateway(context, listing, asked or only, body, {SUBSCRIPTION_HEADER: str(subscription)})
+    header = f"{subscription}{TRIAL if is_trial else ''}"
+    return _ask_gateway(context, listing, asked or only, body, {SUBSCRIPTION_HEADER: header})
 
 
 @needs(Permission.CALL)

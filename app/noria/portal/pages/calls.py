@@ -71,7 +71,7 @@ def try_model(visit: Member, name: str) -> Response:
         version=interface.version,
         explain=bool(visit.field("explain")),
     )
-    answer = calling.predict(visit.context, name, call)
+    answer = calling.predict(visit.context, name, call, is_trial=True)
     endpoint = endpoint_of(listings.describe_listing(visit.context, name), interface.version)
     body = call.model_dump(exclude={"version"}, exclude_defaults=True)
     return visit.fragment(
