@@ -46,9 +46,12 @@ def land_files(ledger: Ledger, listed: Sequence[File], copy: Copy) -> None:
     """The oldest first. A broken file is noted, and read again when it changes."""
     there = {file.name: file.stamp for file in listed}
     landings = ledger.context.all(landings_of(ledger.context, ledger.source).order_by(Landing.number))
-    for mended in (one for one in landings if one.problem and there.get(one.name) != one.stamp):
-        with ledger.context.writing() as session:
-            session.execute(delete(Landing).filter_by(id=mended.id))
+    for one in landings:
+        if one.problem and there.get(one.name) == one.stamp:
+            ledger.problems.append(one.problem)
+        elif one.problem:
+            with ledger.context.writing() as session:
+                session.execute(delete(Landing).filter_by(id=one.id))
     known = {one.name: one.stamp for one in landings}
     latest = {one.name: one for one in landings if not one.problem}
     gone = {one.digest: one for one in latest.values() if there.get(one.name) != one.stamp}

@@ -19,7 +19,7 @@ import pyarrow.parquet as pq
 from noria_core.context import Context
 from noria_core.database.tables import Landing, Source
 from noria_pipelines.sources.lookup import part_file, secret_of, spec_of
-from noria_pipelines.sources.records import Pulled, Row
+from noria_pipelines.sources.records import Row
 
 
 class Ledger:
@@ -28,7 +28,8 @@ class Ledger:
     def __init__(self, context: Context, source: Source) -> None:
         self.context, self.source = context, context.get(Source, source.id)
         self.spec, self.secret = spec_of(self.source), secret_of(context, source)
-        self.pulled = Pulled(rows=0)
+        self.rows = 0
+        self.problems: list[str] = []
 
     def part(self, number: int) -> Path:
         return part_file(self.context, self.source, number)
@@ -44,9 +45,8 @@ class Ledger:
             source.landings, source.rows, source.position = number, source.rows + rows, position
             source.columns = list(dict.fromkeys([*source.columns, *names]))
             session.add(landing)
-        self.source = source
-        said = filter(None, (landing.problem, landing.note))
-        self.pulled = Pulled(rows=self.pulled.rows + rows, problems=(*self.pulled.problems, *said))
+        self.source, self.rows = source, self.rows + rows
+        self.problems += filter(None, (landing.problem, landing.note))
 
 
 class Seen:

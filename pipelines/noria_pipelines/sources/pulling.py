@@ -37,7 +37,7 @@ def pull(context: Context, source: Source) -> Pulled:
             context.update(source, pulled_at=now(), problem=str(error))
             raise
         context.update(source, pulled_at=now(), problem=None)
-    return ledger.pulled
+    return Pulled(rows=ledger.rows, problems=tuple(ledger.problems))
 
 
 @needs(Permission.EDIT)

@@ -68,7 +68,7 @@ class SourceView(Record):
 
 class Pulled(Record):
     rows: int
-    problems: tuple[str, ...] = Field((), description="Files that were left out, and records that were lost.")
+    problems: tuple[str, ...] = Field((), description="Files that are left out, and records that were lost.")
 
 
 class Push(Input):

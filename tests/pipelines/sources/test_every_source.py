@@ -22,7 +22,7 @@ def rows(*ids):
 
 @pytest.mark.parametrize("kind", [Folder, S3, Sql, Stream, Pushes])
 def test_records_land_once_and_go_out_once_whatever_crashes(kind, context, request, monkeypatch):
-    outside, write = kind(context, request), ledger._write
+    outside, write = kind(context, request), ledger.write_part
     outside.give(*rows(1, 2))
     outside.pull()
     outside.give(*rows(3))
@@ -32,7 +32,7 @@ def test_records_land_once_and_go_out_once_whatever_crashes(kind, context, reque
         raise Crash
 
     with monkeypatch.context() as patch:
-        patch.setattr(ledger, "_write", write_and_crash)
+        patch.setattr(ledger, "write_part", write_and_crash)
         with pytest.raises(Crash):
             outside.pull()
     assert outside.ids() == ["1", "2"]
