@@ -54,5 +54,5 @@ def score_regions(
 def region_warnings(scores: RegionScores) -> list[str]:
     outcomes, column = [one.outcome for one in scores.regions], quoted(scores.column)
     if untried := outcomes.count(Outcome.UNTRIED):
-        return [f"The budget gave no model to {counted(untried, 'value')} of {column}."]
+        return [f"No model could be fitted in time for {counted(untried, 'value')} of {column}."]
     return [] if Outcome.OWN in outcomes else [f"No value of {column} got a model of its own."]
