@@ -42,7 +42,9 @@ NEEDS = {
         close_round finish_assignment reassign add_items reply_to_question make_project save_project
         new_assignment_page make_assignment save_assignment begin_assignment end_round end_assignment
         move_work more_items save_reply label_alarms make_alarm_assignment""",
-    "read": """trace_request trace_dataset trace_annotator trace_version trace_labels get_reproduction
+    "read": """get_logging list_predictions get_logged_file predictions_page
+        get_gate list_decisions gate_page
+        trace_request trace_dataset trace_annotator trace_version trace_labels get_reproduction
         download_rebuilt_model lineage_page scene_lineage_page
         list_feeds get_feed get_feed_run feeds_page feed_page
         get_monitor get_look list_monitor_windows list_monitor_alarms monitor_page
@@ -60,7 +62,8 @@ NEEDS = {
         embedded_nodes_page embedded_node_page embedded_cluster_page embedded_job_page embedded_more_log
         export_version version_export_page get_serving_overview get_serving serving_page serving_tab
         list_batches get_batch download_batch list_timetables batches_page model_batches_page batch_page""",
-    "edit": """set_feed delete_feed run_feed new_feed_page make_feed save_feed start_feed drop_feed
+    "edit": """send_truth withdraw_truth
+        set_feed delete_feed run_feed new_feed_page make_feed save_feed start_feed drop_feed
         create_feature_set make_feature_set
         create_scene change_scene begin_upload get_upload discard_upload check_upload put_file
         create_dataset change_dataset add_dataset_version put_contract accept_version scene_wizard make_scene
@@ -75,7 +78,10 @@ NEEDS = {
         new_batch_page make_batch halt_batch drop_batch make_timetable hold_timetable release_timetable
         drop_timetable""",
     "script": "submit_job check_job new_job_page make_job",
-    "publish": """start_monitor stop_monitor save_monitor end_monitor
+    "publish": """set_logging save_logging
+        change_gate_policy approve_version reject_version save_gate_policy let_version_in
+        turn_version_away
+        start_monitor stop_monitor save_monitor end_monitor
         publish roll_back close_service publish_model roll_model_back close_model rank_subscribers
         place_model serve_version withdraw_version set_canary end_canary set_shadow end_shadow set_alias
         remove_alias promote_version add_served_version drop_served_version save_canary drop_canary
@@ -85,7 +91,8 @@ NEEDS = {
         subscribers_page listing_subscribers_page subscriber_page decide_subscription save_subscription_limits
         drop_subscription_limits""",
     "share": """share_dataset save_sharing share_listing save_listing_sharing""",
-    "delete": """delete_feature_set drop_feature_set
+    "delete": """clear_predictions drop_predictions
+        delete_feature_set drop_feature_set
         delete_scene delete_dataset delete_training delete_model_version drop_scene drop_dataset
         drop_training delete_project delete_assignment drop_project drop_assignment""",
     "people": """rename_workspace list_members add_member import_members change_role remove_member
@@ -123,6 +130,8 @@ FIELDS = {
     "function": 3,
     "accuracy": 3,
     "percent": 1,
+    "truths": [],
+    "sender": "x",
     "model": "x",
     "cron": "@daily",
     "source": "x",
