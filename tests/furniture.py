@@ -95,6 +95,7 @@ def pages_of(workspace, training=1):
             "scenes",
             "scenes/churn",
             "scenes/churn/ready",
+            "scenes/churn/predictions",
             "new-scene",
             "new-scene?kind=table-regression",
         ),

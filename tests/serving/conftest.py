@@ -9,6 +9,8 @@ import zlib
 import httpx
 import pytest
 
+from noria_core.gateway.log.reading import Reader, Wanted
+from noria_core.gateway.log.store import opened
 from noria_core.gateway.snapshot import KeyGrant, Route, Snapshot, key_digest, write_snapshot
 from noria_core.gateway.status import GatewayStatus
 from noria_core.home import Home
@@ -66,6 +68,11 @@ class Gateway:
         path = f"/v1/models/{name}" + (f"/versions/{version}" if version else "") + "/predict"
         headers = {"Authorization": f"Bearer {key or f'key-{name}'}"}
         return self.client.post(path, headers=headers, **(body or {"json": {"rows": list(rows)}}))
+
+    def logged(self, name):
+        self.client.post("/flush", headers=self.operator).raise_for_status()
+        with opened(self.home, scene_of(name)) as log:
+            return list(Reader(log).rows(Wanted()))
 
     def wait_until(self, condition):
         deadline = time.monotonic() + 90

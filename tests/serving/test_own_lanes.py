@@ -22,7 +22,7 @@ from noria_serving.lane.orders import Order, Room
 from noria_serving.lane.worker import Worker
 from noria_serving.pool.demand import Load, demands
 from tests.serving.conftest import scene_of
-from tests.serving.models import write_model
+from tests.serving.models import ROW, write_model
 from tests.serving.test_swapping import VERSIONS, answering
 
 PINNED = {"placement": {"fewest_lanes": 2}}
@@ -73,8 +73,12 @@ def test_own_lanes_join_take_updates_leave_and_die_with_no_failed_call(gateway, 
     with ThreadPoolExecutor(2) as threads:
         callers = [threads.submit(call) for _ in range(2)]
         try:
-            updated = gateway.publish(price=(2, VERSIONS, PINNED)).models["price"].versions[2]
+            updated = (
+                gateway.publish(price=(2, VERSIONS, PINNED | {"logging": {}})).models["price"].versions[2]
+            )
             assert {name[0] for name in updated.lanes} == {"a", "b"}
+            asked = gateway.predict("price").json()["request_id"]
+            assert [row.inputs for row in gateway.logged("price") if row.request_id == asked] == [ROW]
             shard.files.notice.touch()
             assert first.wait(30) == 0
             assert (nodes_with(gateway, 2), answering(gateway.predict("price"))) == ({"b"}, 2)
