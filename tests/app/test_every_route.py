@@ -42,7 +42,8 @@ NEEDS = {
         close_round finish_assignment reassign add_items reply_to_question make_project save_project
         new_assignment_page make_assignment save_assignment begin_assignment end_round end_assignment
         move_work more_items save_reply label_alarms make_alarm_assignment""",
-    "read": """get_logging list_predictions get_logged_file predictions_page
+    "read": """get_loop list_cycles loop_page
+        get_logging list_predictions get_logged_file predictions_page
         get_gate list_decisions gate_page
         trace_request trace_dataset trace_annotator trace_version trace_labels get_reproduction
         download_rebuilt_model lineage_page scene_lineage_page
@@ -78,7 +79,8 @@ NEEDS = {
         new_batch_page make_batch halt_batch drop_batch make_timetable hold_timetable release_timetable
         drop_timetable""",
     "script": "submit_job check_job new_job_page make_job",
-    "publish": """set_logging save_logging
+    "publish": """change_loop start_cycle stop_cycle save_loop begin_cycle halt_cycle
+        set_logging save_logging
         change_gate_policy approve_version reject_version save_gate_policy let_version_in
         turn_version_away
         start_monitor stop_monitor save_monitor end_monitor

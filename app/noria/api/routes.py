@@ -12,10 +12,12 @@ from noria.api import (
     exports,
     features,
     feeds,
+    gating,
     jobs,
     labelling,
     labels,
     lineage,
+    loop,
     market,
     models,
     monitoring,
@@ -61,6 +63,8 @@ for _part in (
     serving,
     predictions,
     batches,
+    gating,
     exports,
+    loop,
 ):
     router.include_router(_part.router, prefix="/workspaces/{workspace}")

@@ -9,10 +9,12 @@ from noria.client import predictions, transfers
 from noria.client.batches import Batches, Timetables
 from noria.client.features import Features
 from noria.client.feeds import Feeds
+from noria.client.gating import Gate
 from noria.client.http import Api, Json
 from noria.client.labelling import Assignments, Catalogue, Labels, Projects
 from noria.client.lineage import Lineage
 from noria.client.log import Predictions
+from noria.client.loop import Loops
 from noria.client.market import Market, Subscriptions
 from noria.client.monitoring import Monitors
 from noria.client.people import Accounts, Members, Workspaces
@@ -69,6 +71,8 @@ class Client:
         self.subscriptions = Subscriptions(self._api, progress)
         self.ratings = Ratings(self._api, progress)
         self.statistics = Statistics(self._api, progress)
+        self.loops = Loops(self._api, progress)
+        self.gate = Gate(self._api, progress)
         self.serving = Serving(self._api, progress)
         self.predictions = Predictions(self._api, progress)
         self.monitors = Monitors(self._api, progress)

@@ -12,10 +12,12 @@ from noria_pipelines import apart
 from noria_pipelines.batches.watching import catch_up_batches
 from noria_pipelines.datasets.downloads import drop_stale_downloads
 from noria_pipelines.features.storing import refresh_stores
+from noria_pipelines.gating.tending import tend_rollouts
 from noria_pipelines.jobs.dataset_copies import drop_unused_copies
 from noria_pipelines.jobs.models import register_finished
 from noria_pipelines.jobs.orphans import cancel_orphans
 from noria_pipelines.labelling.upkeep import note_stopped
+from noria_pipelines.loop.turning import turn_loops
 from noria_pipelines.market.gateway import rebuild_snapshot
 from noria_pipelines.market.lanes import tend_lanes
 from noria_pipelines.market.presence import store_visits
@@ -39,6 +41,8 @@ class Background:
             (1, lambda: run_relays(settings)),
             (2, lambda: register_finished(settings)),
             (2, lambda: tend_lanes(settings)),
+            (2, lambda: tend_rollouts(settings)),
+            (2, lambda: turn_loops(settings)),
             (3, self._count_calls),
             (4, lambda: catch_up_all(settings)),
             (5, lambda: note_stopped(settings)),

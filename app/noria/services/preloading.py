@@ -18,6 +18,7 @@ _FOR_PARSING = (
     "noria_plugins.airflow.batch_tasks",
     "noria_plugins.airflow.feed_tasks",
     "noria_pipelines.monitoring.roster",
+    "noria_plugins.airflow.loop_tasks",
     "noria_plugins.airflow.monitor_tasks",
     "noria_plugins.airflow.operators",
     "noria_plugins.airflow.params",
@@ -33,6 +34,7 @@ _FOR_STEPS = (
     "noria_pipelines.datasets.ingestion",
     "noria_pipelines.feeds.steps",
     "noria_pipelines.labelling.rounds",
+    "noria_pipelines.loop.waking",
     "noria_pipelines.monitoring.steps",
     "noria_pipelines.packaging.bento",
 )

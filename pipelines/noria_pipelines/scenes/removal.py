@@ -12,6 +12,7 @@ from noria_core.errors import Conflict
 from noria_core.gateway.log.store import logs_folder
 from noria_core.states import TrainingState
 from noria_pipelines.batches import timetables
+from noria_pipelines.loop import waking
 from noria_pipelines.market.publishing import remove_listing
 from noria_pipelines.models.removal import drop_trainings
 from noria_pipelines.monitoring.monitors import tell_airflow
@@ -41,5 +42,6 @@ def delete_scene(context: Context, name: str) -> None:
                 session.execute(delete(table).filter_by(scene_id=scene.id))
             session.execute(delete(Scene).filter_by(id=scene.id))
     tell_airflow(context)
+    waking.tell_airflow(context)
     shutil.rmtree(logs_folder(context.settings.paths) / str(scene.id), ignore_errors=True)
     context.audit("scene.deleted", scene.code, trainings=len(doomed))

@@ -49,6 +49,11 @@ def test_a_budget_that_is_already_spent_still_gives_a_model(task, run, frame):
     )
 
 
+def test_a_search_begins_with_the_best_settings_of_an_earlier_one(task, run, frame):
+    earlier = {"random-forest": ({"feature_fraction": 0.9, "min_samples_leaf": 7},)}
+    assert run(*task(frame, earlier=earlier), trials=1).best_settings() == earlier
+
+
 def test_a_failing_algorithm_is_named_and_the_others_go_on(task, run, frame, monkeypatch):
     monkeypatch.setattr(search, "load_extension", lambda _, name: Broken if name == "lightgbm" else LightGBM)
     result = run(*task(frame), trials=3)

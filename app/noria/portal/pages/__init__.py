@@ -16,11 +16,13 @@ from noria.portal.pages import (
     exports,
     features,
     feeds,
+    gating,
     home,
     items,
     jobs,
     labelling,
     lineage,
+    loop,
     members,
     models,
     monitoring,
@@ -61,6 +63,8 @@ for _part in (
     serving,
     predictions,
     batches,
+    gating,
     exports,
+    loop,
 ):
     router.include_router(_part.router, prefix="/w/{workspace}")

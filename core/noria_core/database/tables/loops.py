@@ -41,7 +41,7 @@ class Loop(Owned):
 
     scene_id: Mapped[int] = mapped_column(ForeignKey("scenes.id", ondelete="CASCADE"))
     settings: Mapped[dict[str, Any]]
-    # When it was switched on. Earlier alarms and times are not made up for.
+    # When its timetable was switched on. No earlier time is made up for.
     since: Mapped[datetime]
     # That of the live version, and the id of its last version that Airflow has been told of.
     dataset_id: Mapped[int | None] = mapped_column(ForeignKey("datasets.id", ondelete="SET NULL"))
@@ -62,8 +62,6 @@ class Cycle(Owned):
     state: Mapped[CycleState]
     # Why it is in this state. The table of decisions has every step.
     reason: Mapped[str]
-    # The dataset version that holds its logged rows.
-    data_id: Mapped[int | None] = mapped_column(ForeignKey("dataset_versions.id", ondelete="SET NULL"))
     assignment_id: Mapped[int | None] = mapped_column(ForeignKey("assignments.id", ondelete="SET NULL"))
     training_id: Mapped[int | None] = mapped_column(ForeignKey("trainings.id", ondelete="SET NULL"))
     # Of the present step, in a row.

@@ -1,0 +1,126 @@
+"""What a cycle does in each state. A step that has nothing to do yet returns, and is asked again."""
+
+from collections.abc import Callable
+
+from noria_core.context import Context
+from noria_core.database.tables import Cycle, DatasetVersion, Training
+from noria_core.database.tables.gating import RolloutState
+from noria_core.database.tables.loops import CycleState, Trigger
+from noria_core.errors import Conflict
+from noria_core.states import AssignmentState, TrainingState
+from noria_pipelines.apart import apart
+from noria_pipelines.datasets.lookup import version_by_id
+from noria_pipelines.gating.rollouts import rollout_of
+from noria_pipelines.labelling.assignments import start_assignment
+from noria_pipelines.loop.cycles import live_training, move
+from noria_pipelines.loop.records import Gathered, LoopSettings
+from noria_pipelines.loop.waking import newest_outside
+from noria_pipelines.models.versions import versions_of
+from noria_pipelines.runs import control, ledger
+from noria_pipelines.runs.records import RunRequest, Verdict
+from noria_pipelines.runs.watching import training_status
+
+_ROLLOUT_ENDS = {
+    RolloutState.DONE: CycleState.PROMOTED,
+    RolloutState.ROLLED_BACK: CycleState.ROLLED_BACK,
+    RolloutState.REJECTED: CycleState.NOT_PROMOTED,
+    RolloutState.ENDED: CycleState.STOPPED,
+}
+_NOTHING_NEW = (
+    "There is nothing new to learn from: no new dataset version, no new truth and no new label. "
+    "Send the truth for logged calls, or have some labelled."
+)
+
+
+def gather(context: Context, cycle: Cycle, settings: LoopSettings) -> None:
+    found = _gather(context, cycle.id, settings)
+    if (cycle := context.get(Cycle, cycle.id)).assignment_id:
+        reason = f"Assignment {cycle.assignment_id} asks for the labels of logged inputs: {found.asked:,}."
+        move(context, cycle, CycleState.LABELLING, reason, **found.model_dump())
+    else:
+        _retrain(context, cycle, settings, found)
+
+
+def await_labels(context: Context, cycle: Cycle, settings: LoopSettings) -> None:
+    assignment = cycle.assignment
+    if assignment is None or assignment.state is AssignmentState.FINISHED:
+        # Truth has come in meanwhile.
+        _retrain(context, cycle, settings, _gather(context, cycle.id, settings))
+    elif assignment.dag_run_id is None:
+        start_assignment(context, assignment.id)
+    elif assignment.state is AssignmentState.PENDING:
+        raise Conflict(f"Assignment {assignment.id} has stopped.\n{assignment.failure}")
+
+
+def await_training(context: Context, cycle: Cycle, settings: LoopSettings) -> None:
+    training = cycle.training
+    if training is None or (training.stopped and training.state is TrainingState.PENDING):
+        move(context, cycle, CycleState.STOPPED, "Its training was stopped or deleted.")
+    elif training.state is TrainingState.PENDING:
+        control.start_training(context, str(training.id))
+    elif training.state is TrainingState.FAILED:
+        failure = training_status(context, str(training.id)).failure
+        raise Conflict(f"Training {training.id} failed.\n{failure.message if failure else ''}")
+    elif training.state is TrainingState.TRAINED:
+        verdict = Verdict.model_validate(training.verdict)
+        move(
+            context,
+            cycle,
+            CycleState.ROLLING_OUT if verdict.promoted else CycleState.NOT_PROMOTED,
+            verdict.reason,
+        )
+
+
+def await_rollout(context: Context, cycle: Cycle, settings: LoopSettings) -> None:
+    if not (rollout := cycle.training and rollout_of(context, cycle.training)):
+        move(context, cycle, CycleState.STOPPED, "Its version has no rollout.")
+    elif rollout.ended_at:
+        move(context, cycle, _ROLLOUT_ENDS[rollout.state], rollout.reason)
+
+
+STEPS: dict[CycleState, Callable[[Context, Cycle, LoopSettings], None]] = {
+    CycleState.GATHERING: gather,
+    CycleState.LABELLING: await_labels,
+    CycleState.TRAINING: await_training,
+    CycleState.ROLLING_OUT: await_rollout,
+}
+
+
+@apart
+def _gather(context: Context, cycle_id: int, settings: LoopSettings) -> Gathered:
+    from noria_pipelines.loop.gathering import gather
+
+    cycle = context.get(Cycle, cycle_id)
+    return gather(context, cycle, _live(context, cycle), settings)
+
+
+def _retrain(context: Context, cycle: Cycle, settings: LoopSettings, found: Gathered) -> None:
+    version, last = version_by_id(context, found.data), context.all(versions_of(context, cycle.scene_id))[0]
+    if cycle.trigger is not Trigger.PERSON and not _is_new(context, version, ledger.data_of(last)):
+        move(context, cycle, CycleState.SKIPPED, _NOTHING_NEW, **found.model_dump())
+        return
+    live = _live(context, cycle)
+    request = control.request_again(context, live, control.Again(budget=settings.budget))
+    changes = {"dataset": None, "dataset_version": version.id, "search_from": last.model_version}
+    changes |= {
+        "publish": True,
+        "rollout": True,
+        "drop": tuple(dict.fromkeys((*request.drop, *found.unsent))),
+    }
+    if cycle.training_id is None:
+        made = control.create_training(context, RunRequest(**request.model_dump() | changes), start=False)
+        cycle = context.update(cycle, training_id=made.id)
+    reason = f"Training {cycle.training_id} learns from version {version.number} of the dataset."
+    move(context, cycle, CycleState.TRAINING, reason, **found.model_dump(), search_from=last.model_version)
+
+
+def _is_new(context: Context, version: DatasetVersion, learned: DatasetVersion) -> bool:
+    """Rows that the loop has added count only once they have labels."""
+    is_same = (version.dataset_id, version.labelled) == (learned.dataset_id, learned.labelled)
+    return not is_same or newest_outside(context, version.dataset_id) > learned.id
+
+
+def _live(context: Context, cycle: Cycle) -> Training:
+    if not (live := live_training(context, cycle.scene_id)):
+        raise Conflict("The scene has no live version to retrain. Publish one.")
+    return live
