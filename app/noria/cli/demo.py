@@ -1,11 +1,8 @@
 """`noria demo`: the whole flow, on real data that ships with scikit-learn."""
 
-import random
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,28 +11,41 @@ from noria.cli import options
 if TYPE_CHECKING:
     from noria.cli.progress import Display
     from noria.client import Client
+    from noria_core.settings import Settings
     from noria_pipelines.runs.status import TrainingStatus
 
 _TARGET = "diagnosis"
 _HIDE_EVERY = 15
-_ANNOTATORS = 3
+_BUDGET_S, _LOOP_BUDGET_S = 20, 3
+
+_Budget = Annotated[float | None, typer.Option("--budget", metavar="SECONDS", help="For each search.")]
+_Loop = Annotated[bool, typer.Option("--loop", help="Show drift, retraining, a rollout and a roll-back.")]
 
 
-def demo(budget: options.Budget = 20, as_json: options.Json = False) -> None:
+def demo(budget: _Budget = None, loop: _Loop = False, as_json: options.Json = False) -> None:
     """Run the whole flow on sample data, with scripted annotators, and leave the services up."""
-    from noria.cli.following import conclude, follow
+    from noria.cli.loop_demo import show_the_loop
     from noria.cli.services import print_addresses, start_services
     from noria.client import Client
     from noria_core.errors import Refusal
     from noria_core.settings import load_settings
-    from noria_pipelines.labelling.scripted import vote_on_all
     from noria_pipelines.runs.records import RunRequest
 
-    request = RunRequest.parse({"target": _TARGET, "label": True, "votes": _ANNOTATORS, "budget": budget})
+    usual = _LOOP_BUDGET_S if loop else _BUDGET_S
+    budget = RunRequest.checked({"budget": usual if budget is None else budget}).budget
     if load_settings().url:
         raise Refusal("The demo runs on this machine's own services. Unset NORIA_URL for it.")
     settings = start_services(load_settings())
-    client = Client()
+    (show_the_loop if loop else _show_a_run)(settings, Client(), budget, as_json)
+    if not as_json:
+        typer.echo("\nThe services stay up for you to explore. `noria down` stops them.")
+        print_addresses(settings)
+
+
+def _show_a_run(settings: "Settings", client: "Client", budget: float, as_json: bool) -> None:
+    from noria.cli.following import conclude, follow
+    from noria.cli.scripted import ANNOTATORS, vote
+
     with tempfile.TemporaryDirectory() as scratch:
         data = Path(scratch, "breast-cancer-demo.csv")
         truth = _write_sample(data)
@@ -44,49 +54,14 @@ def demo(budget: options.Budget = 20, as_json: options.Json = False) -> None:
             f"scikit-learn. Every {_HIDE_EVERY}th diagnosis is hidden, to be labelled in Label Studio.",
             err=True,
         )
-        started = client.trainings.create(data, **request.model_dump(mode="json"))
+        started = client.trainings.create(data, target=_TARGET, label=True, votes=ANNOTATORS, budget=budget)
 
-    def vote(status: "TrainingStatus", display: "Display") -> None:
-        if status.assignment:
-            display.once(
-                f"  {_ANNOTATORS} scripted annotators, right 9 times in 10, vote: {status.assignment.url}"
-            )
-            codes = {
-                name: code for code, name in client.assignments.get(status.assignment.id)["labels"].items()
-            }
-            with _scripted_annotators(client) as tokens:
-                for seed, token in enumerate(tokens):
-                    own = Client(token=token, workspace=client.workspace).assignments
-                    own.take(status.assignment.id)
-                    (desk,) = (
-                        one["studio_project"]
-                        for one in own.mine()
-                        if one["assignment"] == status.assignment.id
-                    )
-                    vote_on_all(
-                        settings, token, desk, codes, lambda row: truth[row["case"]], random.Random(seed)
-                    )
+    def on_round(status: "TrainingStatus", display: "Display") -> None:
+        if assignment := status.assignment:
+            display.once(f"  {ANNOTATORS} scripted annotators, right 9 times in 10, vote: {assignment.url}")
+            vote(settings, client, assignment.id, lambda row: truth[row["case"]])
 
-    conclude(client, follow(client, started["id"], vote), as_json)
-    if not as_json:
-        typer.echo("\nThe services stay up for you to explore. `noria down` stops them.")
-        print_addresses(settings)
-
-
-@contextmanager
-def _scripted_annotators(client: "Client") -> Iterator[list[str]]:
-    """Service accounts, and a token for each that holds only while they vote."""
-    names = [f"scripted-annotator-{number}.{client.workspace}" for number in range(1, _ANNOTATORS + 1)]
-    for name in set(names) - {member["username"] for member in client.members.list("scripted-annotator")}:
-        client.members.add(
-            name, "annotator", name=f"Scripted annotator {names.index(name) + 1}", service=True
-        )
-    issued = {name: client.accounts.new_token("demo", name, days=1) for name in names}
-    try:
-        yield [token["token"] for token in issued.values()]
-    finally:
-        for name, token in issued.items():
-            client.accounts.revoke_token(token["id"], name)
+    conclude(client, follow(client, started["id"], on_round), as_json)
 
 
 def _write_sample(file: Path) -> dict[str, str]:
