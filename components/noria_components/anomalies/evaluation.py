@@ -10,6 +10,7 @@ from noria_components.anomalies.checking import as_series
 from noria_components.anomalies.labels import marks
 from noria_components.anomalies.planting import Planter, planted_rows
 from noria_components.anomalies.quality import METRIC, PREVALENCE, Proof
+from noria_components.gating.sheets import Mask, Sheet
 from noria_components.points.cells import cells_of, held_out, some
 from noria_components.runtime import Model
 from noria_components.runtime.manifest import Matrix, NumberStep
@@ -30,6 +31,8 @@ _BIN, _BINS = 0.25, 24
 class Tested:
     proof: Proof
     found: Matrix
+    # The table's row for each of the proof's parts. A planted anomaly has the row that it spoils first.
+    rows: NDArray[np.intp]
     threshold: float
 
     def scores(self) -> Scores:
@@ -39,6 +42,17 @@ class Tested:
             {"labelled_recall": known.mean()} if len(known) else {}
         )
         return Scores(metric=METRIC, values=values, rows=len(normal) + len(known))
+
+    def sheet(self) -> Sheet:
+        proof, found = self.proof, np.concatenate(self.proof.parts(self.found))
+
+        def value(kept: Mask) -> float:
+            normal, known, planted = np.split(kept, np.cumsum([len(proof.cleared), proof.known]))
+            if not (normal.any() and planted.any()):
+                return np.nan
+            return Proof(proof.cleared[normal], int(known.sum()), proof.kinds[planted]).precision(found[kept])
+
+        return Sheet(self.scores(), self.rows, value)
 
     def guessing(self) -> Scores:
         """Alarms at random find as many anomalies, by share, as they raise among normal rows."""
@@ -55,8 +69,8 @@ class Tested:
         return AlarmReport(threshold=self.threshold, step=_BIN, counts=counts, recall=recall.to_dict())
 
 
-def evaluate(model: Model, table: Table, items: pd.DataFrame, spec: TrainingSpec) -> Scores:
-    return tested(model, table, items, spec).scores()
+def evaluate(model: Model, table: Table, items: pd.DataFrame, spec: TrainingSpec) -> Sheet:
+    return tested(model, table, items, spec).sheet()
 
 
 def series_in(table: Table, spec: TrainingSpec) -> Ordered | None:
@@ -81,7 +95,8 @@ def tested(model: Model, table: Table, items: pd.DataFrame, spec: TrainingSpec) 
     found = [
         scores_of(model, rows) for rows in (table.frame.iloc[normal], table.frame.iloc[anomalies], planted)
     ]
-    return Tested(Proof(cleared[normal], len(anomalies), kinds), np.concatenate(found), threshold)
+    places = np.concatenate((normal, anomalies, normal[origins]))
+    return Tested(Proof(cleared[normal], len(anomalies), kinds), np.concatenate(found), places, threshold)
 
 
 def threshold_of(model: Model) -> float:
@@ -107,7 +122,7 @@ def _on_series(
     held: NDArray[np.bool_],
     known: NDArray[np.bool_],
     cleared: NDArray[np.bool_],
-) -> tuple[Proof, Matrix]:
+) -> tuple[Proof, Matrix, NDArray[np.intp]]:
     watched = [name for name in spec.inputs if name not in (spec.time, spec.series)]
     places = _around_the_test(ordered, held[ordered.rows], known[ordered.rows], _SERIES_CELLS // len(watched))
     rows = ordered.rows[places]
@@ -125,7 +140,9 @@ def _on_series(
         for one in copies
     ]
     proof = Proof(cleared[normal], int((held & known).sum()), np.concatenate([one.kinds for one in copies]))
-    return proof, np.concatenate((clean[normal], clean[held & known], *planted))
+    spoilt = (rows[one.scored[:, 0]] for one in copies)
+    found = np.concatenate((clean[normal], clean[held & known], *planted))
+    return proof, found, np.concatenate((rows[normal], rows[held & known], *spoilt))
 
 
 def _around_the_test(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from noria_components.gating.sheets import Sheet
 from noria_components.labels.answers import only_class
 from noria_components.labels.media_table import FILE, LABEL
 from noria_components.neural.samples import Sample
@@ -12,7 +13,7 @@ from noria_components.runtime import Model
 from noria_components.training.evaluation import Answers, answer
 from noria_components.training.measure import choose_measure
 from noria_components.training.media_records import MOST_SHOWN, Shown
-from noria_components.training.records import Scores, TrainingSpec
+from noria_components.training.records import TrainingSpec
 from noria_core.errors import Refusal
 
 
@@ -20,12 +21,12 @@ def label_of(sample: Sample) -> str:
     return str(only_class(sample.marks))
 
 
-def evaluate(model: Model, samples: Sequence[Sample], spec: TrainingSpec) -> Scores:
+def evaluate(model: Model, samples: Sequence[Sample], spec: TrainingSpec) -> Sheet:
     if model.manifest.kind != spec.kind:
         raise Refusal(f"A model for {model.manifest.kind} cannot be scored as one for {spec.kind}.")
     answers = answers_for(model, samples)
     counts = np.bincount(answers.truth, minlength=len(answers.classes)).tolist()
-    return answers.scores(choose_measure(spec.options, answers.classes, counts))
+    return answers.sheet(choose_measure(spec.options, answers.classes, counts))
 
 
 def answers_for(model: Model, samples: Sequence[Sample]) -> Answers:

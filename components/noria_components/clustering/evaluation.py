@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from noria_components.clustering.separation import METRIC, MOST_ROWS, Judge
+from noria_components.gating.sheets import Sheet
 from noria_components.points.cells import cells_of, columns_of, held_out, some, steps_for
 from noria_components.points.space import fit_space
 from noria_components.runtime import Model
@@ -13,7 +14,7 @@ from noria_components.training.evaluation import rows_of
 from noria_components.training.records import Scores, TrainingSpec
 
 
-def evaluate(model: Model, table: Table, items: pd.DataFrame, spec: TrainingSpec) -> Scores:
+def evaluate(model: Model, table: Table, items: pd.DataFrame, spec: TrainingSpec) -> Sheet:
     held = held_out(items)
     tested = some(held, MOST_ROWS // 2)
     frame = table.frame.iloc[np.concatenate((tested, some(~held, MOST_ROWS - len(tested))))]
@@ -22,8 +23,9 @@ def evaluate(model: Model, table: Table, items: pd.DataFrame, spec: TrainingSpec
     space, donors = fit_space(cells, steps, for_anomalies=False)
     labels = pd.Series([answer["label"] for answer in model.predict(rows_of(frame))])
     clusters, _ = labels.where(labels != NOISE).factorize()
-    values = Judge(space.points(cells, donors))(clusters, slice(len(tested)))
-    return Scores(metric=METRIC, values=values, rows=len(tested))
+    judge = Judge(space.points(cells, donors))
+    scores = Scores(metric=METRIC, values=judge(clusters, slice(len(tested))), rows=len(tested))
+    return Sheet(scores, tested, lambda kept: judge(clusters, np.flatnonzero(kept))[METRIC])
 
 
 def one_cluster(rows: int) -> Scores:

@@ -24,7 +24,9 @@ class Judge:
         steps = np.maximum(straight, np.maximum.outer(lonely, lonely))
         self._distances = straight, squareform(cophenet(linkage(squareform(steps, checks=False), "single")))
 
-    def __call__(self, clusters: NDArray[np.intp], scored: slice = slice(None)) -> dict[str, float]:
+    def __call__(
+        self, clusters: NDArray[np.intp], scored: slice | NDArray[np.intp] = slice(None)
+    ) -> dict[str, float]:
         """Noise is -1, and its rows score 0. The rows that are not `scored` only keep the others company."""
         sizes = np.bincount(clusters[clusters >= 0])
         straight = by_path = balance = 0.0

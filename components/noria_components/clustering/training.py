@@ -62,7 +62,7 @@ def train(
     files = {SPACE_FILE: space.model_dump_json().encode(), CENTRES_FILE: save_arrays(**arrays, donors=donors)}
     model = study.save_model(outputs, manifest_for(table.frame, spec, inputs, steps, names, head), files)
 
-    labels, test = np.array(names)[assign(points, arrays)[0]], evaluate(model, table, items, spec)
+    labels, test = np.array(names)[assign(points, arrays)[0]], evaluate(model, table, items, spec).scores
     shares = zip(spec.inputs, importance(space.parts(cells), labels), strict=True)
     shown = [column for column in inputs if column.name not in spec.sensitive]
     weak = f"The clusters hardly stand apart: their {METRIC} is {-best.score:.2f}. They may be mere slices."

@@ -1,12 +1,14 @@
 """Scores exactly the boxes that a model's callers get, and picks the images that a person should see."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from noria_components.detection.scoring import class_precisions, hits, mean_of
 from noria_components.detection.truth import classes_of, label_of, size_of, true_boxes
+from noria_components.gating.sheets import Mask, Sheet
 from noria_components.kinds.objects import DETECTION
 from noria_components.neural.samples import Sample
 from noria_components.runtime import Model
@@ -30,6 +32,7 @@ class Comparison:
         self._precisions = class_precisions(self._truths, self._found)
         if not self._precisions:
             raise Refusal("No test image has a box, so no model can be scored. Label more images.")
+        self._counts = np.bincount(np.concatenate([truth.labels for truth in self._truths]))
 
     def scores(self, metric: str) -> Scores:
         right = sum(int(hit.sum()) for hit in self._hits)
@@ -38,9 +41,19 @@ class Comparison:
         values["recall"] = right / sum(map(len, self._truths))
         return Scores(metric=metric, values=values, rows=len(self._samples))
 
+    def sheet(self, metric: str) -> Sheet:
+        def value(kept: Mask) -> float:
+            found = class_precisions(list(compress(self._truths, kept)), list(compress(self._found, kept)))
+            return mean_of(found, metric) if found else np.nan
+
+        classes = {
+            self._classes[label]: (int(self._counts[label]), one[metric])
+            for label, one in self._precisions.items()
+        }
+        return Sheet(self.scores(metric), np.arange(len(self._samples)), value, classes=classes)
+
     def diagnostics(self, sure: float = 0.0) -> Diagnostics:
         """Images are ranked and shown with the boxes from `sure` up, which doubtful ones would bury."""
-        counts = np.bincount(np.concatenate([truth.labels for truth in self._truths]))
         kept = [found[found.scores >= sure] for found in self._found]
         # The objects that were missed, and the boxes that are false.
         faults = [
@@ -52,7 +65,9 @@ class Comparison:
             importance={},
             mistakes=tuple(self._shown(place, kept[place]) for place in worst if faults[place] > 0),
             class_scores=tuple(
-                ClassScore(label=self._classes[label], boxes=counts[label], ap50=one["map50"], ap=one["map"])
+                ClassScore(
+                    label=self._classes[label], boxes=self._counts[label], ap50=one["map50"], ap=one["map"]
+                )
                 for label, one in self._precisions.items()
             ),
         )
@@ -90,10 +105,10 @@ def compare(model: Model, samples: Iterable[Sample], tick: Callable[[], None] = 
     return Comparison(seen, answers)
 
 
-def evaluate(model: Model, samples: Sequence[Sample], spec: TrainingSpec) -> Scores:
+def evaluate(model: Model, samples: Sequence[Sample], spec: TrainingSpec) -> Sheet:
     if model.manifest.fields != ("boxes",):
         raise Refusal(f"A model for {model.manifest.kind} finds no objects, so it cannot be scored on boxes.")
-    return compare(model, samples).scores(spec.options.metric or DETECTION.metrics[0])
+    return compare(model, samples).sheet(spec.options.metric or DETECTION.metrics[0])
 
 
 def usual_places(known: Sequence[Sample], tested: Sequence[Sample]) -> Comparison:

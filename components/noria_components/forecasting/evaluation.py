@@ -9,12 +9,13 @@ from noria_components.forecasting.history import History
 from noria_components.forecasting.layout import choose_horizon
 from noria_components.forecasting.origins import origins_before, truth_after
 from noria_components.forecasting.scoring import METRICS, Judge, units_of
+from noria_components.gating.sheets import Mask, Sheet
 from noria_components.runtime import Model
 from noria_components.runtime.cadence import Cadence, Integers
 from noria_components.runtime.forecasting import Predictor
-from noria_components.runtime.forecasting.panel import positions_of
+from noria_components.runtime.forecasting.panel import keys_of, positions_of
 from noria_components.runtime.manifest import Matrix
-from noria_components.series.ordering import order_series
+from noria_components.series.ordering import Ordered, order_series
 from noria_components.tables.table import Table
 from noria_components.tables.wording import quoted
 from noria_components.training.records import Scores, TrainingSpec
@@ -58,12 +59,26 @@ class Test:
         scored = (self.origins[:, None] + np.arange(self.horizon))[~np.isnan(truth)]
         return Scores(metric=judge.metric, values=found, rows=len(np.unique(scored)))
 
+    def sheet(self, ordered: Ordered, values: Matrix, lower: Matrix, upper: Matrix) -> Sheet:
+        """A result is one step from one origin, and belongs to the row that it forecasts."""
+        judge, counts = self.judge, ~np.isnan(self.judge.truth)
+        keys = (self.origins[:, None] + np.arange(1, self.horizon + 1))[counts]
+        rows = ordered.rows[np.searchsorted(keys_of(ordered.series, ordered.positions), keys)]
+        found, truth, units = (
+            np.broadcast_to(one, counts.shape)[counts] for one in (values, judge.truth, judge.units)
+        )
+
+        def value(kept: Mask) -> float:
+            return Judge(judge.metric, truth[kept], units[kept]).loss(found[kept])
+
+        return Sheet(self.scores(values, lower, upper), rows, value, reach=self.horizon)
+
 
 def most_origins(horizon: int, budget_s: float) -> int:
     return min(_MOST_ORIGINS, 50 + int(min(_STEPS_A_SECOND * budget_s, _MOST_STEPS)) // horizon)
 
 
-def evaluate(model: Model, table: Table, items: pd.DataFrame, spec: TrainingSpec) -> Scores:
+def evaluate(model: Model, table: Table, items: pd.DataFrame, spec: TrainingSpec) -> Sheet:
     """From an origin before its data's end, a model forecasts as it did before it learned the test rows."""
     predictor = model.predictor
     if not isinstance(predictor, Predictor) or not spec.time:
@@ -93,4 +108,4 @@ def evaluate(model: Model, table: Table, items: pd.DataFrame, spec: TrainingSpec
     ):
         if blend and own.any():
             forecasts[:, own] = blend.forecast(history.panel, test.origins[own], intervals)
-    return test.scores(*forecasts[:, :, : test.horizon])
+    return test.sheet(ordered, *forecasts[:, :, : test.horizon])

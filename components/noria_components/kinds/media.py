@@ -10,10 +10,11 @@ from noria_components.labels.answers import Shape
 from noria_components.neural.samples import Sample
 from noria_components.tables.schema import Problem
 from noria_components.training.options import Options
-from noria_components.training.records import Scores, TrainingResult, TrainingSpec
+from noria_components.training.records import TrainingResult, TrainingSpec
 from noria_core.extensions import load_extension
 
 if TYPE_CHECKING:
+    from noria_components.gating.sheets import Sheet
     from noria_components.runtime import Model
     from noria_components.training.surroundings import Surroundings
 
@@ -33,7 +34,7 @@ class MediaKind:
     # Every shard calls it. Shard 0 writes under the path and gives the result, and a helper gives None.
     train: "Callable[[Sequence[Sample], TrainingSpec, Path, Surroundings], TrainingResult | None]"
     # On all these samples, through the runtime. A model that cannot be scored is a `Refusal`.
-    evaluate: "Callable[[Model, Sequence[Sample], TrainingSpec], Scores]"
+    evaluate: "Callable[[Model, Sequence[Sample], TrainingSpec], Sheet]"
     takes_timm_names: bool = False  # Whether --algorithm may also name any network of timm.
     # Writes a model folder that needs no labels, for the first pre-labels. True asks for whole pages.
     starter: Callable[[Path, bool], None] | None = None

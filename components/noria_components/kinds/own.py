@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from noria_components.tables.schema import Goal, Problem
 from noria_components.training.options import Options
-from noria_components.training.records import Scores, TrainingResult, TrainingSpec
+from noria_components.training.records import TrainingResult, TrainingSpec
 from noria_core.extensions import load_extension
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import NDArray
 
+    from noria_components.gating.sheets import Sheet
     from noria_components.runtime import Model
     from noria_components.tables.table import Table
     from noria_components.training.surroundings import Surroundings
@@ -63,7 +64,7 @@ class OwnKind:
     train: "Callable[[Table, pd.DataFrame, TrainingSpec, Path, Surroundings], TrainingResult]"
     # The gate calls it for the new model and for its rival, both times with the new one's spec. Rows that
     # the rival learned from are then marked train. A model that cannot be scored is a `Refusal`.
-    evaluate: "Callable[[Model, Table, pd.DataFrame, TrainingSpec], Scores]"
+    evaluate: "Callable[[Model, Table, pd.DataFrame, TrainingSpec], Sheet]"
     # Which rows are test rows. By default the latest, or without a time a share of each row's copies.
     split: "Callable[[Table, Goal], NDArray[np.bool_]] | None" = None
 

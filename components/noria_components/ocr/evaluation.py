@@ -9,6 +9,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from noria_components.detection.truth import size_of
+from noria_components.gating.sheets import Sheet
 from noria_components.neural.samples import Sample
 from noria_components.ocr.truth import is_page, true_text, written
 from noria_components.runtime import Model
@@ -43,6 +44,14 @@ class Readings:
         }
         return Scores(metric=METRIC, values=values, rows=len(truths))
 
+    def sheet(self) -> Sheet:
+        errors, lengths = np.array(self.errors()), np.array([len(true_text(one)) for one in self.samples])
+        return Sheet(
+            self.scores(),
+            np.arange(len(errors)),
+            lambda kept: float(errors[kept].sum() / max(1, lengths[kept].sum())),
+        )
+
     def diagnostics(self) -> Diagnostics:
         errors = self.errors()
         worst = heapq.nlargest(MOST_SHOWN, range(len(errors)), key=errors.__getitem__)
@@ -58,14 +67,14 @@ def read_all(model: Model, samples: Sequence[Sample], tick: Callable[[], None] =
     return Readings(samples, answers)
 
 
-def evaluate(model: Model, samples: Sequence[Sample], spec: TrainingSpec) -> Scores:
+def evaluate(model: Model, samples: Sequence[Sample], spec: TrainingSpec) -> Sheet:
     if "text" not in model.manifest.fields:
         raise Refusal(
             f"A model for {model.manifest.kind} reads no text, so it cannot be scored for {spec.kind}."
         )
     if any(map(is_page, samples)) and "boxes" not in model.manifest.fields:
         raise Refusal("A model that reads single lines cannot be scored on pages.")
-    return read_all(model, samples).scores()
+    return read_all(model, samples).sheet()
 
 
 def unseeing(train: Sequence[Sample], test: Sequence[Sample]) -> Scores:

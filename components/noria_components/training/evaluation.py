@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from noria_components.gating.sheets import Mask, Sheet
 from noria_components.runtime import Model
 from noria_components.runtime.manifest import Decision, Matrix
 from noria_components.training.measure import CLASS_METRICS, NUMBER_METRICS, Measure
@@ -70,11 +71,22 @@ class Answers:
             metric=metric, values=values, rows=len(self.truth), positive=measure.positive, top=measure.top
         )
 
+    def sheet(self, measure: Measure | None = None) -> Sheet:
+        scores = self.scores(measure)
 
-def evaluate(model: Model, frame: pd.DataFrame, target: str, like: Scores | None = None) -> Scores:
+        def value(kept: Mask) -> float:
+            part = replace(self, truth=self.truth[kept], predicted=self.predicted[kept])
+            return part.value(scores.metric, measure or Measure())
+
+        right = self.labels == self.truth if self.classes else None
+        return Sheet(scores, np.arange(len(self.truth)), value, right=right)
+
+
+def evaluate(model: Model, frame: pd.DataFrame, target: str, like: Scores | None = None) -> Sheet:
     """Score the rows that have a target, as `like` was. A class that the model lacks has no chance."""
     measure = Measure(like.metric, like.positive, like.top) if like else None
-    return answer(model, frame, target).scores(measure)
+    sheet = answer(model, frame, target).sheet(measure)
+    return replace(sheet, rows=np.flatnonzero(frame[target].notna()))
 
 
 def rows_of(frame: pd.DataFrame) -> list[dict[str, Any]]:

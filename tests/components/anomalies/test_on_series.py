@@ -10,6 +10,7 @@ from noria_components.kinds.anomalies import ANOMALY_DETECTION
 from noria_components.runtime import InputError
 from noria_components.runtime.cadence import HOUR, Cadence
 from noria_components.training.evaluation import rows_of
+from tests.sheets import scores_on
 from tests.unsupervised import checked, machines, traffic, train
 
 KIND = ANOMALY_DETECTION.name
@@ -39,10 +40,8 @@ def test_later_rows_of_each_series_raise_few_alarms(trained):
     assert rates.max() < 0.03
     assert trained.model.predict([trained.model.manifest.example])[0]["score"] < 1
     assert trained.result.test.loss < trained.result.baseline.loss
-    assert (
-        ANOMALY_DETECTION.evaluate(trained.model, trained.table, trained.items, trained.spec)
-        == trained.result.test
-    )
+    sheet = ANOMALY_DETECTION.evaluate(trained.model, trained.table, trained.items, trained.spec)
+    assert (scores_on(sheet), set(trained.items["split"].iloc[sheet.rows])) == (trained.result.test, {"test"})
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from noria_components.runtime import InputError
 from noria_components.runtime.anomalies.tables import measure
 from noria_components.training.evaluation import rows_of
 from tests.samples import combinations
+from tests.sheets import scores_on
 from tests.unsupervised import checked, machines, train
 
 KIND = ANOMALY_DETECTION.name
@@ -71,9 +72,8 @@ def test_a_bad_row_is_named(trained, row, message):
 def test_it_beats_guessing_and_the_gate_finds_the_same_scores(trained):
     result = trained.result
     assert result.test.loss < -0.4 < result.baseline.loss
-    assert (
-        ANOMALY_DETECTION.evaluate(trained.model, trained.table, trained.items, trained.spec) == result.test
-    )
+    sheet = ANOMALY_DETECTION.evaluate(trained.model, trained.table, trained.items, trained.spec)
+    assert (scores_on(sheet), set(trained.items["split"].iloc[sheet.rows])) == (result.test, {"test"})
     assert sum(trained.diagnostics.alarms.counts) == result.test_rows
     assert (trained.outputs / "plots/scores.png").exists()
 
@@ -87,7 +87,7 @@ def test_a_few_labels_choose_the_detectors(tmp_path):
     frame["verdict"] = pd.Series(np.where(faults, "fault", "ok")).where(faults | harmless)
     taught = train(tmp_path / "a", frame, KIND, "verdict", trials=2, algorithms=("mixture", "histograms"))
     untaught = train(tmp_path / "b", frame.iloc[:, :4], KIND, trials=2, algorithms=("mixture", "histograms"))
-    rival = ANOMALY_DETECTION.evaluate(untaught.model, taught.table, taught.items, taught.spec)
+    rival = ANOMALY_DETECTION.evaluate(untaught.model, taught.table, taught.items, taught.spec).scores
     assert taught.result.test.values["labelled_recall"] > rival.values["labelled_recall"] + 0.3
     assert taught.result.test.loss < rival.loss
 

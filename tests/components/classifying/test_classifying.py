@@ -20,6 +20,7 @@ from noria_components.training.records import Diagnostics, TrainingSpec
 from noria_components.training.surroundings import Surroundings
 from noria_core.errors import Refusal
 from tests.embedded import PATTERNS, PITCHES, beep, class_samples, picture, tone, wav
+from tests.sheets import scores_on
 
 IMAGES, SOUNDS = "image-classification", "audio-classification"
 SMALL = replace(THUMBNAILS, side=32)
@@ -66,7 +67,7 @@ def test_a_short_budget_gives_a_head_and_shows_the_file_with_the_wrong_label(tra
     assert [(one.file, one.truth, one.answer) for one in diagnostics.mistakes] == [
         ("noise/0", "stripes", "noise")
     ]
-    scores = media_kind(IMAGES).evaluate(model, [one for one in pictures if one.is_test], spec)
+    scores = scores_on(media_kind(IMAGES).evaluate(model, [one for one in pictures if one.is_test], spec))
     assert scores.value == result.test.value
     assert [one.name for one in model.manifest.pretrained] == [THUMBNAILS.name]
     with pytest.raises(Refusal, match="cannot be scored"):

@@ -11,6 +11,7 @@ from noria_components.points.patches import patches
 from noria_components.training.evaluation import rows_of
 from noria_core.errors import Refusal
 from tests.samples import combinations
+from tests.sheets import scores_on
 from tests.unsupervised import checked, train
 
 KIND = CLUSTERING.name
@@ -44,9 +45,8 @@ def test_it_finds_how_many_groups_there_are_and_assigns_new_rows_by_size(trained
     assert (answers["label"] == (group + 1).astype(str)).mean() > 0.98
     assert answers.to_dict("records")[:40] == [trained.model.predict([row])[0] for row in rows_of(frame[:40])]
     assert trained.result.test.loss < -0.5 < trained.result.baseline.loss
-    assert (
-        CLUSTERING.evaluate(trained.model, trained.table, trained.items, trained.spec) == trained.result.test
-    )
+    sheet = CLUSTERING.evaluate(trained.model, trained.table, trained.items, trained.spec)
+    assert scores_on(sheet) == trained.result.test
 
 
 def test_a_profile_says_what_sets_a_cluster_apart_and_nothing_of_a_sensitive_column(trained):

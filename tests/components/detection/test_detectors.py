@@ -69,6 +69,6 @@ def test_a_training_reports_what_its_model_scores(tmp_path, monkeypatch):
     )
 
     model = load_model(tmp_path / "out/model")
-    assert result.test == DETECTION.evaluate(model, samples[-3:], spec)
+    assert result.test == DETECTION.evaluate(model, samples[-3:], spec).scores
     assert (result.test.metric, result.test.rows, result.baseline.rows) == ("map", 3, 3)
     assert (model.manifest.classes, result.members[0].algorithm) == (("blue", "red"), "yolo")

@@ -8,6 +8,7 @@ from noria_components.runtime.forecasting.gaps import fill_gaps
 from noria_components.training.surroundings import Surroundings
 from noria_components.training.suspension import Suspended
 from noria_core.errors import Refusal
+from tests.sheets import scores_on
 
 
 def test_every_algorithm_runs_and_learns_the_offers_that_seasonal_naive_is_fooled_by(trained):
@@ -25,7 +26,8 @@ def test_every_algorithm_runs_and_learns_the_offers_that_seasonal_naive_is_foole
 
 def test_the_gate_gets_the_scores_of_the_test_and_not_those_of_weights_that_saw_it(forecaster, shops):
     one = forecaster(shops, algorithms=("lightgbm",), trials=1, horizon=7)
-    scores = FORECASTING.evaluate(one.model, one.table, one.items, one.spec)
+    scores = scores_on(sheet := FORECASTING.evaluate(one.model, one.table, one.items, one.spec))
+    assert (set(one.items["split"].iloc[sheet.rows]), len(set(sheet.rows))) == ({"test"}, scores.rows)
     assert scores.rows == one.result.test_rows
     assert scores.values == pytest.approx(one.result.test.values)
     (member,) = one.model.predictor.settings.members
@@ -42,7 +44,7 @@ def test_the_test_rows_have_no_say_in_the_search(forecaster, sales):
 
 def test_a_champion_is_scored_on_appended_rows_unless_it_answers_another_question(trained, read, sales):
     table, _, items = read(sales("big", 90_000, last="2023-12-31"))
-    scores = FORECASTING.evaluate(trained.model, table, items, trained.spec)
+    scores = FORECASTING.evaluate(trained.model, table, items, trained.spec).scores
     assert scores.values["mase"] < 0.5
     longer = trained.spec.options.model_copy(update={"horizon": 14})
     with pytest.raises(Refusal, match="forecasts 7 steps, and 14"):

@@ -64,7 +64,7 @@ def test_the_pretrained_reader_learns_the_labels_case_and_reads_chinese(train, t
         "SUGAR",
         "王中王",
     ]
-    assert result.test == OCR.evaluate(model, samples[-2:], spec)
+    assert result.test == OCR.evaluate(model, samples[-2:], spec).scores
     assert result.test.value == 0 < result.baseline.value
     with pytest.raises(Refusal, match="cannot be scored on pages"):
         OCR.evaluate(model, [page(tmp_path / "page.png", {(0, 0): "Tea"})], spec)

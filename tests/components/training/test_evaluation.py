@@ -50,7 +50,7 @@ def test_number_scores_leave_out_what_is_undefined():
 
 def test_a_class_that_the_model_lacks_has_the_smallest_probability(task, run, frame, tmp_path):
     run(*task(frame))
-    scores = evaluate(load_model(tmp_path / "model"), frame.iloc[:2].assign(y=["maybe", None]), "y")
+    scores = evaluate(load_model(tmp_path / "model"), frame.iloc[:2].assign(y=["maybe", None]), "y").scores
     assert (scores.rows, scores.loss, scores.values["accuracy"]) == (1, pytest.approx(-np.log(1e-6)), 0)
 
 

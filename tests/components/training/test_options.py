@@ -58,7 +58,7 @@ def test_the_metric_scores_the_trials_and_the_test_and_a_rival_alike(linear, tas
     assert result.baseline.value == pytest.approx(1)
     assert result.trials[0].score == pytest.approx(-2.7, abs=0.6)
     assert labels(model, 0.9) == ["ok"]
-    assert evaluate(model, fraud[task(fraud)[1]["split"] == "test"], "y", like=result.test) == result.test
+    assert evaluate(model, fraud[task(fraud)[1]["split"] == "test"], "y", result.test).scores == result.test
 
 
 @pytest.mark.parametrize(("metric", "expected"), [("rmse", 25), ("mae", 0)])

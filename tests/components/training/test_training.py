@@ -32,7 +32,7 @@ def test_a_training_tries_every_algorithm_and_writes_its_outputs(task, run, fram
     assert (tmp_path / "trained_items.txt").read_text().split() == items["item"][learnt].tolist()
     assert (result.train_rows, result.test_rows) == (learnt.sum(), 280 - learnt.sum())
     assert result.unlabelled_rows == 20
-    assert evaluate(load_model(tmp_path / "model"), frame[~learnt], "y", like=result.test) == result.test
+    assert evaluate(load_model(tmp_path / "model"), frame[~learnt], "y", result.test).scores == result.test
     drawn = {file.stem for file in (tmp_path / "plots").glob("*.png")}
     assert drawn == {"search_history", "feature_importance", "confusion_matrix"}
 
