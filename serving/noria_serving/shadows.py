@@ -23,7 +23,7 @@ Box = dict[str, Any]
 class Shadow:
     def __init__(self, version: Version) -> None:
         self.version = version
-        self._rows = self._agreed = self._errors = self._skipped = 0
+        self._ended = self._rows = self._agreed = self._errors = self._skipped = 0
         self._calls = self._bytes = 0
 
     def follow(self, real: Call, gist: list[object], send: Callable[[Call], None]) -> None:
@@ -41,6 +41,7 @@ class Shadow:
     def status(self) -> ShadowStatus:
         return ShadowStatus(
             version=self.version.number,
+            calls=self._ended,
             rows=self._rows,
             agreed=self._agreed,
             errors=self._errors,
@@ -49,6 +50,7 @@ class Shadow:
 
     def _compare(self, call: Call, status: int, micros: int, details: bytes, body: bytes) -> None:
         self._calls -= 1
+        self._ended += 1
         self._bytes -= call.size
         call.model.load.micros += micros
         if status == 200:

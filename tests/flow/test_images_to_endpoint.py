@@ -5,6 +5,7 @@ import pytest
 
 from noria_components.runtime import load_model
 from noria_components.training.records import Scores
+from noria_pipelines.gating.records import Policy
 from noria_pipelines.runs import gate, ledger
 from noria_pipelines.runs.train import training_content
 from tests.furniture import zipped
@@ -28,6 +29,7 @@ def test_a_zip_of_boxes_becomes_a_served_detector_that_the_gate_can_score_again(
 
     # A second training would double the time, so the version is its own rival.
     content, scores = training_content(team.context, training), Scores(**training.scores)
-    compared = gate._compare(team.context, training, training, content, scores)
+    compared, evidence = gate._compare(team.context, training, training, content, Policy())
+    assert (evidence.test.gain, evidence.test.p_better) == (0, 1)
     assert (training.scene.kind, training.verdict["metric"]) == ("object-detection", "map50")
     assert (compared.ours.rows, compared.theirs.values) == (scores.rows, pytest.approx(scores.values))

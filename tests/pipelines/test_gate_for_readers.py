@@ -1,7 +1,9 @@
 import pytest
 
+from noria_components.gating.records import Paired
 from noria_components.training.records import Scores, TrainingResult
-from noria_pipelines.runs.gate import _verdict
+from noria_pipelines.gating.records import Evidence, Policy
+from noria_pipelines.gating.verdicts import verdict_on
 from noria_pipelines.runs.records import Comparison
 
 
@@ -23,6 +25,8 @@ def rate(value):
 )
 def test_a_named_network_must_beat_the_pretrained_reader_too(pretrained, champion, promoted, reason):
     result = TrainingResult.model_construct(test=rate(0.1), baseline=rate(0.9), pretrained=rate(pretrained))
-    verdict = _verdict(result, champion and Comparison(version=1, ours=rate(0.1), theirs=rate(champion)))
+    against = champion and Comparison(version=1, ours=rate(0.1), theirs=rate(champion))
+    test = champion and Paired.model_construct(p_better=0.001 if champion > 0.1 else 0.999, error=0.01)
+    verdict = verdict_on(result, against, Evidence(test=test), Policy())
     assert verdict.promoted is promoted
     assert verdict.reason.startswith(reason)

@@ -24,6 +24,7 @@ _SOURCES = {
         "feeds/[clsw]*.py",
         "feeds/records.py",
         "local/prediction.py",
+        "gating/*.py",
     ),
     "noria_components": (
         "archives.py",

@@ -24,6 +24,7 @@ class VersionStatus(Record):
 
 class ShadowStatus(Record):
     version: int
+    calls: int = Field(0, description="Those that it has answered, or failed on.")
     rows: int = Field(0, description="Those that both versions answered.")
     agreed: int = Field(0, description="The same label, text or boxes, or a value within 1%.")
     errors: int = 0

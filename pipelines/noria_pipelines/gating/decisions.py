@@ -3,16 +3,15 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from sqlalchemy import func
-
 from noria_components.tables.masking import MASK, redact
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
-from noria_core.database.tables import Dataset, DatasetVersion, Decision, Training
+from noria_core.database.tables import Decision
 from noria_core.database.tables.gating import DecisionKind
 from noria_core.paging import Page
 from noria_core.records import Record
 from noria_pipelines.gating.records import DecisionSearch, DecisionView
+from noria_pipelines.predictions.reading import sensitive_columns
 from noria_pipelines.scenes.lookup import get_scene
 
 
@@ -58,15 +57,8 @@ def list_decisions(context: Context, name: str, search: DecisionSearch) -> Page[
     scene = get_scene(context, name)
     wanted = search.model_dump(include={"version", "kind"}, exclude_none=True)
     query = context.select(Decision).filter_by(scene_id=scene.id, **wanted).order_by(Decision.id.desc())
-    marked = (
-        context.select(Training)
-        .filter_by(scene_id=scene.id)
-        .join(DatasetVersion, DatasetVersion.id == func.coalesce(Training.labelled_id, Training.ingested_id))
-        .join(Dataset, Dataset.id == DatasetVersion.dataset_id)
-        .with_only_columns(Dataset.sensitive)
-    )
+    sensitive = sensitive_columns(context, scene.id)
     with context.reading() as session:
-        sensitive = {column for columns in session.scalars(marked) for column in columns}
         return search.of(session, query, lambda row: _view(row, sensitive))
 
 

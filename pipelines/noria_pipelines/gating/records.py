@@ -18,7 +18,7 @@ class Policy(Input):
         SIGNIFICANCE, ge=0.001, le=0.5, description="How often a version that is no better may pass."
     )
     floors: tuple[Floor, ...] = Field((), max_length=50)
-    latency_ms: float | None = Field(None, gt=0, le=60_000, description="The most CPU time for one row.")
+    latency_ms: float = Field(0, ge=0, le=60_000, description="The most CPU time for one row, or 0 for any.")
     approval: bool = Field(False, description="Whether a version that passes waits for a person.")
     calls: int = Field(200, ge=0, le=10**9, description="That the new version must get in each stage.")
     truths: int = Field(50, ge=0, le=10**6, description="Logged rows whose truth must come in each stage.")
@@ -39,6 +39,9 @@ class Count(Record):
     calls: int = 0
     failed: int = 0
 
+    def __sub__(self, earlier: "Count") -> "Count":
+        return Count(calls=self.calls - earlier.calls, failed=self.failed - earlier.failed)
+
 
 class Evidence(Record):
     """For the gate's and a rollout's decisions. What was not looked at is left out."""
@@ -54,6 +57,18 @@ class Evidence(Record):
     truths: int | None = Field(None, description="Logged rows whose truth came during the stage.")
     comment: str | None = None
     policy: Policy | None = None
+
+
+class Progress(Record):
+    """What a rollout remembers from one pass of the chore to the next."""
+
+    evidence: Evidence = Evidence()
+    tries: int = 0  # At entering the stage.
+    calls_before: tuple[Count, Count] = (Count(), Count())
+    cursor: int = 0  # The log's, when the shadow began.
+    looks: int = 0
+    looked_at: datetime | None = None
+    judged: int = 0  # The true answers that had come by then.
 
 
 class DecisionSearch(Paging):

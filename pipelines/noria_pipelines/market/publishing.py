@@ -35,7 +35,9 @@ _REMEMBERED = 50
 
 
 @needs(Permission.PUBLISH)
-def publish_version(context: Context, name: str, publication: Publication) -> ListingView:
+def publish_version(
+    context: Context, name: str, publication: Publication, *, while_live: int | None = None
+) -> ListingView:
     """Package a version, list it, and return once it can be called.
 
     Without a number it is the champion at this moment, so two runs that end together cannot undo each other.
@@ -44,6 +46,7 @@ def publish_version(context: Context, name: str, publication: Publication) -> Li
     with scene_lock(context, scene_id):
         scene = context.get(Scene, scene_id)
         listing, number = _listed(context, scene, publication.version)
+        _require_live(listing, while_live)
         history = [*listing.earlier, listing.live_version][-_REMEMBERED:]
         _go_live(
             context,
@@ -72,11 +75,12 @@ def list_version(context: Context, name: str, number: int) -> Listing:
 
 
 @needs(Permission.PUBLISH)
-def roll_back(context: Context, name: str) -> ListingView:
+def roll_back(context: Context, name: str, *, while_live: int | None = None) -> ListingView:
     """Go back to the version that was live before this one, and end the canaries."""
     with scene_lock(context, get_owned(context, name).scene_id):
         listing = get_owned(context, name)
         require_move(listing.state, Move.ROLL_BACK)
+        _require_live(listing, while_live)
         if not listing.earlier:
             raise Conflict(f'No other version of "{name}" was live before this one.')
         traffic = Traffic(**listing.traffic | {"canary": {}})
@@ -140,6 +144,12 @@ def _drop_files(context: Context, scene: Scene, gone: Sequence[ListedVersion]) -
 def _drop_bento(context: Context, listed: ListedVersion) -> None:
     # The model lies at src/model in its Bento.
     shutil.rmtree(folder_of(context, listed).parents[1], ignore_errors=True)
+
+
+def _require_live(listing: Listing, number: int | None) -> None:
+    """A rollout names the version that it saw, so that it never undoes what a person did a moment ago."""
+    if number and (listing.live_version != number or listing.state is not ListingState.PUBLISHED):
+        raise Conflict(f"Version {number} is no longer live.")
 
 
 def _own_scene(context: Context, name: str) -> Scene:

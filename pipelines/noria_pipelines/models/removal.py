@@ -14,7 +14,7 @@ from noria_pipelines.lineage.reproduction import drop_reproductions
 from noria_pipelines.market.listings import listing_of
 from noria_pipelines.market.packages import drop_packages
 from noria_pipelines.market.publishing import unlist_version
-from noria_pipelines.models.versions import get_version, versions_of
+from noria_pipelines.models.versions import get_version, heir_of
 from noria_pipelines.moves import require_move
 from noria_pipelines.registry import upkeep
 from noria_pipelines.runs import ledger
@@ -60,8 +60,4 @@ def _unregister(context: Context, scene: Scene, number: int, run_id: str) -> Non
             f"Version {number} is live. Publish another, or close the service, before you delete it."
         )
     unlist_version(context, scene, number)
-    others = context.all(versions_of(context, scene.id).where(Training.model_version != number))
-    heir = next(
-        (other.model_version for other in others if other.verdict and other.verdict["promoted"]), None
-    )
-    upkeep.delete_version(context, scene.code, number, run_id, heir)
+    upkeep.delete_version(context, scene.code, number, run_id, heir_of(context, scene.id, number))

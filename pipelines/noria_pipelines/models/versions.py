@@ -17,7 +17,7 @@ from noria_core.records import Record
 from noria_pipelines.models.mistakes import files_of
 from noria_pipelines.registry import links
 from noria_pipelines.runs import ledger
-from noria_pipelines.runs.records import Comparison
+from noria_pipelines.runs.records import Comparison, Verdict
 from noria_pipelines.runs.status import TrainingView
 from noria_pipelines.runs.watching import view_of
 from noria_pipelines.scenes.lookup import get_scene
@@ -49,6 +49,13 @@ class VersionDetail(TrainingView):
 def versions_of(context: Context, scene_id: int | None) -> Select[Training]:
     query = context.select(Training).filter_by(scene_id=scene_id).where(Training.model_version > 0)
     return query.order_by(Training.model_version.desc())
+
+
+def heir_of(context: Context, scene_id: int, number: int) -> int | None:
+    """The last other version that was the champion, and was not rolled back."""
+    others = context.all(versions_of(context, scene_id).where(Training.model_version != number))
+    verdicts = ((one.model_version, Verdict(**one.verdict)) for one in others if one.verdict)
+    return next((version for version, verdict in verdicts if verdict.promoted and not verdict.held), None)
 
 
 def get_version(context: Context, name: str, number: int) -> Training:

@@ -82,6 +82,14 @@ def refused(
     )
 
 
+@needs(Permission.READ)
+def count_truths(context: Context, scene_id: int, *, after: int, since: datetime | None = None) -> int:
+    """Of the rows past this cursor, those whose truth has come since then."""
+    query = "SELECT count(*) FROM truths WHERE cursor > ? AND at >= ?"
+    with log_of(context, scene_id) as log:
+        return int(log.db.execute(query, (after, since.timestamp() if since else 0)).fetchone()[0])
+
+
 def sensitive_columns(context: Context, scene_id: int) -> set[str]:
     """In any dataset that the scene has trained on."""
     versions = select(Training.ingested_id).filter_by(scene_id=scene_id)

@@ -52,6 +52,29 @@ def delete_version(context: Context, code: str, number: int, run_id: str, heir: 
             _delete_run(client, run_id)
 
 
+@apart
+def crown(context: Context, code: str, number: int) -> None:
+    """Unless a later version has become the champion meanwhile."""
+    from noria_pipelines.registry.client import CHAMPION, champion_number, connect
+
+    with connect(context) as client:
+        if (champion_number(client, code) or 0) < number:
+            client.set_registered_model_alias(code, CHAMPION, str(number))
+
+
+@apart
+def depose(context: Context, code: str, number: int, heir: int | None) -> None:
+    from noria_pipelines.registry.client import CHAMPION, champion_number, connect
+
+    with connect(context) as client:
+        if champion_number(client, code) != number:
+            return
+        if heir:
+            client.set_registered_model_alias(code, CHAMPION, str(heir))
+        else:
+            client.delete_registered_model_alias(code, CHAMPION)
+
+
 def _delete_run(client: "MlflowClient", run_id: str) -> None:
     """MLflow only hides a deleted run, and would keep its files."""
     from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository

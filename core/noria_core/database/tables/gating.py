@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from noria_core.database.base import Owned, now, table_args
+from noria_core.database.base import Owned, table_args
 from noria_core.database.tables.models import Training
 
 
@@ -68,7 +68,6 @@ class Rollout(Owned):
     state: Mapped[RolloutState]
     earlier_state: Mapped[RolloutState | None]
     reason: Mapped[str]
-    moved_at: Mapped[datetime] = mapped_column(default=now)
     # Null until the stage has been carried out.
     since: Mapped[datetime | None]
     progress: Mapped[dict[str, Any]] = mapped_column(default=dict)

@@ -1,0 +1,79 @@
+"""What the calls and the true answers of a stage say about the new version."""
+
+from sqlalchemy import func, select
+
+from noria_components.gating.records import Paired
+from noria_components.kinds.own import own_kind
+from noria_core.context import Context
+from noria_core.database.base import now
+from noria_core.database.tables import DailyUsage, Listing, Rollout
+from noria_core.database.tables.gating import RolloutState
+from noria_core.errors import Refusal
+from noria_pipelines.apart import apart
+from noria_pipelines.gating.records import Count, Policy, Progress
+from noria_pipelines.gating.stages import level_of, next_step
+from noria_pipelines.market.gateway import gateway_status, model_name
+from noria_pipelines.market.listings import listing_of
+from noria_pipelines.market.offers import folder_of, offered_version
+from noria_pipelines.predictions.reading import count_truths
+
+_FEWEST_TRUTHS = 20
+
+
+def calls_so_far(context: Context, rollout: Rollout) -> tuple[Count, Count]:
+    """Of the new version and of the previous one. A call that a version refuses has failed too."""
+    failed = func.sum(DailyUsage.refused + DailyUsage.failed)
+    sums = select(DailyUsage.version, func.sum(DailyUsage.calls) + failed, failed)
+    with context.reading() as session:
+        rows = session.execute(sums.filter_by(scene_id=rollout.scene_id).group_by(DailyUsage.version)).all()
+    counts = {version: Count(calls=int(calls), failed=int(failed)) for version, calls, failed in rows}
+    return counts.get(rollout.version, Count()), counts.get(rollout.previous or -1, Count())
+
+
+def observe(context: Context, rollout: Rollout, listing: Listing, policy: Policy, seconds: float) -> Progress:
+    """Accuracy is looked at whenever the true answers have doubled, and before a stage ends."""
+    progress, moment = Progress(**rollout.progress), now()
+    found = {"rival": rollout.previous, "policy": policy, **_calls(context, rollout, listing, progress)}
+    fresh = 0
+    if not own_kind(listing.scene.kind):
+        found["truths"] = count_truths(context, rollout.scene_id, after=progress.cursor, since=rollout.since)
+        fresh = count_truths(context, rollout.scene_id, after=progress.cursor, since=progress.looked_at)
+    evidence = progress.evidence.model_copy(update=found)
+    ends = next_step(rollout.state, evidence, policy, seconds)
+    if not fresh or not (ends or fresh >= max(policy.truths, progress.judged, _FEWEST_TRUTHS)):
+        return progress.model_copy(update={"evidence": evidence})
+    test, looks = _look(context, rollout.id, progress.cursor), progress.looks + 1
+    evidence = evidence.model_copy(update={"test": test, "level": level_of(looks)})
+    looked = {"looks": looks, "looked_at": moment, "judged": progress.judged + fresh}
+    return progress.model_copy(update=looked | {"evidence": evidence})
+
+
+def _calls(context: Context, rollout: Rollout, listing: Listing, progress: Progress) -> dict[str, Count]:
+    if rollout.state is RolloutState.SHADOW:
+        # It is copied only calls that the live version answered, and the meter counts none of them.
+        model = gateway_status(context.settings).models.get(model_name(listing))
+        shadow = model.shadow if model and model.shadow and model.shadow.version == rollout.version else None
+        return {"calls": Count(calls=shadow.calls, failed=shadow.errors) if shadow else Count()}
+    (ours, theirs), (ours_before, theirs_before) = calls_so_far(context, rollout), progress.calls_before
+    # The previous version gets no more calls once the new one is live, so then all its earlier ones count.
+    is_beside = rollout.state is RolloutState.CANARY
+    return {"calls": ours - ours_before, "rival_calls": theirs - theirs_before if is_beside else theirs}
+
+
+@apart
+def _look(context: Context, rollout_id: int, after: int) -> Paired | None:
+    """Both versions answer each row again, whichever of them the caller got."""
+    from noria_components.runtime import load_model
+    from noria_pipelines.gating.exams import live_exam
+
+    rollout = context.get(Rollout, rollout_id)
+    if not (listing := listing_of(context, rollout.scene_id)):
+        return None
+    try:
+        listed = (offered_version(listing, number) for number in (rollout.version, rollout.previous))
+        model, other = (load_model(folder_of(context, one)) for one in listed)
+        exam = live_exam(context, rollout.training, (model, other), after)
+        ours, theirs = exam.score(model), exam.score(other)
+    except Refusal:
+        return None
+    return exam.paired(ours, theirs) if ours.scores.metric == theirs.scores.metric else None
