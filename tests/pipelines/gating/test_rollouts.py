@@ -1,0 +1,156 @@
+"""Rollouts on a real gateway, up to the canary. Going live needs MLflow, and is among the flow's tests."""
+
+import json
+
+import pytest
+
+from noria_core.database.tables import Listing, Rollout
+from noria_core.gateway.plans import Traffic
+from noria_pipelines.gating.decisions import list_decisions
+from noria_pipelines.gating.policy import change_policy
+from noria_pipelines.gating.records import DecisionSearch
+from noria_pipelines.gating.rollouts import rollout_of
+from noria_pipelines.gating.tending import tend_rollouts
+from noria_pipelines.market import publishing, traffic
+from noria_pipelines.market.gateway import call_gateway
+from noria_pipelines.market.offers import folder_of
+from noria_pipelines.market.records import Publication
+from noria_pipelines.market.serving_records import CanaryShare
+from noria_pipelines.market.usage import collect_usage
+from noria_pipelines.runs.publish import publish
+from tests.challengers import add_price, challenge, log_world, rows
+from tests.gateways import gateway_of
+from tests.people import person
+from tests.serving.models import JOINED, ROW
+from tests.waiting import eventually
+
+API, PAGE = "/api/v1/workspaces/default/scenes/price/gate", "/w/default/scenes/price/gate"
+
+
+def tended(context, training):
+    collect_usage(context.settings, {})
+    tend_rollouts(context.settings)
+    return rollout_of(context, training)
+
+
+def traffic_of(context, listing):
+    return Traffic(**context.get(Listing, listing.id).traffic)
+
+
+def answering(context, calls):
+    body, headers = json.dumps({"rows": [ROW]}).encode(), {"content-type": "application/json"}
+    answers = [
+        call_gateway(context.settings, "POST", "/v1/models/price/predict", body, headers)
+        for _ in range(calls)
+    ]
+    return {answer.json()["version"] for answer in answers}
+
+
+def outcomes(context, version):
+    return [one.outcome for one in list_decisions(context, "price", DecisionSearch(version=version)).items][
+        ::-1
+    ]
+
+
+def test_a_rollout_moves_on_evidence_turns_back_on_it_and_gives_way_to_people(context, portal):
+    listing = add_price(context, 6, calls=3, truths=30, canary_percent=100)
+    log_world(context, listing, 1, rows(40))
+    worse = challenge(context, listing)
+    # With the gateway down the stage is not entered, and nothing is lost.
+    assert (tended(context, worse).state, traffic_of(context, listing)) == ("shadow", Traffic())
+    with gateway_of(context):
+        tended(context, worse)
+        assert (traffic_of(context, listing).shadow, answering(context, 3)) == (2, {1})
+        assert eventually(lambda: tended(context, worse).evidence.calls.calls == 3)
+        assert (tended(context, worse).state, tended(context, worse).evidence.truths) == ("shadow", 0)
+        log_world(context, listing, 2, rows(30, 1))
+        assert (tended(context, worse).state, answering(context, 3)) == ("canary", {2})
+
+        # As after a restart between directing the calls and noting that.
+        context.update(context.first(context.select(Rollout)), since=None)
+        assert (tended(context, worse).state, traffic_of(context, listing)) == (
+            "canary",
+            Traffic(canary={2: 100}),
+        )
+        browser = portal.signed_in(person(context, "developer"))
+        assert "True answers</dt>" in browser.get(PAGE).text
+        log_world(context, listing, 1, rows(300, 2))
+        ended = tended(context, worse)
+        assert ended.reason.startswith("It is worse than version 1 on 330 logged rows")
+        assert (bool(ended.ended_at), answering(context, 3)) == (True, {1})
+        assert [one.version for one in context.get(Listing, listing.id).versions] == [1, 3, 4, 5, 6]
+        assert publish(context, worse.id)
+        assert outcomes(context, 2) == ["shadow", "canary", "rolled-back"]
+
+        # It needs a column that the callers do not send.
+        manifest = folder_of(context, listing.versions[2]) / "manifest.json"
+        manifest.write_text(manifest.read_text("utf-8").replace(JOINED, "left"), "utf-8")
+        failing = challenge(context, listing, 3)
+        tended(context, failing)
+        assert answering(context, 3) == {1}
+        assert eventually(lambda: tended(context, failing).ended_at)
+        assert rollout_of(context, failing).reason == "It failed on 3 of 3 calls."
+
+        by_hand = challenge(context, listing, 4)
+        tended(context, by_hand)
+        traffic.set_canary(context, "price", 4, CanaryShare(percent=5))
+        assert (tended(context, by_hand).state, traffic_of(context, listing)) == (
+            "ended",
+            Traffic(canary={4: 5}),
+        )
+        traffic.end_canary(context, "price", 4)
+
+        overtaken = challenge(context, listing, 5)
+        tended(context, overtaken)
+        publishing.publish_version(context, "price", Publication(version=4))
+        assert tended(context, overtaken).reason == "Version 4 was made live meanwhile."
+        assert (traffic_of(context, listing), answering(context, 1)) == (Traffic(), {4})
+
+        change_policy(context, "price", {"stage_s": 0})
+        closed = challenge(context, listing, 6)
+        tended(context, closed)
+        assert tended(context, closed).reason == "Only 0 of 3 calls came in time."
+        assert traffic_of(context, listing).canary == {6: 100}
+        publishing.close_service(context, "price")
+        assert (tended(context, closed).state, traffic_of(context, listing)) == ("ended", Traffic())
+    assert "It is worse than version 1" in browser.get(PAGE).text
+
+
+def test_a_version_waits_for_a_person_who_answers_once(context, portal):
+    listing = add_price(context, 4, approval=True)
+    replaced, refused = (challenge(context, listing, number) for number in (2, 3))
+    assert [tended(context, one).state for one in (replaced, refused)] == ["ended", "waiting"]
+    assert portal.owner.post(f"{API}/versions/2/approve", json={}).status_code == 409
+    assert portal.owner.post(f"{API}/versions/1/approve", json={}).status_code == 404
+    browser = portal.signed_in(developer := person(context, "developer"))
+    assert "versions/3/approve" in browser.get(PAGE).text
+    for _ in range(2):
+        assert browser.submit(f"{PAGE}/versions/3/reject", comment="<b>Not now</b>").status_code == 200
+    assert (bool(tended(context, refused).ended_at), outcomes(context, 3)) == (True, ["waiting", "rejected"])
+    (answer,) = portal.owner.get(f"{API}/decisions?kind=approval").json()["items"]
+    assert (answer["created_by"], "&lt;b&gt;Not now" in browser.get(PAGE).text) == (developer.username, True)
+
+    challenge(context, listing, 4)
+    states = [portal.owner.post(f"{API}/versions/4/approve", json={}).json()["state"] for _ in range(2)]
+    assert (states, outcomes(context, 4)) == (["shadow"] * 2, ["waiting", "approved"])
+    assert portal.owner.delete("/api/v1/workspaces/default/scenes/price").status_code == 204
+    assert context.all(context.select(Rollout)) == []
+
+
+def test_a_change_of_the_policy_keeps_the_rest_and_the_form_holds_it_all(context, portal):
+    add_price(context, 1, calls=7)
+    policy = portal.owner.patch(f"{API}/policy", json={"floors": ["at=9:30:0.5"]}).json()
+    assert (policy["calls"], policy["floors"]) == (7, [{"column": "at", "value": "9:30", "limit": 0.5}])
+    browser = portal.signed_in(person(context, "developer"))
+    page = browser.get(PAGE).text
+    assert "at=9:30:0.5\n</textarea>" in page
+    assert [name for name in policy if f'name="{name}"' not in page] == []
+    browser.submit(PAGE, approval="true", floors="a:1\nb=c:2", calls="9")
+    saved = portal.owner.get(API).json()["policy"]
+    assert (saved["approval"], len(saved["floors"]), saved["calls"]) == (True, 2, 9)
+
+
+@pytest.mark.parametrize("change", [{"floors": ["region"]}, {"floors": ["a:nan"]}, {"significance": 0.9}])
+def test_a_policy_that_makes_no_sense_is_refused(context, portal, change):
+    add_price(context, 1)
+    assert portal.owner.patch(f"{API}/policy", json=change).status_code == 422
