@@ -1204,7 +1204,6 @@ def upgrade() -> None:
         sa.Column("state", sa.String(20), nullable=False),
         sa.Column("earlier_state", sa.String(20), nullable=True),
         sa.Column("reason", sa.Text(), nullable=False),
-        sa.Column("moved_at", sa.DateTime(), nullable=False),
         sa.Column("since", sa.DateTime(), nullable=True),
         sa.Column("progress", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("ended_at", sa.DateTime(), nullable=True),
