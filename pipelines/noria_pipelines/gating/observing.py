@@ -5,7 +5,6 @@ from sqlalchemy import func, select
 from noria_components.gating.records import Paired
 from noria_components.kinds.own import own_kind
 from noria_core.context import Context
-from noria_core.database.base import now
 from noria_core.database.tables import DailyUsage, Listing, Rollout
 from noria_core.database.tables.gating import RolloutState
 from noria_core.errors import Refusal
@@ -32,20 +31,20 @@ def calls_so_far(context: Context, rollout: Rollout) -> tuple[Count, Count]:
 
 def observe(context: Context, rollout: Rollout, listing: Listing, policy: Policy, seconds: float) -> Progress:
     """Accuracy is looked at whenever the true answers have doubled, and before a stage ends."""
-    progress, moment = Progress(**rollout.progress), now()
+    progress = Progress(**rollout.progress)
     found = {"rival": rollout.previous, "policy": policy, **_calls(context, rollout, listing, progress)}
-    fresh = 0
+    known = 0
     if not own_kind(listing.scene.kind):
         found["truths"] = count_truths(context, rollout.scene_id, after=progress.cursor, since=rollout.since)
-        fresh = count_truths(context, rollout.scene_id, after=progress.cursor, since=progress.looked_at)
+        known = count_truths(context, rollout.scene_id, after=progress.cursor)
     evidence = progress.evidence.model_copy(update=found)
     ends = next_step(rollout.state, evidence, policy, seconds)
-    if not fresh or not (ends or fresh >= max(policy.truths, progress.judged, _FEWEST_TRUTHS)):
+    has_doubled = known - progress.judged >= max(policy.truths, progress.judged, _FEWEST_TRUTHS)
+    if known == progress.judged or not (ends or has_doubled):
         return progress.model_copy(update={"evidence": evidence})
     test, looks = _look(context, rollout.id, progress.cursor), progress.looks + 1
     evidence = evidence.model_copy(update={"test": test, "level": level_of(looks)})
-    looked = {"looks": looks, "looked_at": moment, "judged": progress.judged + fresh}
-    return progress.model_copy(update=looked | {"evidence": evidence})
+    return progress.model_copy(update={"evidence": evidence, "looks": looks, "judged": known})
 
 
 def _calls(context: Context, rollout: Rollout, listing: Listing, progress: Progress) -> dict[str, Count]:

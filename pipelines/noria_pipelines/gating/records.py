@@ -67,8 +67,7 @@ class Progress(Record):
     calls_before: tuple[Count, Count] = (Count(), Count())
     cursor: int = 0  # The log's, when the shadow began.
     looks: int = 0
-    looked_at: datetime | None = None
-    judged: int = 0  # The true answers that had come by then.
+    judged: int = 0  # The true answers that had come by the last look.
 
 
 class DecisionSearch(Paging):
