@@ -26,12 +26,6 @@ def open_alarms(context: Context, scene_id: int) -> list[Alarm]:
     return context.all(query.order_by(Alarm.id.desc()))
 
 
-def latest_alarm(context: Context, scene_id: int) -> Alarm | None:
-    """An open one that a new model could end."""
-    stale = (AlarmKind.DRIFT, AlarmKind.ACCURACY)
-    return next((alarm for alarm in open_alarms(context, scene_id) if alarm.kind in stale), None)
-
-
 def settle(context: Context, scene: Scene, version: int | None, reasons: Mapping[AlarmKind, str]) -> None:
     """Leave one alarm open for each reason, and no other. An alert that no address took is sent again."""
     going = {}

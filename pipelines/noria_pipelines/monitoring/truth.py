@@ -23,6 +23,8 @@ def update_accuracy(context: Context, scene_id: int, since: datetime | None, fre
     windows = context.all(query.order_by(Window.id))
     older = len(windows) - fresh
     stale = _with_news(context, scene_id, windows[:older], since) | {one.id for one in windows[older:]}
+    # Truth that is withdrawn leaves no trace, so the windows behind an alarm are always counted again.
+    stale.update([one.id for one in windows if one.accuracy][-_MOST_POOLED:])
     for version, run in groupby(windows if stale else (), lambda window: window.version):
         training = context.first(versions_of(context, scene_id).filter_by(model_version=version))
         if training and training.scores and (metric := metric_of(tested := Scores(**training.scores))):
@@ -50,9 +52,8 @@ def _update(context: Context, windows: list[Window], stale: set[int], metric: st
     sums: list[Errors] = []
     for window in windows:
         errors = Accuracy(**window.accuracy).errors if window.accuracy else Errors()
-        # The log may since have dropped the window's rows.
-        if window.id in stale and (counted := _count(context, window, metric)).rows >= errors.rows:
-            errors = counted
+        if window.id in stale and _is_logged(context, window):
+            errors = _count(context, window, metric)
         sums.append(errors)
         accuracy = None
         if errors.weight:
@@ -65,6 +66,12 @@ def _update(context: Context, windows: list[Window], stale: set[int], metric: st
             ).model_dump()
         if accuracy != window.accuracy:
             context.update(window, accuracy=accuracy)
+
+
+def _is_logged(context: Context, window: Window) -> bool:
+    """The log drops its oldest rows, and their sums must then stay as they are."""
+    first = next(logged(context, window.scene_id, after=window.first_cursor - 1), None)
+    return first is not None and first.cursor == window.first_cursor
 
 
 def _count(context: Context, window: Window, metric: str) -> Errors:
