@@ -23,9 +23,9 @@ from noria_components.neural.candidates import Candidate, Network, Winner
 from noria_components.neural.samples import Sample
 from noria_components.neural.search import Search
 from noria_components.runtime.images import EXAMPLE_IMAGE
-from noria_components.runtime.manifest import Calibration, Manifest, Member
+from noria_components.runtime.manifest import ONE_FILE, Calibration, Manifest, Member
 from noria_components.runtime.sounds import EXAMPLE_SOUND
-from noria_components.tables.schema import AUDIO_CLASSIFICATION, IMAGE_CLASSIFICATION, Column, ColumnType
+from noria_components.tables.schema import AUDIO_CLASSIFICATION, IMAGE_CLASSIFICATION
 from noria_components.training.diagnostics import diagnose
 from noria_components.training.evaluation import Answers
 from noria_components.training.records import TrainingResult, TrainingSpec
@@ -96,7 +96,7 @@ def packed(
         kind=spec.kind,
         target=spec.target,
         # No table model reads an id, so among a model's inputs that type stands for a file.
-        inputs=(Column(name=FILE, type=ColumnType.ID),),
+        inputs=ONE_FILE,
         classes=task.classes,
         example={FILE: _MEDIA[spec.kind].example},
         preprocessing=(fitted.step,),

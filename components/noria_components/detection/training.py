@@ -20,8 +20,7 @@ from noria_components.neural.weights import Weights
 from noria_components.runtime.detection.detector import Detector
 from noria_components.runtime.detection.predictor import NETWORK_FILE, SETTINGS_FILE
 from noria_components.runtime.images import EXAMPLE_IMAGE, open_image
-from noria_components.runtime.manifest import Head, Manifest
-from noria_components.tables.schema import Column, ColumnType
+from noria_components.runtime.manifest import ONE_FILE, Head, Manifest
 from noria_components.training.records import TrainingResult, TrainingSpec
 from noria_components.training.surroundings import Surroundings
 from noria_core.errors import Refusal
@@ -90,7 +89,7 @@ def pack(
     manifest = Manifest(
         kind=spec.kind,
         target=spec.target,
-        inputs=(Column(name="file", type=ColumnType.ID),),
+        inputs=ONE_FILE,
         classes=material.classes,
         example={"file": EXAMPLE_IMAGE},
         head=Head(predictor="detection", takes="image", fields=("boxes",), threshold=balanced),

@@ -107,14 +107,14 @@ def inspected(name: str, path: Path) -> Media:
         image = open_image(path)
         return Media(name, path, kind, image.size, likeness_of(image))
     if kind == "audio":
-        return Media(name, path, kind, too_long=_is_too_long(path))
+        return Media(name, path, kind, too_long=is_too_long(path))
     with path.open("rb") as file:
         if kind is None or not _CONTAINER.match(file.read(4096)):
             raise ValueError("is not a video file")
     return Media(name, path, kind)
 
 
-def _is_too_long(sound: Path) -> bool:
+def is_too_long(sound: Path) -> bool:
     from noria_components.runtime.sounds import OverlongSound, open_sound
 
     try:

@@ -8,7 +8,7 @@ from pathlib import Path
 from noria_components.kinds.reading import PRETRAINED
 from noria_components.runtime import Manifest
 from noria_components.runtime.images import EXAMPLE_IMAGE
-from noria_components.runtime.manifest import Head, Pretrained
+from noria_components.runtime.manifest import ONE_FILE, Head, Pretrained
 from noria_components.runtime.ocr.predictor import (
     FINDER_FILE,
     FINDING_FILE,
@@ -19,7 +19,7 @@ from noria_components.runtime.ocr.predictor import (
 from noria_components.runtime.ocr.recogniser import LineShape, Recognition
 from noria_components.runtime.ocr.spelling import Spelling
 from noria_components.runtime.sessions import open_session
-from noria_components.tables.schema import OCR, Column, ColumnType
+from noria_components.tables.schema import OCR
 from noria_components.training.model_folder import write_folder
 from noria_core.errors import Refusal
 
@@ -72,7 +72,7 @@ def pack(
     manifest = Manifest(
         kind=OCR,
         target=target,
-        inputs=(Column(name="file", type=ColumnType.ID),),
+        inputs=ONE_FILE,
         example={"file": EXAMPLE_IMAGE},
         head=head,
         pretrained=tuple(dict.fromkeys(one for part in parts for one in part.credit)),

@@ -7,11 +7,13 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from noria_components.answer_fields import MEDIUM_OF_STEP, AnswerField, Medium, usual_fields
-from noria_components.tables.schema import CLASSIFICATION, REGRESSION, Column
+from noria_components.tables.schema import CLASSIFICATION, REGRESSION, Column, ColumnType
 from noria_core.records import Record
 
 FORMAT_VERSION = 1
 MANIFEST_FILE = "manifest.json"
+ONE_FILE = (Column(name="file", type=ColumnType.ID),)
+"""The inputs of a model for images or sound."""
 
 _REQUIREMENTS = {
     "trees": ("lightgbm",),

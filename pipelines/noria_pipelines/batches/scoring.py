@@ -9,7 +9,9 @@ from pathlib import Path
 import pandas as pd
 
 from noria_components.answer_fields import Medium
-from noria_components.labels.media_table import MD5, MEDIA_FOLDER
+from noria_components.intake.samples import is_read
+from noria_components.labels.media import is_too_long
+from noria_components.labels.media_table import FILE, MD5, MEDIA_FOLDER
 from noria_components.tables.masking import redact
 from noria_components.tables.reading import opened_sources
 from noria_components.tables.schema import Goal, Problem
@@ -135,7 +137,11 @@ class _Scorer:
 def _opened_files(source: Path, spec: JobSpec) -> Iterator[LocalData]:
     if spec.stored_media:
         table = load_table(source)
-        yield LocalData(table, Goal(), {md5: source.parent / MEDIA_FOLDER / md5 for md5 in table.frame[MD5]})
+        files = {md5: source.parent / MEDIA_FOLDER / md5 for md5 in table.frame[MD5]}
+        sounds = table.frame.loc[is_read(table.frame, "audio"), [FILE, MD5]].to_numpy()
+        yield LocalData(
+            table, Goal(), files, too_long=[name for name, md5 in sounds if is_too_long(files[md5])]
+        )
     else:
         with opened_media(source, spec.options) as read:
             yield read

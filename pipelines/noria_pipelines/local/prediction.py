@@ -136,9 +136,7 @@ def predict_lines(
 def files_in(read: LocalData, medium: Medium) -> tuple[pd.DataFrame, pd.DataFrame, list[Problem]]:
     """The files' names, the model's inputs, and what is left out."""
     frame, of_images = read.table.frame, medium == "image"
-    fits = is_read(frame, medium)
-    if not of_images:
-        fits &= frame[MD5][fits].map(lambda md5: _is_heard(read.files[md5])).reindex(frame.index).eq(True)
+    fits = is_read(frame, medium) & ~frame[FILE].isin(read.too_long)
     files, others = frame[fits], frame[FILE][~fits].tolist()
     if files.empty and of_images:
         raise Refusal(f"{read.table.name} holds no images. Give an image, or a zip or folder of them.")
@@ -152,17 +150,6 @@ def files_in(read: LocalData, medium: Medium) -> tuple[pd.DataFrame, pd.DataFram
             warning(f"Left out, since they are not whole sounds of up to five minutes: {listed(others)}.")
         )
     return files[[FILE]], pd.DataFrame({FILE: [read.files[md5] for md5 in files[MD5]]}), problems
-
-
-def _is_heard(file: Path) -> bool:
-    """A dataset may hold sounds for labelling that are too long for a model."""
-    from noria_components.runtime.sounds import open_sound
-
-    try:
-        open_sound(file)
-    except ValueError:
-        return False
-    return True
 
 
 def write_lines(

@@ -1,7 +1,7 @@
 """What the commands without a server read: a table, or media files as a table."""
 
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,6 +28,7 @@ class LocalData:
     files: Mapping[str, Path] = field(default_factory=dict)  # By MD5.
     tested: int = 0  # So many of the last rows are the user's own test rows.
     items: pd.DataFrame | None = None  # Of media that was read to learn from, with their marks and splits.
+    too_long: Collection[str] = ()  # The names of sounds that can be labelled, and that no model takes.
 
     def link_files(self, folder: Path) -> None:
         """Lay the files out as a job expects them."""
@@ -69,8 +70,9 @@ def opened_media(path: Path, options: ReadOptions) -> Iterator[LocalData]:
 
 def _listed(path: Path, found: LabelSet, goal: Goal) -> LocalData:
     table = media_table(found, printable(path.absolute().name), goal.group)
-    paths = [one.media.path for one in found.items if one.media]
-    return LocalData(table, goal, dict(zip(table.frame[MD5], paths, strict=True)))
+    media = [one.media for one in found.items if one.media]
+    files = {md5: one.path for md5, one in zip(table.frame[MD5], media, strict=True)}
+    return LocalData(table, goal, files, too_long=[one.name for one in media if one.too_long])
 
 
 def _to_learn_from(path: Path, found: LabelSet, goal: Goal) -> LocalData:
