@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import closing
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
@@ -71,6 +72,18 @@ def pytest_collection():
     finally:
         gc.freeze()
         gc.enable()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup():
+    """torch and NumPy seed themselves anew in each process, so random networks would differ between runs."""
+    for module, seed in (("torch", "default_generator.manual_seed"), ("numpy.random", "seed")):
+        if module in sys.modules:
+            attrgetter(seed)(sys.modules[module])(0)
+
+
+# Again after the fixtures, of which only the first test of a module builds all.
+pytest_runtest_call = pytest_runtest_setup
 
 
 @pytest.fixture(autouse=True)

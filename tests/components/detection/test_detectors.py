@@ -30,7 +30,8 @@ def test_position_sensitive_pooling_equals_that_of_torchvision():
 @pytest.mark.parametrize("name", DETECTION.algorithms)
 def test_an_image_that_holds_nothing_teaches(name):
     network = training.DESIGNS[name](Pyramid(TINY, (64, 64)), 2, 8)
-    pixels = torch.randint(255, (2, 64, 64, 3), dtype=torch.uint8)
+    # The same image twice, so that the hardest background of the batch is in both.
+    pixels = torch.randint(255, (64, 64, 3), dtype=torch.uint8).repeat(2, 1, 1, 1)
     one = {"boxes": torch.tensor([[8.0, 8, 40, 40]]), "labels": torch.tensor([1])}
     nothing = {key: values[:0] for key, values in one.items()}
     assert network.loss(pixels, [nothing, nothing]).isfinite()
