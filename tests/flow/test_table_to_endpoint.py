@@ -30,7 +30,8 @@ def test_the_demo_ends_in_a_curl_line_that_works(stack, noria):
 
 def test_versions_are_served_judged_and_rolled_back(team, tmp_path):
     noisy = customers()
-    noisy.loc[::4, TARGET] = CLASSES[0]
+    # So much noise that the clean version's lead is beyond chance on some 60 test rows.
+    noisy.loc[::2, TARGET] = CLASSES[0]
     first = team.json("run", saved(noisy, tmp_path / "Churn.csv"), "--target", TARGET, "--budget", 1)
     endpoint, key = first["endpoint"], first["api_key"]
     assert (first["model"], first["version"], first["promoted"]) == (f"{team.code}.churn", 1, True)

@@ -84,6 +84,8 @@ def test_a_training_a_batch_and_a_file_get_the_same_values(context, tmp_path):
     train(content.table, content.items, TrainingSpec(**shard.spec()), shard.outputs, tmp_path, lambda _: None)
     model = load_model(shard.outputs / "model")
     assert (model.manifest.lookup_only, set(model.manifest.example.values())) == ({"customer", "at"}, {None})
+    (today,) = completed(context, model.manifest, frame[:1].drop(columns="at"))["at"]
+    assert today.endswith("T00:00:00")
     expected = [answer["value"] for answer in model.predict(rows_of(frame))]
     assert len(set(expected)) > 10
 

@@ -67,7 +67,9 @@ def conclude(client: Client, status: TrainingStatus, as_json: bool) -> None:
     version = client.models.version(status.scene, int(status.version or 0))
     summary.print_findings(Diagnostics(**version["diagnostics"]))
     typer.echo(f"Registered as {status.model}, version {status.version}. {status.verdict.reason}")
-    if not status.live:
+    if status.verdict.held:
+        typer.echo(f"It is not live yet. See `noria gate show {status.scene}`.")
+    elif not status.live:
         typer.echo(
             f"It is not published. To do so: noria models publish {status.scene} --version {status.version}"
         )

@@ -24,7 +24,7 @@ class Completer:
 
     def __init__(self, manifest: Manifest, features: Features, folder: Path) -> None:
         inputs = {column.name for column in manifest.inputs}
-        self._time, self._zone = features.time, ZoneInfo(features.timezone)
+        self._time, self._zone, self._daily = features.time, ZoneInfo(features.timezone), features.daily
         self._na = frozenset(token.strip() for token in manifest.na)
         self._sets = [
             (
@@ -38,6 +38,8 @@ class Completer:
     def __call__(self, rows: list[Any]) -> list[Any]:
         """What is not a row is left for the model to refuse."""
         now, rows = datetime.now(self._zone), [dict(row) if type(row) is dict else row for row in rows]
+        if self._daily:
+            now = now.replace(hour=0, minute=0, second=0, microsecond=0)
         timed = [
             (number, row, self._stamp(row, number, now))
             for number, row in enumerate(rows, 1)

@@ -27,6 +27,7 @@ class Features(Record):
     time: Column = Field(description="Of the model's rows.")
     timezone: str = Field(description="Of a row's time that has no offset.")
     sets: tuple[Lookup, ...]
+    daily: bool = Field(False, description="Whether training's times were days. If so, now means today.")
 
     @property
     def filled(self) -> tuple[str, ...]:

@@ -39,17 +39,19 @@ class Store:
     def as_of(self, asked: Sequence[tuple[str | None, int]], max_age_us: int) -> list[list[Any] | None]:
         """For each key and time, all from one version of the file. Raises FileNotFoundError."""
         with self._lock:
-            ask = self._current().execute
-            found = [ask(_AS_OF, (key, at, at - max_age_us)).fetchone() for key, at in asked]
-        return [one and json.loads(one[0]) for one in found]
+            database, found = self._current(), []
+        for key, at in asked:
+            # Row by row, so that a large call does not hold up the lane's loop.
+            with self._lock:
+                event = database.execute(_AS_OF, (key, at, at - max_age_us)).fetchone()
+            found.append(event and json.loads(event[0]))
+        return found
 
     def _current(self) -> sqlite3.Connection:
         status = self._file.stat()
         stamp = (status.st_ino, status.st_mtime_ns)
         if self._database is None or stamp != self._stamp:
             address = f"{self._file.as_uri()}?mode=ro&immutable=1"
-            old, self._database = self._database, sqlite3.connect(address, uri=True, check_same_thread=False)
-            self._stamp = stamp
-            if old:
-                old.close()
+            # The one before closes when the last call that reads it lets go.
+            self._database, self._stamp = sqlite3.connect(address, uri=True, check_same_thread=False), stamp
         return self._database

@@ -5,8 +5,10 @@ So it names no table or file, and a row that was prepared before comes out as it
 
 import json
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache
 from typing import Any
+
+import duckdb
 
 from noria_components.preparation.engine import Engine
 from noria_components.tables.wording import printable, quoted
@@ -16,7 +18,7 @@ _BEYOND_ITS_ROW = {"SUBQUERY", "WINDOW", "STAR", "PARAMETER", "POSITIONAL_REFERE
 # DuckDB calls these consistent. Some are parsed as columns.
 _UNSTEADY = {
     *("current_date", "current_time", "current_timestamp", "localtime", "localtimestamp"),
-    *("current_localtime", "current_localtimestamp", "current_setting", "getvariable", "version"),
+    *("current_localtime", "current_localtimestamp", "current_setting", "getvariable"),
 }
 
 
@@ -34,7 +36,7 @@ class Expressions:
 
     def _fault(self, node: dict[str, Any]) -> str | None:
         called = str(node.get("function_name") or "").lower()
-        kinds = self._functions.get(called, ())
+        kinds = _functions().get(called, ())
         if node.get("class") in _BEYOND_ITS_ROW or any(kind == "aggregate" for kind, _, _ in kinds):
             return "An expression sees only its own row, so it takes no subquery, window or aggregate."
         word = called or ".".join(node.get("column_names", ())).lower()
@@ -60,9 +62,11 @@ class Expressions:
             raise Refusal("This is not one SQL expression.")
         return items[0]
 
-    @cached_property
-    def _functions(self) -> dict[str, list[tuple[str, str | None, str | None]]]:
-        found = self._engine.execute(
+
+@cache
+def _functions() -> dict[str, list[tuple[str, str | None, str | None]]]:
+    with duckdb.connect() as engine:
+        found = engine.execute(
             "SELECT function_name, list(DISTINCT (function_type, stability, macro_definition)) "
             "FROM duckdb_functions() WHERE function_type IN ('scalar', 'aggregate', 'macro') GROUP BY ALL"
         )

@@ -10,7 +10,7 @@ from noria_core.records import Input, Name, Record
 
 MEMORY_MB = 2000
 
-ColumnName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
+ColumnName = Annotated[str, StringConstraints(min_length=1, max_length=300)]
 Columns = Annotated[tuple[ColumnName, ...], Field(max_length=MAX_COLUMNS)]
 Sql = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=5000)]
 

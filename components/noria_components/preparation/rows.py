@@ -30,9 +30,10 @@ class Rows:
     @classmethod
     def read(cls, engine: Engine, parts: Sequence[Path], plan: Plan, scratch: Path) -> Self:
         """Cells are trimmed, and typed as the plan says."""
-        files, hidden = f"[{literals(parts)}]", secrets.token_hex(8)
-        found = engine.execute(f"SELECT name FROM parquet_schema({files}) WHERE type IS NOT NULL").fetchall()
-        require_distinct(names := list(dict.fromkeys(one for (one,) in found)))
+        files = f"read_parquet([{literals(parts)}], union_by_name = true, hive_partitioning = false)"
+        names = [one[0] for one in engine.execute(f"DESCRIBE FROM {files}").fetchall()]
+        limits.require_shape("The table", 0, len(names))
+        hidden = secrets.token_hex(8)
         missing = literals((*_MISSING, *map(str.strip, plan.na)))
         texts = (f"if(trim({one}) IN ({missing}), NULL, trim({one})) AS {one}" for one in map(name, names))
         cells = (
@@ -40,8 +41,8 @@ class Rows:
             for one in names
         )
         return cls(engine, scratch / hidden, (hidden,), {}, 0).then(
-            f"SELECT {', '.join(cells)}, row_number() OVER () AS {name(hidden)} FROM (SELECT "
-            f"{', '.join(texts)} FROM read_parquet({files}, union_by_name = true, hive_partitioning = false))"
+            f"SELECT {', '.join(cells)}, row_number() OVER () AS {name(hidden)} "
+            f"FROM (SELECT {', '.join(texts)} FROM {files})"
         )
 
     @property

@@ -36,7 +36,8 @@ def features_for(context: Context, training: Training, table: Table) -> Features
             f"The feature sets keep different clocks: {listed(sorted(zones))}. "
             f"Give the times in {quoted(time.name)} an offset."
         )
-    return Features(time=time, timezone=zones.pop(), sets=tuple(_lookup(table, goal, one) for one in sets))
+    lookups, times = tuple(_lookup(table, goal, one) for one in sets), table.frame[time.name].dropna()
+    return Features(time=time, timezone=zones.pop(), sets=lookups, daily=times.equals(times.dt.normalize()))
 
 
 def joined(context: Context, training: Training, table: Table) -> tuple[Table, Features | None]:

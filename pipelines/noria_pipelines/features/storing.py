@@ -1,5 +1,6 @@
 """Keeps each feature set's store at the latest version of its dataset that is fit to serve."""
 
+import sqlite3
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,7 +53,7 @@ def refresh(context: Context, code: str) -> None:
                 require_fit(context, feature_set, latest)
                 write(context, feature_set, latest)
                 context.update(feature_set, version_id=latest.id)
-        except (NoriaError, OSError) as error:
+        except (NoriaError, OSError, sqlite3.Error) as error:
             problem = f"Version {latest.number} is not in use. {error}"
         if problem != feature_set.problem:
             context.update(feature_set, problem=problem)

@@ -38,7 +38,7 @@ def decision(
 ) -> Decision:
     """The row alone, to store in one transaction with what it decides."""
     if isinstance(evidence, Record):
-        evidence = evidence.model_dump(mode="json", exclude_unset=True)
+        evidence = {name: part for name, part in evidence.model_dump(mode="json").items() if part is not None}
     return Decision(
         workspace=context.workspace,
         scene_id=scene_id,

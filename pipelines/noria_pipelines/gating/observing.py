@@ -32,7 +32,7 @@ def calls_so_far(context: Context, rollout: Rollout) -> tuple[Count, Count]:
 def observe(context: Context, rollout: Rollout, listing: Listing, policy: Policy, seconds: float) -> Progress:
     """Accuracy is looked at whenever the true answers have doubled, and before a stage ends."""
     progress = Progress(**rollout.progress)
-    found = {"rival": rollout.previous, "policy": policy, **_calls(context, rollout, listing, progress)}
+    found: dict[str, object] = {"policy": policy, **_calls(context, rollout, listing, progress)}
     known = 0
     if not own_kind(listing.scene.kind):
         found["truths"] = count_truths(context, rollout.scene_id, after=progress.cursor, since=rollout.since)

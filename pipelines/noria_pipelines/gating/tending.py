@@ -78,8 +78,8 @@ def _judge(context: Context, rollout: Rollout) -> Rollout:
 def _enter(context: Context, rollout: Rollout) -> Rollout:
     progress = Progress(**rollout.progress)
     # The last look at accuracy still holds. The counts begin again.
-    evidence = Evidence(test=progress.evidence.test, level=progress.evidence.level)
-    start = {"evidence": evidence, "calls_before": calls_so_far(context, rollout), "tries": 0}
+    evidence = Evidence(rival=rollout.previous, test=progress.evidence.test, level=progress.evidence.level)
+    start: dict[str, object] = {"evidence": evidence, "calls_before": calls_so_far(context, rollout), "tries": 0}
     try:
         _direct_calls(context, rollout)
     except NoriaError as error:
@@ -167,5 +167,5 @@ def _depose(context: Context, rollout: Rollout) -> None:
 
 
 def _note(context: Context, rollout: Rollout, progress: Progress, **more: object) -> Rollout:
-    stored = progress.model_dump(mode="json", exclude_unset=True)
+    stored = progress.model_dump(mode="json")
     return context.update(rollout, progress=stored, **more) if more or stored != rollout.progress else rollout
