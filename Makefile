@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# A distribution's own Python is an optimised build. pyenv's is not, and takes over a third more CPU.
+PYTHON ?= $(or $(wildcard /usr/bin/python3.11),python3)
 BIN := .venv/bin
 UV := $(BIN)/uv
 LOCK := requirements/dev.txt
@@ -10,9 +11,10 @@ install: .venv/installed
 	@$(BIN)/python -m compileall -q app dags plugins serving pipelines components core
 
 .venv/installed: pyproject.toml $(LOCK)
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet "$$(grep '^uv==' $(LOCK))"
-	$(UV) pip install --python .venv --compile-bytecode --requirement $(LOCK) --editable .
+	python3 -m venv build/uv
+	build/uv/bin/python -m pip install --quiet "$$(grep '^uv==' $(LOCK))"
+	test -x $(BIN)/python || $(PYTHON) -m venv --without-pip .venv
+	build/uv/bin/uv pip install --python .venv --compile-bytecode --requirement $(LOCK) --editable .
 	touch $@
 
 demo: install
