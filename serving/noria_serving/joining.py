@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import re
-import tarfile
 from collections.abc import Iterator
 from http import HTTPStatus
 from pathlib import Path
@@ -12,6 +11,7 @@ from urllib.parse import parse_qsl
 from starlette.responses import Response, StreamingResponse
 
 from noria_components.features.records import store_name
+from noria_core.jobs import transfer
 from noria_serving import frames
 from noria_serving.access import Access
 from noria_serving.catalogue import Catalogue
@@ -54,7 +54,7 @@ class Door:
 
     async def files(self, request: Request, asked: re.Match[str]) -> Response:
         version = self._model(asked, request.authorization).named(asked["version"])
-        return StreamingResponse(_tar(version.folder), media_type="application/x-tar")
+        return StreamingResponse(transfer.pack(version.folder), media_type="application/x-tar")
 
     async def features(self, request: Request, asked: re.Match[str]) -> Response:
         model, name = self._model(asked, request.authorization), asked["name"]
@@ -99,14 +99,3 @@ async def _learned_from(model: ServedModel, name: str) -> bool:
 def _chunks(file: Path) -> Iterator[bytes]:
     with file.open("rb") as content:
         yield from iter(lambda: content.read(1 << 20), b"")
-
-
-def _tar(folder: Path) -> Iterator[bytes]:
-    """As a stream, so that no file is held in memory."""
-    for file in filter(Path.is_file, folder.iterdir()):
-        entry = tarfile.TarInfo(file.name)
-        entry.size = file.stat().st_size
-        yield entry.tobuf()
-        yield from _chunks(file)
-        yield bytes(-entry.size % tarfile.BLOCKSIZE)
-    yield bytes(2 * tarfile.BLOCKSIZE)

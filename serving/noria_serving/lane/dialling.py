@@ -3,7 +3,6 @@
 import http.client
 import shutil
 import socket
-import tarfile
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -14,6 +13,7 @@ from urllib.parse import urlencode, urlsplit
 from noria_components.features.records import store_name
 from noria_core.errors import NoriaError, Refusal
 from noria_core.gateway.lanes import LaneSpec
+from noria_core.jobs import transfer
 from noria_serving import frames
 from noria_serving.lane.orders import Order, Room
 
@@ -52,8 +52,7 @@ class Line:
             answer = connection.getresponse()
             if answer.status != HTTPStatus.OK:
                 raise NoriaError(f"The gateway answered {answer.status} when asked for the model's files.")
-            with tarfile.open(fileobj=answer, mode="r|") as archive:
-                archive.extractall(to, filter="data")
+            transfer.unpack(transfer.chunks(answer), Path(to))
             yield Path(to)
 
     def copy_features(self, name: str, folder: Path, tag: str) -> str:
