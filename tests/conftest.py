@@ -11,6 +11,7 @@ from operator import attrgetter
 from pathlib import Path
 
 import pytest
+from anyio.from_thread import start_blocking_portal
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from pwdlib import PasswordHash
@@ -22,8 +23,6 @@ from noria_core.accounts import passwords
 from noria_core.collector import collect_rarely
 from noria_core.context import Context
 from noria_core.database.migration import upgrade
-from noria_core.database.tables import Job
-from noria_core.jobs import queue
 from noria_core.privacy import switch_off_usage_reports
 from noria_core.secrets import ADMIN_USER
 from noria_core.settings import load_settings
@@ -137,7 +136,8 @@ def context(_migrated_database):
 @pytest.fixture
 def portal(context):
     """The portal's application in this process. The other services do not run."""
-    return Portal(context.settings, create_app(context.settings))
+    with start_blocking_portal() as loop:
+        yield Portal(context.settings, create_app(context.settings), loop)
 
 
 @pytest.fixture
@@ -150,11 +150,9 @@ def portal_url(portal):
 @pytest.fixture
 def team(stack, noria):
     """A workspace of the test's own, on the shared stack."""
-    context = new_workspace(stack)
-    yield Team(context, noria)
-    # A job that a failed test left behind would keep the next one waiting for its slot.
-    for job in context.all(context.select(Job)):
-        queue.cancel(context, job.id)
+    team = Team(new_workspace(stack), noria)
+    yield team
+    team.leave()
 
 
 @pytest.fixture

@@ -14,25 +14,39 @@ ORIGIN = "http://testserver"
 
 
 class Browser(TestClient):
+    _seen = None
+
     def submit(self, url, **fields):
         """As the page's own form would, through htmx."""
-        csrf = re.search(r'name="csrf" content="(\w+)"', self.get("/sign-in").text)[1]
-        return self.post(url, data={"csrf": csrf} | fields, headers={"Origin": ORIGIN, "HX-Request": "true"})
+        fields = {"csrf": self._csrf()} | fields
+        return self.post(url, data=fields, headers={"Origin": ORIGIN, "HX-Request": "true"})
+
+    def _csrf(self):
+        """It is read from a page again when the session has changed."""
+        session = [one.value for one in self.cookies.jar if not one.name.endswith("_state")]
+        if not self._seen or self._seen[0] != session:
+            self._seen = session, re.search(r'name="csrf" content="(\w+)"', self.get("/sign-in").text)[1]
+        return self._seen[1]
 
 
 class Portal:
-    def __init__(self, settings, app):
-        self.settings, self.app = settings, app
+    def __init__(self, settings, app, loop=None):
+        """Without an event loop, each request starts and ends one of its own."""
+        self.settings, self.app, self._loop = settings, app, loop
         self.owner = self.calling(load_secrets(settings.paths).api_token)
 
     def calling(self, token):
-        return TestClient(self.app, headers={"Authorization": f"Bearer {token}"})
+        return self._on_loop(TestClient(self.app, headers={"Authorization": f"Bearer {token}"}))
 
     def browser(self, **options):
-        return Browser(self.app, follow_redirects=False, **options)
+        return self._on_loop(Browser(self.app, follow_redirects=False, **options))
 
     def signed_in(self, person, **options):
         return self.browser(cookies={self.settings.session_cookie: person.session}, **options)
+
+    def _on_loop(self, client):
+        client.portal = self._loop
+        return client
 
 
 @contextmanager

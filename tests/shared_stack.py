@@ -16,6 +16,7 @@ from tests.waiting import eventually
 
 _FOLDER, _PORT = "TESTS_STACK_FOLDER", "TESTS_STACK_PORT"
 _APP_TESTS = Path(__file__).with_name("app")
+_LONG = ("plugins", "project", "serving")
 
 
 def pytest_configure(config):
@@ -78,8 +79,9 @@ def _place(item):
         return 1, _turn(item), "busy_team" in item.fixturenames
     if item.path.is_relative_to(_APP_TESTS):
         return (0,)
-    # The longest must not be the last to start.
-    return 2, not item.get_closest_marker("wheel")
+    # Those that take long, or mostly wait, must not be the last to start.
+    folder = item.path.relative_to(_APP_TESTS.parent).parts[0]
+    return 2, folder not in _LONG
 
 
 def _turn(item):

@@ -6,6 +6,10 @@ from functools import cached_property
 import httpx
 
 from noria import Client
+from noria_core.database.tables import Job
+from noria_core.jobs import queue
+from noria_core.names import unqualified
+from noria_pipelines.runs.airflow import DagRun, unfinished_runs
 from noria_pipelines.runs.status import TrainingStatus
 from tests.people import person
 from tests.waiting import eventually
@@ -38,6 +42,17 @@ class Team:
             return condition(status) and status
 
         return eventually(reached, every=1)
+
+    def leave(self):
+        """Ends what would cost the other tests a slot or CPU."""
+        context = self.context
+        for dag, run in unfinished_runs(context):
+            if (found := unqualified(dag))[0] == self.code:
+                DagRun(context, run, found[1]).fail()
+        for job in context.all(context.select(Job)):
+            queue.cancel(context, job.id)
+        # Airflow builds and stores the DAGs of every folder that it sees, twice a minute.
+        context.folder.rename(context.folder.with_name(f".{self.code}"))
 
 
 def ask(endpoint, key, *rows):
