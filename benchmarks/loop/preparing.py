@@ -56,7 +56,9 @@ def orders(rows: int) -> Iterator[pa.Table]:
         cells = {
             "order": np.where(numbers % 100 == 99, numbers // 200 * 100, numbers),
             "customer": random.integers(CUSTOMERS, size=PART_ROWS),
-            "amount": pa.array(random.exponential(40, PART_ROWS).round(2), mask=random.random(PART_ROWS) < 0.05),
+            "amount": pa.array(
+                random.exponential(40, PART_ROWS).round(2), mask=random.random(PART_ROWS) < 0.05
+            ),
             "placed": (1_700_000_000 + numbers).astype("datetime64[s]"),
             "channel": pa.array(["web", "shop", "phone"]).take(random.integers(3, size=PART_ROWS)),
         }

@@ -79,7 +79,11 @@ def _enter(context: Context, rollout: Rollout) -> Rollout:
     progress = Progress(**rollout.progress)
     # The last look at accuracy still holds. The counts begin again.
     evidence = Evidence(rival=rollout.previous, test=progress.evidence.test, level=progress.evidence.level)
-    start: dict[str, object] = {"evidence": evidence, "calls_before": calls_so_far(context, rollout), "tries": 0}
+    start: dict[str, object] = {
+        "evidence": evidence,
+        "calls_before": calls_so_far(context, rollout),
+        "tries": 0,
+    }
     try:
         _direct_calls(context, rollout)
     except NoriaError as error:

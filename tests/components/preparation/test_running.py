@@ -21,10 +21,15 @@ def prepare(tmp_path):
 
     def run(parts, *steps, discreet=False, **plan):
         files = {}
-        for name, tables in {"rows": parts if isinstance(parts, list) else [parts], "people": [PEOPLE]}.items():
+        for name, tables in {
+            "rows": parts if isinstance(parts, list) else [parts],
+            "people": [PEOPLE],
+        }.items():
             files[name] = [folder / f"{name}-{at}.parquet" for at in range(len(tables))]
             for file, cells in zip(files[name], tables, strict=True):
-                pq.write_table(pa.table({key: pa.array(one, pa.string()) for key, one in cells.items()}), file)
+                pq.write_table(
+                    pa.table({key: pa.array(one, pa.string()) for key, one in cells.items()}), file
+                )
         plan = Plan.checked({"source": "rows", "steps": list(steps)} | plan)
         frozen.update(Preparation(plan, files, frozen, discreet).run(folder / "out").statistics)
         return pq.ParquetFile(folder / "out").read().to_pydict()
@@ -34,7 +39,10 @@ def prepare(tmp_path):
 
 def test_cells_stay_as_typed_in_their_order_and_parts_may_differ_in_columns(prepare):
     parts = [{'a "b"': ["007", " NA ", "?"]}, {"年龄": ["1.50"], 'a "b"': ["NULL"]}]
-    assert prepare(parts, na=["?"]) == {'a "b"': ["007", "NA", None, None], "年龄": [None, None, None, "1.50"]}
+    assert prepare(parts, na=["?"]) == {
+        'a "b"': ["007", "NA", None, None],
+        "年龄": [None, None, None, "1.50"],
+    }
 
 
 def test_times_with_offsets_move_to_utc(prepare):
@@ -100,7 +108,10 @@ def test_normalising(prepare):
 
 
 def test_statistics_are_frozen_until_a_step_that_writes_their_column_changes(prepare):
-    plan = {"fill": {"columns": ["n"], "using": "mean"}}, {"normalise": {"columns": ["n"], "using": "min-max"}}
+    plan = (
+        {"fill": {"columns": ["n"], "using": "mean"}},
+        {"normalise": {"columns": ["n"], "using": "min-max"}},
+    )
     first, more = {"n": ["0", None, "4"]}, {"n": ["40", None]}
     assert prepare(first, *plan)["n"] == [0, 0.5, 1]
     assert prepare([first, more], {"filter": "true"}, *plan)["n"] == [0, 0.5, 1, 10, 0.5]
@@ -108,7 +119,9 @@ def test_statistics_are_frozen_until_a_step_that_writes_their_column_changes(pre
 
 
 def test_steps_stop_when_no_row_is_left(prepare):
-    assert prepare({"n": ["1"]}, {"filter": "n = '2'"}, {"fill": {"columns": ["n"], "using": "mean"}}) == {"n": []}
+    assert prepare({"n": ["1"]}, {"filter": "n = '2'"}, {"fill": {"columns": ["n"], "using": "mean"}}) == {
+        "n": []
+    }
 
 
 @pytest.mark.parametrize(
@@ -149,7 +162,15 @@ def engine(tmp_path_factory):
     [
         *("1; SELECT 2", "1, 2", "1) + (2", "1 FROM t", "1 UNION SELECT 2", "1 /*", "SELECT 1", "?", "*"),
         *("(SELECT content FROM read_text('a.txt'))", "a IN (FROM 'a.csv')", "COLUMNS('a')", "#1"),
-        *("avg(a)", "geomean(a)", "lag(a) OVER ()", "random()", "now()", "current_date", "ago(INTERVAL 1 DAY)"),
+        *(
+            "avg(a)",
+            "geomean(a)",
+            "lag(a) OVER ()",
+            "random()",
+            "now()",
+            "current_date",
+            "ago(INTERVAL 1 DAY)",
+        ),
         "current_setting('temp_directory')",
     ],
 )

@@ -39,7 +39,9 @@ def _source(context):
 
 
 def declare(context, **more):
-    return control.set_feed(context, "orders", FeedDefinition.parse(fields_in(STEPS) | {"source": "orders"} | more))
+    return control.set_feed(
+        context, "orders", FeedDefinition.parse(fields_in(STEPS) | {"source": "orders"} | more)
+    )
 
 
 def push(context, *rows):
@@ -78,7 +80,14 @@ def test_versions_keep_the_ids_splits_and_labels_of_old_rows(context, tmp_path):
     add_labelled_version(context, base, load_content(context, base), voted, [Shape.CLASS], "round 1")
     (file := tmp_path / "more.csv").write_text("id,amount,late\n099,0.5,no\n")
     append_table(context, "orders", file, ReadOptions())
-    push(context, ("040", 9000, "no"), ("001", 77, "no"), ("002", 2, "yes"), ("005", None, "yes"), ("003", 3, "no"))
+    push(
+        context,
+        ("040", 9000, "no"),
+        ("001", 77, "no"),
+        ("002", 2, "yes"),
+        ("005", None, "yes"),
+        ("003", 3, "no"),
+    )
     assert run(context).version == 4
     now, same = latest(context), first.index.drop("001")
     assert now.loc[same, ["item", "split"]].equals(first.loc[same, ["item", "split"]])
@@ -121,7 +130,11 @@ def test_airflow_is_told_the_timetable_and_old_runs_go(context, monkeypatch):
     monkeypatch.setattr(watching, "SHOWN_RUNS", 1)
     declare(context, cron="0 6 * * *", timezone="Asia/Shanghai")
     (times,) = read_roster(context.folder, "feeds")
-    assert (times.cron, times.timezone, times.since.utcoffset()) == ("0 6 * * *", "Asia/Shanghai", timedelta())
+    assert (times.cron, times.timezone, times.since.utcoffset()) == (
+        "0 6 * * *",
+        "Asia/Shanghai",
+        timedelta(),
+    )
     declare(context)
     assert read_roster(context.folder, "feeds")[0].since is None
     numbers = [run(context).id for _ in range(3)]
@@ -137,7 +150,8 @@ def test_yaml_keeps_what_was_typed_and_comes_back_the_same():
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("a: [", "in line 1"), ("a: &x 1\nb: *x", "alias"), ("- a", "has fields"), ("? [a]\n: b", "line")]
+    ("text", "message"),
+    [("a: [", "in line 1"), ("a: &x 1\nb: *x", "alias"), ("- a", "has fields"), ("? [a]\n: b", "line")],
 )
 def test_a_definition_that_cannot_be_read_is_refused(text, message):
     with pytest.raises(Refusal, match=message):

@@ -94,7 +94,9 @@ def test_late_truth_updates_earlier_windows_and_sparse_truth_is_pooled(context, 
     log_truths(context, scene.id, {one: "other" for one, _ in labels[100::5]})
     assert kinds(context, scene) == ["accuracy"]
     assert [one.accuracy.dropped for one in windows(context)] == [False, True, True, True]
-    assert open_alarms(context, scene.id)[0].reason == "Window 4 has accuracy 0, against 0.9 on the test rows."
+    assert (
+        open_alarms(context, scene.id)[0].reason == "Window 4 has accuracy 0, against 0.9 on the test rows."
+    )
     withdraw_truths(context, "churn", Sender(sender=context.actor))
     assert kinds(context, scene) == []
     log_truths(context, scene.id, {one: "other" for one, _ in labels[:100]})

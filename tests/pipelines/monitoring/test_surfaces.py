@@ -36,7 +36,9 @@ def test_the_page_shows_findings_as_text_and_masks_a_column_that_becomes_sensiti
     assert f">{AGE}</textarea>" in browser.get(PAGE).text
 
 
-def test_the_commands_steer_a_monitor_and_never_show_an_address(portal_url, context, scene, hook, monkeypatch):
+def test_the_commands_steer_a_monitor_and_never_show_an_address(
+    portal_url, context, scene, hook, monkeypatch
+):
     def run(*words):
         return CliRunner().invoke(group, words, catch_exceptions=False).stdout
 
