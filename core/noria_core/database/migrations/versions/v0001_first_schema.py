@@ -41,7 +41,7 @@ def upgrade() -> None:
         sa.Column("changed_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("name", name="pk_nodes"),
     )
-    op.create_index("ix_nodes_join_digest", "nodes", ["join_digest"], unique=False)
+    op.create_index("ix_nodes_join_digest", "nodes", ["join_digest"])
     op.create_table(
         "sign_in_attempts",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -71,7 +71,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_audit_log"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_audit_log_workspace", "audit_log", ["workspace"], unique=False)
+    op.create_index("ix_audit_log_workspace", "audit_log", ["workspace"])
     op.create_table(
         "catalogue",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -90,7 +90,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("code", name="uq_catalogue_code"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_catalogue_parent_id", "catalogue", ["parent_id"], unique=False)
+    op.create_index("ix_catalogue_parent_id", "catalogue", ["parent_id"])
     op.create_table(
         "cluster_quotas",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -110,7 +110,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("cluster", "workspace", name="uq_cluster_quotas_cluster_workspace"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_cluster_quotas_workspace", "cluster_quotas", ["workspace"], unique=False)
+    op.create_index("ix_cluster_quotas_workspace", "cluster_quotas", ["workspace"])
     op.create_table(
         "datasets",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -132,7 +132,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("workspace", "code", name="uq_datasets_workspace_code"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_datasets_workspace", "datasets", ["workspace"], unique=False)
+    op.create_index("ix_datasets_workspace", "datasets", ["workspace"])
     op.create_table(
         "feeds",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -149,7 +149,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("workspace", "code", name="uq_feeds_workspace_code"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_feeds_workspace", "feeds", ["workspace"], unique=False)
+    op.create_index("ix_feeds_workspace", "feeds", ["workspace"])
     op.create_table(
         "grants",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -173,9 +173,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_grants"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_grants_ended_at", "grants", ["ended_at"], unique=False)
-    op.create_index("ix_grants_job_id", "grants", ["job_id"], unique=False)
-    op.create_index("ix_grants_workspace", "grants", ["workspace"], unique=False)
+    op.create_index("ix_grants_ended_at", "grants", ["ended_at"])
+    op.create_index("ix_grants_job_id", "grants", ["job_id"])
+    op.create_index("ix_grants_workspace", "grants", ["workspace"])
     op.create_table(
         "jobs",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -200,9 +200,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_jobs"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_jobs_key", "jobs", ["key"], unique=False)
-    op.create_index("ix_jobs_state", "jobs", ["state"], unique=False)
-    op.create_index("ix_jobs_workspace", "jobs", ["workspace"], unique=False)
+    op.create_index("ix_jobs_key", "jobs", ["key"])
+    op.create_index("ix_jobs_state", "jobs", ["state"])
+    op.create_index("ix_jobs_workspace", "jobs", ["workspace"])
     op.create_table(
         "projects",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -218,7 +218,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("workspace", "code", name="uq_projects_workspace_code"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_projects_workspace", "projects", ["workspace"], unique=False)
+    op.create_index("ix_projects_workspace", "projects", ["workspace"])
     op.create_table(
         "scenes",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -235,7 +235,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("workspace", "code", name="uq_scenes_workspace_code"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_scenes_workspace", "scenes", ["workspace"], unique=False)
+    op.create_index("ix_scenes_workspace", "scenes", ["workspace"])
     op.create_table(
         "sources",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -257,7 +257,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("workspace", "code", name="uq_sources_workspace_code"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_sources_workspace", "sources", ["workspace"], unique=False)
+    op.create_index("ix_sources_workspace", "sources", ["workspace"])
     op.create_table(
         "users",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -290,7 +290,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("workspace", "username", name="uq_visitors_workspace_username"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_visitors_workspace", "visitors", ["workspace"], unique=False)
+    op.create_index("ix_visitors_workspace", "visitors", ["workspace"])
     op.create_table(
         "alarms",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -307,8 +307,8 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_alarms"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_alarms_scene_id", "alarms", ["scene_id"], unique=False)
-    op.create_index("ix_alarms_workspace", "alarms", ["workspace"], unique=False)
+    op.create_index("ix_alarms_scene_id", "alarms", ["scene_id"])
+    op.create_index("ix_alarms_workspace", "alarms", ["workspace"])
     op.create_table(
         "assignments",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -335,9 +335,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_assignments"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_assignments_dataset_id", "assignments", ["dataset_id"], unique=False)
-    op.create_index("ix_assignments_project_id", "assignments", ["project_id"], unique=False)
-    op.create_index("ix_assignments_workspace", "assignments", ["workspace"], unique=False)
+    op.create_index("ix_assignments_dataset_id", "assignments", ["dataset_id"])
+    op.create_index("ix_assignments_project_id", "assignments", ["project_id"])
+    op.create_index("ix_assignments_workspace", "assignments", ["workspace"])
     op.create_table(
         "daily_usage",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -374,12 +374,11 @@ def upgrade() -> None:
         sa.UniqueConstraint("scene_id", "day", "version", name="uq_daily_usage_scene_id_day_version"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_daily_usage_workspace", "daily_usage", ["workspace"], unique=False)
+    op.create_index("ix_daily_usage_workspace", "daily_usage", ["workspace"])
     op.create_index(
         "ix_daily_usage_workspace_day_scene_id_calls",
         "daily_usage",
         ["workspace", "day", "scene_id", "calls"],
-        unique=False,
     )
     op.create_table(
         "dataset_shares",
@@ -395,7 +394,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("reader", "dataset_id", name="uq_dataset_shares_reader_dataset_id"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_dataset_shares_workspace", "dataset_shares", ["workspace"], unique=False)
+    op.create_index("ix_dataset_shares_workspace", "dataset_shares", ["workspace"])
     op.create_table(
         "dataset_versions",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -416,7 +415,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("dataset_id", "number", name="uq_dataset_versions_dataset_id_number"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_dataset_versions_workspace", "dataset_versions", ["workspace"], unique=False)
+    op.create_index("ix_dataset_versions_workspace", "dataset_versions", ["workspace"])
     op.create_table(
         "decisions",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -436,8 +435,8 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_decisions"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_decisions_scene_id", "decisions", ["scene_id"], unique=False)
-    op.create_index("ix_decisions_workspace", "decisions", ["workspace"], unique=False)
+    op.create_index("ix_decisions_scene_id", "decisions", ["scene_id"])
+    op.create_index("ix_decisions_workspace", "decisions", ["workspace"])
     op.create_table(
         "deliveries",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -455,8 +454,8 @@ def upgrade() -> None:
         sa.UniqueConstraint("source_id", "key", name="uq_deliveries_source_id_key"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_deliveries_source_id_sent", "deliveries", ["source_id", "sent"], unique=False)
-    op.create_index("ix_deliveries_workspace", "deliveries", ["workspace"], unique=False)
+    op.create_index("ix_deliveries_source_id_sent", "deliveries", ["source_id", "sent"])
+    op.create_index("ix_deliveries_workspace", "deliveries", ["workspace"])
     op.create_table(
         "feed_sources",
         sa.Column("feed_id", sa.Integer(), nullable=False),
@@ -482,7 +481,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("scene_id", name="uq_gate_policies_scene_id"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_gate_policies_workspace", "gate_policies", ["workspace"], unique=False)
+    op.create_index("ix_gate_policies_workspace", "gate_policies", ["workspace"])
     op.create_table(
         "job_shards",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -511,7 +510,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("job_id", "number", name="uq_job_shards_job_id_number"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_job_shards_workspace", "job_shards", ["workspace"], unique=False)
+    op.create_index("ix_job_shards_workspace", "job_shards", ["workspace"])
     op.create_table(
         "landings",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -534,8 +533,8 @@ def upgrade() -> None:
         sa.UniqueConstraint("source_id", "number", name="uq_landings_source_id_number"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_landings_source_id_name", "landings", ["source_id", "name"], unique=False)
-    op.create_index("ix_landings_workspace", "landings", ["workspace"], unique=False)
+    op.create_index("ix_landings_source_id_name", "landings", ["source_id", "name"])
+    op.create_index("ix_landings_workspace", "landings", ["workspace"])
     op.create_table(
         "listings",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -564,7 +563,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("scene_id", name="uq_listings_scene_id"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_listings_workspace", "listings", ["workspace"], unique=False)
+    op.create_index("ix_listings_workspace", "listings", ["workspace"])
     op.create_table(
         "loops",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -585,7 +584,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("scene_id", name="uq_loops_scene_id"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_loops_workspace", "loops", ["workspace"], unique=False)
+    op.create_index("ix_loops_workspace", "loops", ["workspace"])
     op.create_table(
         "memberships",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -599,7 +598,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("user_id", "workspace", name="uq_memberships_user_id_workspace"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_memberships_workspace", "memberships", ["workspace"], unique=False)
+    op.create_index("ix_memberships_workspace", "memberships", ["workspace"])
     op.create_table(
         "monitor_windows",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -623,7 +622,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("scene_id", "last_cursor", name="uq_monitor_windows_scene_id_last_cursor"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_monitor_windows_workspace", "monitor_windows", ["workspace"], unique=False)
+    op.create_index("ix_monitor_windows_workspace", "monitor_windows", ["workspace"])
     op.create_table(
         "monitors",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -641,7 +640,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("scene_id", name="uq_monitors_scene_id"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_monitors_workspace", "monitors", ["workspace"], unique=False)
+    op.create_index("ix_monitors_workspace", "monitors", ["workspace"])
     op.create_table(
         "relays",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -670,7 +669,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_relays"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_relays_workspace", "relays", ["workspace"], unique=False)
+    op.create_index("ix_relays_workspace", "relays", ["workspace"])
     op.create_table(
         "scene_aliases",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -684,8 +683,8 @@ def upgrade() -> None:
         sa.UniqueConstraint("workspace", "code", name="uq_scene_aliases_workspace_code"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_scene_aliases_scene_id", "scene_aliases", ["scene_id"], unique=False)
-    op.create_index("ix_scene_aliases_workspace", "scene_aliases", ["workspace"], unique=False)
+    op.create_index("ix_scene_aliases_scene_id", "scene_aliases", ["scene_id"])
+    op.create_index("ix_scene_aliases_workspace", "scene_aliases", ["workspace"])
     op.create_table(
         "timetables",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -703,7 +702,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_timetables"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_timetables_workspace", "timetables", ["workspace"], unique=False)
+    op.create_index("ix_timetables_workspace", "timetables", ["workspace"])
     op.create_table(
         "tokens",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -722,7 +721,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("digest", name="uq_tokens_digest"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_tokens_user_id", "tokens", ["user_id"], unique=False)
+    op.create_index("ix_tokens_user_id", "tokens", ["user_id"])
     op.create_table(
         "usage",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -766,10 +765,8 @@ def upgrade() -> None:
         ),
         sqlite_autoincrement=True,
     )
-    op.create_index(
-        "ix_usage_subscription_id_day_calls", "usage", ["subscription_id", "day", "calls"], unique=False
-    )
-    op.create_index("ix_usage_workspace", "usage", ["workspace"], unique=False)
+    op.create_index("ix_usage_subscription_id_day_calls", "usage", ["subscription_id", "day", "calls"])
+    op.create_index("ix_usage_workspace", "usage", ["workspace"])
     op.create_table(
         "assigned_items",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -797,11 +794,9 @@ def upgrade() -> None:
         sa.UniqueConstraint("assignment_id", "item", name="uq_assigned_items_assignment_id_item"),
         sqlite_autoincrement=True,
     )
-    op.create_index(
-        "ix_assigned_items_assignment_id_state", "assigned_items", ["assignment_id", "state"], unique=False
-    )
-    op.create_index("ix_assigned_items_item", "assigned_items", ["item"], unique=False)
-    op.create_index("ix_assigned_items_workspace", "assigned_items", ["workspace"], unique=False)
+    op.create_index("ix_assigned_items_assignment_id_state", "assigned_items", ["assignment_id", "state"])
+    op.create_index("ix_assigned_items_item", "assigned_items", ["item"])
+    op.create_index("ix_assigned_items_workspace", "assigned_items", ["workspace"])
     op.create_table(
         "batches",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -831,7 +826,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("workspace", "dag_run_id", name="uq_batches_workspace_dag_run_id"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_batches_workspace", "batches", ["workspace"], unique=False)
+    op.create_index("ix_batches_workspace", "batches", ["workspace"])
     op.create_table(
         "feature_sets",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -852,7 +847,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("workspace", "code", name="uq_feature_sets_workspace_code"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_feature_sets_workspace", "feature_sets", ["workspace"], unique=False)
+    op.create_index("ix_feature_sets_workspace", "feature_sets", ["workspace"])
     op.create_table(
         "feed_runs",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -878,8 +873,8 @@ def upgrade() -> None:
         sa.UniqueConstraint("feed_id", "dag_run_id", name="uq_feed_runs_feed_id_dag_run_id"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_feed_runs_version_id", "feed_runs", ["version_id"], unique=False)
-    op.create_index("ix_feed_runs_workspace", "feed_runs", ["workspace"], unique=False)
+    op.create_index("ix_feed_runs_version_id", "feed_runs", ["version_id"])
+    op.create_index("ix_feed_runs_workspace", "feed_runs", ["workspace"])
     op.create_table(
         "listed_versions",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -896,7 +891,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("listing_id", "version", name="uq_listed_versions_listing_id_version"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_listed_versions_workspace", "listed_versions", ["workspace"], unique=False)
+    op.create_index("ix_listed_versions_workspace", "listed_versions", ["workspace"])
     op.create_table(
         "listing_shares",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -911,7 +906,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("reader", "listing_id", name="uq_listing_shares_reader_listing_id"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_listing_shares_workspace", "listing_shares", ["workspace"], unique=False)
+    op.create_index("ix_listing_shares_workspace", "listing_shares", ["workspace"])
     op.create_table(
         "notices",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -925,9 +920,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_notices"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_notices_assignment_id", "notices", ["assignment_id"], unique=False)
-    op.create_index("ix_notices_person", "notices", ["person"], unique=False)
-    op.create_index("ix_notices_workspace", "notices", ["workspace"], unique=False)
+    op.create_index("ix_notices_assignment_id", "notices", ["assignment_id"])
+    op.create_index("ix_notices_person", "notices", ["person"])
+    op.create_index("ix_notices_workspace", "notices", ["workspace"])
     op.create_table(
         "ratings",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -950,7 +945,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("listing_id", "username", name="uq_ratings_listing_id_username"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_ratings_workspace", "ratings", ["workspace"], unique=False)
+    op.create_index("ix_ratings_workspace", "ratings", ["workspace"])
     op.create_table(
         "rounds",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -971,7 +966,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("assignment_id", "number", name="uq_rounds_assignment_id_number"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_rounds_workspace", "rounds", ["workspace"], unique=False)
+    op.create_index("ix_rounds_workspace", "rounds", ["workspace"])
     op.create_table(
         "subscriptions",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -994,8 +989,8 @@ def upgrade() -> None:
         sa.UniqueConstraint("listing_id", "username", name="uq_subscriptions_listing_id_username"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_subscriptions_username", "subscriptions", ["username"], unique=False)
-    op.create_index("ix_subscriptions_workspace", "subscriptions", ["workspace"], unique=False)
+    op.create_index("ix_subscriptions_username", "subscriptions", ["username"])
+    op.create_index("ix_subscriptions_workspace", "subscriptions", ["workspace"])
     op.create_table(
         "trainings",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -1032,15 +1027,14 @@ def upgrade() -> None:
         sa.UniqueConstraint("workspace", "dag_run_id", name="uq_trainings_workspace_dag_run_id"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_trainings_ingested_id", "trainings", ["ingested_id"], unique=False)
+    op.create_index("ix_trainings_ingested_id", "trainings", ["ingested_id"])
     op.create_index(
         "ix_trainings_scene_id_model_version_created_at",
         "trainings",
         ["scene_id", "model_version", "created_at"],
-        unique=False,
     )
-    op.create_index("ix_trainings_state_workspace", "trainings", ["state", "workspace"], unique=False)
-    op.create_index("ix_trainings_workspace", "trainings", ["workspace"], unique=False)
+    op.create_index("ix_trainings_state_workspace", "trainings", ["state", "workspace"])
+    op.create_index("ix_trainings_workspace", "trainings", ["workspace"])
     op.create_table(
         "api_keys",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -1064,9 +1058,9 @@ def upgrade() -> None:
         sa.UniqueConstraint("digest", name="uq_api_keys_digest"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_api_keys_listing_id", "api_keys", ["listing_id"], unique=False)
-    op.create_index("ix_api_keys_subscription_id", "api_keys", ["subscription_id"], unique=False)
-    op.create_index("ix_api_keys_workspace", "api_keys", ["workspace"], unique=False)
+    op.create_index("ix_api_keys_listing_id", "api_keys", ["listing_id"])
+    op.create_index("ix_api_keys_subscription_id", "api_keys", ["subscription_id"])
+    op.create_index("ix_api_keys_workspace", "api_keys", ["workspace"])
     op.create_table(
         "callers",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -1082,7 +1076,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("subscription_id", name="uq_callers_subscription_id"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_callers_workspace", "callers", ["workspace"], unique=False)
+    op.create_index("ix_callers_workspace", "callers", ["workspace"])
     op.create_table(
         "cycles",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -1108,8 +1102,8 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_cycles"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_cycles_scene_id", "cycles", ["scene_id"], unique=False)
-    op.create_index("ix_cycles_workspace", "cycles", ["workspace"], unique=False)
+    op.create_index("ix_cycles_scene_id", "cycles", ["scene_id"])
+    op.create_index("ix_cycles_workspace", "cycles", ["workspace"])
     op.create_table(
         "desks",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -1128,8 +1122,8 @@ def upgrade() -> None:
         sa.UniqueConstraint("round_id", "person", name="uq_desks_round_id_person"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_desks_person", "desks", ["person"], unique=False)
-    op.create_index("ix_desks_workspace", "desks", ["workspace"], unique=False)
+    op.create_index("ix_desks_person", "desks", ["person"])
+    op.create_index("ix_desks_workspace", "desks", ["workspace"])
     op.create_table(
         "feature_joins",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -1155,7 +1149,7 @@ def upgrade() -> None:
         ),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_feature_joins_workspace", "feature_joins", ["workspace"], unique=False)
+    op.create_index("ix_feature_joins_workspace", "feature_joins", ["workspace"])
     op.create_table(
         "handouts",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -1187,10 +1181,10 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_handouts"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_handouts_assignment_id", "handouts", ["assignment_id"], unique=False)
-    op.create_index("ix_handouts_item_id", "handouts", ["item_id"], unique=False)
-    op.create_index("ix_handouts_round_id_person", "handouts", ["round_id", "person"], unique=False)
-    op.create_index("ix_handouts_workspace", "handouts", ["workspace"], unique=False)
+    op.create_index("ix_handouts_assignment_id", "handouts", ["assignment_id"])
+    op.create_index("ix_handouts_item_id", "handouts", ["item_id"])
+    op.create_index("ix_handouts_round_id_person", "handouts", ["round_id", "person"])
+    op.create_index("ix_handouts_workspace", "handouts", ["workspace"])
     op.create_table(
         "rollouts",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -1216,9 +1210,9 @@ def upgrade() -> None:
         sa.UniqueConstraint("training_id", name="uq_rollouts_training_id"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_rollouts_ended_at", "rollouts", ["ended_at"], unique=False)
-    op.create_index("ix_rollouts_scene_id", "rollouts", ["scene_id"], unique=False)
-    op.create_index("ix_rollouts_workspace", "rollouts", ["workspace"], unique=False)
+    op.create_index("ix_rollouts_ended_at", "rollouts", ["ended_at"])
+    op.create_index("ix_rollouts_scene_id", "rollouts", ["scene_id"])
+    op.create_index("ix_rollouts_workspace", "rollouts", ["workspace"])
     workspaces = sa.table(
         "workspaces", sa.column("code"), sa.column("name"), sa.column("created_at", sa.DateTime())
     )
