@@ -49,7 +49,9 @@ def set_feed(context: Context, name: str, definition: FeedDefinition, *, new: bo
             feed.definition, feed.changed_at = draft.definition, now()
             session.flush()
             session.execute(delete(FeedSource).filter_by(feed_id=feed.id))
-            session.add_all(FeedSource(feed_id=feed.id, source_id=one) for one in sources)
+            session.add_all(
+                FeedSource(workspace=feed.workspace, feed_id=feed.id, source_id=one) for one in sources
+            )
         _tell_airflow(context)
     context.audit("feed.set", feed.code, definition=feed.definition)
     return watching.describe_feed(context, feed.code)

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from noria_core.database.base import Base, Owned, table_args
+from noria_core.database.base import Owned, table_args
 from noria_core.database.tables.datasets import DatasetVersion
 
 
@@ -31,13 +31,14 @@ class Feed(Owned):
     made: Mapped[str] = mapped_column(default="")
 
 
-class FeedSource(Base):
+class FeedSource(Owned):
     """Keeps a source from being deleted while a feed reads it."""
 
     __tablename__ = "feed_sources"
+    __table_args__ = table_args(UniqueConstraint("feed_id", "source_id"))
 
-    feed_id: Mapped[int] = mapped_column(ForeignKey("feeds.id", ondelete="CASCADE"), primary_key=True)
-    source_id: Mapped[int] = mapped_column(ForeignKey("sources.id"), primary_key=True)
+    feed_id: Mapped[int] = mapped_column(ForeignKey("feeds.id", ondelete="CASCADE"))
+    source_id: Mapped[int] = mapped_column(ForeignKey("sources.id"))
 
 
 class FeedRun(Owned):

@@ -91,6 +91,7 @@ class Relay(Owned):
     passed: Mapped[int] = mapped_column(default=0)
     rows: Mapped[int] = mapped_column(BigInteger, default=0)
     problem: Mapped[str | None]
+    failed_at: Mapped[datetime | None]
 
     sink: Mapped[Source] = relationship(lazy="joined", foreign_keys=[sink_id])
     source: Mapped[Source | None] = relationship(lazy="joined", foreign_keys=[source_id])
