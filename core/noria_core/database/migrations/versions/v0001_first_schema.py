@@ -458,14 +458,21 @@ def upgrade() -> None:
     op.create_index("ix_deliveries_workspace", "deliveries", ["workspace"])
     op.create_table(
         "feed_sources",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("feed_id", sa.Integer(), nullable=False),
         sa.Column("source_id", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(
             ["feed_id"], ["feeds.id"], name="fk_feed_sources_feed_id", ondelete="CASCADE"
         ),
         sa.ForeignKeyConstraint(["source_id"], ["sources.id"], name="fk_feed_sources_source_id"),
-        sa.PrimaryKeyConstraint("feed_id", "source_id", name="pk_feed_sources"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_feed_sources_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_feed_sources"),
+        sa.UniqueConstraint("feed_id", "source_id", name="uq_feed_sources_feed_id_source_id"),
+        sqlite_autoincrement=True,
     )
+    op.create_index("ix_feed_sources_workspace", "feed_sources", ["workspace"])
     op.create_table(
         "gate_policies",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -657,6 +664,7 @@ def upgrade() -> None:
         sa.Column("passed", sa.Integer(), nullable=False),
         sa.Column("rows", sa.BigInteger(), nullable=False),
         sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("failed_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(
             ["dataset_id"], ["datasets.id"], name="fk_relays_dataset_id", ondelete="CASCADE"
         ),
