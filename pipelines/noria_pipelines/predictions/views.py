@@ -85,7 +85,7 @@ def _newest(log: Log, search: PredictionSearch) -> tuple[int, list[Logged]]:
 def _shown(row: Logged, sensitive: set[str], hides_target: bool) -> Prediction:
     inputs = {name: MASK if name in sensitive else cell for name, cell in row.inputs.items()}
     files = {name: cell.name for name, cell in inputs.items() if isinstance(cell, Path)}
-    shown = {"inputs": inputs | files, "file": next(map(media_type, files.values()), None)}
+    shown: dict[str, object] = {"inputs": inputs | files, "file": next(map(media_type, files.values()), None)}
     if hides_target:
         shown |= {"answer": dict.fromkeys(row.answer, MASK), "truth": row.truth_at and MASK}
     return Prediction(**asdict(row) | shown)

@@ -14,9 +14,9 @@ router = APIRouter(prefix="/scenes/{name}/predictions")
 
 @router.get("")
 def predictions_page(visit: Member, name: str) -> Response:
-    scene, status = describe_scene(visit.context, name), views.describe_log(visit.context, name)
+    scene, log = describe_scene(visit.context, name), views.describe_log(visit.context, name)
     found = views.list_predictions(visit.context, name, visit.query(PredictionSearch))
-    return visit.page("scenes/predictions.html", scene=scene, status=status, found=found)
+    return visit.page("scenes/predictions.html", scene=scene, log=log, found=found)
 
 
 @router.post("")
