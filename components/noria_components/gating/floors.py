@@ -17,6 +17,7 @@ FEWEST_ROWS, MOST_VALUES = 20, 100
 def check_floor(floor: Floor, sheet: Sheet, frame: pd.DataFrame, target: str | None) -> list[FloorCheck]:
     """`frame` has the rows that the sheet was given. A floor that finds no rows does not hold."""
     metric = sheet.scores.metric if sheet.right is None else "accuracy"
+    parts: list[tuple[str | None, int, float]]
     if sheet.classes and floor.column == target:
         parts = [(name, *part) for name, part in sheet.classes.items() if _counts(floor, name, part[0])]
     else:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtr
 
 from noria_components.gating.records import FEWEST_BLOCKS, Paired
-from noria_components.gating.sheets import Sheet
+from noria_components.gating.sheets import Mask, Sheet
 from noria_components.training.measure import signed
 
 Blocks = NDArray[np.intp]
@@ -42,8 +42,7 @@ def compare(ours: Sheet, theirs: Sheet, blocks: Blocks) -> Paired:
     gain, count = theirs.scores.loss - ours.scores.loss, len(names)
     error, p_better, p_worse = None, 1.0, 1.0
     if count >= FEWEST_BLOCKS:
-        rests = (blocks != name for name in names)
-        gains = np.array([signed(metric, theirs.value(rest) - ours.value(rest)) for rest in rests])
+        gains = np.array([_gain(ours, theirs, blocks != name) for name in names])
         # A metric that is undefined without some block rests on that one alone.
         if np.isfinite(gains).all():
             error = float(np.sqrt((count - 1) * gains.var()))
@@ -59,6 +58,14 @@ def compare(ours: Sheet, theirs: Sheet, blocks: Blocks) -> Paired:
         rows=ours.scores.rows,
         blocks=count,
     )
+
+
+def _gain(ours: Sheet, theirs: Sheet, kept: Mask) -> float:
+    """RMSE is tested by its square, which is a mean: the root would blow up the pull of one block."""
+    own, other, both = ours.value(kept), theirs.value(kept), ours.scores.value + theirs.scores.value
+    if ours.scores.metric == "rmse" and both:
+        return (other**2 - own**2) / both
+    return signed(ours.scores.metric, other - own)
 
 
 def _chance(gain: float, error: float, blocks: int) -> float:

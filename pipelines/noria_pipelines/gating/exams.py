@@ -87,7 +87,7 @@ def gate_exam(
     if kind := media_kind(spec.kind):
         store = DatasetStore(at_home(context, ledger.data_of(training).dataset))
         samples = {one.item: one for one in samples_of(table, items, kind, store.blob)}
-        frame = frame.assign(**{SAMPLE: [samples.get(item) for item in items["item"]]})
+        frame = frame.assign(**{SAMPLE: np.fromiter(map(samples.get, items["item"]), object)})
     is_labelled = frame[SAMPLE if kind else spec.needed_target].notna().to_numpy()
     tests = completed(context, theirs, frame[is_test & is_labelled])
     recent = _recent(context, training, ours, theirs)

@@ -12,16 +12,20 @@ from noria_pipelines.apart import apart
 from noria_pipelines.gating.records import Count, Policy, Progress
 from noria_pipelines.gating.stages import level_of, next_step
 from noria_pipelines.market.gateway import gateway_status, model_name
+from noria_pipelines.market.interfaces import interface_in, read_manifest
 from noria_pipelines.market.listings import listing_of
 from noria_pipelines.market.offers import folder_of, offered_version
 from noria_pipelines.predictions.reading import count_truths
 
-_FEWEST_TRUTHS = 20
+# The first look comes with the truths that a stage needs, but within these bounds.
+_FEWEST_TRUTHS, _MOST_TRUTHS = 20, 100
 
 
 def calls_so_far(context: Context, rollout: Rollout) -> tuple[Count, Count]:
-    """Of the new version and of the previous one. A call that a version refuses has failed too."""
-    failed = func.sum(DailyUsage.refused + DailyUsage.failed)
+    """Of the new version and of the previous one."""
+    failed = func.sum(DailyUsage.failed)
+    if _refusals_count(context, rollout):
+        failed = func.sum(DailyUsage.refused + DailyUsage.failed)
     sums = select(DailyUsage.version, func.sum(DailyUsage.calls) + failed, failed)
     with context.reading() as session:
         rows = session.execute(sums.filter_by(scene_id=rollout.scene_id).group_by(DailyUsage.version)).all()
@@ -39,12 +43,30 @@ def observe(context: Context, rollout: Rollout, listing: Listing, policy: Policy
         known = count_truths(context, rollout.scene_id, after=progress.cursor)
     evidence = progress.evidence.model_copy(update=found)
     ends = next_step(rollout.state, evidence, policy, seconds)
-    has_doubled = known - progress.judged >= max(policy.truths, progress.judged, _FEWEST_TRUTHS)
-    if known == progress.judged or not (ends or has_doubled):
+    first = min(max(policy.truths, _FEWEST_TRUTHS), _MOST_TRUTHS)
+    has_doubled = known - progress.judged >= max(first, progress.judged)
+    # A roll-back waits for no look, which takes a while and may fail.
+    is_due = ends.state is not RolloutState.ROLLED_BACK if ends else has_doubled
+    if known == progress.judged or not is_due:
         return progress.model_copy(update={"evidence": evidence})
     test, looks = _look(context, rollout.id, progress.cursor), progress.looks + 1
     evidence = evidence.model_copy(update={"test": test, "level": level_of(looks)})
     return progress.model_copy(update={"evidence": evidence, "looks": looks, "judged": known})
+
+
+def _refusals_count(context: Context, rollout: Rollout) -> bool:
+    """What a version with the same inputs would have refused too is the callers' fault."""
+    listing = listing_of(context, rollout.scene_id)
+    listed = {one.version: one for one in listing.versions} if listing else {}
+    if rollout.state is not RolloutState.FULL or not {rollout.version, rollout.previous} <= listed.keys():
+        return True
+
+    def takes(number: int) -> object:
+        manifest = read_manifest(folder_of(context, listed[number]))
+        inputs = {one["name"]: one["type"] for one in manifest["inputs"]}
+        return inputs, manifest["na"], manifest.get("head"), interface_in(manifest, number).optional
+
+    return takes(rollout.version) != takes(rollout.previous or 0)
 
 
 def _calls(context: Context, rollout: Rollout, listing: Listing, progress: Progress) -> dict[str, Count]:

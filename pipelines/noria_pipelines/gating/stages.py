@@ -48,11 +48,14 @@ def interruption(rollout: Rollout, listing: Listing | None) -> Step | None:
     if not (listing and rollout.staged):
         return None
     traffic = Traffic(**listing.traffic)
-    given = {RolloutState.SHADOW: [traffic.shadow], RolloutState.CANARY: list(traffic.canary)}
+    has_role = {
+        RolloutState.SHADOW: rollout.version == traffic.shadow,
+        RolloutState.CANARY: rollout.version in traffic.canary,
+    }
     if (
         listing.type is not ListingType.API
         or all(listed.version != rollout.previous for listed in listing.versions)
-        or (entered and rollout.version not in given.get(rollout.state, [rollout.version]))
+        or (entered and not has_role.get(rollout.state, True))
     ):
         return Step(RolloutState.ENDED, "Someone changed which versions are served.")
     return None

@@ -18,11 +18,12 @@ def verdict_on(
     if result.pretrained and result.test.loss >= floor.loss:
         against = None
     ours, theirs = (against.ours or result.test, against.theirs) if against else (result.test, floor)
+    faults = list(_faults(evidence, policy))
     if against is None:
-        promoted = ours.loss < floor.loss
-        lines = [_outcome(ours, floor, rival, promoted)]
+        wins = ours.loss < floor.loss
+        promoted, lines = wins and not faults, [_outcome(ours, floor, rival, wins), *faults]
     elif theirs and evidence.test:
-        wins, faults = evidence.test.p_better < policy.significance, list(_faults(evidence, policy))
+        wins = evidence.test.p_better < policy.significance
         promoted = wins and not faults
         lines = [_outcome(ours, theirs, f"the champion, version {against.version},", wins)]
         lines += [_chance(evidence.test, policy.significance)] if ours.loss < theirs.loss else []

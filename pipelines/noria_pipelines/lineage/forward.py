@@ -75,7 +75,7 @@ def _ranked(context: Context, found: list[_Found]) -> list[Affected]:
         if not (listing := context.first(published)):
             return {}
         traffic = Traffic(**listing.traffic)
-        canaries = dict.fromkeys(traffic.canary, Serving.CANARY)
+        canaries: dict[int | None, Serving] = dict.fromkeys(traffic.canary, Serving.CANARY)
         return {traffic.shadow: Serving.SHADOW, **canaries, listing.live_version: Serving.LIVE}
 
     affected = [

@@ -48,16 +48,20 @@ def judge(context: Context, training: Training, champion: int | None) -> Verdict
     """Stores it with its evidence, and the comparison with the previous version, mostly the champion too."""
     scene, versions = ledger.scene_of(training), versions_of(context, training.scene_id)
     previous = context.first(versions.where(Training.model_version < training.model_version))
-    rivals = {
-        one.model_version: one
-        for one in (previous, *context.all(versions.filter_by(model_version=champion)))
-        if one
-    }
-    policy, content = policy_of(context, scene.id), training_content(context, training) if rivals else None
+    policy = policy_of(context, scene.id)
+    holder = context.first(versions.filter_by(model_version=champion))
+    # With no champion, a version meets itself, which gives the rows for its floors and its latency.
+    alone = training if not holder and (policy.floors or policy.latency_ms) else None
+    rivals = {one.model_version: one for one in (previous, holder, alone) if one}
+    content = training_content(context, training) if rivals else None
     compared = {
         number: _compare(context, training, one, content, policy) for number, one in rivals.items() if content
     }
     against, evidence = compared.get(champion, (None, Evidence(policy=policy)))
+    if alone:
+        evidence = compared[alone.model_version][1].model_copy(
+            update=dict.fromkeys(("rival", "test", "level"))
+        )
     outputs = ledger.job_shard(context, training).outputs
     result = TrainingResult.model_validate_json((outputs / "result.json").read_bytes())
     verdict = verdict_on(result, against, evidence, policy)

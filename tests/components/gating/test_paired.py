@@ -14,8 +14,8 @@ from noria_components.training.evaluation import Answers
 from noria_components.training.measure import Measure
 
 
-def with_errors(errors):
-    return Answers((), np.zeros(len(errors)), np.array(errors, dtype=float)[:, None]).sheet(Measure("mae"))
+def with_errors(errors, metric="mae"):
+    return Answers((), np.zeros(len(errors)), np.array(errors, dtype=float)[:, None]).sheet(Measure(metric))
 
 
 def with_chances(truth, chances, metric):
@@ -27,12 +27,13 @@ def alone(rows):
     return blocks_of(pd.Series(range(rows)))
 
 
-def test_for_a_mean_it_is_the_t_test_of_the_blocks():
+@pytest.mark.parametrize(("metric", "power"), [("mae", 1), ("rmse", 2)])
+def test_for_a_mean_it_is_the_t_test_of_the_blocks(metric, power):
     ours, theirs = np.random.default_rng(0).exponential([[1], [1.2]], (2, 400))
-    found = compare(with_errors(ours), with_errors(theirs), alone(400))
-    means = (theirs - ours).reshape(40, 10).mean(axis=1)
+    found = compare(with_errors(ours, metric), with_errors(theirs, metric), alone(400))
+    means = (theirs**power - ours**power).reshape(40, 10).mean(axis=1)
     assert found.p_better == pytest.approx(ttest_1samp(means, 0, alternative="greater").pvalue)
-    assert (found.p_worse, found.gain) == pytest.approx((1 - found.p_better, means.mean()))
+    assert (found.p_worse, found.gain) == pytest.approx((1 - found.p_better, found.theirs - found.ours))
 
 
 @pytest.mark.parametrize("metric", ["roc_auc", "f1", "accuracy", "average_precision", "log_loss"])
@@ -49,7 +50,8 @@ def test_the_sharper_classifier_wins_by_any_metric_and_not_against_itself(metric
 
 
 def test_copies_add_no_evidence():
-    ours, theirs = np.random.default_rng(1).exponential([[1], [1.3]], (2, 30))
+    ours, theirs = np.random.default_rng(1).exponential(size=(2, 30))
+    theirs += ours.mean() - theirs.mean() + 0.3
     once = compare(with_errors(ours), with_errors(theirs), alone(30))
     copies = [with_errors(np.tile(one, 40)) for one in (ours, theirs)]
     together = compare(*copies, blocks_of(pd.Series(np.tile(range(30), 40))))

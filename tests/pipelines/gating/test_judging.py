@@ -66,7 +66,10 @@ def test_a_version_must_win_beyond_chance_on_rows_new_to_both_and_keep_to_the_po
         return verdict, latest.evidence
 
     assert judge(context, first, None).reason.startswith("It beats the trivial baseline")
-    verdict, evidence = judged()
+    for floor, passes in ((5, False), (60, True)):
+        change_policy(context, "price", {"floors": [f"{PLAN}=1:{floor}"]})
+        assert judge(context, second, None).promoted is passes
+    verdict, evidence = judged(floors=[])
     assert (verdict.promoted, evidence["test"]["rows"]) == (False, len(tested) - 5)
     assert verdict.loss < verdict.rival_loss
     assert "may be chance" in verdict.reason
@@ -90,7 +93,7 @@ def test_a_version_must_win_beyond_chance_on_rows_new_to_both_and_keep_to_the_po
     verdict, _ = judged(floors=[f"{PLAN}:50"], latency_ms=60_000, approval=True)
     assert (verdict.promoted, verdict.held) == (True, True)
     page = portal.signed_in(person(context, "developer")).get("/w/default/scenes/price/gate").text
-    assert (page.count(MASK), page.count("60 from the log")) == (4, 3)
+    assert (page.count(MASK), page.count("60 from the log")) == (6, 3)
 
 
 def test_a_logged_image_becomes_a_sample_with_its_true_boxes(context, tmp_path):

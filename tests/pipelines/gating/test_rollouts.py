@@ -4,11 +4,13 @@ import json
 
 import pytest
 
-from noria_core.database.tables import Listing, Rollout
+from noria_core.database.base import now
+from noria_core.database.tables import DailyUsage, Listing, Rollout
 from noria_core.gateway.plans import Traffic
 from noria_pipelines.gating.decisions import list_decisions
+from noria_pipelines.gating.observing import calls_so_far
 from noria_pipelines.gating.policy import change_policy
-from noria_pipelines.gating.records import DecisionSearch
+from noria_pipelines.gating.records import Count, DecisionSearch
 from noria_pipelines.gating.rollouts import rollout_of
 from noria_pipelines.gating.tending import tend_rollouts
 from noria_pipelines.market import publishing, traffic
@@ -47,9 +49,13 @@ def answering(context, calls):
 
 
 def outcomes(context, version):
-    return [one.outcome for one in list_decisions(context, "price", DecisionSearch(version=version)).items][
-        ::-1
-    ]
+    newest_first = list_decisions(context, "price", DecisionSearch(version=version)).items
+    return [one.outcome for one in reversed(newest_first)]
+
+
+def rename_an_input(context, listed):
+    manifest = folder_of(context, listed) / "manifest.json"
+    manifest.write_text(manifest.read_text("utf-8").replace(JOINED, "left"), "utf-8")
 
 
 def test_a_rollout_moves_on_evidence_turns_back_on_it_and_gives_way_to_people(context, portal):
@@ -83,8 +89,7 @@ def test_a_rollout_moves_on_evidence_turns_back_on_it_and_gives_way_to_people(co
         assert outcomes(context, 2) == ["shadow", "canary", "rolled-back"]
 
         # It needs a column that the callers do not send.
-        manifest = folder_of(context, listing.versions[2]) / "manifest.json"
-        manifest.write_text(manifest.read_text("utf-8").replace(JOINED, "left"), "utf-8")
+        rename_an_input(context, listing.versions[2])
         failing = challenge(context, listing, 3)
         tended(context, failing)
         assert answering(context, 3) == {1}
@@ -114,6 +119,17 @@ def test_a_rollout_moves_on_evidence_turns_back_on_it_and_gives_way_to_people(co
         publishing.close_service(context, "price")
         assert (tended(context, closed).state, traffic_of(context, listing)) == ("ended", Traffic())
     assert "It is worse than version 1" in browser.get(PAGE).text
+
+
+def test_once_it_is_live_a_refusal_counts_only_if_the_previous_version_took_other_inputs(context):
+    listing = add_price(context)
+    challenge(context, listing)
+    rollout = context.update(context.first(context.select(Rollout)), state="full")
+    counts = {"calls": 5, "refused": 30, "failed": 2}
+    context.add(DailyUsage(day=now().date(), scene_id=listing.scene_id, version=2, **counts))
+    assert calls_so_far(context, rollout)[0] == Count(calls=7, failed=2)
+    rename_an_input(context, listing.versions[1])
+    assert calls_so_far(context, rollout)[0] == Count(calls=37, failed=32)
 
 
 def test_a_version_waits_for_a_person_who_answers_once(context, portal):
