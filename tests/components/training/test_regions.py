@@ -27,6 +27,8 @@ BY_ZONE = Options(region="zone", algorithms=("linear",))
 def zones():
     zone = np.repeat(["007", "south", "flat", "tiny", None], [260, 240, 200, 20, 10])
     x, noise = np.random.default_rng(0).normal(size=(2, len(zone)))
+    # Where x hardly varies, the general slope does no harm.
+    x[zone == "flat"] *= 0.01
     slope = pd.Series(zone).map({"007": 3, "south": -3}).fillna(0)
     return pd.DataFrame({"x": x, "zone": pd.array(zone, dtype="str"), "y": slope * x + 0.3 * noise})
 
