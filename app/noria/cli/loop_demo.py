@@ -12,6 +12,7 @@ import typer
 
 from noria.calls.model import Model
 from noria.cli import lineage, scripted
+from noria.cli.following import follow
 from noria.client import Client
 from noria.client.http import Json
 from noria_core.errors import NoriaError
@@ -24,18 +25,22 @@ _LOCAL: Routes = ((5, 45), (55, 100))
 _NATIONAL: Routes = ((200, 280), (320, 400))
 _REGIONAL: Routes = ((125, 175),)
 _ROWS, _WITHOUT_TRUTH, _LABELS = 300, 60, 10
-_CALLS, _ROWS_A_CALL = 12, 5
+# The portal moves cycles and rollouts on no more often.
+_PAUSE_S = 2
 
 
 def show_the_loop(settings: Settings, client: Client, budget: float, as_json: bool) -> None:
     demo = _Demo(settings, client)
     _chapter("1. A first model. The parcels are made up: over 50 km they are late, but from 300 km they fly.")
     with demo.export(_LOCAL, _arrival) as file:
-        trained = client.train(
-            file, name=demo.scene, target="arrival", budget=budget, algorithms=["lightgbm"]
+        started = client.trainings.create(
+            file, name=demo.scene, target="arrival", budget=budget, algorithms=["lightgbm"], cpus=1
         )
-    key = client.models.new_key(demo.scene, "demo")["api_key"]
-    with Model(trained["listing"]["endpoint"], key) as model:
+    listing = follow(client, started["id"], lambda status, display: None).listing
+    demo.tell_decisions()
+    if not listing:
+        raise NoriaError(f"The first model was not published. See `noria gate show {demo.scene}`.")
+    with Model(listing.endpoint, client.models.new_key(demo.scene, "demo")["api_key"]) as model:
         demo.go_stale(model)
         demo.recover(model)
         demo.resist_bad_data(model)
@@ -52,15 +57,13 @@ class _Demo:
 
     def go_stale(self, model: Model) -> None:
         client, scene = self._client, self.scene
-        client.gate.set(
-            scene, calls=_CALLS // 2, truths=_CALLS * _ROWS_A_CALL // 2, canary_percent=50, watch_s=0
-        )
+        client.gate.set(scene, calls=5, truths=30, canary_percent=50, watch_s=0)
         client.monitors.start(scene, window=_ROWS)
         client.loops.set(scene, mode="ask", cool_down_hours=0, labels=_LABELS, votes=scripted.ANNOTATORS)
         _chapter(
             "2. Parcels begin to go much farther. Callers send the truth for most. The monitor DAG looks."
         )
-        self._call(model, _NATIONAL, _ROWS)
+        self._serve(model, _NATIONAL, calls=1, rows=_ROWS)
         model.predict([{"km": km} for km in self._distances(_NATIONAL, _WITHOUT_TRUTH)])
         for alarm in client.monitors.look(scene)["alarms"]:
             _say(f"alarm, {alarm['kind']}: {alarm['reason']}")
@@ -69,9 +72,9 @@ class _Demo:
         client, scene = self._client, self.scene
         _chapter("3. The loop asks, and the demo says yes: label, retrain, gate, shadow, canary, full.")
         self._cycle(1, "asking")
+        client.loops.start(scene)
         # From here on only new data starts a cycle, whatever the monitor makes of the demo's traffic.
         client.loops.set(scene, mode="automatic", on=["data"])
-        client.loops.start(scene)
         assignment = self._cycle(1, "labelling")["assignment"]
         self._cycle(1, "labelling", lambda: bool(client.assignments.get(assignment)["rounds"]))
         _say(f"{scripted.ANNOTATORS} scripted annotators, right 9 times in 10, vote in Label Studio.")
@@ -88,6 +91,12 @@ class _Demo:
             self._client.datasets.append(self.scene, file)
         self._cycle(2, "rolling-out")
         self._cycle(2, "rolled-back", traffic=lambda: self._serve(model, _REGIONAL))
+
+    def tell_decisions(self) -> None:
+        for one in reversed(self._client.gate.decisions(self.scene)):
+            if one["id"] > self._told:
+                self._told = one["id"]
+                _say(f"{one['kind']}, {one['outcome']}: {one['reason']}")
 
     @contextmanager
     def export(self, routes: Routes, arrival: Callable[[float], str]) -> Iterator[Path]:
@@ -106,25 +115,21 @@ class _Demo:
         """Wait until the cycle with this number is in this state, and tell each decision on the way."""
         while True:
             cycle = next(iter(self._client.loops.cycles(self.scene)[::-1][number - 1 :]), None)
-            for one in reversed(self._client.gate.decisions(self.scene)):
-                if one["id"] > self._told:
-                    self._told = one["id"]
-                    _say(f"{one['kind']}, {one['outcome']}: {one['reason']}")
+            self.tell_decisions()
             if cycle and cycle["state"] == state and ready():
                 return cycle
             if cycle and cycle["ended_at"]:
                 raise NoriaError(f'The cycle has ended as "{cycle["state"]}": {cycle["reason"]}')
             traffic()
-            time.sleep(1)
+            time.sleep(_PAUSE_S)
 
-    def _serve(self, model: Model, routes: Routes) -> None:
-        for _ in range(_CALLS):
-            self._call(model, routes, _ROWS_A_CALL)
-
-    def _call(self, model: Model, routes: Routes, rows: int) -> None:
-        distances = self._distances(routes, rows)
-        answers = model.predict([{"km": km} for km in distances], ids=True)
-        model.send_truth(one | {"truth": _arrival(km)} for one, km in zip(answers, distances, strict=True))
+    def _serve(self, model: Model, routes: Routes, calls: int = 16, rows: int = 3) -> None:
+        """Call the model, and then send it the truth."""
+        truths: list[Json] = []
+        for distances in (self._distances(routes, rows) for _ in range(calls)):
+            answers = model.predict([{"km": km} for km in distances], ids=True)
+            truths += (one | {"truth": _arrival(km)} for one, km in zip(answers, distances, strict=True))
+        model.send_truth(truths)
 
     def _distances(self, routes: Routes, rows: int) -> list[float]:
         return [round(self._chance.uniform(*self._chance.choice(routes)), 3) for _ in range(rows)]

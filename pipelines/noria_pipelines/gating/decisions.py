@@ -15,18 +15,6 @@ from noria_pipelines.predictions.reading import sensitive_columns
 from noria_pipelines.scenes.lookup import get_scene
 
 
-def decide(
-    context: Context,
-    scene_id: int,
-    kind: str,
-    outcome: str,
-    reason: str,
-    evidence: Record | Mapping[str, Any],
-    version: int | None = None,
-) -> Decision:
-    return context.add(decision(context, scene_id, kind, outcome, reason, evidence, version))
-
-
 def decision(
     context: Context,
     scene_id: int,

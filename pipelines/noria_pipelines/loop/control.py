@@ -15,10 +15,17 @@ from noria_pipelines.loop import cycles, waking
 from noria_pipelines.loop.records import ALARMS, CycleView, LoopSettings, LoopView, Mode
 from noria_pipelines.loop.roster import dag_code
 from noria_pipelines.monitoring import monitors
+from noria_pipelines.monitoring.records import Watch
 from noria_pipelines.predictions.switch import ensure_logging
 from noria_pipelines.runs.airflow import dag_page
 from noria_pipelines.runs.control import stop_training
 from noria_pipelines.scenes.lookup import get_scene
+
+# What becomes of a cycle that asks, when its loop no longer does.
+_ANSWERS = {
+    Mode.OFF: (CycleState.STOPPED, "The loop was switched off."),
+    Mode.AUTOMATIC: (CycleState.GATHERING, "The loop was made automatic."),
+}
 
 
 @needs(Permission.READ)
@@ -60,8 +67,8 @@ def change_loop(context: Context, name: str, change: LoopSettings) -> LoopView:
             context, context.update(loop, settings=after.model_dump(mode="json"), since=since)
         )
         last = cycles.last_cycle(context, scene.id)
-        if last and last.state is CycleState.ASKING and after.mode is Mode.OFF:
-            cycles.move(context, last, CycleState.STOPPED, "The loop was switched off.")
+        if last and last.state is CycleState.ASKING and after.mode in _ANSWERS:
+            cycles.move(context, last, *_ANSWERS[after.mode])
     waking.tell_airflow(context)
     context.audit("loop.changed", scene.code, **change.model_dump(mode="json", exclude_unset=True))
     return describe_loop(context, name)
@@ -111,4 +118,4 @@ def _prepare(context: Context, scene: Scene, settings: LoopSettings) -> None:
         raise Conflict(f'A loop retrains the live version, and "{scene.code}" has none. Publish one first.')
     ensure_logging(context, scene.code)
     if set(settings.on) & set(ALARMS) and not monitors.monitor_of(context, scene.id):
-        monitors.start_monitor(context, scene.code, monitors.Watch())
+        monitors.start_monitor(context, scene.code, Watch())

@@ -6,12 +6,12 @@ from filelock import FileLock
 
 from noria_core.context import Context
 from noria_core.database.base import now
-from noria_core.database.tables import Cycle, Loop, Scene, Training
+from noria_core.database.tables import Cycle, Decision, Loop, Scene, Training
 from noria_core.database.tables.gating import DecisionKind
 from noria_core.database.tables.loops import CycleState, Trigger
 from noria_core.errors import Conflict
 from noria_core.states import ListingState
-from noria_pipelines.gating.decisions import decide
+from noria_pipelines.gating.decisions import decision
 from noria_pipelines.loop.records import ALARMS, MOVES, CycleView, LoopSettings
 from noria_pipelines.market.listings import listing_of
 from noria_pipelines.models.versions import versions_of
@@ -48,18 +48,25 @@ def resting_until(loop: Loop, last: Cycle | None) -> datetime | None:
 
 
 def open_cycle(context: Context, loop: Loop, trigger: Trigger, state: CycleState, reason: str) -> Cycle:
-    cycle = context.add(Cycle(scene_id=loop.scene_id, trigger=trigger, state=state, reason=reason))
-    context.update(loop, woken_by=None)
-    return _noted(context, cycle, {"trigger": trigger})
+    place = {"workspace": context.workspace, "scene_id": loop.scene_id}
+    with context.writing() as session:
+        session.add(cycle := Cycle(**place, trigger=trigger, state=state, reason=reason))
+        session.get_one(Loop, loop.id).woken_by = None
+        session.flush()
+        session.add(_decision(context, cycle, {"trigger": trigger}))
+    return _alerted(context, context.get(Cycle, cycle.id))
 
 
 def move(context: Context, cycle: Cycle, state: CycleState, reason: str, **evidence: object) -> Cycle:
     """The caller holds the loop's lock."""
     if state not in MOVES.get(cycle.state, ()):
         raise Conflict(f'Cycle {cycle.id} cannot go from "{cycle.state}" to "{state}".')
-    ended_at = None if state in MOVES else now()
-    cycle = context.update(cycle, state=state, reason=reason, ended_at=ended_at, failures=0, retry_at=None)
-    return _noted(context, cycle, evidence)
+    with context.writing() as session:
+        stored = session.get_one(Cycle, cycle.id)
+        stored.state, stored.reason, stored.failures, stored.retry_at = state, reason, 0, None
+        stored.ended_at = None if state in MOVES else now()
+        session.add(_decision(context, stored, evidence))
+    return _alerted(context, context.get(Cycle, cycle.id))
 
 
 def view_of(cycle: Cycle) -> CycleView:
@@ -72,9 +79,12 @@ def view_of(cycle: Cycle) -> CycleView:
     )
 
 
-def _noted(context: Context, cycle: Cycle, evidence: dict[str, object]) -> Cycle:
+def _decision(context: Context, cycle: Cycle, evidence: dict[str, object]) -> Decision:
     version, evidence = view_of(cycle).version, {"cycle": cycle.id} | evidence
-    decide(context, cycle.scene_id, DecisionKind.LOOP, cycle.state, cycle.reason, evidence, version=version)
+    return decision(context, cycle.scene_id, DecisionKind.LOOP, cycle.state, cycle.reason, evidence, version)
+
+
+def _alerted(context: Context, cycle: Cycle) -> Cycle:
     if cycle.state in _ALERTED or (cycle.state is CycleState.SKIPPED and cycle.trigger in ALARMS):
         title = f"Cycle {cycle.id} of the loop: {cycle.state}"
         # Later lines may quote cells.

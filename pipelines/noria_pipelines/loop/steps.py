@@ -14,9 +14,9 @@ from noria_pipelines.gating.rollouts import rollout_of
 from noria_pipelines.labelling.assignments import start_assignment
 from noria_pipelines.loop.cycles import live_training, move
 from noria_pipelines.loop.records import Gathered, LoopSettings
-from noria_pipelines.loop.waking import newest_outside
+from noria_pipelines.loop.waking import has_news, last_learned
 from noria_pipelines.models.versions import versions_of
-from noria_pipelines.runs import control, ledger
+from noria_pipelines.runs import control
 from noria_pipelines.runs.records import RunRequest, Verdict
 from noria_pipelines.runs.watching import training_status
 
@@ -72,8 +72,10 @@ def await_training(context: Context, cycle: Cycle, settings: LoopSettings) -> No
 
 
 def await_rollout(context: Context, cycle: Cycle, settings: LoopSettings) -> None:
-    if not (rollout := cycle.training and rollout_of(context, cycle.training)):
-        move(context, cycle, CycleState.STOPPED, "Its version has no rollout.")
+    if cycle.training is None:
+        move(context, cycle, CycleState.STOPPED, "Its version was deleted.")
+    elif not (rollout := rollout_of(context, cycle.training)):
+        move(context, cycle, CycleState.PROMOTED, "It is published. A download has no stages.")
     elif rollout.ended_at:
         move(context, cycle, _ROLLOUT_ENDS[rollout.state], rollout.reason)
 
@@ -95,14 +97,16 @@ def _gather(context: Context, cycle_id: int, settings: LoopSettings) -> Gathered
 
 
 def _retrain(context: Context, cycle: Cycle, settings: LoopSettings, found: Gathered) -> None:
-    version, last = version_by_id(context, found.data), context.all(versions_of(context, cycle.scene_id))[0]
-    if cycle.trigger is not Trigger.PERSON and not _is_new(context, version, ledger.data_of(last)):
+    version, live = version_by_id(context, found.data), _live(context, cycle)
+    if not (cycle.trigger is Trigger.PERSON or found.with_truth or _is_new(context, cycle, version)):
         move(context, cycle, CycleState.SKIPPED, _NOTHING_NEW, **found.model_dump())
         return
-    live = _live(context, cycle)
+    last = context.first(versions_of(context, cycle.scene_id)) or live
     request = control.request_again(context, live, control.Again(budget=settings.budget))
-    changes = {"dataset": None, "dataset_version": version.id, "search_from": last.model_version}
-    changes |= {
+    changes: dict[str, object] = {
+        "dataset": None,
+        "dataset_version": version.id,
+        "search_from": last.model_version,
         "publish": True,
         "rollout": True,
         "drop": tuple(dict.fromkeys((*request.drop, *found.unsent))),
@@ -114,13 +118,15 @@ def _retrain(context: Context, cycle: Cycle, settings: LoopSettings, found: Gath
     move(context, cycle, CycleState.TRAINING, reason, **found.model_dump(), search_from=last.model_version)
 
 
-def _is_new(context: Context, version: DatasetVersion, learned: DatasetVersion) -> bool:
+def _is_new(context: Context, cycle: Cycle, version: DatasetVersion) -> bool:
     """Rows that the loop has added count only once they have labels."""
-    is_same = (version.dataset_id, version.labelled) == (learned.dataset_id, learned.labelled)
-    return not is_same or newest_outside(context, version.dataset_id) > learned.id
+    learned = last_learned(context, cycle.scene_id, version.dataset_id)
+    return not learned or learned.labelled != version.labelled or has_news(context, learned)
 
 
 def _live(context: Context, cycle: Cycle) -> Training:
     if not (live := live_training(context, cycle.scene_id)):
         raise Conflict("The scene has no live version to retrain. Publish one.")
+    if not live.ingested:
+        raise Conflict("The live version's dataset has been deleted. Train a version on another by hand.")
     return live

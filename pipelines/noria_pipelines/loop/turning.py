@@ -22,6 +22,7 @@ from noria_pipelines.monitoring.alarms import open_alarms
 
 MOST_FAILURES = 6
 _FIRST_RETRY = timedelta(seconds=10)
+_TROUBLE = "\nIts last step failed, and will be tried again. "
 # An alarm that a cycle did not end would otherwise start the next at once, if there is no cool-down.
 _SAME_ALARM = timedelta(hours=1)
 _WOKEN = {
@@ -34,8 +35,11 @@ log = logging.getLogger(__name__)
 
 
 def turn_loops(settings: Settings) -> None:
+    is_on = Loop.settings["mode"].as_string() != Mode.OFF.value
+    has_cycle = Loop.scene_id.in_(select(Cycle.scene_id).filter_by(ended_at=None))
+    query = select(Loop.workspace, Loop.scene_id).where(is_on | has_cycle).order_by(Loop.id)
     with transaction(settings, writing=False) as session:
-        loops = session.execute(select(Loop.workspace, Loop.scene_id).order_by(Loop.id)).all()
+        loops = session.execute(query).all()
     announced: set[int] = set()
     for workspace, scene_id in loops:
         context = Context(settings, ACTOR, workspace)
@@ -44,12 +48,16 @@ def turn_loops(settings: Settings) -> None:
                 _turn(context, scene_id, announced)
         except NoriaError as error:
             log.warning("The loop of scene %d: %s", scene_id, error)
+        except Exception:
+            log.exception("The loop of scene %d failed to turn, and will be tried again.", scene_id)
 
 
 def _turn(context: Context, scene_id: int, announced: set[int]) -> None:
     if not (loop := cycles.find_loop(context, scene_id)):
         return
     settings, last = LoopSettings(**loop.settings), cycles.last_cycle(context, scene_id)
+    if loop.woken_by is Trigger.DATA and _has_learned(context, loop):
+        loop = context.update(loop, woken_by=None)
     if last and not last.ended_at:
         _step(context, last, settings)
     elif settings.mode is not Mode.OFF and (due := _due(context, loop, last)):
@@ -71,6 +79,12 @@ def _due(context: Context, loop: Loop, last: Cycle | None) -> tuple[Trigger, str
     ]
     causes += [(loop.woken_by, _WOKEN[loop.woken_by])] if loop.woken_by else []
     return causes[0] if causes and _is_free(context, loop.scene_id) else None
+
+
+def _has_learned(context: Context, loop: Loop) -> bool:
+    """Another cycle, or the run that brought the data, may have trained on it since."""
+    learned = waking.last_learned(context, loop.scene_id, loop.dataset_id)
+    return learned is not None and not waking.has_news(context, learned)
 
 
 def _is_free(context: Context, scene_id: int) -> bool:
@@ -96,4 +110,9 @@ def _step(context: Context, cycle: Cycle, settings: LoopSettings) -> None:
             cycles.move(context, cycle, CycleState.FAILED, cause)
         else:
             retry_at = now() + _FIRST_RETRY * 3**cycle.failures
-            context.update(cycle, failures=cycle.failures + 1, retry_at=retry_at, reason=cause)
+            reason = f"{cycle.reason.partition(_TROUBLE)[0]}{_TROUBLE}{cause}"
+            context.update(cycle, failures=cycle.failures + 1, retry_at=retry_at, reason=reason)
+    else:
+        if cycle.failures:
+            reason = context.get(Cycle, cycle.id).reason.partition(_TROUBLE)[0]
+            context.update(cycle, failures=0, retry_at=None, reason=reason)

@@ -11,6 +11,7 @@ from noria_core.errors import NoriaError
 from noria_pipelines.loop.cycles import find_loop, live_training, loop_lock
 from noria_pipelines.loop.records import ACTOR, LoopSettings, Mode
 from noria_pipelines.loop.roster import Waking, asset_uri, dag_code, read_roster, write_roster
+from noria_pipelines.models.versions import versions_of
 from noria_pipelines.runs import airflow
 
 
@@ -53,6 +54,17 @@ def newest_outside(context: Context, dataset_id: int | None) -> int:
     query = select(func.max(DatasetVersion.id)).filter_by(dataset_id=dataset_id)
     with context.reading() as session:
         return session.scalar(query.where(DatasetVersion.created_by != ACTOR)) or 0
+
+
+def last_learned(context: Context, scene_id: int, dataset_id: int | None) -> DatasetVersion | None:
+    """What the scene's newest version has learned from, if that is this dataset."""
+    last = context.first(versions_of(context, scene_id))
+    learned = (last.labelled or last.ingested) if last else None
+    return learned if learned and learned.dataset_id == dataset_id else None
+
+
+def has_news(context: Context, learned: DatasetVersion) -> bool:
+    return newest_outside(context, learned.dataset_id) > learned.id
 
 
 def announce(context: Context, loop: Loop, sent: set[int]) -> None:

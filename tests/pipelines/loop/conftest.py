@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from noria_core.database.tables import Training
+from noria_core.nodes.head import enrol_head
 from noria_pipelines.datasets.lookup import get_version
 from noria_pipelines.datasets.versions import load_content
 from noria_pipelines.loop import control
@@ -20,6 +21,7 @@ class Looping:
     """The live version has learned from the dataset of the scene's name."""
 
     def __init__(self, context, listing):
+        enrol_head(context.settings)
         self.context, self.code, self.id = context, listing.scene.code, listing.scene_id
         version, request = get_version(context, self.code), RunRequest(budget=7).model_dump(mode="json")
         known = {"ingested_id": version.id, "goal": version.dataset.goal, "state": "trained"}

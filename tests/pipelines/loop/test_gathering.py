@@ -30,6 +30,12 @@ def evidence(scene):
     return list_decisions(scene.context, scene.code, DecisionSearch()).items[0].evidence
 
 
+def gathers_nothing_again(scene):
+    before = get_version(scene.context, scene.code).id
+    control.stop_cycle(scene.context, scene.code)
+    return (scene.gather(labels=0).state, evidence(scene)["data"]) == ("training", before)
+
+
 def test_rows_with_truth_join_the_dataset_once_and_lead_back_to_their_calls(context, scene):
     rows = [{AGE: "170.5", PLAN: 3, JOINED: "2025/3/1"}, {AGE: None, PLAN: "new", JOINED: None}, ROW]
     ids = log_calls(context, scene.id, rows, ["NA"] * 3, ["007", "1.0"])
@@ -77,6 +83,7 @@ def test_numbers_are_picked_far_from_the_labelled_rows(context, tmp_path):
     cycle = scene.gather(labels=4)
     assert context.get(Assignment, cycle.assignment).plan["tool"] == "row-number"
     assert list(scene.rows()["y"][40:].fillna(0)) == [3.5, 0, 0, 0, 0]
+    assert gathers_nothing_again(scene)
 
 
 def test_rows_that_break_a_critical_rule_are_left_out_or_fail_the_cycle_aloud(context, scene):
@@ -109,3 +116,4 @@ def test_logged_images_join_their_dataset_with_their_boxes(context, tmp_path):
     assert (len(items), context.get(Assignment, cycle.assignment).plan["tool"]) == (2, "image-boxes")
     (box,) = answers_of(content, version.dataset)[items["item"][f"{ids[0]}/0"]]
     assert (box.label, box.points) == ("square", (0.25, 0.25, 0.5, 1))
+    assert gathers_nothing_again(scene)

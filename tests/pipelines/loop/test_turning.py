@@ -10,11 +10,15 @@ from noria_pipelines.gating.decisions import list_decisions
 from noria_pipelines.gating.records import DecisionSearch
 from noria_pipelines.loop import control, waking
 from noria_pipelines.loop.roster import read_roster
+from noria_pipelines.loop.steps import STEPS
 from noria_pipelines.loop.turning import MOST_FAILURES
 from noria_pipelines.monitoring.monitors import monitor_of
 from noria_pipelines.scenes.removal import delete_scene
+from tests.furniture import add_version
 from tests.logged import log_calls
 from tests.people import person
+from tests.pipelines.loop.conftest import members
+from tests.samples import saved
 from tests.serving.models import ROW
 
 
@@ -37,7 +41,7 @@ def test_an_alarm_asks_once_and_again_only_after_the_cool_down(context, scene):
     assert scene.turn().id == first.id
     ended(context, first, hours_ago=6)
     assert scene.turn().state == "asking"
-    control.start_cycle(context, "churn")
+    assert scene.set(mode="automatic").cycle.state == "gathering"
     with pytest.raises(Conflict, match="one at a time"):
         control.start_cycle(context, "churn")
     skipped = scene.turn()
@@ -72,6 +76,29 @@ def test_a_woken_loop_waits_for_a_training_and_outlasts_a_service_that_is_down(c
 
     delete_scene(context, "churn")
     assert (read_roster(context.folder), context.all(context.select(Cycle))) == ([], [])
+
+
+def test_new_data_starts_a_cycle_unless_a_version_has_learned_from_it(context, scene, tmp_path):
+    scene.set(mode="ask", on=["data"], cool_down_hours=0)
+    waking.wake(context, scene.id, "data")
+    assert (scene.turn(), control.describe_loop(context, "churn").woken_by) == (None, None)
+    add_version(context, saved(members(45)[40:], tmp_path / "b.csv"))
+    waking.wake(context, scene.id, "data")
+    assert scene.turn().trigger == "data"
+
+
+def test_a_step_that_works_again_forgets_its_failures(context, scene, monkeypatch):
+    scene.set(mode="ask", on=[])
+    cycle, errors = control.start_cycle(context, "churn"), [KeyError("cell")]
+
+    def step(*_):
+        if errors:
+            raise errors.pop()
+
+    monkeypatch.setitem(STEPS, cycle.state, step)
+    assert "tried again. A step failed with KeyError" in scene.turn().reason
+    row = context.update(context.get(Cycle, cycle.id), retry_at=now())
+    assert (row.failures, scene.turn(), context.get(Cycle, cycle.id).failures) == (1, cycle, 0)
 
 
 def test_the_api_changes_only_what_is_named_and_the_page_all(context, scene, portal):
