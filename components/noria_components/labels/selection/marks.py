@@ -29,6 +29,8 @@ from noria_core.errors import Refusal
 
 # Candidates to read for each pick. They are drawn at random, which keeps the picks unlike each other.
 _SHORTLIST = 5
+# Under this accuracy, mending a pre-label is more work than starting from nothing.
+_LEAST_ACCURACY = 0.2
 
 
 def select_marks(table: Table, items: pd.DataFrame, spec: SelectionSpec, media: Path) -> Selection:
@@ -51,11 +53,12 @@ def select_marks(table: Table, items: pd.DataFrame, spec: SelectionSpec, media: 
     guesses = dict(zip(ids[shortlist], read, strict=False))
     chosen = sorted(guesses, key=lambda item: guesses[item].confidence) or list(ids[shortlist])
     test_items = sum(one.is_test for one in samples)
+    accuracy = _accuracy(result.test) if result else None
     return Selection(
         picks=(*chosen[:wanted], *ids[drawn]),
-        guesses=guesses,
+        guesses=guesses if accuracy is None or accuracy >= _LEAST_ACCURACY else {},
         suspects={},
-        accuracy=_accuracy(result.test) if result else None,
+        accuracy=accuracy,
         test_items=test_items,
         trained_on=len(samples) - test_items if result else 0,
     )

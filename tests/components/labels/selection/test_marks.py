@@ -88,6 +88,13 @@ def test_with_enough_lines_a_reader_is_trained_and_scored_by_the_characters_that
     }
 
 
+def test_a_model_that_is_mostly_wrong_picks_and_pre_labels_nothing(run):
+    texts = [f"Order {number}" for number in range(1000, 1014)]
+    typed = [(transcript(text if number % 5 else "xyz"),) for number, text in enumerate(texts[:12])]
+    found = run(map(drawn, texts), typed, kind="ocr", shape="text", pick=2, budget_s=1)
+    assert (found.accuracy, sorted(found.picks), found.guesses) == (0, ["12", "13"], {})
+
+
 def test_without_the_encoder_images_are_picked_at_random_and_not_audited(run, monkeypatch, tmp_path):
     monkeypatch.setenv("NORIA_ENCODERS", str(tmp_path))
     found = run(reds(9), kind="image-classification", pick=4)
