@@ -3,6 +3,7 @@
 from collections import Counter
 
 from noria_pipelines.registry import client as registry
+from noria_pipelines.runs import ledger
 from tests.teams import ask
 
 
@@ -31,8 +32,10 @@ def test_a_stale_model_gets_better_and_a_bad_challenger_is_rolled_back(team):
         assert registry.champion_number(mlflow, scene) == 2
 
     lineage, before = traced["lineage"], client.lineage.version(scene, 1)["trials"]
+    spec = ledger.job_shard(team.context, ledger.get(team.context, str(cycles[0]["training"]))).spec()
     best = min((one for one in before if one["state"] == "complete"), key=lambda one: one["score"])
-    assert (traced["version"], lineage["trials"][0]["params"]) == (2, best["params"])
+    assert traced["version"] == 2
+    assert spec["earlier"]["lightgbm"][0] == lineage["trials"][0]["params"] == best["params"]
     assert [(step["rows"], step["created_by"]) for step in lineage["data"]["steps"]] == [
         (610, "noria:loop"),
         (610, "noria:loop"),
@@ -41,3 +44,4 @@ def test_a_stale_model_gets_better_and_a_bad_challenger_is_rolled_back(team):
     assert Counter(one["origin"] for one in client.labels.find(scene))["votes"] == 10
     (affected, *_) = client.lineage.annotator(f"scripted-annotator-1.{team.code}")
     assert affected["model"].endswith(scene)
+    assert client.loops.set(scene, mode="off")["url"] is None

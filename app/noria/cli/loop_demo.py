@@ -144,4 +144,4 @@ def _chapter(text: str) -> None:
 
 
 def _say(text: str) -> None:
-    typer.echo(f"  {text}", err=True)
+    typer.echo(f"  {' '.join(text.splitlines())}", err=True)

@@ -21,10 +21,11 @@ SAMPLE_ROWS = 5
 _SEVERITIES = {"critical": Severity.ERROR, "warning": Severity.WARNING, "info": Severity.NOTE}
 
 
-def validate(table: Table, contract: str) -> ValidationReport:
+def validate(table: Table, contract: str, called: Sequence[int] = ()) -> ValidationReport:
+    """`called` are the positions of the rows that came from the prediction log."""
     rules, frame = parse_contract(contract).expectations, table.frame
     runnable = [rule for rule in rules if all(name in frame for name in rule.columns)]
-    outcomes = _run(coerce_cells(frame, rules), runnable)
+    outcomes = _run(coerce_cells(frame, rules), [_excusing(rule, frame, called) for rule in runnable])
     checked = list(zip(runnable, outcomes, strict=True))
     broken = [_finding(rule, outcome, frame) for rule, outcome in checked if not outcome.held]
     return ValidationReport(
@@ -39,12 +40,20 @@ def validate(table: Table, contract: str) -> ValidationReport:
     )
 
 
-def stopping_rows(table: Table, contract: str) -> set[int]:
+def stopping_rows(table: Table, contract: str, called: Sequence[int]) -> set[int]:
     """The positions of the first rows that break a critical rule: up to 200 for each."""
     rules, frame = parse_contract(contract).expectations, table.frame
     critical = [one for one in rules if one.severity == "critical" and set(one.columns) <= set(frame.columns)]
-    outcomes = _run(coerce_cells(frame, rules), critical)
+    outcomes = _run(coerce_cells(frame, rules), [_excusing(rule, frame, called) for rule in critical])
     return {position for outcome in outcomes if not outcome.held for position in outcome.positions}
+
+
+def _excusing(rule: Rule, frame: pd.DataFrame, called: Sequence[int]) -> Rule:
+    """Callers send only a model's inputs, so an inferred rule does not count their empty cells."""
+    if not (called and rule.inferred and rule.type == suite.NOT_NULL):
+        return rule
+    counted = len(frame) - int(frame[rule.columns[0]].iloc[list(called)].isna().sum())
+    return rule.having(mostly=rule.kwargs.get("mostly", 1) * counted / len(frame))
 
 
 def _missing_columns(rules: Sequence[Rule], frame: pd.DataFrame) -> Iterator[Finding]:

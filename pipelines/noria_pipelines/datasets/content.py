@@ -49,6 +49,10 @@ class Content:
         labels = pd.util.hash_pandas_object(self.items[["origin", "answer"]], index=False)
         return hashlib.sha256(self.table.digest().encode() + labels.to_numpy().tobytes()).hexdigest()
 
+    def called(self) -> list[int]:
+        """The positions of the rows that came from the prediction log."""
+        return list(self.items["request"].notna().to_numpy().nonzero()[0])
+
     def rows(self, items: Sequence[str]) -> pd.DataFrame:
         places = self._places.get_indexer(pd.Index(list(items), dtype="str"))
         if (places < 0).any():

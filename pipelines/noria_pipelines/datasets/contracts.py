@@ -25,14 +25,15 @@ def check_version(context: Context, version: DatasetVersion) -> ValidationReport
     from noria_components.validation.checking import validate
     from noria_components.validation.contract import infer_contract, without_values
 
-    dataset, table = version.dataset, load_content(context, version).table
+    content = load_content(context, version)
+    dataset, table = version.dataset, content.table
     file = _contract_file(context, version)
     with at_home(context, dataset).lock(f"contract.{dataset.code}"):
         if not file.exists():
             write_atomically(
                 file, without_values(infer_contract(table, Goal(**dataset.goal)), dataset.sensitive)
             )
-    report = validate(table, file.read_text(encoding="utf-8-sig"))
+    report = validate(table, file.read_text(encoding="utf-8-sig"), content.called())
     write_atomically(_report_file(context, version), report.model_dump_json())
     return report.masked(dataset.sensitive)
 

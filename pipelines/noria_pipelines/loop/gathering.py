@@ -146,9 +146,9 @@ class _Gathering:
         code, contract = self.dataset.code, read_contract(self.context, self.dataset.code)
         for _ in range(_CHECKS):
             content, changed = with_truth(with_rows(before, self.dataset, new), self.dataset, true, shape)
-            if not (new or changed) or (report := validate(content.table, contract)).passed:
+            if not (new or changed) or (report := validate(content.table, contract, content.called())).passed:
                 return content, changed, len(new)
-            stopping = stopping_rows(content.table, contract)
+            stopping = stopping_rows(content.table, contract, content.called())
             kept = [row for at, row in enumerate(new, len(before.items)) if at not in stopping]
             if len(kept) in (0, len(new)):
                 break

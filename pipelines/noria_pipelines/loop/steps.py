@@ -21,7 +21,6 @@ from noria_pipelines.runs.records import RunRequest, Verdict
 from noria_pipelines.runs.watching import training_status
 
 _ROLLOUT_ENDS = {
-    RolloutState.DONE: CycleState.PROMOTED,
     RolloutState.ROLLED_BACK: CycleState.ROLLED_BACK,
     RolloutState.REJECTED: CycleState.NOT_PROMOTED,
     RolloutState.ENDED: CycleState.STOPPED,
@@ -35,7 +34,7 @@ _NOTHING_NEW = (
 def gather(context: Context, cycle: Cycle, settings: LoopSettings) -> None:
     found = _gather(context, cycle.id, settings)
     if (cycle := context.get(Cycle, cycle.id)).assignment_id:
-        reason = f"Assignment {cycle.assignment_id} asks for the labels of logged inputs: {found.asked:,}."
+        reason = f"Assignment {cycle.assignment_id} asks people to label the most useful logged inputs."
         move(context, cycle, CycleState.LABELLING, reason, **found.model_dump())
     else:
         _retrain(context, cycle, settings, found)
@@ -62,13 +61,15 @@ def await_training(context: Context, cycle: Cycle, settings: LoopSettings) -> No
         failure = training_status(context, str(training.id)).failure
         raise Conflict(f"Training {training.id} failed.\n{failure.message if failure else ''}")
     elif training.state is TrainingState.TRAINED:
-        verdict = Verdict.model_validate(training.verdict)
-        move(
-            context,
-            cycle,
-            CycleState.ROLLING_OUT if verdict.promoted else CycleState.NOT_PROMOTED,
-            verdict.reason,
-        )
+        if (verdict := Verdict.model_validate(training.verdict)).promoted:
+            move(
+                context,
+                cycle,
+                CycleState.ROLLING_OUT,
+                f"Version {training.model_version} has passed the gate.",
+            )
+        else:
+            move(context, cycle, CycleState.NOT_PROMOTED, verdict.reason)
 
 
 def await_rollout(context: Context, cycle: Cycle, settings: LoopSettings) -> None:
@@ -76,6 +77,8 @@ def await_rollout(context: Context, cycle: Cycle, settings: LoopSettings) -> Non
         move(context, cycle, CycleState.STOPPED, "Its version was deleted.")
     elif not (rollout := rollout_of(context, cycle.training)):
         move(context, cycle, CycleState.PROMOTED, "It is published. A download has no stages.")
+    elif rollout.ended_at and rollout.state is RolloutState.DONE:
+        move(context, cycle, CycleState.PROMOTED, f"Version {rollout.version} is the champion.")
     elif rollout.ended_at:
         move(context, cycle, _ROLLOUT_ENDS[rollout.state], rollout.reason)
 

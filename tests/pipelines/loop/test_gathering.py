@@ -72,6 +72,8 @@ def test_people_are_asked_about_the_doubtful_inputs_and_training_follows(context
     log_truths(context, scene.id, dict.fromkeys(ids, "007"))
     assert scene.turn().state == "training"
     assert list(scene.rows()["y"][40:]) == ["007"] * 100
+    # Most rows now lack the country, which callers do not send.
+    assert contracts.read_validation(context, "churn").passed
 
 
 def test_numbers_are_picked_far_from_the_labelled_rows(context, tmp_path):
