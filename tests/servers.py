@@ -129,3 +129,6 @@ def s3_server(tmp_path_factory):
     finally:
         process.kill()
         process.wait()
+        # No option moves these.
+        for part in ("master", "volume", "filer", "s3"):
+            Path(f"/tmp/seaweedfs-{part}-grpc-{ports[f'{part}.port.grpc']}.sock").unlink(missing_ok=True)

@@ -9,7 +9,8 @@ from redis import Redis
 
 from noria_pipelines.buckets import open_bucket
 from noria_pipelines.sources import catalogue, outbox, pulling
-from noria_pipelines.sources.lookup import get_source, landed
+from noria_pipelines.sources.lookup import get_source
+from noria_pipelines.sources.packs import packed
 from noria_pipelines.sources.records import NewSource, Push
 
 
@@ -18,7 +19,7 @@ def add(context, name="in", **spec):
 
 
 def records(context, source):
-    return [row for part in landed(context, source) for row in pq.read_table(part).to_pylist()]
+    return [row for part in packed(context, source)[1] for row in pq.read_table(part).to_pylist()]
 
 
 def lines(rows):

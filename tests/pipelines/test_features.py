@@ -56,6 +56,7 @@ SPENDING = {"name": "spending", "dataset": "events", "key": "customer", "time": 
 
 @pytest.fixture
 def events(context, tmp_path):
+    enrol_head(context.settings)
     add_dataset(context, saved(EVENTS, tmp_path / "events.csv"), "events", target=None, sensitive=("phone",))
 
 
@@ -70,7 +71,6 @@ def new_training(context, *features):
 
 @pytest.mark.usefixtures("events")
 def test_a_training_a_batch_and_a_file_get_the_same_values(context, tmp_path):
-    enrol_head(context.settings)
     define(context)
     orders = saved(ORDERS, tmp_path / "orders.csv")
     # The file has no input of its own.
@@ -81,7 +81,8 @@ def test_a_training_a_batch_and_a_file_get_the_same_values(context, tmp_path):
     shard, content = ledger.job_shard(context, training), training_content(context, training)
     frame = content.table.frame
     assert frame["spend"].tolist() == EVENTS["spend"].tolist()
-    train(content.table, content.items, TrainingSpec(**shard.spec()), shard.outputs, tmp_path, lambda _: None)
+    places = {"outputs": shard.outputs, "checkpoint": tmp_path, "on_progress": lambda _: None}
+    train(content.table, content.items, TrainingSpec(**shard.spec()), **places)
     model = load_model(shard.outputs / "model")
     assert (model.manifest.lookup_only, set(model.manifest.example.values())) == ({"customer", "at"}, {None})
     (today,) = completed(context, model.manifest, frame[:1].drop(columns="at"))["at"]

@@ -51,7 +51,7 @@ def test_the_other_dialects_look_up_too(gateway, answer_at):
     row, key = OWN | {"who": "007"}, {"Authorization": "Bearer key-price"}
     body = {"dataframe_split": {"columns": list(row), "data": [list(row.values())]}}
     answer = gateway.client.post("/v1/models/price/invocations", json=body, headers=key)
-    assert answer.json()["predictions"] == [answer_at(10)]
+    assert answer.json()["predictions"] == [{"prediction": answer_at(10)["value"]}]
     inputs = [{"name": name, "shape": [1], "datatype": "BYTES", "data": [row[name]]} for name in row]
     answer = gateway.client.post("/v2/models/price/infer", json={"inputs": inputs}, headers=key)
     assert answer.json()["outputs"][0]["data"] == [answer_at(10)["value"]]

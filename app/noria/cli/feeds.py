@@ -27,6 +27,14 @@ def preview(
     out: Annotated[
         Path | None, typer.Option("--out", metavar="PATH", help="Save all rows as Parquet.")
     ] = None,
+    encoding: options.Encoding = None,
+    sep: options.Sep = None,
+    na: options.Na = None,
+    types: options.Type = None,
+    header: options.Header = None,
+    decimal: options.Decimal = None,
+    date_order: options.DateOrder = None,
+    sheet: options.Sheet = None,
     as_json: options.Json = False,
 ) -> None:
     """Try the steps on local files, with no server."""
@@ -37,7 +45,8 @@ def preview(
     from noria_pipelines.feeds.preview import preview
 
     files = {name: Path(path).expanduser() for name, _, path in (one.partition("=") for one in data)}
-    trial = preview(_read(file), files, out)
+    reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
+    trial = preview(_read(file), files, reading, out)
     if as_json:
         return show(trial.model_dump(mode="json"), as_json)
     table = Table(*map(printable, trial.columns), box=None, pad_edge=False)

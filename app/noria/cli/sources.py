@@ -1,6 +1,8 @@
 """`noria sources`, and `noria sources relays`."""
 
 import json
+import sys
+from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
@@ -15,6 +17,7 @@ group.add_typer(relays, name="relays", help="Write answers or labels back.", no_
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The source's name.")]
 _SHOWN = ("code", "kind", "spec.address", "spec.out", "rows", "pulled_at", "problem")
+_CONSTANTS = {"NaN": None, "Infinity": "inf", "-Infinity": "-inf"}
 _RELAYS = ("id", "source", "model", "dataset", "sink", "rows", "problem")
 
 
@@ -101,10 +104,7 @@ def push(
     as_json: options.Json = False,
 ) -> None:
     """Send records to a push source."""
-    try:
-        rows = [json.loads(line, parse_float=str, parse_constant=str) for line in records if line.strip()]
-    except ValueError as error:
-        raise Refusal("The file is not JSON Lines. Write one whole object on each line, in UTF-8.") from error
+    rows = [_record(line, number) for number, line in enumerate(records, 1) if line.strip()]
     show(connect().sources.push(name, rows, key), as_json)
 
 
@@ -157,10 +157,17 @@ def delete_relay(
     typer.echo(f"Deleted relay {relay}.")
 
 
+def _record(line: bytes, number: int) -> dict[str, Any]:
+    """Numbers keep their spelling. NaN is how Python writes a missing one."""
+    with suppress(ValueError, RecursionError):
+        row = json.loads(line.decode("utf-8-sig"), parse_float=str, parse_constant=_CONSTANTS.get)
+        if isinstance(row, dict):
+            return row
+    raise Refusal(f"Line {number} is not a JSON object. Write one whole object on each line, in UTF-8.")
+
+
 def _secret() -> str:
     """Never an argument, which other users of the machine could see."""
-    import sys
-
     return str(typer.prompt("Secret", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.read())
 
 

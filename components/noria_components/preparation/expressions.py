@@ -15,11 +15,10 @@ from noria_components.tables.wording import printable, quoted
 from noria_core.errors import Refusal
 
 _BEYOND_ITS_ROW = {"SUBQUERY", "WINDOW", "STAR", "PARAMETER", "POSITIONAL_REFERENCE"}
-# DuckDB calls these consistent. Some are parsed as columns.
-_UNSTEADY = {
-    *("current_date", "current_time", "current_timestamp", "localtime", "localtimestamp"),
-    *("current_localtime", "current_localtimestamp", "current_setting", "getvariable"),
-}
+# These are parsed as columns.
+_CLOCKS = {"current_date", "current_time", "current_timestamp", "localtime", "localtimestamp"}
+# It plans the query in its argument, and opens the files that this names.
+_PLANNER = "json_serialize_plan"
 
 
 class Expressions:
@@ -37,10 +36,15 @@ class Expressions:
     def _fault(self, node: dict[str, Any]) -> str | None:
         called = str(node.get("function_name") or "").lower()
         kinds = _functions().get(called, ())
-        if node.get("class") in _BEYOND_ITS_ROW or any(kind == "aggregate" for kind, _, _ in kinds):
+        is_aggregate = any(kind == "aggregate" for kind, _, _ in kinds)
+        if node.get("class") in _BEYOND_ITS_ROW or is_aggregate or called == _PLANNER:
             return "An expression sees only its own row, so it takes no subquery, window or aggregate."
         word = called or ".".join(node.get("column_names", ())).lower()
-        if word in _UNSTEADY or any(self._is_unsteady(stability, body) for _, stability, body in kinds):
+        reads_clock = word in _CLOCKS or (
+            called == "age" and len(node["arguments"]) + bool(node["schema"]) == 1
+        )
+        # The forms for times with a zone are never called consistent, but here the zone is fixed.
+        if reads_clock or (kinds and all(self._is_unsteady(stability, body) for _, stability, body in kinds)):
             return f"{quoted(word)} depends on more than the row, so old rows would change. Leave it out."
         return None
 

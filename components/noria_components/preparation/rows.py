@@ -87,8 +87,13 @@ def cast(column: str, kind: str) -> str:
     noun = "number" if kind == "DOUBLE" else "date"
     fault = f'" in column {quoted(column)} is not a {noun}. List it under "na", or derive the column'
     error = f"error('\"' || left({cell}::VARCHAR, 60) || {literal(fault)})"
-    value = f"coalesce(try_cast({cell} AS {kind}), if({cell} IS NULL, NULL, {error}))"
-    return f"nullif({value}, 'NaN')" if kind == "DOUBLE" else value
+    otherwise = f"if({cell} IS NULL, NULL, {error})"
+    if kind == "DOUBLE":
+        return f"nullif(coalesce(try_cast({cell} AS DOUBLE), {otherwise}), 'NaN')"
+    # A plain cast is much faster, but would drop an offset, which follows the time of day.
+    plain = f"if(regexp_matches({cell}, ':.*[^0-9:.]'), NULL, try_cast({cell} AS TIMESTAMP))"
+    compact = f"if(length({cell}) = 8, try_strptime({cell}, '%Y%m%d'), NULL)"
+    return f"coalesce({plain}, try_cast({cell} AS TIMESTAMPTZ)::TIMESTAMP, {compact}, {otherwise})"
 
 
 def require_distinct(columns: Sequence[str]) -> None:

@@ -35,7 +35,9 @@ def merge_table(context: Context, code: str, source: Path, options: ReadOptions,
         goal, (options, known) = Goal(**dataset.goal), remembered(dataset, options)
         with discreetly(dataset.sensitive):
             table = _read(source, options, goal, known, before)
-        require_columns(table.name, list(table.frame), dataset.sensitive, "Correct the sensitive columns.")
+        require_columns(
+            table.name, list(table.frame.columns), dataset.sensitive, "Correct the sensitive columns."
+        )
         given = assign_items(table, goal.target, dataset.key_columns)["item"]
         others = np.flatnonzero(~before.items["item"].isin(note_given(ids, given)))
         places = pd.Index(before.items["item"]).get_indexer(pd.Index(given))
@@ -69,7 +71,7 @@ def _with_others(table: Table, before: Content, others: np.ndarray, goal: Goal) 
     if not len(others):
         return table
     frame = before.table.frame.iloc[others]
-    ours, theirs = ({(name, one[name].dtype.kind) for name in one} for one in (table.frame, frame))
+    ours, theirs = ({(name, one[name].dtype.kind) for name in one.columns} for one in (table.frame, frame))
     if odd := sorted({name for name, _ in ours ^ theirs}):
         raise Refusal(
             f"The dataset has {counted(len(others), 'row')} from elsewhere, in which {listed(odd)} "

@@ -28,7 +28,9 @@ class Trial(Record):
     head: list[list[str | None]]
 
 
-def preview(definition: FeedDefinition, files: Mapping[str, Path], out: Path | None = None) -> Trial:
+def preview(
+    definition: FeedDefinition, files: Mapping[str, Path], options: ReadOptions, out: Path | None = None
+) -> Trial:
     """`files` stand for the sources. All rows of the result are written to `out`, as Parquet."""
     if set(files) != set(definition.sources):
         raise Refusal(f"Give NAME=FILE for each source of the feed: {listed(definition.sources, 20)}.")
@@ -37,7 +39,7 @@ def preview(definition: FeedDefinition, files: Mapping[str, Path], out: Path | N
     with tempfile.TemporaryDirectory(dir=out and out.absolute().parent, prefix=".preview.") as folder:
         parts = {name: [Path(folder, f"{at}.parquet")] for at, name in enumerate(files)}
         for name, file in files.items():
-            if not write_part(tables_in(file, file.name, ReadOptions(), _MOST_BYTES), parts[name][0])[0]:
+            if not write_part(tables_in(file, file.name, options, _MOST_BYTES), parts[name][0])[0]:
                 raise Refusal(f"{quoted(file.name)} has no rows.")
         result = out or Path(folder, "result.parquet")
         prepared = Preparation(definition, parts, memory_mb=definition.memory_mb or MEMORY_MB).run(result)

@@ -21,7 +21,8 @@ from noria_pipelines.datasets.lookup import find_dataset, latest_version
 from noria_pipelines.feeds import control, ledger, watching
 from noria_pipelines.feeds.records import RESULT, SUMMARY, FeedDefinition, JobSpec, SourceRead
 from noria_pipelines.sources import pulling
-from noria_pipelines.sources.lookup import get_source, landed
+from noria_pipelines.sources.lookup import get_source
+from noria_pipelines.sources.packs import packed
 
 _COMMAND = ("python", "-m", "noria_pipelines.feeds.job")
 _TIME_LIMIT_S = 6 * 3600
@@ -85,11 +86,13 @@ def store(context: Context, feed_id: int, dag_run_id: str) -> None:
 
 
 def _pulled(context: Context, run: FeedRun, definition: FeedDefinition) -> tuple[FeedRun, list[list[Path]]]:
-    notes, read, parts = [], [], []
+    notes: list[str] = []
+    read, parts = [], []
     for source in (get_source(context, name) for name in definition.sources):
         notes += pulling.pull(context, source).problems[:10]
-        parts.append(found := landed(context, source))
-        read.append(SourceRead(code=source.code, kind=source.kind, parts=len(found)).model_dump())
+        count, found = packed(context, source)
+        parts.append(found)
+        read.append(SourceRead(code=source.code, kind=source.kind, parts=count).model_dump())
         notes += [] if found else [f'The source "{source.code}" has no records yet.']
     return context.update(run, sources=read, notes=notes), parts
 

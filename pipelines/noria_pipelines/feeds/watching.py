@@ -40,7 +40,7 @@ def describe_run(context: Context, name: str, number: int) -> FeedRunView:
 def run_behind(context: Context, version: DatasetVersion) -> FeedRunView | None:
     """The run of this workspace that stored the version, if a feed did."""
     run = context.first(context.select(FeedRun).filter_by(version_id=version.id))
-    return run and run_view(context, run)
+    return run_view(context, run) if run else None
 
 
 def caught_up(context: Context, run: FeedRun) -> FeedRun:

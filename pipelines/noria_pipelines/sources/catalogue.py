@@ -27,21 +27,23 @@ def add_source(context: Context, new: NewSource) -> SourceView:
     kind = kind_of(new.address)
     _require_trusted(context, kind)
     spec, secret = _settled(context, kind, Spec(), new)
-    row = Source(
-        code=code_of(new.name), kind=kind, spec=spec.model_dump(mode="json"), created_by=context.actor
-    )
+    source = Source(workspace=context.workspace, code=code_of(new.name), kind=kind, created_by=context.actor)
+    source.spec = spec.model_dump(mode="json")
     try:
-        source = context.add(row)
+        with context.writing() as session:
+            session.add(source)
+            session.flush()
+            # Before the portal can see the source, or its first pull might lack the secret.
+            _keep_secret(context, source, secret)
     except IntegrityError:
         raise Conflict(f'There is a source "{code_of(new.name)}" already. Choose another name.') from None
-    _keep_secret(context, source, secret)
     context.audit("source.created", source.code, kind=kind, address=spec.address, out=spec.out)
-    return _view(context, source)
+    return _view(context, context.get(Source, source.id))
 
 
 @needs(Permission.EDIT)
 def change_source(context: Context, name: str, change: SourceChange) -> SourceView:
-    """Files that were left out are read again."""
+    """Files that were left out are read again, and a source that has failed is tried without its rest."""
     source = lookup.get_source(context, name)
     _require_trusted(context, source.kind)
     with lookup.source_lock(context, source):
@@ -55,7 +57,7 @@ def change_source(context: Context, name: str, change: SourceChange) -> SourceVi
             session.execute(
                 delete(Landing).filter_by(source_id=source.id).where(Landing.problem.is_not(None))
             )
-        source = context.update(source, spec=spec.model_dump(mode="json"))
+        source = context.update(source, spec=spec.model_dump(mode="json"), problem=None)
     context.audit("source.changed", source.code, fields=changed + ["secret"] * bool(secret))
     return _view(context, source)
 

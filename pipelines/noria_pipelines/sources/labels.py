@@ -30,7 +30,7 @@ def changed_labels(
 def _labelled(context: Context, dataset: Dataset, number: int, keep: Sequence[str]) -> pd.DataFrame:
     content = without_secrets(load_content(context, get_version(context, dataset.code, number)), dataset)
     table, items, target = content.table.frame, content.items, dataset.goal["target"]
-    names = [name for name in table if name != target and (name in keep or not keep)]
+    names = [name for name in table.columns if name != target and (name in keep or not keep)]
     cells = table.assign(**{name: _text(table[name]) for name in names})[names]
     label = _text(table[target]) if target in table else None
     if target in dataset.sensitive and label is not None:

@@ -46,11 +46,5 @@ def landings_of(context: Context, source: Source) -> Select[Landing]:
 
 
 def part_file(context: Context, source: Source, number: int) -> Path:
+    """All its cells are text or null. Parts may differ in their columns."""
     return parts_folder(context, source) / f"{number:010}.parquet"
-
-
-def landed(context: Context, source: Source) -> list[Path]:
-    """The parts in order of arrival. All cells are text or null, and parts may differ in their columns."""
-    numbers = landings_of(context, source).where(Landing.rows > 0).with_only_columns(Landing.number)
-    with context.reading() as session:
-        return [part_file(context, source, one) for one in session.scalars(numbers.order_by(Landing.number))]

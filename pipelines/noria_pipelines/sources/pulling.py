@@ -48,6 +48,8 @@ def push_records(context: Context, name: str, push: Push) -> Pushed:
         raise Conflict(f'"{source.code}" reads its own records. Push to a source that has no address.')
     names = {column for row in push.rows for column in row}
     require_shape("The push", len(push.rows), len(names))
+    # Nothing that has landed can be taken back, and a feed reads all columns.
+    require_shape(f'With this push, "{source.code}"', 0, len(names.union(source.columns)))
     if not (push.rows and all(push.rows) and all(map(str.strip, names))):
         raise Refusal("A push needs at least one row, and each row needs named cells.")
     return _land(context, source, push)

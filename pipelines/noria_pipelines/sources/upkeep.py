@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from sqlalchemy import select
+from sqlalchemy import or_, select
 
 from noria_core.context import Context, transaction
 from noria_core.database.base import now
@@ -20,6 +20,8 @@ from noria_pipelines.sources.relaying import next_of, run_relay
 
 # A source that does not answer holds up the others, so it is tried less often.
 _AFTER_FAILURE_S = 60
+# Each try may be a call that the gateway refuses, and counts.
+_RELAY_REST = timedelta(seconds=15)
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +35,9 @@ def pull_due(settings: Settings) -> None:
 
 
 def run_relays(settings: Settings) -> None:
+    rested = or_(Relay.failed_at.is_(None), Relay.failed_at <= now() - _RELAY_REST)
     with transaction(settings, writing=False) as session:
-        relays = session.scalars(select(Relay).order_by(Relay.id)).all()
+        relays = session.scalars(select(Relay).where(rested).order_by(Relay.id)).all()
     for relay in relays:
         if next_of(context := Context(settings, SERVICE_USER, relay.workspace), relay):
             with _alone():

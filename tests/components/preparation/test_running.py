@@ -46,9 +46,9 @@ def test_cells_stay_as_typed_in_their_order_and_parts_may_differ_in_columns(prep
 
 
 def test_times_with_offsets_move_to_utc(prepare):
-    rows = {"at": ["2024-01-31T01:30:00+02:00", "2024-01-31"]}
+    rows = {"at": ["2024-01-31T01:30:00+02:00", "2024-01-31 01:30:00-05", "2024-01-31 09:00", "20240131"]}
     made = prepare(rows, {"derive": {"hour": 'hour("at")', "late": "hour > 12"}}, types={"at": "datetime"})
-    assert (made["hour"], made["late"]) == ([23, 0], [True, False])
+    assert (made["hour"], made["late"]) == ([23, 6, 9, 0], [True, False, False, False])
 
 
 @pytest.mark.parametrize(
@@ -162,16 +162,8 @@ def engine(tmp_path_factory):
     [
         *("1; SELECT 2", "1, 2", "1) + (2", "1 FROM t", "1 UNION SELECT 2", "1 /*", "SELECT 1", "?", "*"),
         *("(SELECT content FROM read_text('a.txt'))", "a IN (FROM 'a.csv')", "COLUMNS('a')", "#1"),
-        *(
-            "avg(a)",
-            "geomean(a)",
-            "lag(a) OVER ()",
-            "random()",
-            "now()",
-            "current_date",
-            "ago(INTERVAL 1 DAY)",
-        ),
-        "current_setting('temp_directory')",
+        *("avg(a)", "geomean(a)", "lag(a) OVER ()", "random()", "now()", "current_date", "age(a)"),
+        *("ago(INTERVAL 1 DAY)", "current_setting('temp_directory')", "json_serialize_plan('FROM a')"),
     ],
 )
 def test_sql_that_reaches_past_its_row_is_refused(engine, sql):
@@ -179,10 +171,19 @@ def test_sql_that_reaches_past_its_row_is_refused(engine, sql):
         Expressions(engine).checked(sql)
 
 
-def test_everyday_sql_is_taken(engine):
-    sql = "CASE WHEN version LIKE ';%' THEN split_part(nullif(version, ''), ';', 2) END -- a note"
-    query = f"SELECT {Expressions(engine).checked(sql)} FROM (SELECT ';x' AS version)"
-    assert engine.execute(query).fetchall() == [("x",)]
+@pytest.mark.parametrize(
+    ("sql", "value"),
+    [
+        ("CASE WHEN version LIKE ';%' THEN split_part(nullif(version, ''), ';', 2) END -- a note", "x"),
+        ("dayname(day + INTERVAL 1 DAY) || (extract(year FROM day) - 1)", "Thursday2023"),
+        ("year(age(day, TIMESTAMP '2000-01-01')) + date_diff('day', day, day)", 24),
+        ("hour(day AT TIME ZONE 'UTC' AT TIME ZONE 'Asia/Shanghai')", 8),
+        ("list_sum(list_transform([1, 2], lambda n: n * 2))", 6),
+    ],
+)
+def test_everyday_sql_is_taken(engine, sql, value):
+    row = "SELECT ';x' AS version, TIMESTAMP '2024-01-31' AS day"
+    assert engine.execute(f"SELECT {Expressions(engine).checked(sql)} FROM ({row})").fetchall() == [(value,)]
 
 
 def test_the_engine_reads_no_other_file_and_stays_locked(engine, tmp_path):

@@ -175,8 +175,8 @@ def test_the_form_makes_a_feed_and_its_page_masks_sensitive_statistics(portal, c
 
 def test_the_preview_needs_no_server(tmp_path):
     (file := tmp_path / "feed.yaml").write_text(f"source: orders{STEPS}")
-    (data := tmp_path / "orders.csv").write_text("id;amount\n007;1,5\n008;\n009;4,5\n009;3,5\n")
-    words = ["feeds", "preview", str(file), f"orders={data}"]
+    (data := tmp_path / "orders.csv").write_text("id;amount\n北;1,5\n008;\n009;4,5\n009;3,5\n", "gb18030")
+    words = ["feeds", "preview", str(file), f"orders={data}", "--encoding", "gb18030"]
     shown = CliRunner().invoke(build(["feeds"]), words, catch_exceptions=False).stdout
     assert shown.splitlines()[2].split() == ["008", "0.0"]
     assert shown.endswith("Rows: read 4, deduplicate 3, fill 3, normalise 3\n")

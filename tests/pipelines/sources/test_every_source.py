@@ -2,14 +2,14 @@
 
 import sys
 
+import pyarrow.parquet as pq
 import pytest
 
 from noria_core.context import Context
 from noria_core.errors import Refusal
-from noria_pipelines.sources import ledger
+from noria_pipelines.sources import ledger, packs
 from noria_pipelines.sources.outbox import write_back
-from noria_pipelines.sources.pulling import pull
-from tests.sources import S3, Folder, Pushes, Sql, Stream, add, records
+from tests.sources import S3, Folder, Pushes, Sql, Stream, records
 
 
 class Crash(BaseException):
@@ -57,15 +57,28 @@ def test_records_land_once_and_go_out_once_whatever_crashes(kind, context, reque
     assert outside.ids() == ["1", "2", "3", "4"]
 
 
-@pytest.mark.parametrize(
-    ("module", "extra", "spec"),
-    [
-        ("s3fs", "s3", {"address": "s3://noria", "endpoint": "http://127.0.0.1:1", "access_key": "a"}),
-        ("redis", "redis", {"address": "redis://127.0.0.1:1", "stream": "a"}),
-    ],
-)
-def test_a_missing_extra_is_named(context, monkeypatch, module, extra, spec):
+@pytest.mark.parametrize(("kind", "module", "extra"), [(S3, "s3fs", "s3"), (Stream, "redis", "redis")])
+def test_a_missing_extra_is_named(context, request, monkeypatch, kind, module, extra):
+    outside = kind(context, request)
     monkeypatch.setitem(sys.modules, module, None)
     monkeypatch.delitem(sys.modules, "noria_pipelines.sources.kinds.redis", raising=False)
     with pytest.raises(Refusal, match=f'"{extra}" extra'):
-        pull(context, add(context, secret="b", **spec))
+        outside.pull()
+
+
+def test_small_parts_are_packed_once_and_keep_their_order(context, request, monkeypatch):
+    monkeypatch.setattr(packs, "_PARTS", 2)
+    monkeypatch.setattr(packs, "_ROWS", 3)
+    outside = Pushes(context, request)
+    for given in ([{"id": "1"}], [{"id": "2", "Code": "b"}], rows(3), rows(4, 5, 6, 7), rows(8), rows(9)):
+        outside.give(*given)
+    outside.pull()
+    count, files = packs.packed(context, outside.source)
+    assert (count, [pq.read_metadata(file).num_rows for file in files]) == (6, [2, 1, 4, 1, 1])
+    written = files[0].stat().st_ino
+    outside.give(*rows(10))
+    outside.pull()
+    _, files = packs.packed(context, outside.source)
+    assert (len(files), files[0].stat().st_ino) == (5, written)
+    assert outside.ids() == list(map(str, range(1, 11)))
+    assert records(context, outside.source)[:2] == [{"id": "1", "Code": None}, {"id": "2", "Code": "b"}]

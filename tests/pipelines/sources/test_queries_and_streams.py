@@ -60,15 +60,15 @@ def test_a_query_changes_nothing_and_its_faults_are_named(database, context):
 
 def test_a_table_gains_the_columns_that_it_lacks_and_another_is_left_alone(database, context):
     name = 'probability:100% "a"; (b)'
-    write_back(context, database.source, "a", [{"id": "007"}])
-    write_back(context, database.source, "b", [{"id": "8\0", name: 0.25}])
-    assert database.written() == [{"id": "007", name: None}, {"id": "8\ufffd", name: 0.25}]
+    for key, row in enumerate([{"id": "007", name: None}, {"id": "8\0", name: 0.25}, {"id": "", name: None}]):
+        write_back(context, database.source, str(key), [row])
+    assert database.written()[:2] == [{"id": "007", name: None}, {"id": "8\ufffd", name: 0.25}]
     change_source(context, "in", SourceChange(out="t"))
     with pytest.raises(NoriaError, match="not Noria's"):
         write_back(context, database.source, "c", [{"id": "9"}])
     change_source(context, "in", SourceChange(out="public.scored"))
     write_back(context, database.source, "d", [{"id": "10"}])
-    assert [row["id"] for row in database.written()][2:] == ["9", "10"]
+    assert [row["id"] for row in database.written()][2:] == ["", "9", "10"]
 
 
 def test_sqlite_with_times_as_text(context, tmp_path):

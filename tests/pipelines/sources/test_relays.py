@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from noria_components.runtime import load_model
@@ -7,7 +9,7 @@ from noria_core.errors import Conflict
 from noria_core.paging import Paging
 from noria_pipelines.datasets.removal import delete_dataset
 from noria_pipelines.market.listings import live_folder
-from noria_pipelines.sources import relaying
+from noria_pipelines.sources import relaying, upkeep
 from noria_pipelines.sources.catalogue import delete_source
 from noria_pipelines.sources.records import NewRelay
 from noria_pipelines.sources.relays import add_relay, list_relays
@@ -26,6 +28,8 @@ def test_one_stream_is_scored_into_another_once_each(context, request, monkeypat
     with pytest.raises(Conflict, match="twice"):
         add_relay(context, new)
 
+    monkeypatch.setattr(upkeep, "_RELAY_REST", timedelta(days=1))
+
     def turn():
         update(context, stream.source, pulled_at=None)
         pull_due(context.settings)
@@ -43,6 +47,8 @@ def test_one_stream_is_scored_into_another_once_each(context, request, monkeypat
     stream.give(rows[0])
     assert "gateway does not answer" in turn().problem
     with gateway_of(context):
+        assert "gateway does not answer" in turn().problem
+        monkeypatch.setattr(upkeep, "_RELAY_REST", timedelta())
         assert (PLAN in turn().problem, stream.written()) == (True, [])
         stream.give(*rows[1:])
         with monkeypatch.context() as patch:

@@ -6,9 +6,11 @@ import pytest
 from typer.testing import CliRunner
 
 from noria.cli.main import build
+from noria_components.tables.limits import MAX_COLUMNS
 from noria_core.errors import Refusal
-from noria_pipelines.sources.lookup import get_source, landed
+from noria_pipelines.sources.lookup import get_source
 from noria_pipelines.sources.outbox import write_back
+from noria_pipelines.sources.packs import packed
 from tests.people import person
 from tests.sources import add, records
 
@@ -34,11 +36,14 @@ def test_a_developer_pushes_and_reads_results_but_names_no_address(portal, conte
     for bad in ([], [{}], [{"": 1}], [{"a": 1}] * 10_001):
         assert api.post(f"{API}/a/records", json={"key": "other", "rows": bad}).status_code == 422
 
+    wide = [dict.fromkeys(map(str, range(MAX_COLUMNS - 1)), 1)]
+    assert "With this push" in api.post(f"{API}/a/records", json={"key": "wide", "rows": wide}).text
+
     write_back(context, source, "1", [{"id": "007"}])
     after = api.get(f"{API}/a/results").json()["after"]
     write_back(context, source, "2", [{"id": "008"}])
     assert api.get(f"{API}/a/results", params={"after": after}).json()["rows"] == [{"id": "008"}]
-    (part,) = landed(context, source)
+    _, (part,) = packed(context, source)
     assert (api.delete(f"{API}/a").status_code, part.exists()) == (204, False)
 
 
@@ -71,7 +76,9 @@ def test_the_commands(portal_url, context, tmp_path):
     pulled = run("pull", "files", "--json")
     assert (json.loads(pulled.stdout)["rows"], "b.parquet" in pulled.stderr) == (1, True)
     run("set", "taps")
-    run("push", "taps", "-", "--key", "1", text='{"class": 1.0, "id": "007", "gap": null}\n')
+    run("push", "taps", "-", "--key", "1", text='{"class": 1.0, "id": "007", "gap": NaN}\n')
+    with pytest.raises(Refusal, match="Line 3 is not"):
+        run("push", "taps", "-", "--key", "2", text='{"id": 1}\n\n[2]\n')
     taps = get_source(context, "taps")
     assert records(context, taps) == [{"class": "1.0", "id": "007", "gap": None}]
     write_back(context, taps, "1", [{"id": "007"}])

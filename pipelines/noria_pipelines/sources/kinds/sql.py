@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -59,8 +60,9 @@ def pull(ledger: Ledger) -> None:
 
 
 def send(ledger: Ledger, number: int, rows: list[Row]) -> None:
-    """The table, and any column that it lacks, is made. Its key tells whether the delivery is there."""
-    names = list(dict.fromkeys(name for row in rows for name in row if name != _KEY))
+    """The table's key tells whether the delivery is there. A column is made once a value shows its type."""
+    filled = {name for row in rows for name, cell in row.items() if cell is not None} - {_KEY}
+    names = [name for name in dict.fromkeys(chain.from_iterable(rows)) if name in filled]
     columns = [_column(name, f"c{at}", rows) for at, name in enumerate(names)]
     schema, _, name = ledger.spec.out.rpartition(".")
     key = sa.Column(_KEY, sa.String(40), primary_key=True)
@@ -124,7 +126,7 @@ def _parts_from(ledger: Ledger, floor: Any) -> Iterator[Path]:
 
 def _column(name: str, key: str, rows: list[Row]) -> sa.Column[Any]:
     kinds = {type(row.get(name)) for row in rows} - {type(None)}
-    kind = sa.BigInteger if kinds == {int} else sa.Double if kinds and kinds <= {int, float} else sa.Text
+    kind = sa.BigInteger if kinds == {int} else sa.Double if kinds <= {int, float} else sa.Text
     return sa.Column(name, kind, key=key)
 
 
