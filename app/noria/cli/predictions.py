@@ -78,10 +78,14 @@ def truth(
     ] = False,
     encoding: options.Encoding = None,
     sep: options.Sep = None,
+    na: options.Na = None,
+    header: options.Header = None,
+    decimal: options.Decimal = None,
+    sheet: options.Sheet = None,
     as_json: options.Json = False,
 ) -> None:
     """Send the true answers to logged calls."""
-    reading = dict(options.read_options(encoding, sep))
+    reading = dict(options.read_options(encoding, sep, na, header=header, decimal=decimal, sheet=sheet))
     receipt = connect().predictions.send_truth(model, file, new_classes=new_classes, **reading)
     if as_json:
         return show(receipt, as_json)

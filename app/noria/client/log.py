@@ -49,7 +49,8 @@ class Predictions(Part):
             from noria_components.tables.schema import ReadOptions
             from noria_pipelines.local.truths import read_truths
 
-            truths = read_truths(Path(truths).expanduser(), ReadOptions(**reading))
+            kind = self._json("GET", "scenes", model)["kind"]
+            truths = read_truths(Path(truths).expanduser(), ReadOptions(**reading), kind)
 
         def post(batch: Items) -> Json:
             return self._json(

@@ -68,6 +68,13 @@ class TextTable:
         text = column.values.iloc[code]
         return (self.borrowed or {})[column.name, text], text
 
+    def place_of(self, row: int) -> str:
+        for place, lines in self.parts:
+            if row < len(lines):
+                return f"{place} {lines[row]}"
+            row -= len(lines)
+        raise IndexError(row)
+
     @cached_property
     def originals(self) -> NDArray[np.bool_]:
         """Which rows are no copy of an earlier row."""

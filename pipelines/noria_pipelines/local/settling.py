@@ -36,7 +36,7 @@ def read_votes(votes: Path, options: ReadOptions, note: Note) -> tuple[list[str]
     for column in (item, worker):
         if (blank := voted & (column.codes < 0)).any():
             raise Refusal(
-                f"{_place(table, int(blank.argmax()))} has a label but no {column.name}. "
+                f"{table.place_of(int(blank.argmax()))} has a label but no {column.name}. "
                 "Fill it in, or remove the row."
             )
     if not voted.any():
@@ -75,11 +75,3 @@ def _answers(label: TextColumn) -> list[Answer]:
     for _, spelling in sorted(zip((-label.counts).tolist(), spellings, strict=True)):
         classes.setdefault(folded(spelling), of_class(spelling))
     return [classes[folded(spelling)] for spelling in spellings]
-
-
-def _place(table: TextTable, row: int) -> str:
-    for place, lines in table.parts:
-        if row < len(lines):
-            return f"{place} {lines[row]}"
-        row -= len(lines)
-    raise IndexError(row)

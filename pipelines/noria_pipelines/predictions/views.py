@@ -60,9 +60,9 @@ def logged_file(context: Context, name: str, cursor: int) -> tuple[Path, str]:
     """The image or the sound of a row, and its MIME type."""
     scene = get_scene(context, name)
     with log_of(context, scene.id) as log:
-        cells = [cell for row in Reader(log).rows(Wanted(cursor, cursor)) for cell in row.inputs.items()]
-    for column, cell in cells:
-        if isinstance(cell, Path) and cell.exists() and column not in sensitive_columns(context, scene.id):
+        cells = [cell for row in Reader(log).rows(Wanted(cursor, cursor)) for cell in row.inputs.values()]
+    for cell in cells:
+        if isinstance(cell, Path) and cell.exists():
             return cell, mime_type(cell.name)
     raise NotFound(f"The log has no file at {cursor}.")
 

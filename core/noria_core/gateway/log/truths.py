@@ -1,8 +1,10 @@
 """Checks true answers against the version that answered, and stores them beside their rows."""
 
 import contextlib
+import re
 import reprlib
 import time
+import unicodedata
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -18,6 +20,7 @@ LONGEST_TEXT, LONGEST_CLASS, MOST_BOXES = 10_000, 200, 1000
 # Learners work in 32 bits, and square their errors.
 LARGEST = 1e18
 
+_WHOLE = re.compile(r"-?[0-9]+(\.0)?")
 _BOXES = TypeAdapter[list[TrueBox]](Annotated[list[TrueBox], Field(max_length=MOST_BOXES)])
 # The same truth again keeps its time, and a caller replaces only what it has sent itself.
 _STORE = """
@@ -84,14 +87,19 @@ def _class(truth: JsonValue, classes: tuple[str, ...], new_classes: bool) -> str
         return str(truth)
     if isinstance(truth, str | int | float):
         text = str(truth).strip()
-        spellings = {text.casefold()}
-        if type(truth) in (int, float):
+        spellings = {_folded(text)}
+        # A column of whole numbers gets decimals from pandas as soon as it has a gap.
+        if _WHOLE.fullmatch(text):
             spellings |= {text.removesuffix(".0"), f"{text}.0"}
-        if alike := [name for name in classes if name == text or name.casefold() in spellings]:
+        if alike := [name for name in classes if _folded(name) in spellings]:
             return text if text in alike else alike[0]
         if new_classes and 0 < len(text) <= LONGEST_CLASS:
             return text
     raise Refusal(f"is none of the model's classes: {', '.join(classes[:20])}" + ", …" * (len(classes) > 20))
+
+
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def _number(truth: JsonValue) -> float:
