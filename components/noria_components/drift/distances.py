@@ -46,13 +46,18 @@ def _of_numbers(usual: Values, now: Values) -> tuple[float, float]:
 
 
 def _of_categories(usual: Values, now: Values) -> tuple[float, float]:
-    """The total variation, and the G-test."""
+    """The total variation, and the G-test.
+
+    Each category's difference loses its variance first, or chance alone would put many categories far apart.
+    """
     _, counts = _categories(usual, now)
     if counts.shape[1] < 2:
         return 0.0, 1.0
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     evidence = max(0.0, 2 * special.rel_entr(counts, expected).sum())
-    distance = np.abs(counts[0] / len(usual) - counts[1] / len(now)).sum() / 2
+    shares, apart = counts.sum(axis=0) / counts.sum(), counts[0] / len(usual) - counts[1] / len(now)
+    variances = shares * (1 - shares) * (1 / len(usual) + 1 / len(now))
+    distance = np.sqrt((apart**2 - variances).clip(0)).sum() / 2
     return float(distance), float(special.chdtrc(counts.shape[1] - 1, evidence))
 
 

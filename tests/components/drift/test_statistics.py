@@ -32,8 +32,16 @@ def test_the_tests_agree_with_scipy():
     assert compare(usual, now) == (pytest.approx(theirs.statistic), pytest.approx(theirs.pvalue, rel=0.2))
     usual, now = np.repeat(["a", "b", ""], [50, 30, 20]), np.repeat(["a", "b", ""], [30, 30, 40])
     theirs = stats.chi2_contingency([[50, 30, 20], [30, 30, 40]], lambda_="log-likelihood")
-    assert compare(usual, now) == pytest.approx((0.2, theirs.pvalue))
+    assert compare(usual, now) == (pytest.approx(0.19, abs=0.005), pytest.approx(theirs.pvalue))
     assert [(bar.label, bar.now) for bar in bars(usual, now)] == [("a", 0.3), ("–", 0.4), ("b", 0.3)]
+
+
+def test_chance_among_many_categories_does_not_make_a_small_change_large():
+    random = np.random.default_rng(0)
+    usual, now = random.integers(0, 35, 5000).astype(str), random.integers(0, 35, 500).astype(str)
+    now[:20] = "new"
+    distance, p = compare(usual, now)
+    assert (distance < 0.1, p < 1e-6) == (True, True)
 
 
 def test_new_gaps_and_a_wider_spread_of_vectors_are_seen():

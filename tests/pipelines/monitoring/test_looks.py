@@ -75,12 +75,12 @@ def test_an_episode_has_one_alert_which_is_sent_until_it_is_taken(context, scene
     assert all(alarm.ended_at for alarm in monitors.list_alarms(context, "churn", Paging()).items)
 
 
-def test_an_address_with_an_email_reaches_whoever_made_the_scene(context, scene, hook):
+def test_an_address_with_an_email_reaches_whoever_made_the_scene(portal, context, scene, hook):
+    maker = person(context, "developer", email="maker@example.org")
     context = replace(
         context, settings=context.settings.model_copy(update={"notify_urls": [hook.url + "/{email}"]})
     )
     assert (alert(context, scene, "a", "b"), hook.took) == (True, [])
-    maker = person(context, "developer", email="maker@example.org")
     alert(context, context.update(scene, created_by=maker.username), "a", "b")
     assert [one["path"].replace("%40", "@") for one in hook.took] == ["/maker@example.org"]
 
