@@ -13,16 +13,8 @@ group = typer.Typer()
 Scene = Annotated[str, typer.Argument(metavar="SCENE", help="The scene, which is also its model's name.")]
 _SHOWN = ("model", "active", "window", "ignore", "addresses", "looked_at", "failure", "refused.calls")
 _ALARM = ("id", "kind", "version", "created_at", "ended_at", "reason")
-_WINDOW = (
-    "version",
-    "number",
-    "last_at",
-    "rows",
-    "drifted",
-    "broken_rules",
-    "accuracy.value",
-    "accuracy.dropped",
-)
+_WINDOW = ("version", "number", "last_at", "rows", "truths", "score", "dropped", "broken_rules", "drifted")
+_NAMED = 4
 
 
 @group.command()
@@ -63,7 +55,7 @@ def describe(scene: Scene, as_json: options.Json = False) -> None:
 def windows(scene: Scene, as_json: options.Json = False) -> None:
     """What was found in each window, the newest first."""
     found = connect().monitors.windows(scene)
-    show(found if as_json else [window | _summary(window["findings"]) for window in found], as_json, *_WINDOW)
+    show(found if as_json else [window | _summary(window) for window in found], as_json, *_WINDOW)
 
 
 @group.command()
@@ -91,6 +83,14 @@ def _show(monitor: dict[str, Any], as_json: bool) -> None:
         show(monitor["alarms"], False, *_ALARM)
 
 
-def _summary(findings: dict[str, Any]) -> dict[str, Any]:
-    drifted = dict.fromkeys(shift["name"] for shift in findings["shifts"] if shift["drifted"])
-    return {"drifted": list(drifted), "broken_rules": len(findings["violations"])}
+def _summary(window: dict[str, Any]) -> dict[str, Any]:
+    findings, accuracy = window["findings"], window["accuracy"]
+    drifted = list(dict.fromkeys(shift["name"] for shift in findings["shifts"] if shift["drifted"]))
+    more = f" and {len(drifted) - _NAMED} more" if len(drifted) > _NAMED else ""
+    return {
+        "truths": accuracy["errors"]["rows"] if accuracy else 0,
+        "score": accuracy and f"{accuracy['metric']} {accuracy['value']:.4g}",
+        "dropped": accuracy and accuracy["dropped"],
+        "broken_rules": len(findings["violations"]),
+        "drifted": ", ".join(drifted[:_NAMED]) + more,
+    }

@@ -19,7 +19,7 @@ const AXES = {
   count: { ticks: { precision: 0, maxTicksLimit: 6 } },
   ms: { ticks: { maxTicksLimit: 6 }, title: { display: true, text: "ms" } },
   score: { min: 1, max: 5, ticks: { stepSize: 1 } },
-  share: { beginAtZero: true, ticks: { maxTicksLimit: 6, format: { style: "percent" } } },
+  share: { beginAtZero: true, ticks: { maxTicksLimit: 6, format: { style: "percent", minimumFractionDigits: 0, maximumFractionDigits: 1 } } },
 };
 
 function daily({ label, values, type, tone, dots }, at) {
@@ -84,9 +84,10 @@ const CHARTS = {
     type: "bar",
     data: { labels, datasets: [{ ...usual, backgroundColor: GREY }, { ...now, backgroundColor: drifted ? TONES.bad : BRAND }] },
     options: {
-      interaction: { mode: "index", intersect: false },
+      indexAxis: "y",
+      interaction: { mode: "index", axis: "y", intersect: false },
       plugins: { legend },
-      scales: { x: { grid: { display: false }, ticks: { maxRotation: 0, callback: (at) => labels[at].replace(/^(.{12}).{2,}/su, "$1…") } }, y: AXES.share },
+      scales: { x: AXES.share, y: { grid: { display: false }, ticks: { autoSkip: labels.length > 12, callback: (at) => labels[at].replace(/^(.{16}).{2,}/su, "$1…") } } },
     },
   }),
   spark: (values) => ({ type: "line", data: { labels: values, datasets: [line(values, { borderWidth: 1.5 })] }, options: bare }),
