@@ -1,8 +1,9 @@
 """How often the gate promotes a challenger that is truly equal, and one better by three standard errors.
 
 On each table, boosted trees and a linear model answer every row without having learned it. Those rows are the
-population. One of the two is then blurred towards the trivial answer until the true gain is as asked. A trial
-draws as many rows as the table has test rows, and the two models take turns as the challenger.
+population. One of the two is then blurred with its answers to other rows until the true gain is as asked. A
+trial draws as many rows as the table has test rows, and the two models take turns as the challenger. It is
+judged in the blocks of test rows, and again in the fewer that logged or timed rows get.
 """
 
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 from lightgbm import LGBMClassifier, LGBMRegressor
 from scipy.optimize import brentq
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import KFold, cross_val_predict
 
@@ -27,7 +29,7 @@ from noria_pipelines.gating.verdicts import verdict_on
 from noria_pipelines.runs.records import Comparison
 
 TRIALS = 200
-MOST_LEVELS = 50
+MOST_LEVELS, MOST_WORDS, TEXT_FROM = 50, 200, 100
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,11 @@ class Population:
 
     def apart_by(self, ours: np.ndarray, theirs: np.ndarray, errors: float) -> list[np.ndarray]:
         """The two, with ours truly better by so many standard errors of a trial's mean loss."""
+        others = np.random.default_rng(0).permutation(len(ours))
 
         def blurred(blur: float) -> list[np.ndarray]:
             parts = zip((ours, theirs), (max(0, -blur), max(0, blur)), strict=True)
-            return [(1 - part) * one + part * one.mean(axis=0) for one, part in parts]
+            return [(1 - part) * one + part * one[others] for one, part in parts]
 
         def excess(blur: float) -> float:
             first, second = map(self.losses, blurred(blur))
@@ -59,13 +62,14 @@ class Population:
 
         return blurred(brentq(excess, -1, 1))
 
-    def promoted(self, pair: list[np.ndarray], random: np.random.Generator) -> bool:
+    def promoted(self, pair: list[np.ndarray], random: np.random.Generator) -> list[bool]:
         rows = random.integers(len(self.truth), size=self.tested)
         ours, theirs = (Answers(self.classes, self.truth[rows], one[rows]).sheet() for one in pair)
-        test = compare(ours, theirs, blocks_of(pd.Series(range(len(rows)))))
+        places = pd.Series(range(len(rows)))
+        tests = (compare(ours, theirs, blocks_of(places, times)) for times in (None, places))
         result = TrainingResult.model_construct(test=ours.scores, baseline=theirs.scores)
         against = Comparison(version=1, ours=ours.scores, theirs=theirs.scores)
-        return verdict_on(result, against, Evidence(test=test), Policy()).promoted
+        return [verdict_on(result, against, Evidence(test=test), Policy()).promoted for test in tests]
 
 
 def population_of(case: Case) -> Population:
@@ -78,6 +82,9 @@ def population_of(case: Case) -> Population:
     parts += [
         pd.get_dummies(cells, dtype=float) for _, cells in levels.items() if cells.nunique() <= MOST_LEVELS
     ]
+    words = CountVectorizer(max_features=MOST_WORDS, binary=True)
+    texts = (cells.fillna("") for _, cells in levels.items() if cells.str.len().mean() > TEXT_FROM)
+    parts += [words.fit_transform(cells).toarray() for cells in texts]
     features, folds = np.column_stack(parts), KFold(3, shuffle=True, random_state=0)
     boosting = {"n_estimators": 60, "num_leaves": 8, "n_jobs": 1, "verbose": -1}
     if case.entry["task"] == "regression":
@@ -101,10 +108,11 @@ def measure(data: Path, scratch: Path) -> list[Figure]:
                 known.apart_by(*two, errors)
                 for two in ((known.trees, known.linear), (known.linear, known.trees))
             ]
-            shares.append(100 * np.mean([known.promoted(pairs[at % 2], random) for at in range(TRIALS)]))
-        name = f"{case.name}, {known.tested:,} test rows"
-        figures += [
-            at_most(f"{name}: equal challengers promoted, %", shares[0], 8),
-            at_least(f"{name}: those 3 standard errors better, %", shares[1], 80),
-        ]
+            shares.append(100 * np.mean([known.promoted(pairs[at % 2], random) for at in range(TRIALS)], 0))
+        for rows, equal, better in zip(("test rows", "rows in time"), *shares, strict=True):
+            name = f"{case.name}, {known.tested:,} {rows}"
+            figures += [
+                at_most(f"{name}: equal challengers promoted, %", equal, 8),
+                at_least(f"{name}: those 3 standard errors better, %", better, 80),
+            ]
     return figures
