@@ -28,8 +28,17 @@ def show_gate(name: Scene, as_json: Json = False) -> None:
     gate = connect().gate.get(name)
     if as_json:
         return show(gate, True)
-    rollout = {field: gate["rollout"][field] for field in _ROLLOUT} if gate["rollout"] else {}
-    return show(gate["policy"] | rollout, False)
+    _print_policy(gate["policy"])
+    if rollout := gate["rollout"]:
+        seen = {name: rollout["evidence"][name] for name in ("calls", "truths")}
+        typer.echo("\nThe latest rollout")
+        show(
+            rollout | seen,
+            False,
+            *_ROLLOUT,
+            *(("calls.calls", "calls.failed", "truths") if seen["calls"] else ()),
+        )
+    return None
 
 
 @group.command("set")
@@ -63,7 +72,18 @@ def set_policy(
     policy |= {"stage_s": stage_s, "watch_s": watch_s, "unproven": unproven}
     if not all(math.isfinite(value) for value in policy.values() if isinstance(value, float)):
         raise Refusal("The policy takes only finite numbers.")
-    show(connect().gate.set(name, **policy), as_json)
+    changed = connect().gate.set(name, **policy)
+    return show(changed, True) if as_json else _print_policy(changed)
+
+
+def _print_policy(policy: dict[str, Any]) -> None:
+    """As the options take it."""
+    numbers = {name: f"{value:.10g}" for name, value in policy.items() if isinstance(value, float)}
+    floors = [
+        "=".join(filter(None, (one["column"], one["value"]))) + f":{one['limit']:g}"
+        for one in policy["floors"]
+    ]
+    show(policy | numbers | {"floors": "  ".join(floors) or "none"}, False)
 
 
 @group.command()

@@ -26,6 +26,9 @@ def _option(name: str, metavar: str | None, text: str, panel: str) -> object:
 NoPublish = Annotated[
     bool, typer.Option("--no-publish", help="Register and judge the version, but keep it off the market.")
 ]
+Rollout = Annotated[
+    bool, typer.Option("--rollout", help="Publish in stages, and roll back on errors or worse accuracy.")
+]
 Label = Annotated[
     bool, _option("--label", None, "Have people vote on the rows without a target.", "Labelling")
 ]
@@ -45,6 +48,7 @@ def run(
     ] = None,
     budget: options.Budget = 60,
     no_publish: NoPublish = False,
+    rollout: Rollout = False,
     label: Label = False,
     votes: Votes = 3,
     classes: Annotated[
@@ -82,7 +86,8 @@ def run(
     labelling = {"label": label, "votes": votes, "classes": classes}
     slot: dict[str, object] = {"cpus": cpus, "gpus": gpus, "gpu_model": gpu_model, "memory_mb": memory_mb}
     slot |= {"cluster": cluster, "priority": priority, "shards": shards}
-    request = RunRequest.parse({**goal, **labelling, **slot, **dict(reading), "publish": not no_publish})
+    release = {"publish": not no_publish, "rollout": rollout}
+    request = RunRequest.parse({**goal, **labelling, **slot, **release, **dict(reading)})
     settings = load_settings()
     # A first start takes minutes, so what can be refused without the services is refused before it.
     for path in filter(None, (data, test)):
@@ -126,13 +131,15 @@ def new(
     ] = None,
     budget: options.Budget = 60,
     no_publish: NoPublish = False,
+    rollout: Rollout = False,
     label: Label = False,
     votes: Votes = 3,
     later: Annotated[bool, typer.Option("--later", help="Leave it pending.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Begin a training on a stored dataset, and return at once."""
-    asked |= {"name": scene, "budget": budget, "publish": not no_publish, "label": label, "votes": votes}
+    asked |= {"name": scene, "budget": budget, "label": label, "votes": votes}
+    asked |= {"publish": not no_publish, "rollout": rollout}
     show(connect().trainings.create(None, start=not later, dataset=dataset, **asked), as_json, *_SHOWN)
 
 

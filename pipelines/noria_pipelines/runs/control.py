@@ -27,7 +27,7 @@ from noria_pipelines.runs.records import MAX_BUDGET_S, RunRequest
 from noria_pipelines.runs.sizing import training_request
 from noria_pipelines.runs.status import TrainingStatus
 
-_CARRIED_OVER = {"budget", "publish", "cpus", "gpus", "memory_mb", *Options.model_fields}
+_CARRIED_OVER = {"budget", "publish", "rollout", "cpus", "gpus", "memory_mb", *Options.model_fields}
 
 
 class Again(Input):
