@@ -9,7 +9,7 @@ from typing import Any, Self
 from noria_components.preparation.engine import Engine, literal, literals, name
 from noria_components.preparation.plan import Plan
 from noria_components.tables import limits
-from noria_components.tables.schema import ColumnType
+from noria_components.tables.schema import PLACEHOLDER, ColumnType
 from noria_components.tables.wording import listed, quoted, require_columns
 from noria_core.errors import Refusal
 
@@ -30,8 +30,7 @@ class Rows:
     @classmethod
     def read(cls, engine: Engine, parts: Sequence[Path], plan: Plan, scratch: Path) -> Self:
         """Cells are trimmed, and typed as the plan says."""
-        files = f"read_parquet([{literals(parts)}], union_by_name = true, hive_partitioning = false)"
-        names = [one[0] for one in engine.execute(f"DESCRIBE FROM {files}").fetchall()]
+        files, names = _united(parts), columns_in(engine, parts)
         limits.require_shape("The table", 0, len(names))
         hidden = secrets.token_hex(8)
         missing = literals((*_MISSING, *map(str.strip, plan.na)))
@@ -79,6 +78,14 @@ class Rows:
         return ", ".join(f"{key} {'DESC' if backwards else 'ASC'} NULLS LAST" for key in keys)
 
 
+def columns_in(engine: Engine, parts: Sequence[Path]) -> list[str]:
+    return [one[0] for one in engine.execute(f"DESCRIBE FROM {_united(parts)}").fetchall()]
+
+
+def _united(parts: Sequence[Path]) -> str:
+    return f"read_parquet([{literals(parts)}], union_by_name = true, hive_partitioning = false)"
+
+
 def cast(column: str, kind: str) -> str:
     """DuckDB's own error would not name the column."""
     cell = name(column)
@@ -87,9 +94,11 @@ def cast(column: str, kind: str) -> str:
     noun = "number" if kind == "DOUBLE" else "date"
     fault = f'" in column {quoted(column)} is not a {noun}. List it under "na", or derive the column'
     error = f"error('\"' || left({cell}::VARCHAR, 60) || {literal(fault)})"
-    otherwise = f"if({cell} IS NULL, NULL, {error})"
+    is_gap = f"{cell} IS NULL OR regexp_full_match({cell}::VARCHAR, {literal(PLACEHOLDER)})"
+    otherwise = f"if({is_gap}, NULL, {error})"
     if kind == "DOUBLE":
-        return f"nullif(coalesce(try_cast({cell} AS DOUBLE), {otherwise}), 'NaN')"
+        number = f"try_cast({cell} AS DOUBLE)"
+        return f"if(isfinite({number}), {number}, {otherwise})"
     # A plain cast is much faster, but would drop an offset, which follows the time of day.
     plain = f"if(regexp_matches({cell}, ':.*[^0-9:.]'), NULL, try_cast({cell} AS TIMESTAMP))"
     compact = f"if(length({cell}) = 8, try_strptime({cell}, '%Y%m%d'), NULL)"

@@ -11,12 +11,12 @@ from pathlib import Path
 import duckdb
 
 from noria_components.preparation import steps
-from noria_components.preparation.engine import literal, locked_engine, name
+from noria_components.preparation.engine import Engine, literal, locked_engine, name
 from noria_components.preparation.expressions import Expressions
 from noria_components.preparation.plan import MEMORY_MB, Count, Plan, Prepared, Statistic, Step
-from noria_components.preparation.rows import Rows
+from noria_components.preparation.rows import Rows, columns_in
 from noria_components.preparation.statistics import Statistics
-from noria_components.tables.wording import printable, quoted
+from noria_components.tables.wording import printable, quoted, require_columns
 from noria_core.errors import NoriaError, Refusal
 
 
@@ -41,6 +41,8 @@ class Preparation:
         ):
             expressions = Expressions(engine)
             _require_expressions(self.plan, expressions)
+            with self._during("The types"):
+                self._require_typed_columns(engine)
             with self._during(f"The source {quoted(self.plan.source)}"):
                 rows = Rows.read(engine, self.parts[self.plan.source], self.plan, Path(scratch))
             self.on_count((counts := [Count(step="read", rows=rows.count)])[0])
@@ -62,6 +64,16 @@ class Preparation:
         return Prepared(
             counts=tuple(counts), columns=columns, digest=str(digest), statistics=statistics.frozen
         )
+
+    def _require_typed_columns(self, engine: Engine) -> None:
+        """A misspelt name would leave its column as text, without a word."""
+        if self.plan.types:
+            own = {source: columns_in(engine, parts) for source, parts in self.parts.items()}
+            names = list(chain(*own.values()))
+            for step in self.plan.steps:
+                names += step.derive or ()
+                names += [step.join.prefix + one for one in own[step.join.source]] if step.join else ()
+            require_columns("The feed", list(dict.fromkeys(names)), self.plan.types, "Correct the name.")
 
     def _apply(self, rows: Rows, step: Step, place: str, figures: Statistics, sql: Expressions) -> Rows:
         for column, text in (step.derive or {}).items():

@@ -49,4 +49,4 @@ def _query(rows: Rows, column: str, using: str) -> str:
     if using == "median":
         (filled,) = rows.first(f"SELECT count({name(column)}) FROM {rows.sql}")
         cells += f" WHERE hash({', '.join(map(name, rows.arrival))}) % {filled // _MEDIAN_ROWS + 1} = 0"
-    return f"SELECT {_AGGREGATES[using]} FROM ({cells}) WHERE isfinite(x)"
+    return f"SELECT {_AGGREGATES[using]} FROM ({cells})"

@@ -10,15 +10,10 @@ from numpy.typing import NDArray
 from noria_components.tables.cells import TextColumn, TextTable
 from noria_components.tables.dates import read_dates
 from noria_components.tables.numbers import read_numbers
-from noria_components.tables.schema import ColumnType, Problem, ReadOptions
+from noria_components.tables.schema import PLACEHOLDER, ColumnType, Problem, ReadOptions
 from noria_components.tables.wording import note, quoted, warning
 from noria_core.errors import Refusal
 
-# Missing among numbers and dates. Among categories they may be real values: NA is Namibia.
-_PLACEHOLDER = (
-    r"(?i)(n/?a|n\.a\.|<na>|[-+]?nan|nat|null|\(null\)|none|nil|[-+]?inf(inity)?|[-–—]+|\?|\."
-    r"|#(n/a|div/0!|value!|ref!|num!|name\?|null!)|0000-00-00( 00:00:00)?)"
-)
 _SAMPLE_VALUES = 200
 
 
@@ -105,7 +100,7 @@ class Interpreter:
 
 
 def _readings(column: TextColumn, kind: ColumnType) -> Readings:
-    placeholder = column.values.str.fullmatch(_PLACEHOLDER).to_numpy(bool)
+    placeholder = column.values.str.fullmatch(PLACEHOLDER).to_numpy(bool)
     found = _NOTATIONS[kind].read(column.values[~placeholder], column.native)
     most = max(values.count() for values in found.values())
     best = {

@@ -17,6 +17,11 @@ AUDIO_CLASSIFICATION = "audio-classification"
 FORECASTING = "forecasting"
 ANOMALY_DETECTION = "anomaly-detection"
 CLUSTERING = "clustering"
+# Missing among numbers and dates. Among categories they may be real values: NA is Namibia.
+PLACEHOLDER = (
+    r"(?i)(n/?a|n\.a\.|<na>|[-+]?nan|nat|null|\(null\)|none|nil|[-+]?inf(inity)?|[-–—]+|\?|\."
+    r"|#(n/a|div/0!|value!|ref!|num!|name\?|null!)|0000-00-00( 00:00:00)?)"
+)
 
 
 class ColumnType(StrEnum):

@@ -45,6 +45,21 @@ def test_cells_stay_as_typed_in_their_order_and_parts_may_differ_in_columns(prep
     }
 
 
+def test_what_an_upload_takes_for_a_gap_among_numbers_and_dates_is_one(prepare):
+    cells = ["n/a", "#DIV/0!", "NaN", "-"]
+    rows = {"n": ["1", "inf", *cells], "at": ["2024-01-31", "0000-00-00", *cells], "land": ["NA"] * 6}
+    made = prepare(rows, types={"n": "number", "at": "datetime"})
+    assert (made["n"], made["at"][1:], made["land"]) == ([1, *[None] * 5], [None] * 5, rows["land"])
+
+
+def test_a_type_must_name_a_column_of_a_source_or_of_a_step(prepare):
+    steps = {"derive": {"x": "1"}}, {"join": {"source": "people", "by": ["id"], "prefix": "their "}}
+    types = dict.fromkeys(("x", "plan", "their plan"), "category")
+    assert prepare({"id": ["8"]}, *steps, types=types) == {"id": ["8"], "x": [1], "their plan": ["b"]}
+    with pytest.raises(Refusal, match=r'no column "zip"\. Closest: "ZIP"'):
+        prepare({"ZIP": ["8"]}, types={"zip": "category"})
+
+
 def test_times_with_offsets_move_to_utc(prepare):
     rows = {"at": ["2024-01-31T01:30:00+02:00", "2024-01-31 01:30:00-05", "2024-01-31 09:00", "20240131"]}
     made = prepare(rows, {"derive": {"hour": 'hour("at")', "late": "hour > 12"}}, types={"at": "datetime"})
@@ -131,7 +146,7 @@ def test_steps_stop_when_no_row_is_left(prepare):
         ({"derive": {"x": "prize"}}, r'Step 2 \(derive\), "x": .*"prize" not found'),
         ({"derive": {"x": "price * 2"}}, 'is text unless "types"'),
         ({"derive": {"Price": "1"}}, '"price", "Price" differ only in case'),
-        ({"normalise": {"columns": ["price"]}}, r'\(normalise\): "n/a" in column "price" is not a number'),
+        ({"normalise": {"columns": ["price"]}}, r'\(normalise\): "free" in column "price" is not a number'),
         ({"fill": {"columns": ["plan"], "using": "mode"}}, '"plan" has no values yet'),
         ({"deduplicate": {"order": "price"}}, '"price" is text'),
         ({"join": {"source": "people", "by": ["id"]}}, 'Both sides have "plan"'),
@@ -141,7 +156,7 @@ def test_steps_stop_when_no_row_is_left(prepare):
 )
 def test_a_refusal_names_the_step_and_the_column(prepare, step, message):
     with pytest.raises(Refusal, match=message):
-        prepare({"id": ["8"], "price": ["n/a"], "plan": [None]}, {"drop": []}, step)
+        prepare({"id": ["8"], "price": ["free"], "plan": [None]}, {"drop": []}, step)
 
 
 @pytest.mark.parametrize("step", [{"derive": {"x": "card::INT"}}, {"normalise": {"columns": ["card"]}}])
