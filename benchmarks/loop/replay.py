@@ -62,7 +62,7 @@ class _Loop:
         self._last, self._scratch, self._budget_s = first, scratch, budget_s
         sent = {column.name for column in first.model.manifest.inputs} | {_TARGET, _TIME}
         # As in the product, the loop's versions keep to the inputs that callers send.
-        self._goal = _GOAL.model_copy(update={"drop": tuple(set(first.table.frame) - sent)})
+        self._goal = _GOAL.model_copy(update={"drop": tuple(sorted(set(first.table.frame) - sent))})
         self.cycles = self.promotions = 0
         self._publish(first)
 
@@ -96,6 +96,10 @@ class _Loop:
         self._answered: list[list[tuple[Answer, float]]] = []
 
 
+def _rmse(errors: list[float]) -> float:
+    return float(np.sqrt(np.mean(np.square(errors))))
+
+
 def measure(data: Path, scratch: Path, months: int = 12, budget_s: float = 8) -> list[Figure]:
     whole = read_table(data / "tables" / "bike_sharing.csv", goal=_GOAL)
     month = whole.frame[_TIME].dt.to_period("M").factorize(sort=True)[0]
@@ -104,10 +108,8 @@ def measure(data: Path, scratch: Path, months: int = 12, budget_s: float = 8) ->
         return replace(whole, frame=whole.frame[month < end])
 
     frozen = monthly = _trained(before(_FIRST_MONTHS), scratch / "first", budget_s, _GOAL)
-    loop, errors = (
-        _Loop(frozen, scratch, budget_s),
-        {name: [np.empty(0)] for name in ("frozen", "monthly", "loop")},
-    )
+    loop = _Loop(frozen, scratch, budget_s)
+    errors: dict[str, list[float]] = {"frozen": [], "monthly": [], "loop": []}
     for now in range(_FIRST_MONTHS, _FIRST_MONTHS + months):
         if now - 1 > _FIRST_MONTHS:
             monthly = _trained(before(now - 1), scratch / f"monthly-{now}", budget_s, _GOAL)
@@ -118,8 +120,10 @@ def measure(data: Path, scratch: Path, months: int = 12, budget_s: float = 8) ->
             "monthly": monthly.model.predict(rows_of(calls)),
         }
         for name, given in (answers | {"loop": loop.answer(calls)}).items():
-            errors[name].append(np.array([one["value"] for one in given]) - calls[_TARGET].to_numpy())
-    rmse = {name: float(np.sqrt(np.mean(np.concatenate(parts) ** 2))) for name, parts in errors.items()}
+            errors[name].extend([one["value"] for one in given] - calls[_TARGET])
+        latest = ", ".join(f"{name} {_rmse(found[-len(calls) :]):.0f}" for name, found in errors.items())
+        print(f"Month {now + 1}: {latest}. {loop.promotions} of {loop.cycles} cycles promoted.", flush=True)
+    rmse = {name: _rmse(found) for name, found in errors.items()}
     removed = (rmse["frozen"] - rmse["loop"]) / (rmse["frozen"] - rmse["monthly"])
     return [
         *(Figure(f"replay: RMSE, {name}", value) for name, value in rmse.items()),

@@ -25,13 +25,16 @@ _LOCAL: Routes = ((5, 45), (55, 100))
 _NATIONAL: Routes = ((200, 280), (320, 400))
 _REGIONAL: Routes = ((125, 175),)
 _ROWS, _WITHOUT_TRUTH, _LABELS = 300, 60, 10
+_EXCEPTION_EVERY = 30
 # The portal moves cycles and rollouts on no more often.
 _PAUSE_S = 2
 
 
 def show_the_loop(settings: Settings, client: Client, budget: float, as_json: bool) -> None:
     demo = _Demo(settings, client)
-    _chapter("1. A first model. The parcels are made up: over 50 km they are late, but from 300 km they fly.")
+    _chapter(
+        "1. A first model. The parcels are made up: over 50 km most are late, until they fly from 300 km."
+    )
     with demo.export(_LOCAL, _arrival) as file:
         started = client.trainings.create(
             file, name=demo.scene, target="arrival", budget=budget, algorithms=["lightgbm"], cpus=1
@@ -136,7 +139,8 @@ class _Demo:
 
 
 def _arrival(km: float) -> str:
-    return "late" if 50 < km < 300 else "on time"
+    is_exception = round(km * 1000) % _EXCEPTION_EVERY == 0
+    return "late" if (50 < km < 300) != is_exception else "on time"
 
 
 def _chapter(text: str) -> None:
