@@ -14,8 +14,8 @@ RETRY_S = 30
 ISOLATION_S = 600
 # What a loaded model takes, from the size of its files.
 _FIXED_MB, _PER_FILE_MB = 0.5, 2
-# ONNX Runtime keeps what finding the lines of a page took, which is far more than the weights.
-_PAGE_MB, _FINDER_FILE = 640, "finder.onnx"
+# ONNX Runtime keeps what finding lines or objects in an image took, beside the weights.
+_WORKING_MB = {"finder.onnx": 640, "detector.onnx": 100}
 
 _ids = itertools.count(1)
 
@@ -44,7 +44,7 @@ class Version:
 
     @property
     def memory_mb(self) -> float:
-        working_mb = _PAGE_MB if _FINDER_FILE in self._sizes else _FIXED_MB
+        working_mb = max((_WORKING_MB.get(name, _FIXED_MB) for name in self._sizes), default=_FIXED_MB)
         return working_mb + _PER_FILE_MB * sum(self._sizes.values()) / 2**20
 
     @property
