@@ -24,7 +24,7 @@ _SOURCES = {
         "feeds/[clsw]*.py",
         "feeds/records.py",
         "local/prediction.py",
-        "gating/*.py",
+        *(f"{part}/*.py" for part in ("features", "gating", "lineage", "loop", "predictions")),
     ),
     "noria_components": (
         "archives.py",
@@ -69,7 +69,7 @@ _REASONS = {
     "noria_pipelines": ("batches/records.py", "cluster/records.py"),
 }
 _REASON = re.compile(r"[a-z][a-z_']* .* .*[^.]")
-_SENTENCE = re.compile(r'[A-Z"{].* .*[.:}]')
+_SENTENCE = re.compile(r'(?!SELECT )[A-Z"{].* .*[.:}]')
 # Parts of messages that are put together at run time.
 _PARTS = (
     *(
@@ -168,6 +168,7 @@ def _texts(node: ast.AST) -> Iterator[str]:
         "Field",
         "titled",
         "print",
+        "log.exception",
         "log.warning",
         "N_",
         "HTTPBearer",
