@@ -120,7 +120,8 @@ def pages_of(workspace, training=1):
         ),
         *("services", "services?order=calls", "labelling", "members", "invitations", "audit"),
         *("subscriptions", "subscribers", "statistics", "serving", "batches", "new-batch"),
-        *("sources", "new-source"),
+        *("sources", "new-source", "new-relay", "feeds", "new-feed", "feature-sets", "lineage"),
+        *(f"scenes/churn/{tab}" for tab in ("monitor", "gate", "loop", "lineage")),
         *("projects", "new-assignment", "catalogue", "datasets/churn/items", "jobs", "new-job"),
     )
     outside = (
