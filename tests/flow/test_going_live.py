@@ -13,8 +13,9 @@ def test_the_alias_follows_a_version_in_and_out_again(team):
     add_version(context, listing.scene_id, 1, held=False)
     with registry.connect(context) as client:
         client.create_registered_model("price")
+        run = client.create_run(client.create_experiment("price")).info
         for _ in range(4):
-            client.create_model_version("price", "mlflow-artifacts:/price")
+            client.create_model_version("price", run.artifact_uri, run.run_id)
         client.set_registered_model_alias("price", registry.CHAMPION, "1")
 
     def live_and_champion():
