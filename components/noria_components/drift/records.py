@@ -10,11 +10,14 @@ from noria_components.tables.masking import MASK
 from noria_core.records import Record
 
 LEAST_DISTANCE = 0.1
-_LIFETIME_RISK = 0.02
+_LIFETIME_RISK = 0.01
 
 
 def risk_of(number: int) -> float:
-    """The chance of a false alarm that a version's nth window may take. All of them add up to 2%."""
+    """The chance of a false alarm that a version's nth window may take on drift, and again on accuracy.
+
+    All of them add up to 2%.
+    """
     return _LIFETIME_RISK / (number * (number + 1))
 
 

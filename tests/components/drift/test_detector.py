@@ -5,12 +5,14 @@ import pytest
 from noria_components.drift.detector import Detector
 from noria_components.drift.sampling import Sample, sample_of
 from noria_components.runtime import load_model
+from noria_components.tables.reading import read_table
 from noria_components.tables.schema import Column
 from noria_components.tables.table import Table
 from noria_components.training.evaluation import rows_of
 from tests.embedded import beep
 from tests.file_models import write_file_model
 from tests.furniture import picture
+from tests.kinds import LOAD, model_of
 from tests.monitored import members
 from tests.serving.models import AGE, JOINED, PLAN, write_model
 
@@ -76,6 +78,19 @@ def test_no_row_that_the_model_was_fitted_on_is_held(folder):
     frame = members(8).assign(**{AGE: range(8)})
     sample = sampled(load_model(folder).manifest, frame, trained=[1, 7])
     assert ([row[AGE] for row in sample.held], len(sample.known)) == ([3, 5], 8)
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "moved"),
+    [("clusters", "x", {"x", "distance"}), ("outliers", "x", {"x", "score"}), ("alarms", LOAD, {LOAD})],
+)
+def test_kinds_without_a_target_are_watched_too(name, column, moved):
+    folder = model_of(name)
+    frame = read_table(folder.parent / "rows.csv").frame.sample(frac=1, random_state=0)
+    known, window = frame[:200], frame[200:300]
+    assert judged(folder, known, rows_of(window)).drifted == []
+    found = judged(folder, known, rows_of(window.assign(**{column: window[column] + 500})))
+    assert moved <= {shift.name for shift in found.drifted}
 
 
 def test_a_text_without_an_encoder_is_watched_by_its_words(folder, tmp_path):

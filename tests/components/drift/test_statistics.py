@@ -51,8 +51,8 @@ def test_new_gaps_and_a_wider_spread_of_vectors_are_seen():
     assert compare(random.normal(size=(200, 30)), random.normal(0, 1.5, (200, 30)))[1] < 1e-6
 
 
-def test_the_risks_of_all_windows_add_up_to_two_percent():
-    assert sum(map(risk_of, range(1, 10_000))) == pytest.approx(0.02, rel=1e-3)
+def test_the_risks_of_all_windows_on_drift_and_accuracy_add_up_to_two_percent():
+    assert 2 * sum(map(risk_of, range(1, 10_000))) == pytest.approx(0.02, rel=1e-3)
 
 
 def test_counters_and_calendars_are_clocks_and_a_sorted_table_makes_none():
