@@ -11,7 +11,17 @@ from noria.cli.output import show
 group = typer.Typer()
 
 Scene = Annotated[str, typer.Argument(metavar="SCENE", help="The scene, which is also its model's name.")]
-_SHOWN = ("model", "active", "window", "ignore", "addresses", "looked_at", "failure", "refused.calls")
+_SHOWN = (
+    "model",
+    "active",
+    "logging",
+    "window",
+    "ignore",
+    "addresses",
+    "looked_at",
+    "failure",
+    "refused.calls",
+)
 _ALARM = ("id", "kind", "version", "created_at", "ended_at", "reason")
 _WINDOW = ("version", "number", "last_at", "rows", "truths", "score", "dropped", "broken_rules", "drifted")
 _NAMED = 4

@@ -12,6 +12,7 @@ from noria_core.database.base import now
 from noria_core.database.tables import Alarm, Monitor, Scene, Window
 from noria_core.errors import Conflict, NotFound, Refusal
 from noria_core.paging import Page, Paging
+from noria_pipelines.market.gateway import logging_of
 from noria_pipelines.market.interfaces import read_manifest
 from noria_pipelines.market.listings import get_served, live_folder
 from noria_pipelines.monitoring import alarms, refusals, roster
@@ -36,6 +37,7 @@ def describe_monitor(context: Context, name: str) -> MonitorView:
         **monitor.watch,
         model=scene.code,
         active=monitor.active,
+        logging=logging_of(scene).sample > 0,
         addresses=len(monitor.addresses),
         looked_at=monitor.looked_at,
         failure=monitor.failure,

@@ -46,6 +46,7 @@ class WindowView(Record):
 class MonitorView(Watch):
     model: str
     active: bool
+    logging: bool = Field(description="Whether the prediction log is on. Without it, no window fills.")
     addresses: int = Field(description="How many the scene has, beside those of `notify_urls`.")
     looked_at: datetime | None
     failure: str | None = Field(description="Why the last look could not be finished.")

@@ -7,9 +7,11 @@ from noria import Client
 from noria.cli.monitoring import group
 from noria_core.database.tables import AuditEntry, Scene
 from noria_core.errors import Refusal
+from noria_core.gateway.log.records import OFF
 from noria_pipelines.datasets.lookup import get_version
 from noria_pipelines.market.gateway import logging_of
 from noria_pipelines.monitoring import roster, steps
+from noria_pipelines.predictions.switch import set_logging
 from tests.logged import log_truths
 from tests.monitored import call, members
 from tests.people import person
@@ -31,6 +33,9 @@ def test_the_page_shows_findings_as_text_and_masks_a_column_that_becomes_sensiti
     context.update(get_version(context, "churn").dataset, sensitive=[PLAN])
     answer = portal.owner.get("/api/v1/workspaces/default/scenes/churn/monitor/windows")
     assert (answer.json()["total"], "secret" in answer.text + browser.get(PAGE).text) == (2, False)
+    assert "sees no new calls" not in page
+    set_logging(context, "churn", OFF)
+    assert "sees no new calls" in browser.get(PAGE).text
     assert browser.submit(f"{PAGE}/stop").is_success
     assert browser.submit(PAGE, window=50, ignore=f"{AGE}\n").is_success
     assert f">{AGE}</textarea>" in browser.get(PAGE).text
