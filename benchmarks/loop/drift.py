@@ -52,7 +52,7 @@ class Watcher:
         items = pd.DataFrame({"item": frame.index, "split": split_names(is_test)})
         self._version = version
         self._detector = Detector(version.folder, sample_of(version.model.manifest, Table(frame, ()), items))
-        self._tested = evaluate(version.model, frame[is_test], version.target)
+        self._tested = evaluate(version.model, frame[is_test], version.target).scores
 
     def judge(self, window: pd.DataFrame, ignore: tuple[str, ...] = ()) -> tuple[Findings, bool]:
         """The findings, and whether accuracy has dropped."""
@@ -67,13 +67,8 @@ class Watcher:
 
 
 def read(data: Path, name: str, entry: dict[str, Any]) -> tuple[Table, Goal]:
-    file = data / "tables" / entry["file"]
-    # The index spells some names without their spaces.
-    names = {name.replace(" ", ""): name for name in pd.read_csv(file, sep=entry["sep"], nrows=0)}
-    goal = Goal(
-        target=names[entry["target"]], kind=REGRESSION if entry["task"] == "regression" else CLASSIFICATION
-    )
-    table = read_table(file, goal=goal)
+    goal = Goal(target=entry["target"], kind=REGRESSION if entry["task"] == "regression" else CLASSIFICATION)
+    table = read_table(data / "tables" / entry["file"], goal=goal)
     columns = tuple(column for column in table.columns if column.name not in entry["drop"])
     return Table(table.frame[[column.name for column in columns]], columns, name=name), goal
 
