@@ -6,8 +6,10 @@ import pandas as pd
 from noria_components.runtime import load_model
 from noria_components.training.evaluation import rows_of
 from noria_core.database.tables import Training
+from noria_core.jobs.queue import lead_shard
 from noria_pipelines.datasets.lookup import get_version
 from noria_pipelines.market.listings import listing_of, live_folder
+from noria_pipelines.monitoring import job, steps
 from noria_pipelines.runs import ledger
 from tests.furniture import add_dataset
 from tests.listings import add_listing
@@ -49,6 +51,13 @@ def add_trained(context, folder, **options):
     add_dataset(context, saved(frame, folder / "members.csv"), target="y", **options)
     add_trainings(context, listing, "churn", {"metric": "accuracy", "values": {"accuracy": 0.9}, "rows": 300})
     return listing.scene
+
+
+def look(context, scene):
+    """The DAG's steps and its job, in this process. The head must be enrolled."""
+    if request := steps.prepare(context, scene.code):
+        job.work(lead_shard(context, request.key))
+        steps.collect(context, request.key)
 
 
 def call(context, scene, frame, version=2):

@@ -3,7 +3,6 @@
 import logging
 import secrets
 import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -12,14 +11,12 @@ from pathlib import Path
 from sqlalchemy import delete, update
 
 from noria_components.drift.records import Findings
-from noria_core.accounts.permissions import Permission
-from noria_core.context import Context, needs
+from noria_core.context import Context
 from noria_core.database.base import now
 from noria_core.database.tables import Listing, Monitor, Scene, Window
 from noria_core.database.tables.monitoring import AlarmKind
 from noria_core.errors import NoriaError
 from noria_core.jobs.admission import usable_machines
-from noria_core.jobs.folders import JobFolder
 from noria_core.jobs.protocol import Shard
 from noria_core.jobs.queue import lead_shard
 from noria_core.jobs.records import INFERENCE_CLUSTER, JobRequest, Needs
@@ -62,19 +59,6 @@ def prepare(context: Context, name: str | None = None) -> JobRequest | None:
     )
 
 
-def collect(context: Context, job_key: str) -> None:
-    _collect(context, lead_shard(context, job_key))
-
-
-@needs(Permission.TRAIN)
-def look(context: Context, scene: Scene) -> None:
-    """The DAG's steps and its job, in this process."""
-    with tempfile.TemporaryDirectory(dir=context.folder, prefix=f".{_KEY}") as scratch:
-        if _prepare(context, shard := Shard(JobFolder(Path(scratch))), scene):
-            job.work(shard)
-            _collect(context, shard)
-
-
 def _prepare(context: Context, shard: Shard, scene: Scene | None) -> Sequence[Order]:
     query, orders = context.select(Monitor).filter_by(active=True), []
     for one in context.all(query.filter_by(scene_id=scene.id) if scene else query):
@@ -89,7 +73,9 @@ def _prepare(context: Context, shard: Shard, scene: Scene | None) -> Sequence[Or
     return orders
 
 
-def _collect(context: Context, shard: Shard) -> None:
+def collect(context: Context, job_key: str) -> None:
+    """Store the job's findings, and raise the alarms that they call for."""
+    shard = lead_shard(context, job_key)
     for order in map(Order.model_validate, shard.spec()["orders"]):
         with _apart(context, order.scene_id):
             outputs = shard.outputs / str(order.scene_id)

@@ -68,14 +68,11 @@ def find(context: Context, request_id: str) -> tuple[Scene, list[Logged]] | None
 
 
 @needs(Permission.READ)
-def refused(
-    context: Context, scene_id: int, *, since: datetime | None = None, until: datetime | None = None
-) -> Refused:
-    """After `since`, and up to `until`. Refusals are timed to within two seconds."""
-    query = "SELECT what, name, sum(calls) FROM incidents WHERE at > ? AND at <= ? GROUP BY what, name"
-    span = since.timestamp() if since else 0, until.timestamp() if until else math.inf
+def refused(context: Context, scene_id: int, since: datetime) -> Refused:
+    """Refusals are timed to within two seconds."""
+    query = "SELECT what, name, sum(calls) FROM incidents WHERE at > ? GROUP BY what, name"
     with log_of(context, scene_id) as log:
-        sums = log.db.execute(query, span).fetchall()
+        sums = log.db.execute(query, (since.timestamp(),)).fetchall()
     return Refused(
         calls=sum(calls for what, _, calls in sums if what == REFUSED),
         columns={name: calls for what, name, calls in sums if what == FAULTY},

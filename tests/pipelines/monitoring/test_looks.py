@@ -7,7 +7,6 @@ from noria_components.drift.records import Findings
 from noria_core.accounts.identity import owner
 from noria_core.database.tables import Window
 from noria_core.jobs.queue import lead_shard
-from noria_core.nodes.head import enrol_head
 from noria_core.paging import Paging
 from noria_pipelines.datasets import contracts
 from noria_pipelines.market.listings import listing_of, live_folder
@@ -22,7 +21,7 @@ from tests.embedded import beep
 from tests.file_models import add_file_model
 from tests.furniture import add_dataset, zipped
 from tests.logged import log_calls, log_refusals, log_truths
-from tests.monitored import add_trainings, call, members
+from tests.monitored import add_trainings, call, look, members
 from tests.people import person
 from tests.serving.models import AGE, PLAN
 
@@ -33,13 +32,12 @@ def windows(context, name="churn"):
 
 
 def kinds(context, scene):
-    steps.look(context, scene)
+    look(context, scene)
     assert monitors.describe_monitor(context, scene.code).failure is None
     return [alarm.kind for alarm in open_alarms(context, scene.id)]
 
 
 def test_a_slot_is_asked_for_only_when_a_window_of_the_live_version_is_full(context, scene):
-    enrol_head(context.settings)
     call(context, scene, members(99, 1))
     call(context, scene, members(100, 2), version=1)
     assert steps.prepare(context) is None
@@ -135,7 +133,6 @@ def test_refused_calls_raise_an_alarm_without_any_window(context, scene):
 
 
 def test_sounds_are_embedded_and_a_scene_that_fails_holds_up_no_other(context, scene, tmp_path):
-    enrol_head(context.settings)
     listing = add_file_model(context, "pitches")
     files = {f"{'ab'[seed % 2]}/{seed}.wav": beep("low", seed) for seed in range(150)}
     add_dataset(context, zipped(tmp_path / "beeps.zip", files), "beeps", target=None)

@@ -10,10 +10,10 @@ from noria_core.errors import Refusal
 from noria_core.gateway.log.records import OFF
 from noria_pipelines.datasets.lookup import get_version
 from noria_pipelines.market.gateway import logging_of
-from noria_pipelines.monitoring import roster, steps
+from noria_pipelines.monitoring import roster
 from noria_pipelines.predictions.switch import set_logging
 from tests.logged import log_truths
-from tests.monitored import call, members
+from tests.monitored import call, look, members
 from tests.people import person
 from tests.serving.models import AGE, PLAN
 
@@ -25,7 +25,7 @@ def test_the_page_shows_findings_as_text_and_masks_a_column_that_becomes_sensiti
     assert "No window is judged yet" in browser.get(PAGE).text
     labels = call(context, scene, members(200, 1, plans=["<b>secret</b>"]))
     log_truths(context, scene.id, dict.fromkeys(labels, "other"))
-    steps.look(context, scene)
+    look(context, scene)
     page = browser.get(PAGE).text
     assert all(text in page for text in ("Window 2 of version 2", "Accuracy drop", "secret"))
     assert "<b>secret" not in page
@@ -56,7 +56,7 @@ def test_the_commands_steer_a_monitor_and_never_show_an_address(
     assert (json.loads(told)["addresses"], "hunter2" in f"{told}{audit}") == (1, False)
     run("notify", "churn")
     call(context, scene, members(100, 1, ages=(70, 90)))
-    steps.look(context, scene)
+    look(context, scene)
     assert all(AGE in run(command, "churn") for command in ("show", "windows", "alarms"))
     assert json.loads(run("stop", "churn", "--json"))["alarms"] == []
     assert roster.read_count(context.folder) == 0

@@ -78,9 +78,10 @@ def test_refusals_are_counted_by_column_and_time(context, scene):
     log_refusals(context, scene.id, "age", 3, at=now() - timedelta(hours=2))
     log_refusals(context, scene.id, "plan", 1)
     hour_ago = now() - timedelta(hours=1)
-    assert refused(context, scene.id) == Refused(calls=4, columns={"age": 3, "plan": 1})
+    assert refused(context, scene.id, now() - timedelta(days=1)) == Refused(
+        calls=4, columns={"age": 3, "plan": 1}
+    )
     assert refused(context, scene.id, since=hour_ago).columns == {"plan": 1}
-    assert refused(context, scene.id, until=hour_ago).columns == {"age": 3}
 
 
 def test_old_calls_go_with_their_truth_also_when_the_log_is_off(context, scene):

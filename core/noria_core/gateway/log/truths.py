@@ -30,10 +30,6 @@ WHERE :is_owner OR sender = :sender
 """
 
 
-def sender_of(subscription: int) -> str:
-    return f"subscription {subscription}"
-
-
 def add_truths(log: Log, truths: Sequence[Truth], sender: str | int, new_classes: bool = False) -> Receipt:
     """`sender` is an owner's name, or a subscription, which knows only its own calls. All or nothing."""
     reader, is_owner = Reader(log), isinstance(sender, str)
@@ -44,7 +40,7 @@ def add_truths(log: Log, truths: Sequence[Truth], sender: str | int, new_classes
         for truth in truths
         if truth.request_id in known
     ]
-    name = sender if isinstance(sender, str) else sender_of(sender)
+    name = sender if isinstance(sender, str) else f"subscription {sender}"
     with log.writing():
         shared = {"at": time.time(), "sender": name, "is_owner": is_owner}
         overruled = [one for one, row in checked if not log.db.execute(_STORE, shared | row).rowcount]
