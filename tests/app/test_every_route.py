@@ -47,6 +47,7 @@ NEEDS = {
         get_gate list_decisions gate_page
         trace_request trace_dataset trace_annotator trace_version trace_labels get_reproduction
         download_rebuilt_model lineage_page scene_lineage_page
+        list_sources get_source list_landings read_results list_relays sources_page source_page
         list_feeds get_feed get_feed_run feeds_page feed_page
         get_monitor get_look list_monitor_windows list_monitor_alarms monitor_page
         list_feature_sets get_feature_set feature_sets_page
@@ -64,6 +65,8 @@ NEEDS = {
         export_version version_export_page get_serving_overview get_serving serving_page serving_tab
         list_batches get_batch download_batch list_timetables batches_page model_batches_page batch_page""",
     "edit": """send_truth withdraw_truth
+        add_source change_source pull_source push_records new_source_page make_source save_source
+        pull_source_now
         set_feed delete_feed run_feed new_feed_page make_feed save_feed start_feed drop_feed
         create_feature_set make_feature_set
         create_scene change_scene begin_upload get_upload discard_upload check_upload put_file
@@ -81,6 +84,7 @@ NEEDS = {
     "script": "submit_job check_job new_job_page make_job",
     "publish": """change_loop start_cycle stop_cycle save_loop begin_cycle halt_cycle
         set_logging save_logging
+        add_relay delete_relay new_relay_page make_relay drop_relay
         change_gate_policy approve_version reject_version save_gate_policy let_version_in
         turn_version_away
         start_monitor stop_monitor save_monitor end_monitor
@@ -94,7 +98,7 @@ NEEDS = {
         drop_subscription_limits""",
     "share": """share_dataset save_sharing share_listing save_listing_sharing""",
     "delete": """clear_predictions drop_predictions
-        delete_feature_set drop_feature_set
+        delete_feature_set drop_feature_set delete_source drop_source
         delete_scene delete_dataset delete_training delete_model_version drop_scene drop_dataset
         drop_training delete_project delete_assignment drop_project drop_assignment""",
     "people": """rename_workspace list_members add_member import_members change_role remove_member

@@ -1,7 +1,7 @@
 """`noria feeds`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,7 +17,7 @@ group = typer.Typer()
 
 Feed = Annotated[str, typer.Argument(metavar="NAME", help="The feed's name.")]
 File = Annotated[Path, typer.Argument(metavar="FILE", help="The feed's definition, in YAML or JSON.")]
-_RUN = ("id", "state", "version", "notes", "failure.message", "created_at")
+_RUN = ("id", "state", "version", "failure.message", "created_at")
 
 
 @group.command()
@@ -70,7 +70,8 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Pull the sources now, and store a version if anything is new."""
-    show(connect().feeds.run(name, wait=not detach), as_json, *_RUN, "url")
+    show(ran := connect().feeds.run(name, wait=not detach), as_json, *_RUN, "url")
+    _note([ran])
 
 
 @group.command("list")
@@ -92,6 +93,7 @@ def show_feed(name: Feed, as_json: options.Json = False) -> None:
     if not as_json:
         typer.echo(text_of(feed["definition"]))
     show(feed if as_json else feed["runs"], as_json, *_RUN)
+    _note(feed["runs"][:1])
 
 
 @group.command()
@@ -100,6 +102,12 @@ def delete(name: Feed, yes: Yes = False) -> None:
     confirm(f"Delete the feed {name}?", yes)
     connect().feeds.delete(name)
     typer.echo(f"Deleted the feed {name}.")
+
+
+def _note(runs: list[dict[str, Any]]) -> None:
+    for one in runs:
+        for note in one["notes"]:
+            typer.echo(f"note: {note}", err=True)
 
 
 def _read(file: Path) -> "FeedDefinition":

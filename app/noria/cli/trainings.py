@@ -23,6 +23,10 @@ def _option(name: str, metavar: str | None, text: str, panel: str) -> object:
     return typer.Option(name, metavar=metavar, help=text, rich_help_panel=panel)
 
 
+Features = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="A feature set to join as of each row's time. Repeatable."),
+]
 NoPublish = Annotated[
     bool, typer.Option("--no-publish", help="Register and judge the version, but keep it off the market.")
 ]
@@ -42,10 +46,7 @@ def run(
     test: learning.Test = None,
     name: options.Name = None,
     sensitive: options.Sensitive = None,
-    features: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="A feature set to join as of each row's time. Repeatable."),
-    ] = None,
+    features: Features = None,
     budget: options.Budget = 60,
     no_publish: NoPublish = False,
     rollout: Rollout = False,
@@ -129,6 +130,7 @@ def new(
     scene: Annotated[
         str | None, typer.Option("--scene", metavar="SCENE", help="By default, named as the dataset.")
     ] = None,
+    features: Features = None,
     budget: options.Budget = 60,
     no_publish: NoPublish = False,
     rollout: Rollout = False,
@@ -138,7 +140,7 @@ def new(
     as_json: options.Json = False,
 ) -> None:
     """Begin a training on a stored dataset, and return at once."""
-    asked |= {"name": scene, "budget": budget, "label": label, "votes": votes}
+    asked |= {"name": scene, "features": features, "budget": budget, "label": label, "votes": votes}
     asked |= {"publish": not no_publish, "rollout": rollout}
     show(connect().trainings.create(None, start=not later, dataset=dataset, **asked), as_json, *_SHOWN)
 

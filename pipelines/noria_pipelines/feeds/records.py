@@ -68,8 +68,17 @@ def fields_in(text: str) -> dict[str, Any]:
     return fields
 
 
+class _Dumper(yaml.SafeDumper):
+    """Lists of names stay on one line. Mappings do not, since a comma would cut SQL short in {...}."""
+
+    def represent_sequence(
+        self, tag: str, sequence: Any, flow_style: bool | None = None
+    ) -> yaml.SequenceNode:
+        return super().represent_sequence(tag, sequence, all(isinstance(one, str) for one in sequence))
+
+
 def text_of(fields: dict[str, Any]) -> str:
-    return yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, default_flow_style=None, width=110)
+    return yaml.dump(fields, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=110)
 
 
 class JobSpec(Record):

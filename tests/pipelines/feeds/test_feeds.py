@@ -145,6 +145,7 @@ def test_yaml_keeps_what_was_typed_and_comes_back_the_same():
     fields = fields_in("source: no\nsteps:\n- fill: {columns: [on], value: 007}\n- deduplicate: {}\ncpus: 2")
     definition = FeedDefinition.parse(fields)
     assert (definition.source, definition.steps[0].fill.value) == ("no", "007")
+    assert text_of({"steps": [{"filter": "a"}, {"drop": ["b"]}]}) == "steps:\n- filter: a\n- drop: [b]\n"
     for text in (text_of(definition.given()), json.dumps(definition.model_dump(), indent="\t")):
         assert FeedDefinition.parse(fields_in(text)) == definition
 

@@ -17,6 +17,7 @@ from noria_pipelines.sources.upkeep import pull_due, run_relays
 from tests.furniture import add_dataset, add_version
 from tests.gateways import gateway_of
 from tests.listings import add_listing
+from tests.people import person
 from tests.serving.models import AGE, JOINED, PLAN
 from tests.sources import Pushes, Stream
 
@@ -70,11 +71,13 @@ def test_one_stream_is_scored_into_another_once_each(context, request, monkeypat
         delete_source(context, "in")
 
 
-def test_labels_are_written_as_they_come_with_sensitive_cells_masked(context, request, tmp_path):
+def test_labels_are_written_as_they_come_with_sensitive_cells_masked(portal, context, request, tmp_path):
     sink, file = Pushes(context, request), tmp_path / "a.csv"
     file.write_text("zip,name,size,y\n01,Ann,1.5,007\n02,Bo,2,\n03,Cy,3,NA\n")
     add_dataset(context, file, target="y", sensitive=["name"])
-    add_relay(context, NewRelay(dataset="churn", sink="in"))
+    browser = portal.signed_in(person(context, "workspace-admin"))
+    assert '<option value="churn">' in browser.get("/w/default/new-relay?labels=true").text
+    browser.submit("/w/default/new-relay", dataset="churn", sink="in")
     run_relays(context.settings)
     file.write_text("zip,name,size,y\n04,Di,4,NA\n")
     add_version(context, file)

@@ -10,11 +10,19 @@ from noria.portal.pages.visits import Member, MemberVisit
 from noria.portal.words import N_
 from noria_core.accounts.permissions import Permission
 from noria_core.errors import Refusal
-from noria_core.paging import Paging
+from noria_core.paging import MAX_PAGE_SIZE, Paging
 from noria_pipelines import kinds
 from noria_pipelines.datasets import adding, catalogue, contracts, previews, removal
 from noria_pipelines.datasets.lookup import get_version
-from noria_pipelines.datasets.records import DatasetChange, NewDataset, NewVersion, Reading, Sharing
+from noria_pipelines.datasets.records import (
+    DatasetChange,
+    DatasetView,
+    Holds,
+    NewDataset,
+    NewVersion,
+    Reading,
+    Sharing,
+)
 from noria_pipelines.scenes.catalogue import describe_scene
 
 router = APIRouter()
@@ -173,6 +181,11 @@ def tab_page(visit: MemberVisit, name: str, tab: str, version: int | None = None
     return visit.page(
         f"datasets/{tab}.html", dataset=dataset, tab=tab, version=version or dataset.latest.number, **values
     )
+
+
+def own_tables(visit: MemberVisit) -> list[DatasetView]:
+    found = catalogue.list_datasets(visit.context, catalogue.DatasetSearch(page_size=MAX_PAGE_SIZE)).items
+    return [one for one in found if one.holds is Holds.TABLE and one.workspace == visit.context.workspace]
 
 
 def reading_of(visit: MemberVisit) -> dict[str, object]:

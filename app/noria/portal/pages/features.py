@@ -2,11 +2,10 @@
 
 from fastapi import APIRouter, Response
 
+from noria.portal.pages.datasets import own_tables
 from noria.portal.pages.visits import Member
 from noria.portal.words import N_
-from noria_core.paging import MAX_PAGE_SIZE, Search
-from noria_pipelines.datasets.catalogue import DatasetSearch, list_datasets
-from noria_pipelines.datasets.records import Holds
+from noria_core.paging import Search
 from noria_pipelines.features import sets
 from noria_pipelines.features.records import NewFeatureSet
 
@@ -16,11 +15,7 @@ router = APIRouter()
 @router.get("/feature-sets")
 def feature_sets_page(visit: Member) -> Response:
     found = sets.list_feature_sets(visit.context, visit.query(Search))
-    datasets = list_datasets(visit.context, DatasetSearch(page_size=MAX_PAGE_SIZE)).items
-    tables = [
-        one for one in datasets if one.holds is Holds.TABLE and one.workspace == visit.context.workspace
-    ]
-    return visit.page("datasets/feature_sets.html", found=found, datasets=tables)
+    return visit.page("datasets/feature_sets.html", found=found, datasets=own_tables(visit))
 
 
 @router.post("/feature-sets")

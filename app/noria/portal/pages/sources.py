@@ -3,12 +3,14 @@
 from fastapi import APIRouter, Response
 
 from noria.api.access import Number
-from noria.portal.pages.datasets import reading_of
+from noria.portal.pages.datasets import own_tables, reading_of
 from noria.portal.pages.visits import Member, MemberVisit
 from noria.portal.words import N_
 from noria_core.accounts.permissions import Permission
 from noria_core.database.tables.sources import SourceKind
 from noria_core.paging import MAX_PAGE_SIZE, Paging, Search
+from noria_pipelines.market.catalogue import list_listings
+from noria_pipelines.market.records import ListingSearch
 from noria_pipelines.sources import catalogue, pulling, relays
 from noria_pipelines.sources.records import NewRelay, NewSource, SourceChange, Spec
 
@@ -21,6 +23,20 @@ def sources_page(visit: Member) -> Response:
         "sources/list.html",
         found=catalogue.list_sources(visit.context, visit.query(Search)),
         relays=relays.list_relays(visit.context, Paging(page_size=MAX_PAGE_SIZE)).items,
+    )
+
+
+@router.get("/new-relay")
+def new_relay_page(visit: Member, labels: bool = False) -> Response:
+    visit.context.require(Permission.PUBLISH)
+    sources = catalogue.list_sources(visit.context, Search(page_size=MAX_PAGE_SIZE)).items
+    models = list_listings(visit.context, ListingSearch(source="own", page_size=MAX_PAGE_SIZE)).items
+    return visit.page(
+        "sources/relay.html",
+        labels=labels,
+        sources=sources,
+        sinks=[one for one in sources if one.kind is SourceKind.PUSH or one.spec.out],
+        givers=own_tables(visit) if labels else models,
     )
 
 
