@@ -151,12 +151,16 @@ def test_a_table_model_is_rebuilt_to_the_bit_from_the_data_that_it_had(
     context, portal, client, node, tmp_path, capsys
 ):
     rows = customers(420).assign(day="2024-02-01")
+    # Age acts the other way round in one plan, which a linear model can follow only by region.
+    rows[AGE] = rows[AGE].where(rows[PLAN] == "basic", 108 - rows[AGE])
     add_dataset(context, saved(rows, tmp_path / "a.csv"))
     plans = rows[[PLAN]].drop_duplicates().assign(day="2024-01-01", fee=[5.5, 9.5])
     add_dataset(context, saved(plans, tmp_path / "plans.csv"), "plans", target=None)
     create_feature_set(context, NewFeatureSet(name="fees", dataset="plans", key=PLAN, time="day"))
-    training = trained(context, 1, algorithms=("lightgbm",), region=PLAN, features=("fees",))
-    assert client.lineage.version("churn", 1)["feature_sets"]["fees"]["dataset"] == "plans"
+    training = trained(context, 1, region=PLAN, features=("fees",))
+    traced = client.lineage.version("churn", 1)
+    assert traced["feature_sets"]["fees"]["dataset"] == "plans"
+    assert {one["region"] for one in traced["members"]} == {None, "basic", "<b>plus</b>"}
     assert [(one["model"], one["feature_set"]) for one in client.lineage.dataset("plans")] == [
         ("churn", "fees")
     ]
@@ -173,7 +177,8 @@ def test_a_table_model_is_rebuilt_to_the_bit_from_the_data_that_it_had(
     assert "Identical answers" in browser.get("/w/default/scenes/churn/lineage").text
     assert "&lt;b&gt;plus&lt;/b&gt;" in browser.get("/w/default/models/churn/versions/1").text
     context.update(context.get(Dataset, training.ingested.dataset_id), sensitive=[PLAN])
-    assert "plus&lt;" not in browser.get("/w/default/models/churn/versions/1").text
+    for page in ("models/churn/versions/1", "scenes/churn/lineage"):
+        assert "plus&lt;" not in browser.get(f"/w/default/{page}").text
 
     drop_trainings(context, [training])
     assert not shard.job.root.exists()

@@ -30,14 +30,10 @@ def show_gate(name: Scene, as_json: Json = False) -> None:
         return show(gate, True)
     _print_policy(gate["policy"])
     if rollout := gate["rollout"]:
-        seen = {name: rollout["evidence"][name] for name in ("calls", "truths")}
+        evidence = rollout["evidence"]
+        seen = evidence["calls"] | {"truths": evidence["truths"]} if evidence["calls"] else {}
         typer.echo("\nThe latest rollout")
-        show(
-            rollout | seen,
-            False,
-            *_ROLLOUT,
-            *(("calls.calls", "calls.failed", "truths") if seen["calls"] else ()),
-        )
+        show(rollout | seen, False, *_ROLLOUT, *seen)
     return None
 
 

@@ -105,7 +105,8 @@ def _print_version(found: dict[str, Any]) -> None:
     settings = {trial["number"]: trial["params"] for trial in found["trials"]}
     members = [member | {"settings": settings.get(member["trial"])} for member in found["members"]]
     typer.echo()
-    show(members, False, "trial", "algorithm", "weight", "settings")
+    by_region = ("region",) if any(member["region"] for member in members) else ()
+    show(members, False, *by_region, "trial", "algorithm", "weight", "settings")
     named = {f"Feature set {name}": data for name, data in found["feature_sets"].items()}
     for title, data in ({"Dataset": found["data"]} | named).items():
         if data:

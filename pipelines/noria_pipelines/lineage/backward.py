@@ -1,9 +1,11 @@
 """From a call to the version that answered it, and from a version to its trials, code and data."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 from noria_components.tables.wording import quoted
 from noria_components.training.code_version import recorded_code
+from noria_components.training.recipes import RECIPE_FILE, Recipe
 from noria_components.training.records import TrainingResult
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
@@ -11,9 +13,9 @@ from noria_core.database.tables import DatasetVersion, FeedRun, Training
 from noria_core.errors import NotFound
 from noria_pipelines.datasets.lookup import address_of, lineage, version_by_id
 from noria_pipelines.features.joins import joins_of
-from noria_pipelines.lineage.records import DataLineage, DataStep, RequestLineage, VersionLineage
+from noria_pipelines.lineage.records import DataLineage, DataStep, Member, RequestLineage, VersionLineage
 from noria_pipelines.lineage.reproduction import reproduction_of
-from noria_pipelines.models.versions import get_version, versions_of
+from noria_pipelines.models.versions import diagnostics_of, get_version, versions_of
 from noria_pipelines.predictions import reading
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.watching import view_of
@@ -63,12 +65,24 @@ def _traced(context: Context, training: Training) -> VersionLineage:
         code=recorded_code(shard.outputs),
         seed=shard.spec()["seed"],
         train_rows=result.train_rows,
-        members=result.members,
+        members=(*(Member(**dict(one)) for one in result.members), *_regional(context, training)),
         trials=result.trials,
         data=_data(context, data) if data else None,
         feature_sets={one.feature_set.code: _data(context, one.version) for one in joins},
         reproduction=reproduction_of(context, training),
     )
+
+
+def _regional(context: Context, training: Training) -> Iterator[Member]:
+    if not (regions := diagnostics_of(context, training).regions):
+        return
+    recipe = Recipe.model_validate_json(
+        (ledger.job_shard(context, training).outputs / RECIPE_FILE).read_bytes()
+    )
+    for rank, members in recipe.regions.items():
+        region = regions.regions[rank].value
+        for one in members:
+            yield Member(algorithm=one.algorithm, weight=one.weight, trial=one.trial, region=region)
 
 
 def _data(context: Context, version: DatasetVersion) -> DataLineage:

@@ -41,12 +41,16 @@ class Reproduction(Record):
     result: Rebuilt | None = Field(description="Once the job has succeeded.")
 
 
+class Member(MemberSummary):
+    region: str | None = Field(None, description="Whose model it is part of. Null for the general one.")
+
+
 class VersionLineage(Record):
     training: TrainingView
     code: Code | None
     seed: int
     train_rows: int
-    members: tuple[MemberSummary, ...] = Field(description="Of the general model, each with its trial.")
+    members: tuple[Member, ...] = Field(description="Each with the trial whose settings it has.")
     trials: tuple[TrialSummary, ...]
     data: DataLineage | None = Field(description="Null once its owner has stopped sharing the dataset.")
     feature_sets: dict[str, DataLineage]

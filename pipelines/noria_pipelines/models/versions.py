@@ -80,9 +80,7 @@ def describe_version(context: Context, name: str, number: int) -> VersionDetail:
     outputs = ledger.job_shard(context, training).outputs
     with context.reading() as session:
         view = view_of(session, context, training)
-    diagnostics = Diagnostics.model_validate_json((outputs / "diagnostics.json").read_bytes())
-    if (regions := diagnostics.regions) and regions.column in ledger.data_of(training).dataset.sensitive:
-        diagnostics = diagnostics.model_copy(update={"regions": regions.masked()})
+    diagnostics = diagnostics_of(context, training)
     files = files_of(context, training, diagnostics.mistakes)
     mistakes = tuple(one for one in diagnostics.mistakes if one.item in files)
     return VersionDetail(
@@ -95,6 +93,15 @@ def describe_version(context: Context, name: str, number: int) -> VersionDetail:
         mlflow_url=links.run_page(context, training),
         mlflow_comparison_url=links.comparison_page(context, [previous, training]) if previous else None,
     )
+
+
+def diagnostics_of(context: Context, training: Training) -> Diagnostics:
+    """Regions are masked as they are read, because their column may be marked later."""
+    file = ledger.job_shard(context, training).outputs / "diagnostics.json"
+    found = Diagnostics.model_validate_json(file.read_bytes())
+    if found.regions and found.regions.column in ledger.data_of(training).dataset.sensitive:
+        return found.model_copy(update={"regions": found.regions.masked()})
+    return found
 
 
 def _standings(file: Path) -> Iterator[Standing]:

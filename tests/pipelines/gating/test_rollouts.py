@@ -1,9 +1,11 @@
 """Rollouts on a real gateway, up to the canary. Going live needs MLflow, and is among the flow's tests."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
+from noria.cli import gating as cli
 from noria_core.database.base import now
 from noria_core.database.tables import DailyUsage, Listing, Rollout
 from noria_core.gateway.plans import Traffic
@@ -58,7 +60,9 @@ def rename_an_input(context, listed):
     manifest.write_text(manifest.read_text("utf-8").replace(JOINED, "left"), "utf-8")
 
 
-def test_a_rollout_moves_on_evidence_turns_back_on_it_and_gives_way_to_people(context, portal):
+def test_a_rollout_moves_on_evidence_turns_back_on_it_and_gives_way_to_people(
+    context, portal, monkeypatch, capsys
+):
     listing = add_price(context, 6, calls=3, truths=30, canary_percent=100)
     log_world(context, listing, 1, rows(40))
     worse = challenge(context, listing)
@@ -69,6 +73,11 @@ def test_a_rollout_moves_on_evidence_turns_back_on_it_and_gives_way_to_people(co
         assert (traffic_of(context, listing).shadow, answering(context, 3)) == (2, {1})
         assert eventually(lambda: tended(context, worse).evidence.calls.calls == 3)
         assert (tended(context, worse).state, tended(context, worse).evidence.truths) == ("shadow", 0)
+        gate = SimpleNamespace(get=lambda _: portal.owner.get(API).json())
+        monkeypatch.setattr(cli, "connect", lambda: SimpleNamespace(gate=gate))
+        cli.show_gate("price")
+        printed = {" ".join(line.split()) for line in capsys.readouterr().out.splitlines()}
+        assert {"stage_s 3600", "floors none", "state shadow", "calls 3", "failed 0"} <= printed
         log_world(context, listing, 2, rows(30, 1))
         assert (tended(context, worse).state, answering(context, 3)) == ("canary", {2})
 
@@ -79,7 +88,7 @@ def test_a_rollout_moves_on_evidence_turns_back_on_it_and_gives_way_to_people(co
             Traffic(canary={2: 100}),
         )
         browser = portal.signed_in(person(context, "developer"))
-        assert "True answers</dt>" in browser.get(PAGE).text
+        assert "Failed calls</dt>" in browser.get(PAGE).text
         log_world(context, listing, 1, rows(300, 2))
         ended = tended(context, worse)
         assert ended.reason.startswith("It is worse than version 1 on 330 logged rows")
