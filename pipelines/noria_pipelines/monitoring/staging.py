@@ -83,8 +83,7 @@ def _due(context: Context, listing: Listing, manifest: Manifest, size: int) -> l
 def _is_watched(row: Logged, manifest: Manifest) -> bool:
     if manifest.takes:
         return all(isinstance(cell, Path) and cell.exists() for cell in row.inputs.values())
-    # A row that brings the target is history for a forecast.
-    return row.inputs.get(manifest.target or "") in (None, "")
+    return not row.is_history(manifest.target)
 
 
 def _stage_window(rows: Sequence[Logged], number: int, folder: Path) -> Span:

@@ -28,7 +28,7 @@ def update_accuracy(context: Context, scene_id: int, since: datetime | None, fre
     for version, run in groupby(windows if stale else (), lambda window: window.version):
         training = context.first(versions_of(context, scene_id).filter_by(model_version=version))
         if training and training.scores and (metric := metric_of(tested := Scores(**training.scores))):
-            _update(context, list(run), stale, metric, tested)
+            _update(context, list(run), stale, metric, tested, (training.goal or {}).get("target"))
 
 
 def _with_news(
@@ -48,12 +48,14 @@ def _with_news(
     return found
 
 
-def _update(context: Context, windows: list[Window], stale: set[int], metric: str, tested: Scores) -> None:
+def _update(
+    context: Context, windows: list[Window], stale: set[int], metric: str, tested: Scores, target: str | None
+) -> None:
     sums: list[Errors] = []
     for window in windows:
         errors = Accuracy(**window.accuracy).errors if window.accuracy else Errors()
         if window.id in stale and _is_logged(context, window):
-            errors = _count(context, window, metric)
+            errors = _count(context, window, metric, target)
         sums.append(errors)
         accuracy = None
         if errors.weight:
@@ -74,10 +76,11 @@ def _is_logged(context: Context, window: Window) -> bool:
     return first is not None and first.cursor == window.first_cursor
 
 
-def _count(context: Context, window: Window, metric: str) -> Errors:
+def _count(context: Context, window: Window, metric: str, target: str | None) -> Errors:
     rows = logged(context, window.scene_id, after=window.first_cursor - 1, with_truth=True)
     inside = takewhile(lambda row: row.cursor <= window.last_cursor, rows)
-    return errors_of(metric, ((row.answer, row.truth) for row in inside if row.version == window.version))
+    own = (row for row in inside if row.version == window.version and not row.is_history(target))
+    return errors_of(metric, ((row.answer, row.truth) for row in own))
 
 
 def _pooled(sums: Sequence[Errors], wanted: int) -> Errors:

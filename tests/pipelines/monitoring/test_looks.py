@@ -23,7 +23,7 @@ from tests.furniture import add_dataset, zipped
 from tests.logged import log_calls, log_refusals, log_truths
 from tests.monitored import add_trainings, call, look, members
 from tests.people import person
-from tests.serving.models import AGE, PLAN
+from tests.serving.models import AGE, PLAN, ROW
 
 
 def windows(context, name="churn"):
@@ -101,6 +101,16 @@ def test_late_truth_updates_earlier_windows_and_sparse_truth_is_pooled(context, 
     assert kinds(context, scene) == ["accuracy"]
     clear_log(context, "churn")
     assert kinds(context, scene) == ["accuracy"]
+
+
+def test_rows_that_bring_the_target_fill_no_window_and_improve_no_score(context, scene):
+    labels = call(context, scene, members(50, 1))
+    log_calls(context, scene.id, [ROW | {"y": "NA"}] * 70, ["NA"] * 70, ["NA"] * 70, version=2)
+    log_truths(context, scene.id, dict.fromkeys(labels | call(context, scene, members(50, 2)), "other"))
+    look(context, scene)
+    assert [(one.rows, one.accuracy.errors.rows, one.accuracy.value) for one in windows(context)] == [
+        (100, 100, 0)
+    ]
 
 
 def test_only_a_critical_rule_is_an_alarm_and_later_dates_break_none(context, scene):

@@ -69,6 +69,10 @@ class Logged:
     truth_at: datetime | None = None
     truth_by: str | None = None
 
+    def is_history(self, target: str | None) -> bool:
+        """A forecaster is sent rows that bring the target, and only echoes them."""
+        return self.inputs.get(target or "") not in (None, "")
+
 
 class Refused(Record):
     """Sampled calls that were answered with 422."""
