@@ -75,9 +75,9 @@ class _Demo:
         client, scene = self._client, self.scene
         _chapter("3. The loop asks, and the demo says yes: label, retrain, gate, shadow, canary, full.")
         self._cycle(1, "asking")
-        client.loops.start(scene)
         # From here on only new data starts a cycle, whatever the monitor makes of the demo's traffic.
-        client.loops.set(scene, mode="automatic", on=["data"])
+        client.loops.set(scene, on=["data"])
+        client.loops.start(scene)
         assignment = self._cycle(1, "labelling")["assignment"]
         self._cycle(1, "labelling", lambda: bool(client.assignments.get(assignment)["rounds"]))
         _say(f"{scripted.ANNOTATORS} scripted annotators, right 9 times in 10, vote in Label Studio.")
@@ -89,7 +89,7 @@ class _Demo:
         _chapter(
             "4. A faulty export calls regional parcels punctual. Airflow sees the Asset, and wakes the loop."
         )
-        self._client.loops.set(self.scene, labels=0)
+        self._client.loops.set(self.scene, mode="automatic", labels=0)
         with self.export(_REGIONAL, lambda km: "on time") as file:
             self._client.datasets.append(self.scene, file)
         self._cycle(2, "rolling-out")
