@@ -16,19 +16,26 @@ from noria_pipelines.local.reading import opened
 from noria_pipelines.runs.admission import admitted, spec_for
 from noria_pipelines.runs.records import RunRequest
 
-_REGIONS = {"bike_sharing": "workingday", "telco_churn": "Contract"}
+# A table, its column of regions, and the algorithms to search if not all.
+_CASES = (
+    ("bike_sharing", "workingday", ()),
+    ("telco_churn", "Contract", ()),
+    ("bike_sharing", "hr", ("linear",)),
+)
 _BUDGET_S = 20
 
 
 def measure(data: Path, scratch: Path) -> list[Figure]:
     index, figures = json.loads((data / "tables/index.json").read_bytes()), []
-    for name, column in _REGIONS.items():
-        file, target, drop = data / "tables" / index[name]["file"], index[name]["target"], index[name]["drop"]
-        asked = ("--target", target, "--budget", str(_BUDGET_S), *(f"--drop={one}" for one in drop))
+    for table, column, algorithms in _CASES:
+        name, entry = "-".join((table, *algorithms)), index[table]
+        file, target, drop = data / "tables" / entry["file"], entry["target"], entry["drop"]
+        asked = ["--target", target, "--budget", str(_BUDGET_S), *(f"--drop={one}" for one in drop)]
+        asked += [f"--algorithm={one}" for one in algorithms]
         general = train(file, scratch / name, *asked)
         regional = train(file, out := scratch / f"{name}-by-region", *asked, "--region", column)
         routing, metric = regional.model.manifest.routing, general.result.test.metric
-        request = RunRequest(target=target, drop=drop, budget=_BUDGET_S, region=column)
+        request = RunRequest(target=target, drop=drop, budget=_BUDGET_S, region=column, algorithms=algorithms)
         figures += [
             Figure(f"{name}: {metric}, one model", general.result.test.value),
             Figure(f"{name}: {metric}, by {column}", regional.result.test.value),
