@@ -8,9 +8,7 @@ from noria_components.tables.wording import require_columns
 from noria_core.accounts.identity import as_themselves
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context
-from noria_core.database.base import now
 from noria_core.database.tables import Landing, Relay
-from noria_core.errors import NoriaError
 from noria_pipelines.apart import apart
 from noria_pipelines.datasets.lookup import latest_version
 from noria_pipelines.sources.lookup import landings_of, part_file
@@ -37,19 +35,13 @@ def next_of(context: Context, relay: Relay) -> int | None:
 
 @apart
 def run_relay(context: Context, number: int) -> None:
-    """It acts as its maker. What stops it is noted, and a later turn tries again."""
+    """It acts as its maker."""
     with context.lock(f"relay.{number}"):
         relay = context.get(Relay, number)
-        try:
-            maker = as_themselves(replace(context, actor=relay.created_by))
-            maker.require(Permission.PUBLISH)
-            for _ in islice(_steps(maker, relay), _STRETCHES):
-                pass
-        except NoriaError as error:
-            context.update(relay, problem=str(error), failed_at=now())
-        except Exception:
-            context.update(relay, problem="It failed. The portal's log says why.", failed_at=now())
-            raise
+        maker = as_themselves(replace(context, actor=relay.created_by))
+        maker.require(Permission.PUBLISH)
+        for _ in islice(_steps(maker, relay), _STRETCHES):
+            pass
 
 
 def _steps(context: Context, relay: Relay) -> Iterator[None]:

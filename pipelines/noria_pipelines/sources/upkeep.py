@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from sqlalchemy import or_, select
+from sqlalchemy import or_, select, update
 
 from noria_core.context import Context, transaction
 from noria_core.database.base import now
@@ -30,7 +30,7 @@ def pull_due(settings: Settings) -> None:
     with transaction(settings, writing=False) as session:
         sources = session.scalars(select(Source).where(Source.kind != SourceKind.PUSH)).all()
     for source in filter(_is_due, sources):
-        with _alone():
+        with _alone(settings, source, "pulled_at"):
             pull(Context(settings, SERVICE_USER, source.workspace), source)
 
 
@@ -40,7 +40,7 @@ def run_relays(settings: Settings) -> None:
         relays = session.scalars(select(Relay).where(rested).order_by(Relay.id)).all()
     for relay in relays:
         if next_of(context := Context(settings, SERVICE_USER, relay.workspace), relay):
-            with _alone():
+            with _alone(settings, relay, "failed_at"):
                 run_relay(context, relay.id)
 
 
@@ -51,11 +51,14 @@ def _is_due(source: Source) -> bool:
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
-    """One failure must not stop the others. Those that Noria can name are on the source's page."""
+def _alone(settings: Settings, row: Source | Relay, clock: str) -> Iterator[None]:
+    """One failure must not stop the others. It is noted here, since the worker itself may have died."""
     try:
         yield
-    except NoriaError:
-        pass
-    except Exception:
-        log.exception("A source or a relay failed, and will be tried again.")
+    except Exception as error:
+        problem = str(error)
+        if not isinstance(error, NoriaError):
+            log.exception("A source or a relay failed, and will be tried again.")
+            problem = "It failed. The portal's log says why."
+        with transaction(settings) as session:
+            session.execute(update(type(row)).filter_by(id=row.id).values({"problem": problem, clock: now()}))

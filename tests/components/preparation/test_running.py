@@ -1,3 +1,5 @@
+import socket
+
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -199,6 +201,15 @@ def test_sql_that_reaches_past_its_row_is_refused(engine, sql):
 def test_everyday_sql_is_taken(engine, sql, value):
     row = "SELECT ';x' AS version, TIMESTAMP '2024-01-31' AS day"
     assert engine.execute(f"SELECT {Expressions(engine).checked(sql)} FROM ({row})").fetchall() == [(value,)]
+
+
+def test_the_engine_reaches_no_server(engine):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        with pytest.raises(duckdb.PermissionException):
+            engine.execute(f"FROM read_text('http://127.0.0.1:{server.getsockname()[1]}/a')").fetchall()
+        with pytest.raises(BlockingIOError):
+            server.accept()
 
 
 def test_the_engine_reads_no_other_file_and_stays_locked(engine, tmp_path):

@@ -1,15 +1,19 @@
 """What holds for all five kinds."""
 
 import sys
+from datetime import timedelta
 
 import pyarrow.parquet as pq
 import pytest
 
 from noria_core.context import Context
-from noria_core.errors import Refusal
-from noria_pipelines.sources import ledger, packs
+from noria_core.database.base import now
+from noria_core.errors import NoriaError, Refusal
+from noria_pipelines.sources import ledger, packs, upkeep
+from noria_pipelines.sources.catalogue import change_source, describe_source
 from noria_pipelines.sources.outbox import write_back
-from tests.sources import S3, Folder, Pushes, Sql, Stream, records
+from noria_pipelines.sources.records import SourceChange
+from tests.sources import S3, Folder, Pushes, Sql, Stream, add, records
 
 
 class Crash(BaseException):
@@ -64,6 +68,25 @@ def test_a_missing_extra_is_named(context, request, monkeypatch, kind, module, e
     monkeypatch.delitem(sys.modules, "noria_pipelines.sources.kinds.redis", raising=False)
     with pytest.raises(Refusal, match=f'"{extra}" extra'):
         outside.pull()
+
+
+def test_a_source_whose_worker_dies_says_so_and_rests_until_it_is_changed(context, tmp_path, monkeypatch):
+    add(context, address=str(tmp_path), every_s=1)
+    tries = []
+
+    def die(*args):
+        tries.append(args)
+        raise NoriaError("The work was cut off.")
+
+    monkeypatch.setattr(upkeep, "pull", die)
+    monkeypatch.setattr(upkeep, "_AFTER_FAILURE_S", 86_400)
+    upkeep.pull_due(context.settings)
+    monkeypatch.setattr(upkeep, "now", lambda: now() + timedelta(seconds=2))
+    upkeep.pull_due(context.settings)
+    assert (len(tries), describe_source(context, "in").problem) == (1, "The work was cut off.")
+    change_source(context, "in", SourceChange())
+    upkeep.pull_due(context.settings)
+    assert len(tries) == 2
 
 
 def test_small_parts_are_packed_once_and_keep_their_order(context, request, monkeypatch):
