@@ -39,13 +39,14 @@ def work(shard: Shard, started: float, suspension: Suspension) -> None:
     )
     train = partial(_on_media, kind) if (kind := media_kind(spec.kind)) else _on_table
     search = partial(train, table, items, spec, shard.outputs, around)
-    if not shard.number:
-        write_atomically(shard.outputs / CODE_FILE, running_code().model_dump_json(indent=2))
+    # Read first, since the files may change during a long search.
+    code = running_code()
     if (shard.inputs / ORIGINAL_FOLDER).exists():
         from noria_components.training.rebuilding import rebuild
 
         rebuild(table, items, spec, shard.inputs, shard.outputs, search)
     elif result := search():
+        write_atomically(shard.outputs / CODE_FILE, code.model_dump_json(indent=2))
         for warning in result.warnings:
             print(f"Warning: {warning}")
         print(_closing_line(result), flush=True)
