@@ -87,6 +87,15 @@ def test_new_data_starts_a_cycle_unless_a_version_has_learned_from_it(context, s
     assert scene.turn().trigger == "data"
 
 
+def test_a_cycle_ends_with_the_gate_if_its_version_has_no_rollout(context, scene):
+    for number, promoted, end in ((2, False, "not-promoted"), (3, True, "promoted")):
+        training = context.get(Training, scene.gather(labels=0).training)
+        verdict = {"promoted": promoted, "reason": "Judged."}
+        context.update(training, state="trained", model_version=number, verdict=verdict)
+        scene.turn()
+        assert ((cycle := scene.turn()).state, cycle.version) == (end, number)
+
+
 def test_a_step_that_works_again_forgets_its_failures(context, scene, monkeypatch):
     scene.set(mode="ask", on=[])
     cycle, errors = control.start_cycle(context, "churn"), [KeyError("cell")]
