@@ -13,6 +13,7 @@ from noria_pipelines.loop.roster import read_roster
 from noria_pipelines.loop.steps import STEPS
 from noria_pipelines.loop.turning import MOST_FAILURES
 from noria_pipelines.monitoring.monitors import monitor_of
+from noria_pipelines.runs.records import Verdict
 from noria_pipelines.scenes.removal import delete_scene
 from tests.furniture import add_version
 from tests.logged import log_calls
@@ -90,8 +91,10 @@ def test_new_data_starts_a_cycle_unless_a_version_has_learned_from_it(context, s
 def test_a_cycle_ends_with_the_gate_if_its_version_has_no_rollout(context, scene):
     for number, promoted, end in ((2, False, "not-promoted"), (3, True, "promoted")):
         training = context.get(Training, scene.gather(labels=0).training)
-        verdict = {"promoted": promoted, "reason": "Judged."}
-        context.update(training, state="trained", model_version=number, verdict=verdict)
+        verdict = Verdict(
+            promoted=promoted, rival=1, metric="log_loss", loss=1, rival_loss=1, reason="Judged."
+        )
+        context.update(training, state="trained", model_version=number, verdict=verdict.model_dump())
         scene.turn()
         assert ((cycle := scene.turn()).state, cycle.version) == (end, number)
 
