@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
 
+from noria_core.database.tables.sources import SourceKind
 from tests.furniture import add_assignment, furnish
 
 # Random names would find nothing but 404s.
@@ -27,6 +28,8 @@ def test_no_request_ends_in_a_500(portal, context, tmp_path, monkeypatch, mode):
     # Schemathesis would start the scheduler, which would run the random commands, and never stop it.
     monkeypatch.setattr(portal.app.router, "lifespan_context", lambda app: nullcontext())
     monkeypatch.setattr("noria_pipelines.jobs.submitting._ANSWER_S", 0)
+    # No random address may be pulled from.
+    monkeypatch.setattr("noria_pipelines.sources.catalogue.kind_of", lambda address: SourceKind.PUSH)
     furnish(context, tmp_path)
     known_names = REAL | {"code": add_assignment(context, project="churn").category}
     schema = schemathesis.openapi.from_dict(portal.owner.get("/api/v1/openapi.json").json())
