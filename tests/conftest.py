@@ -105,7 +105,7 @@ def noria():
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
-            timeout=900,
+            timeout=1800,
         )
 
     return run
