@@ -7,8 +7,9 @@ import pytest
 
 from noria.cli import gating as cli
 from noria_core.database.base import now
-from noria_core.database.tables import DailyUsage, Listing, Rollout
+from noria_core.database.tables import DailyUsage, Listing, Rollout, Training
 from noria_core.gateway.plans import Traffic
+from noria_core.nodes.head import enrol_head
 from noria_pipelines.gating.decisions import list_decisions
 from noria_pipelines.gating.observing import calls_so_far
 from noria_pipelines.gating.policy import change_policy
@@ -22,9 +23,12 @@ from noria_pipelines.market.records import Publication
 from noria_pipelines.market.serving_records import CanaryShare
 from noria_pipelines.market.usage import collect_usage
 from noria_pipelines.runs.publish import publish
+from noria_pipelines.runs.records import RunRequest
 from tests.challengers import add_price, challenge, log_world, rows
+from tests.furniture import add_dataset
 from tests.gateways import gateway_of
 from tests.people import person
+from tests.samples import customers, saved
 from tests.serving.models import JOINED, ROW
 from tests.waiting import eventually
 
@@ -173,6 +177,15 @@ def test_a_change_of_the_policy_keeps_the_rest_and_the_form_holds_it_all(context
     browser.submit(PAGE, approval="true", floors="a:1\nb=c:2", calls="9")
     saved = portal.owner.get(API).json()["policy"]
     assert (saved["approval"], len(saved["floors"]), saved["calls"]) == (True, 2, 9)
+
+
+def test_the_form_s_stages_mean_publishing_too(context, portal, tmp_path):
+    enrol_head(context.settings)
+    add_dataset(context, saved(customers(60), tmp_path / "a.csv"))
+    browser = portal.signed_in(person(context, "developer"))
+    browser.submit("/w/default/new-training", dataset="churn", budget="1", rollout="true", start="later")
+    request = RunRequest(**context.first(context.select(Training)).request)
+    assert (request.publish, request.rollout) == (True, True)
 
 
 @pytest.mark.parametrize("change", [{"floors": ["region"]}, {"floors": ["a:nan"]}, {"significance": 0.9}])

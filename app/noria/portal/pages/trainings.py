@@ -59,7 +59,9 @@ def make_training(visit: Member) -> Response:
     lists = {name: visit.lines(name) for name in ("drop", "classes", "known", "class_weights")}
     lists["algorithms"] = [*visit.fields("algorithms"), *visit.lines("networks")]
     lists["features"] = visit.fields("features")
-    request = visit.filled(RunRequest, **lists, publish=bool(visit.field("publish")))
+    request = visit.filled(
+        RunRequest, **lists, publish=bool(visit.field("publish") or visit.field("rollout"))
+    )
     training = control.create_training(visit.context, request, start=visit.field("start") != "later")
     return visit.to(f"trainings/{training.id}")
 
