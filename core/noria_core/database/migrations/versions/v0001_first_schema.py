@@ -230,6 +230,7 @@ def upgrade() -> None:
         sa.Column("description", sa.Text(), nullable=False),
         sa.Column("created_by", sa.Text(), nullable=False),
         sa.Column("logging", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("sensitive", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_scenes_workspace"),
         sa.PrimaryKeyConstraint("id", name="pk_scenes"),
         sa.UniqueConstraint("workspace", "code", name="uq_scenes_workspace_code"),
