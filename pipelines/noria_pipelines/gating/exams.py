@@ -1,6 +1,6 @@
 """The rows on which two versions meet: test rows, and logged rows with truth."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,6 +22,7 @@ from noria_components.training.records import Scores, TrainingSpec
 from noria_core.context import Context
 from noria_core.database.tables import Training
 from noria_core.errors import Refusal
+from noria_core.gateway.log.records import Logged
 from noria_pipelines.datasets.content import Content
 from noria_pipelines.datasets.lookup import at_home
 from noria_pipelines.datasets.store import DatasetStore
@@ -31,6 +32,7 @@ from noria_pipelines.runs import ledger
 from noria_pipelines.runs.train import training_content
 
 _MOST_ROWS, _MOST_FILES, _TIMED_ROWS = 5000, 500, 200
+NONE_COMPARABLE = "No logged row has what both versions need."
 _ALL_LEARNED = "It has learned from every one of these test rows."
 
 
@@ -90,7 +92,7 @@ def gate_exam(
         frame = frame.assign(**{SAMPLE: np.fromiter(map(samples.get, items["item"]), object)})
     is_labelled = frame[SAMPLE if kind else spec.needed_target].notna().to_numpy()
     tests = completed(context, theirs, frame[is_test & is_labelled])
-    recent = _recent(context, training, ours, theirs)
+    recent = _recent(context, newest_truths(context, training, ours), ours, theirs)
     if len(recent):
         recent = _without(recent, content, content.items["item"][is_labelled].tolist(), ours)
         recent = _without(recent, training_content(context, rival), seen, ours)
@@ -106,19 +108,24 @@ def gate_exam(
     )
 
 
-def live_exam(context: Context, training: Training, models: tuple[Model, Model], after: int) -> Exam:
+def live_exam(
+    context: Context, training: Training, models: tuple[Model, Model], calls: Iterable[Logged]
+) -> Exam:
     """Calls that came after both were trained are new to both, even where their inputs are not."""
     ours, theirs = (one.manifest for one in models)
-    if not len(recent := _recent(context, training, ours, theirs, after)):
-        raise Refusal("No logged row has what both versions need.")
+    if not len(recent := _recent(context, calls, ours, theirs)):
+        raise Refusal(NONE_COMPARABLE)
     return Exam(recent, _scorer(recent, training, ours), _arrivals(recent, ours))
 
 
-def _recent(
-    context: Context, training: Training, ours: Manifest, theirs: Manifest, after: int | None = None
-) -> pd.DataFrame:
+def newest_truths(
+    context: Context, training: Training, ours: Manifest, after: int | None = None
+) -> list[Logged]:
     most = _MOST_FILES if ours.takes else _MOST_ROWS
-    calls = logged(context, ledger.scene_of(training).id, after=after, with_truth=True, newest=most)
+    return list(logged(context, ledger.scene_of(training).id, after=after, with_truth=True, newest=most))
+
+
+def _recent(context: Context, calls: Iterable[Logged], ours: Manifest, theirs: Manifest) -> pd.DataFrame:
     frame = recent_frame(calls, ours, theirs)
     return completed(context, theirs, completed(context, ours, frame)) if len(frame) else frame
 

@@ -1,9 +1,12 @@
 """What the calls and the true answers of a stage say about the new version."""
 
+from typing import NamedTuple
+
 from sqlalchemy import func, select
 
 from noria_components.gating.records import Paired
 from noria_components.kinds.own import own_kind
+from noria_components.tables.masking import redact
 from noria_core.context import Context
 from noria_core.database.tables import DailyUsage, Listing, Rollout
 from noria_core.database.tables.gating import RolloutState
@@ -15,10 +18,18 @@ from noria_pipelines.market.gateway import gateway_status, model_name
 from noria_pipelines.market.interfaces import interface_in, read_manifest
 from noria_pipelines.market.listings import listing_of
 from noria_pipelines.market.offers import folder_of, offered_version
-from noria_pipelines.predictions.reading import count_truths
+from noria_pipelines.predictions.reading import count_truths, sensitive_columns
 
 # The first look comes with the truths that a stage needs, but within these bounds.
 _FEWEST_TRUTHS, _MOST_TRUTHS = 20, 100
+
+
+class _Look(NamedTuple):
+    test: Paired | None = None
+    # Of the rows whose truth came during the stage: those that were read, and those that both answered.
+    read: int = 0
+    compared: int = 0
+    problem: str | None = None
 
 
 def calls_so_far(context: Context, rollout: Rollout) -> tuple[Count, Count]:
@@ -37,21 +48,32 @@ def observe(context: Context, rollout: Rollout, listing: Listing, policy: Policy
     """Accuracy is looked at whenever the true answers have doubled, and before a stage ends."""
     progress = Progress(**rollout.progress)
     found: dict[str, object] = {"policy": policy, **_calls(context, rollout, listing, progress)}
-    known = 0
+    known = came = 0
     if not own_kind(listing.scene.kind):
-        found["truths"] = count_truths(context, rollout.scene_id, after=progress.cursor, since=rollout.since)
+        came = count_truths(context, rollout.scene_id, after=progress.cursor, since=rollout.since)
         known = count_truths(context, rollout.scene_id, after=progress.cursor)
+        # Those that came since the last look count until the next, which precedes any step forward.
+        found["truths"] = max(came - (progress.evidence.uncompared or 0), 0)
     evidence = progress.evidence.model_copy(update=found)
     ends = next_step(rollout.state, evidence, policy, seconds)
     first = min(max(policy.truths, _FEWEST_TRUTHS), _MOST_TRUTHS)
     has_doubled = known - progress.judged >= max(first, progress.judged)
     # A roll-back waits for no look, which takes a while and may fail.
     is_due = ends.state is not RolloutState.ROLLED_BACK if ends else has_doubled
-    if known == progress.judged or not is_due:
+    is_new = known != progress.judged
+    if not (is_due and (is_new or came)):
         return progress.model_copy(update={"evidence": evidence})
-    test, looks = _look(context, rollout.id, progress.cursor), progress.looks + 1
-    evidence = evidence.model_copy(update={"test": test, "level": level_of(looks)})
-    return progress.model_copy(update={"evidence": evidence, "looks": looks, "judged": known})
+    look = _look(context, rollout.id, progress.cursor)
+    # A look reads only the newest rows, which then stand for the rest.
+    truths = came * look.compared // max(look.read, 1)
+    found = {"truths": truths, "uncompared": came - truths, "problem": look.problem}
+    evidence = evidence.model_copy(update=found)
+    # A look that only showed the stage to be unfinished decides nothing, and so uses up no level.
+    if is_new and (has_doubled or next_step(rollout.state, evidence, policy, seconds)):
+        progress = progress.model_copy(update={"judged": known, "looks": progress.looks + bool(look.test)})
+        if look.test:
+            evidence = evidence.model_copy(update={"test": look.test, "level": level_of(progress.looks)})
+    return progress.model_copy(update={"evidence": evidence})
 
 
 def _refusals_count(context: Context, rollout: Rollout) -> bool:
@@ -82,19 +104,26 @@ def _calls(context: Context, rollout: Rollout, listing: Listing, progress: Progr
 
 
 @apart
-def _look(context: Context, rollout_id: int, after: int) -> Paired | None:
+def _look(context: Context, rollout_id: int, after: int) -> _Look:
     """Both versions answer each row again, whichever of them the caller got."""
+    from noria_components.gating.recent import place_of
     from noria_components.runtime import load_model
-    from noria_pipelines.gating.exams import live_exam
+    from noria_pipelines.gating.exams import NONE_COMPARABLE, live_exam, newest_truths
 
     rollout = context.get(Rollout, rollout_id)
-    if not (listing := listing_of(context, rollout.scene_id)):
-        return None
+    if not (rollout.since and (listing := listing_of(context, rollout.scene_id))):
+        return _Look()
     try:
         listed = (offered_version(listing, number) for number in (rollout.version, rollout.previous))
         model, other = (load_model(folder_of(context, one)) for one in listed)
-        exam = live_exam(context, rollout.training, (model, other), after)
+        calls = newest_truths(context, rollout.training, model.manifest, after)
+        exam = live_exam(context, rollout.training, (model, other), calls)
         ours, theirs = exam.score(model), exam.score(other)
-    except Refusal:
-        return None
-    return exam.paired(ours, theirs) if ours.scores.metric == theirs.scores.metric else None
+        if ours.scores.metric != theirs.scores.metric:
+            raise Refusal(f"Only one of the two can be scored by {ours.scores.metric}.")
+    except Refusal as error:
+        return _Look(problem=redact(str(error), sensitive_columns(context, rollout.scene_id)))
+    read = {place_of(one) for one in calls if one.truth_at and one.truth_at >= rollout.since}
+    compared = len(read.intersection(exam.frame.index))
+    problem = NONE_COMPARABLE if read and not compared else None
+    return _Look(exam.paired(ours, theirs), len(read), compared, problem)

@@ -55,6 +55,10 @@ class Evidence(Record):
     calls: Count | None = None
     rival_calls: Count | None = None
     truths: int | None = Field(None, description="Logged rows whose truth came during the stage.")
+    uncompared: int | None = Field(
+        None, description="More such rows, which the versions were not compared on."
+    )
+    problem: str | None = Field(None, description="Why they were compared on none of the stage's rows.")
     comment: str | None = None
     policy: Policy | None = None
 

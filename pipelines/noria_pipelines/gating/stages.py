@@ -76,6 +76,7 @@ def next_step(state: RolloutState, evidence: Evidence, policy: Policy, seconds: 
         lack = f"Only {calls.calls:,} of {policy.calls:,} calls came in time."
     elif evidence.truths is not None and evidence.truths < policy.truths:
         lack = f"Only {evidence.truths:,} of {policy.truths:,} true answers came in time."
+        lack += f"\n{evidence.problem}" if evidence.problem else ""
     else:
         sound = (
             f"Nothing spoke against it in {calls.calls:,} calls and {evidence.truths or 0:,} true answers."

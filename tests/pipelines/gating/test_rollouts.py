@@ -11,10 +11,11 @@ from noria_core.database.tables import DailyUsage, Listing, Rollout, Training
 from noria_core.gateway.plans import Traffic
 from noria_core.nodes.head import enrol_head
 from noria_pipelines.gating.decisions import list_decisions
-from noria_pipelines.gating.observing import calls_so_far
+from noria_pipelines.gating.observing import calls_so_far, observe
 from noria_pipelines.gating.policy import change_policy
-from noria_pipelines.gating.records import Count, DecisionSearch
+from noria_pipelines.gating.records import Count, DecisionSearch, Policy
 from noria_pipelines.gating.rollouts import rollout_of
+from noria_pipelines.gating.stages import next_step
 from noria_pipelines.gating.tending import tend_rollouts
 from noria_pipelines.market import publishing, traffic
 from noria_pipelines.market.gateway import call_gateway
@@ -27,9 +28,11 @@ from noria_pipelines.runs.records import RunRequest
 from tests.challengers import add_price, challenge, log_world, rows
 from tests.furniture import add_dataset
 from tests.gateways import gateway_of
+from tests.listings import add_listing
+from tests.logged import log_calls
 from tests.people import person
 from tests.samples import customers, saved
-from tests.serving.models import JOINED, ROW
+from tests.serving.models import AGE, JOINED, ROW
 from tests.waiting import eventually
 
 API, PAGE = "/api/v1/workspaces/default/scenes/price/gate", "/w/default/scenes/price/gate"
@@ -143,6 +146,56 @@ def test_once_it_is_live_a_refusal_counts_only_if_the_previous_version_took_othe
     assert calls_so_far(context, rollout)[0] == Count(calls=7, failed=2)
     rename_an_input(context, listing.versions[1])
     assert calls_so_far(context, rollout)[0] == Count(calls=37, failed=32)
+
+
+def watching(context, listing):
+    """Gives a function that makes one pass over a canary, with no gateway."""
+    challenge(context, listing)
+    policy = Policy(calls=0, truths=30, unproven="roll-back")
+    context.update(context.first(context.select(Rollout)), state="canary", since=now())
+
+    def watch(seconds):
+        rollout = context.first(context.select(Rollout))
+        progress = observe(context, rollout, listing, policy, seconds)
+        context.update(rollout, progress=progress.model_dump(mode="json"))
+        return progress, next_step(rollout.state, progress.evidence, policy, seconds)
+
+    return watch
+
+
+def test_only_truths_on_which_both_versions_were_compared_count(context):
+    listing = add_price(context)
+    watch, lacking = watching(context, listing), ([{AGE: 3}] * 60, [0] * 60, [1.0] * 60)
+    log_calls(context, listing.scene_id, *lacking)
+    progress, step = watch(0)
+    assert (step, progress.looks, progress.evidence.truths, progress.evidence.uncompared) == (None, 0, 0, 60)
+    assert watch(3600)[1] == (
+        "rolled-back",
+        "Only 0 of 30 true answers came in time.\nNo logged row has what both versions need.",
+    )
+
+    log_world(context, listing, 2, rows(10))
+    log_calls(context, listing.scene_id, *(part[:20] for part in lacking))
+    progress, step = watch(0)
+    assert (step, progress.looks, progress.evidence.truths, progress.evidence.problem) == (None, 0, 10, None)
+    log_world(context, listing, 2, rows(20, 1))
+    progress, step = watch(0)
+    assert step == ("full", "Nothing spoke against it in 0 calls and 30 true answers.")
+    assert (progress.looks, progress.evidence.test.rows, progress.evidence.uncompared) == (1, 30, 80)
+
+    # The rows of an earlier stage stay in the test, and prove nothing about this one.
+    context.update(context.first(context.select(Rollout)), since=now())
+    log_calls(context, listing.scene_id, *lacking)
+    progress, step = watch(3600)
+    assert (step.state, progress.evidence.truths, progress.evidence.test.rows) == ("rolled-back", 0, 30)
+
+
+def test_a_forecaster_is_not_scored_on_the_history_that_it_echoes_and_needs_no_truths(context):
+    listing = add_listing(context, "price", versions=(1, 2), kind="forecasting", live_version=1)
+    watch = watching(context, listing)
+    log_calls(context, listing.scene_id, [row | {"y": 1.0} for row in rows(60)], [1.0] * 60, [1.0] * 60)
+    progress, step = watch(0)
+    assert (step.state, progress.evidence.truths, progress.evidence.test) == ("full", None, None)
 
 
 def test_a_version_waits_for_a_person_who_answers_once(context, portal):
