@@ -3,17 +3,21 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 
+from noria_components.features.cells import on_clock
+from noria_components.features.records import Features
 from noria_components.labels.answers import Answer, Mark, Shape, of_class, only_class
 from noria_components.labels.media_table import LABEL, MD5
 from noria_components.neural.samples import Sample
 from noria_components.runtime import Manifest
-from noria_components.runtime.values import read_moment, read_number, read_text
+from noria_components.runtime.values import read_clock, read_moment, read_number, read_text
 from noria_components.tables.hashing import Hashes, row_hashes
 from noria_components.tables.schema import ColumnType
 from noria_core.gateway.log.records import Logged
@@ -25,17 +29,21 @@ _LARGEST_TRUTH = 1e100
 
 
 def recent_frame(calls: Iterable[Logged], ours: Manifest, theirs: Manifest) -> pd.DataFrame:
-    """Indexed by `request_id/row`. A row that either model could not read is left out."""
+    """Indexed by `place_of`. A row that either model could not read is left out."""
     rows = {}
     for call in calls:
-        with suppress(ValueError, KeyError, OSError):
+        with suppress(ValueError, OverflowError, KeyError, OSError):
             row = _file(call, ours) if ours.takes else _cells(call, ours, theirs)
-            rows[f"{call.request_id}/{call.row}"] = row
+            rows[place_of(call)] = row
     # Features that only some rows were logged with are looked up again, for all.
     shared = [name for name in next(iter(rows.values()), ()) if all(name in row for row in rows.values())]
     frame = pd.DataFrame(list(rows.values()), index=list(rows), columns=shared)
     columns = () if ours.takes else (*theirs.inputs, *ours.inputs)
     return frame.astype({one.name: _DTYPES.get(one.type, "str") for one in columns if one.name in shared})
+
+
+def place_of(call: Logged) -> str:
+    return f"{call.request_id}/{call.row}"
 
 
 def copies_in(frame: pd.DataFrame, recent: pd.DataFrame, ours: Manifest) -> tuple[Hashes, Hashes]:
@@ -50,13 +58,27 @@ def copies_in(frame: pd.DataFrame, recent: pd.DataFrame, ours: Manifest) -> tupl
 def _cells(call: Logged, ours: Manifest, theirs: Manifest) -> dict[str, Any]:
     if not (isinstance(call.truth, str) if ours.classes else abs(float(call.truth)) < _LARGEST_TRUTH):
         raise ValueError(call.truth)
+    inputs = call.inputs | {
+        one.features.time.name: _time(call, one.features, frozenset(one.na)).isoformat()
+        for one in (theirs, ours)
+        if one.features
+    }
     cells = {
-        column.name: _READERS.get(column.type, read_text)(call.inputs[column.name], frozenset(manifest.na))
+        column.name: _READERS.get(column.type, read_text)(inputs[column.name], frozenset(manifest.na))
         for manifest in (theirs, ours)
         for column in manifest.inputs
-        if column.name in call.inputs or column.name not in manifest.optional
+        if column.name in inputs or column.name not in manifest.optional
     }
     return cells | {str(ours.target): call.truth if ours.classes else float(call.truth)}
+
+
+def _time(call: Logged, features: Features, na: frozenset[str]) -> datetime:
+    """On the features' clock. A row with none is of its call, since now would show its future."""
+    zone, given = ZoneInfo(features.timezone), read_clock(call.inputs.get(features.time.name), na)
+    moment = on_clock(given or call.at, zone).replace(tzinfo=None)
+    return (
+        moment.replace(hour=0, minute=0, second=0, microsecond=0) if features.daily and not given else moment
+    )
 
 
 def _file(call: Logged, manifest: Manifest) -> dict[str, Any]:

@@ -1,11 +1,16 @@
 """The gate's verdict on two real models, a stored dataset and the prediction log."""
 
 import shutil
+from datetime import UTC, datetime
 
 import pandas as pd
+import pytest
 
+from noria_components.features.cells import microseconds
+from noria_components.features.records import Features, Lookup
+from noria_components.features.store import write_store
 from noria_components.gating.recent import SAMPLE, recent_frame
-from noria_components.runtime import Manifest
+from noria_components.runtime import Manifest, load_model
 from noria_components.runtime.manifest import Head
 from noria_components.tables.masking import MASK
 from noria_components.tables.schema import REGRESSION, Column
@@ -13,6 +18,7 @@ from noria_components.training.records import TrainingResult, TrainingSpec
 from noria_core.database.tables import Training
 from noria_pipelines.datasets.lookup import get_version
 from noria_pipelines.datasets.versions import load_content
+from noria_pipelines.features.joining import completed
 from noria_pipelines.gating.decisions import list_decisions
 from noria_pipelines.gating.policy import change_policy
 from noria_pipelines.gating.records import DecisionSearch
@@ -94,6 +100,29 @@ def test_a_version_must_win_beyond_chance_on_rows_new_to_both_and_keep_to_the_po
     assert (verdict.promoted, verdict.held) == (True, True)
     page = portal.signed_in(person(context, "developer")).get("/w/default/scenes/price/gate").text
     assert (page.count(MASK), page.count("60 from the log")) == (6, 3)
+
+
+@pytest.mark.parametrize(("daily", "at_the_call"), [(False, 20), (True, 10)])
+def test_a_logged_row_gets_the_features_of_its_own_time_or_else_of_its_call(context, daily, at_the_call):
+    def utc(day, hour):
+        return datetime(2024, 3, day, hour, tzinfo=UTC)
+
+    listing = add_price(context)
+    people = Lookup(name="people", key=Column(name=PLAN, type="category"), columns=(AGE,))
+    time = Column(name="at", type="datetime")
+    features = Features(time=time, timezone="America/New_York", sets=(people,), daily=daily)
+    ages = {utc(1, 0): 10, utc(5, 12): 20, utc(5, 16): 30, utc(9, 0): 40}
+    store = context.settings.paths.features(context.workspace) / people.file
+    write_store(store, [("1", microseconds(since), [age]) for since, age in ages.items()])
+    plain = load_model(folder_of(context, offered_version(listing, 1))).manifest
+    champion = plain.model_copy(update={"inputs": tuple(one for one in plain.inputs if one.name != AGE)})
+    challenger = plain.looking_up(features)
+
+    row = {name: cell for name, cell in rows(1)[0].items() if name != AGE}
+    for own in ({}, {"at": None}, {"at": "2024-03-05T12:00:00"}, {"at": "2024-03-05T13:00:00Z"}):
+        log_calls(context, listing.scene_id, [row | own], [0], [1.0], at=utc(5, 14))
+    frame = recent_frame(logged(context, listing.scene_id), challenger, champion)
+    assert completed(context, challenger, frame)[AGE].tolist() == [at_the_call, at_the_call, 30, 20]
 
 
 def test_a_logged_image_becomes_a_sample_with_its_true_boxes(context, tmp_path):
