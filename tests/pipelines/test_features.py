@@ -24,6 +24,8 @@ from noria_pipelines.features.records import NewFeatureSet
 from noria_pipelines.features.storing import refresh_stores
 from noria_pipelines.local.prediction import predict_file
 from noria_pipelines.market.listings import live_folder
+from noria_pipelines.models.removal import drop_trainings
+from noria_pipelines.predictions.reading import sensitive_columns
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.control import create_training
 from noria_pipelines.runs.ingest import ingest
@@ -174,3 +176,18 @@ def test_a_set_outlives_a_broken_version_and_a_lost_store_and_holds_its_dataset(
         delete_dataset(context, "events")
     assert portal.owner.delete("/api/v1/workspaces/default/feature-sets/spending").status_code == 204
     assert not store.exists()
+
+
+@pytest.mark.usefixtures("events")
+def test_the_log_masks_a_sensitive_key_and_no_deletion_unmasks_it(context, tmp_path):
+    define(context)
+    add_dataset(context, saved(ORDERS.assign(ssn="x"), tmp_path / "orders.csv"), "orders", target="value")
+    joins.settle(context, training := new_training(context, "spending"))
+    assert sensitive_columns(context, training.scene_id) == set()
+    change_dataset(context, "events", DatasetChange(sensitive=("phone", "customer")))
+    assert sensitive_columns(context, training.scene_id) == {"customer"}
+    new_training(context)
+    drop_trainings(context, [training])
+    change_dataset(context, "orders", DatasetChange(sensitive=("ssn",)))
+    delete_dataset(context, "orders")
+    assert sensitive_columns(context, training.scene_id) == {"customer", "ssn"}

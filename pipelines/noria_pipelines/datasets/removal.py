@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from noria_components.tables.wording import listed
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
-from noria_core.database.tables import Dataset, DatasetShare, DatasetVersion, Training
+from noria_core.database.tables import Dataset, DatasetShare, DatasetVersion, Relay, Training
 from noria_core.errors import Conflict
 from noria_core.states import TrainingState
 from noria_pipelines.apart import apart
@@ -17,7 +17,9 @@ from noria_pipelines.datasets.store import DatasetStore
 from noria_pipelines.features.lookup import require_no_sets
 from noria_pipelines.jobs.dataset_copies import drop_unused_copies
 from noria_pipelines.labelling import upkeep
+from noria_pipelines.predictions.reading import keep_masks
 from noria_pipelines.runs import ledger
+from noria_pipelines.sources.lookup import require_no_relays
 
 
 @needs(Permission.DELETE)
@@ -26,11 +28,14 @@ def delete_dataset(context: Context, name: str) -> None:
     versions = select(DatasetVersion.id).filter_by(dataset_id=dataset.id)
     with context.lock(f"dataset.{dataset.code}"):
         require_no_sets(context, dataset)
+        require_no_relays(context, dataset.code, Relay.dataset_id == dataset.id)
         with context.reading() as session:
             _require_unused(session, dataset)
         upkeep.drop_assignments(context, upkeep.assignments_on(context, dataset))
         with context.writing() as session:
             left = _require_unused(session, dataset)
+            for scene_id in {one.scene_id for one in left}:
+                keep_masks(session, scene_id)
             detached = {"ingested_id": None, "labelled_id": None}
             session.execute(update(Training).where(Training.ingested_id.in_(versions)).values(detached))
             for table in (DatasetShare, DatasetVersion):

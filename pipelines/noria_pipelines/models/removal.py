@@ -16,6 +16,7 @@ from noria_pipelines.market.packages import drop_packages
 from noria_pipelines.market.publishing import unlist_version
 from noria_pipelines.models.versions import get_version, heir_of
 from noria_pipelines.moves import require_move
+from noria_pipelines.predictions.reading import keep_masks
 from noria_pipelines.registry import upkeep
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.airflow import DagRun
@@ -46,6 +47,7 @@ def drop_trainings(context: Context, trainings: Sequence[Training]) -> None:
             # Left in Airflow, the run could be cleared, and would then make the training again.
             DagRun(context, training.dag_run_id).delete()
         with context.writing() as session:
+            keep_masks(session, training.scene_id)
             session.execute(delete(Training).filter_by(id=training.id))
         shutil.rmtree(ledger.job_shard(context, training).job.root, ignore_errors=True)
         if training.scene_id and training.model_version:

@@ -7,10 +7,11 @@ from datetime import datetime
 from itertools import islice
 
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
-from noria_core.database.tables import Dataset, DatasetVersion, Scene, Training
+from noria_core.database.tables import Dataset, DatasetVersion, FeatureJoin, FeatureSet, Scene, Training
 from noria_core.errors import NoriaError
 from noria_core.gateway.log.reading import Reader, Wanted
 from noria_core.gateway.log.records import Logged, Refused
@@ -88,12 +89,15 @@ def count_truths(context: Context, scene_id: int, *, after: int, since: datetime
 
 
 def sensitive_columns(context: Context, scene_id: int) -> set[str]:
-    """In any dataset that the scene has trained on."""
-    versions = select(Training.ingested_id).filter_by(scene_id=scene_id)
-    datasets = select(DatasetVersion.dataset_id).where(DatasetVersion.id.in_(versions))
-    return {
-        name for one in context.all(select(Dataset).where(Dataset.id.in_(datasets))) for name in one.sensitive
-    }
+    """In any dataset that the scene has ever trained on, with the keys of the feature sets that it joined."""
+    with context.reading() as session:
+        return _sensitive(session, scene_id)
+
+
+def keep_masks(session: Session, scene_id: int | None) -> None:
+    """Call it before a training, or what that learned from, is deleted: the logged cells outlast them."""
+    if scene := session.scalar(select(Scene).filter_by(id=scene_id).with_for_update()):
+        scene.sensitive = sorted(_sensitive(session, scene.id))
 
 
 def flush_log(settings: Settings) -> None:
@@ -111,3 +115,20 @@ def rows_of_call(log: Log, request_id: str) -> list[Logged]:
 def log_of(context: Context, scene_id: int) -> closing[Log]:
     """Refuses another workspace's scene."""
     return opened(context.settings.paths, context.get(Scene, scene_id).id)
+
+
+def _sensitive(session: Session, scene_id: int) -> set[str]:
+    marked = select(Dataset.sensitive).join(DatasetVersion, DatasetVersion.dataset_id == Dataset.id)
+    trained = marked.join(Training, Training.ingested_id == DatasetVersion.id)
+    joined = (
+        marked.add_columns(FeatureSet.key)
+        .join(FeatureJoin, FeatureJoin.version_id == DatasetVersion.id)
+        .join(FeatureSet, FeatureSet.id == FeatureJoin.feature_set_id)
+        .join(Training, Training.id == FeatureJoin.training_id)
+    )
+    own = Training.scene_id == scene_id
+    return {
+        *(session.scalar(select(Scene.sensitive).filter_by(id=scene_id)) or ()),
+        *(name for names in session.scalars(trained.where(own)) for name in names),
+        *(key for names, key in session.execute(joined.where(own)) if key in names),
+    }

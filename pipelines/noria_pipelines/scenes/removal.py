@@ -7,7 +7,7 @@ from sqlalchemy import delete
 
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
-from noria_core.database.tables import Scene, SceneAlias, Training, Usage
+from noria_core.database.tables import Relay, Scene, SceneAlias, Training, Usage
 from noria_core.errors import Conflict
 from noria_core.gateway.log.store import logs_folder
 from noria_core.states import TrainingState
@@ -19,12 +19,14 @@ from noria_pipelines.monitoring.monitors import tell_airflow
 from noria_pipelines.registry import upkeep
 from noria_pipelines.runs import control
 from noria_pipelines.scenes.lookup import get_scene, scene_lock
+from noria_pipelines.sources.lookup import require_no_relays
 
 
 @needs(Permission.DELETE)
 def delete_scene(context: Context, name: str) -> None:
     """Its datasets stay."""
     scene = get_scene(context, name)
+    require_no_relays(context, scene.code, Relay.scene_id == scene.id)
     trainings = context.select(Training).filter_by(scene_id=scene.id)
     for training in context.all(trainings.filter_by(state=TrainingState.TRAINING)):
         # It may have ended a moment ago.

@@ -67,8 +67,8 @@ def delete_source(context: Context, name: str) -> None:
     """With Noria's copy of its records. Nothing outside is touched."""
     source = lookup.get_source(context, name)
     _require_trusted(context, source.kind)
-    if context.first(select(Relay).where(or_(Relay.source_id == source.id, Relay.sink_id == source.id))):
-        raise Conflict(f'A relay uses "{source.code}". Delete that first.')
+    using = or_(Relay.source_id == source.id, Relay.sink_id == source.id)
+    lookup.require_no_relays(context, source.code, using)
     with lookup.source_lock(context, source):
         try:
             with context.writing() as session:

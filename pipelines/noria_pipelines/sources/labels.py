@@ -33,8 +33,6 @@ def _labelled(context: Context, dataset: Dataset, number: int, keep: Sequence[st
     names = [name for name in table.columns if name != target and (name in keep or not keep)]
     cells = table.assign(**{name: _text(table[name]) for name in names})[names]
     label = _text(table[target]) if target in table else None
-    if target in dataset.sensitive and label is not None:
-        label = label.where(label.isna(), MASK)
     marks = {f"noria_{name}": items[name] for name in ("item", "answer", "origin", "confidence")}
     return cells.assign(label=label, **marks).set_index("noria_item")
 

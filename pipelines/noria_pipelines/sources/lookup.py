@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from filelock import FileLock
-from sqlalchemy import Select
+from sqlalchemy import ColumnElement, Select
 
 from noria_core.context import Context
-from noria_core.database.tables import Landing, Source
-from noria_core.errors import NotFound
+from noria_core.database.tables import Landing, Relay, Source
+from noria_core.errors import Conflict, NotFound
 from noria_core.names import code_of
 from noria_pipelines.sources.records import Spec
 
@@ -16,6 +16,11 @@ def get_source(context: Context, name: str) -> Source:
     if source := context.first(context.select(Source).filter_by(code=code_of(name))):
         return source
     raise NotFound(f'There is no source "{name}" in this workspace.')
+
+
+def require_no_relays(context: Context, code: str, using: ColumnElement[bool]) -> None:
+    if context.first(context.select(Relay).where(using)):
+        raise Conflict(f'A relay uses "{code}". Delete that first.')
 
 
 def spec_of(source: Source) -> Spec:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from noria_components.tables.masking import MASK
 from noria_components.tables.wording import require_columns
 from noria_core.accounts.identity import as_themselves
 from noria_core.accounts.permissions import Permission
@@ -11,6 +12,7 @@ from noria_core.context import Context
 from noria_core.database.tables import Landing, Relay
 from noria_pipelines.apart import apart
 from noria_pipelines.datasets.lookup import latest_version
+from noria_pipelines.predictions.reading import sensitive_columns
 from noria_pipelines.sources.lookup import landings_of, part_file
 from noria_pipelines.sources.outbox import has_delivery, write_back
 from noria_pipelines.sources.records import Row
@@ -84,8 +86,11 @@ def _answered(context: Context, relay: Relay, rows: list[Row]) -> list[Row]:
     require_columns(relay.source.code, relay.source.columns, relay.keep, "Correct the columns to keep.")
     # A stream has no null, so a field that the source has had and this record lacks is a missing value.
     rows = [dict.fromkeys(relay.source.columns) | row for row in rows]
-    answers = answers_for(context, relay.scene.code, rows)
+    # A column may have been marked, or the maker's role changed, since the relay was made.
+    revealed = relay.keep if context.may(Permission.REVEAL) else ()
+    hidden = sensitive_columns(context, relay.scene.id).difference(revealed)
+    answers = answers_for(context, relay.scene.code, rows, hidden)
     return [
-        {name: row[name] for name in relay.keep or row} | answer
+        {name: MASK if name in hidden else row[name] for name in relay.keep or row} | answer
         for row, answer in zip(rows, answers, strict=True)
     ]

@@ -12,6 +12,7 @@ from noria_pipelines.datasets.goals import require_table
 from noria_pipelines.datasets.lookup import get_own_version
 from noria_pipelines.market.calling import interface_of
 from noria_pipelines.market.listings import get_owned, get_served
+from noria_pipelines.predictions.reading import sensitive_columns
 from noria_pipelines.sources.lookup import get_source
 from noria_pipelines.sources.outbox import require_writable
 from noria_pipelines.sources.records import NewRelay, RelayView
@@ -21,7 +22,7 @@ from noria_pipelines.sources.records import NewRelay, RelayView
 def add_relay(context: Context, new: NewRelay) -> RelayView:
     """It starts with the source's first record, or with the dataset's latest version."""
     if new.source and new.model and not new.dataset:
-        ends = _scoring(context, new.source, new.model)
+        ends = _scoring(context, new.source, new.model, new.keep)
     elif new.dataset and new.sink and not (new.source or new.model):
         ends = _labels(context, new.dataset, new.keep)
     else:
@@ -52,11 +53,13 @@ def delete_relay(context: Context, number: int) -> None:
     context.audit("relay.deleted", relay.sink.code, relay=number)
 
 
-def _scoring(context: Context, source: str, model: str) -> dict[str, int]:
+def _scoring(context: Context, source: str, model: str, keep: tuple[str, ...]) -> dict[str, int]:
     get_owned(context, model)
     listing, interface = get_served(context, model), interface_of(context, model)
     if interface.takes or interface.together:
         raise Refusal(f'"{model}" does not answer a table\'s rows one by one. Score with it in a batch.')
+    if sensitive_columns(context, listing.scene_id).intersection(keep):
+        context.require(Permission.REVEAL)
     return {"source_id": get_source(context, source).id, "scene_id": listing.scene_id}
 
 

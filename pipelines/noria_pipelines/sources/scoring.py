@@ -1,8 +1,10 @@
 """A published model's answers for records. They come from the gateway, so they are logged and counted."""
 
 import re
+from collections.abc import Collection
 
 from noria_components.answer_fields import cells_of, column_names
+from noria_components.tables.masking import MASK
 from noria_core.context import Context
 from noria_core.errors import Refusal, TooLarge
 from noria_pipelines.market.calling import Call, interface_of, predict
@@ -12,8 +14,8 @@ from noria_pipelines.sources.records import Row
 _BAD_ROW = re.compile(r"Row (\d+)\b(?! has no column),? ?(.*)", re.DOTALL)
 
 
-def answers_for(context: Context, model: str, rows: list[Row]) -> list[Row]:
-    """One for each row. That of a row which the model refuses says why."""
+def answers_for(context: Context, model: str, rows: list[Row], hidden: Collection[str]) -> list[Row]:
+    """One for each row. That of a row which the model refuses says why, but shows no `hidden` cell."""
     answers: dict[int, Row] = {}
     calls = [list(range(len(rows)))]
     while calls:
@@ -22,7 +24,7 @@ def answers_for(context: Context, model: str, rows: list[Row]) -> list[Row]:
             answers |= zip(places, _ask(context, model, [rows[at] for at in places]), strict=True)
         except Refusal as refusal:
             if bad := _BAD_ROW.match(str(refusal)):
-                answers[places.pop(int(bad[1]) - 1)] = {"noria_error": bad[2]}
+                answers[places.pop(int(bad[1]) - 1)] = {"noria_error": _masked(bad[2], hidden)}
                 calls += [places] if places else []
             elif not isinstance(refusal, TooLarge):
                 raise
@@ -31,6 +33,13 @@ def answers_for(context: Context, model: str, rows: list[Row]) -> list[Row]:
             else:
                 answers[places[0]] = {"noria_error": str(refusal)}
     return [answers[at] for at in range(len(rows))]
+
+
+def _masked(error: str, hidden: Collection[str]) -> str:
+    for name in hidden:
+        if error.startswith(column := f'column "{name}":'):
+            return f"{column} {MASK} cannot be read."
+    return error
 
 
 def _ask(context: Context, model: str, rows: list[Row]) -> list[Row]:

@@ -1,24 +1,27 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
 from noria_components.runtime import load_model
 from noria_components.tables.masking import MASK
+from noria_core.accounts.permissions import Permission
 from noria_core.context import Context
-from noria_core.errors import Conflict
+from noria_core.errors import Conflict, Forbidden
 from noria_core.paging import Paging
 from noria_pipelines.datasets.removal import delete_dataset
 from noria_pipelines.market.listings import live_folder
+from noria_pipelines.scenes.removal import delete_scene
 from noria_pipelines.sources import relaying, upkeep
 from noria_pipelines.sources.catalogue import delete_source
 from noria_pipelines.sources.records import NewRelay
-from noria_pipelines.sources.relays import add_relay, list_relays
+from noria_pipelines.sources.relays import add_relay, delete_relay, list_relays
 from noria_pipelines.sources.upkeep import pull_due, run_relays
 from tests.furniture import add_dataset, add_version
 from tests.gateways import gateway_of
 from tests.listings import add_listing
 from tests.people import person
-from tests.serving.models import AGE, JOINED, PLAN
+from tests.serving.models import AGE, JOINED, PLAN, ROW
 from tests.sources import Pushes, Stream
 
 
@@ -90,5 +93,27 @@ def test_labels_are_written_as_they_come_with_sensitive_cells_masked(portal, con
         ["03", MASK, "3", "NA", 1],
         ["04", MASK, "4", "NA", 2],
     ]
+    with pytest.raises(Conflict, match='relay uses "churn"'):
+        delete_dataset(context, "churn")
+    delete_relay(context, list_relays(context, Paging()).items[0].id)
     delete_dataset(context, "churn")
-    assert list_relays(context, Paging()).total == 0
+
+
+def test_scored_records_show_sensitive_cells_only_if_someone_who_may_asks(context, request):
+    scene, pushes = add_listing(context).scene, Pushes(context, request)
+    context.update(scene, sensitive=[AGE])
+    pushes.give({"id": "1"} | ROW | {AGE: "41"}, {"id": "2"} | ROW | {AGE: "secret"})
+    pushes.pull()
+    plain, kept = (NewRelay(source="in", model="churn", keep=keep) for keep in ((), [AGE]))
+    with pytest.raises(Forbidden, match="reveal"):
+        add_relay(replace(context, permissions=context.permissions - {Permission.REVEAL}), kept)
+    with gateway_of(context):
+        for new in (plain, kept):
+            relay = add_relay(context, new)
+            run_relays(context.settings)
+            with pytest.raises(Conflict, match='relay uses "churn"'):
+                delete_scene(context, "churn")
+            delete_relay(context, relay.id)
+    written = pushes.written()
+    assert [row[AGE] for row in written] == [MASK, MASK, "41", "secret"]
+    assert (written[0]["id"], written[1]["noria_error"]) == ("1", f'column "{AGE}": {MASK} cannot be read.')

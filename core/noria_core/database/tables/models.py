@@ -22,6 +22,8 @@ class Scene(Owned):
     description: Mapped[str] = mapped_column(default="")
     created_by: Mapped[str]
     logging: Mapped[dict[str, Any] | None]
+    # Columns that were sensitive for trainings that are gone. The log and the monitor still have their cells.
+    sensitive: Mapped[list[Any]] = mapped_column(default=list)
 
 
 class SceneAlias(Owned):
