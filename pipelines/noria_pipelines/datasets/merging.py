@@ -71,13 +71,17 @@ def _with_others(table: Table, before: Content, others: np.ndarray, goal: Goal) 
     if not len(others):
         return table
     frame = before.table.frame.iloc[others]
+    if before.items["request"].iloc[others].notna().all():
+        # Logged rows have only ever had the columns that callers send, so they follow the giver's.
+        empty = table.frame[:0].reindex(frame.index)
+        frame = pd.DataFrame({name: (frame if name in frame else empty)[name] for name in empty.columns})
     ours, theirs = ({(name, one[name].dtype.kind) for name in one.columns} for one in (table.frame, frame))
     if odd := sorted({name for name, _ in ours ^ theirs}):
         raise Refusal(
             f"The dataset has {counted(len(others), 'row')} from elsewhere, in which {listed(odd)} "
             "would not fit. Keep its columns and their types, or name a new dataset."
         )
-    joined = append_rows(table, replace(before.table, frame=frame), goal.target)
+    joined = append_rows(table, replace(table, frame=frame), goal.target)
     return replace(joined, problems=table.problems, name=table.name)
 
 

@@ -16,7 +16,7 @@ from noria_pipelines.loop.cycles import live_training, move
 from noria_pipelines.loop.records import Gathered, LoopSettings
 from noria_pipelines.loop.waking import has_news, last_learned
 from noria_pipelines.models.versions import versions_of
-from noria_pipelines.runs import control
+from noria_pipelines.runs import control, ledger
 from noria_pipelines.runs.records import RunRequest, Verdict
 from noria_pipelines.runs.watching import training_status
 
@@ -101,7 +101,10 @@ def _gather(context: Context, cycle_id: int, settings: LoopSettings) -> Gathered
 
 def _retrain(context: Context, cycle: Cycle, settings: LoopSettings, found: Gathered) -> None:
     version, live = version_by_id(context, found.data), _live(context, cycle)
-    if not (cycle.trigger is Trigger.PERSON or found.with_truth or _is_new(context, cycle, version)):
+    # An earlier try may have made the training, and been cut off before it noted that.
+    run_id = f"run_{cycle.created_at:%Y%m%d_%H%M%S}_cycle{cycle.id}"
+    made = ledger.find(context, run_id)
+    if not (made or cycle.trigger is Trigger.PERSON or found.with_truth or _is_new(context, cycle, version)):
         move(context, cycle, CycleState.SKIPPED, _NOTHING_NEW, **found.model_dump())
         return
     last = context.first(versions_of(context, cycle.scene_id)) or live
@@ -114,9 +117,9 @@ def _retrain(context: Context, cycle: Cycle, settings: LoopSettings, found: Gath
         "rollout": True,
         "drop": tuple(dict.fromkeys((*request.drop, *found.unsent))),
     }
-    if cycle.training_id is None:
-        made = control.create_training(context, RunRequest(**request.model_dump() | changes), start=False)
-        cycle = context.update(cycle, training_id=made.id)
+    request = RunRequest(**request.model_dump() | changes)
+    training = made or control.create_training(context, request, start=False, dag_run_id=run_id)
+    cycle = context.update(cycle, training_id=training.id)
     reason = f"Training {cycle.training_id} learns from version {version.number} of the dataset."
     move(context, cycle, CycleState.TRAINING, reason, **found.model_dump(), search_from=last.model_version)
 

@@ -36,12 +36,15 @@ class Again(Input):
 
 
 @needs(Permission.TRAIN)
-def create_training(context: Context, request: RunRequest, start: bool = True) -> TrainingStatus:
+def create_training(
+    context: Context, request: RunRequest, start: bool = True, dag_run_id: str | None = None
+) -> TrainingStatus:
     request.require_one_source()
     _refuse_early(context, request)
     request = _by_id(context, request)
     known = stored_source(context, request) if request.dataset_version else {}
-    training = ledger.add(context, f"run_{now():%Y%m%d_%H%M%S}_{secrets.token_hex(2)}", request, **known)
+    dag_run_id = dag_run_id or f"run_{now():%Y%m%d_%H%M%S}_{secrets.token_hex(2)}"
+    training = ledger.add(context, dag_run_id, request, **known)
     return (start_training if start else watching.training_status)(context, str(training.id))
 
 

@@ -1,17 +1,23 @@
 import json
 
-from noria_core.database.tables import AssignedItem, Assignment, Training
-from noria_pipelines.datasets import contracts
+import pytest
+
+from noria_components.tables.schema import ReadOptions
+from noria_core.database.tables import AssignedItem, Assignment, Listing, Subscription, Training
+from noria_pipelines.datasets import contracts, versions
 from noria_pipelines.datasets.labels import answers_of
 from noria_pipelines.datasets.lookup import get_version
+from noria_pipelines.datasets.merging import merge_table
 from noria_pipelines.datasets.versions import load_content
 from noria_pipelines.gating.decisions import list_decisions
 from noria_pipelines.gating.records import DecisionSearch
-from noria_pipelines.loop import control
+from noria_pipelines.loop import control, gathering
+from noria_pipelines.runs import control as runs
 from tests.file_models import add_file_model
 from tests.furniture import add_dataset, zipped
 from tests.listings import add_listing
 from tests.logged import log_calls, log_truths
+from tests.people import new_workspace
 from tests.pictures import photo, squares
 from tests.pipelines.loop.conftest import Looping, members
 from tests.samples import saved
@@ -119,3 +125,61 @@ def test_logged_images_join_their_dataset_with_their_boxes(context, tmp_path):
     (box,) = answers_of(content, version.dataset)[items["item"][f"{ids[0]}/0"]]
     assert (box.label, box.points) == ("square", (0.25, 0.25, 0.5, 1))
     assert gathers_nothing_again(scene)
+
+
+def test_calls_from_another_workspace_join_only_if_everyone_may_teach(context, scene):
+    listing = context.first(context.select(Listing))
+    theirs = context.add(
+        Subscription(listing_id=listing.id, username="x", reader=new_workspace(context.settings).workspace)
+    )
+    log_calls(context, scene.id, at_ages([101, 102]), ["NA"] * 2, ["007"], subscription=theirs.id)
+    log_calls(context, scene.id, at_ages([103]), ["NA"], ["007"], subscription=theirs.id + 1)
+    assert (scene.gather().state, list(scene.rows()[AGE][40:])) == ("training", [103])
+    control.stop_cycle(context, "churn")
+    context.update(listing.scene, logging={"truth_from": "everyone"})
+    assert (scene.gather().state, list(scene.rows()[AGE][40:])) == ("labelling", [103, 101, 102])
+
+
+def test_a_cycle_that_is_cut_off_after_each_step_makes_everything_once(context, scene, monkeypatch):
+    def cut_off(owner, name):
+        step = getattr(owner, name)
+
+        def last(*args, **kwargs):
+            step(*args, **kwargs)
+            raise KeyboardInterrupt
+
+        with monkeypatch.context() as patch:
+            patch.setattr(owner, name, last)
+            with pytest.raises(KeyboardInterrupt):
+                scene.turn()
+
+    log_calls(context, scene.id, at_ages(range(100, 120)), ["NA"] * 20)
+    scene.set(mode="automatic", on=[], labels=4)
+    control.start_cycle(context, "churn")
+    cut_off(versions, "add_version")
+    cut_off(gathering, "enrol")
+    cycle, (assignment,) = scene.turn(), context.all(context.select(Assignment))
+    assert (cycle.assignment, len(scene.rows()), get_version(context, "churn").number) == (
+        assignment.id,
+        44,
+        2,
+    )
+    context.update(assignment, state="finished")
+    cut_off(runs, "create_training")
+    cycle, (training,) = scene.turn(), context.all(context.select(Training).filter_by(state="pending"))
+    assert cycle.training == training.id
+
+
+def test_logged_rows_follow_the_columns_of_a_feed(context, scene, tmp_path):
+    log_calls(context, scene.id, at_ages([101]), ["NA"], ["007"])
+    scene.gather(labels=0)
+    (ids := tmp_path / "ids").write_text("\n".join(scene.rows()["item"][:40]))
+    fed = (
+        members().drop(columns="country").assign(more=lambda rows: rows[AGE] * 2, seen="2024-05-01", word="a")
+    )
+    fed.astype(str).to_parquet(file := tmp_path / "fed.parquet")
+    merge_table(context, "churn", file, ReadOptions(), ids)
+    rows = scene.rows()
+    assert (len(rows), "country" in rows, rows["more"][39]) == (41, False, 119)
+    assert list(rows.loc[40, [AGE, "y", "origin"]]) == [101, "007", "truth"]
+    assert list(rows.loc[40, ["more", "seen", "word", "request"]].isna()) == [True, True, True, False]
