@@ -35,7 +35,8 @@ def log_calls(context, scene_id, rows, answers, truths=(), *, version=1, at=None
             content = cells[0].read_bytes()
             cells = [[cells[0].suffix[1:], len(content)]]
         line = orjson.dumps([[cells], [answer]], option=orjson.OPT_SERIALIZE_NUMPY)
-        entries.append((b"%010x%022x" % (number // 100, number), *call, text, line, content))
+        # Without the f, one id and a byte of its time could spell another.
+        entries.append((b"%010xf%021x" % (number // 100, number), *call, text, line, content))
     with opened(context.settings.paths, scene_id) as log:
         log.append(entries)
     ids = [entry[0].decode() for entry in entries]
