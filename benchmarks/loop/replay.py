@@ -21,12 +21,13 @@ from noria_components.runtime.answers import Answer
 from noria_components.tables.items import key_columns
 from noria_components.tables.reading import read_table
 from noria_components.tables.schema import Goal
-from noria_components.tables.splits import split_table
+from noria_components.tables.splits import cut_for_goal, split_table
 from noria_components.tables.table import Table
 from noria_components.training.evaluation import evaluate, rows_of
 from noria_components.training.options import Options
 from noria_components.training.records import TrainingResult
 from noria_components.training.training import train
+from noria_core.states import Origin
 from noria_pipelines.runs.admission import admitted, spec_for
 from noria_pipelines.runs.records import RunRequest
 
@@ -49,6 +50,11 @@ def _trained(
 ) -> _Version:
     goal, check = admitted(table, goal, Options())
     table, items = split_table(table, goal, key_columns(table, goal))
+    if last:
+        # The loop's rows come from the prediction log.
+        is_logged = table.frame[_TIME].dt.year > table.frame[_TIME].dt.year.min()
+        origin = np.where(is_logged, Origin.TRUTH.value, Origin.FILE.value)
+        items = cut_for_goal(table, goal, items.assign(request=items["item"].where(is_logged), origin=origin))
     earlier = last.result.best_settings() if last else {}
     spec = spec_for(goal, check, RunRequest(budget=budget_s), earlier=earlier)
     result = train(

@@ -55,6 +55,11 @@ def assign_items(
     return pd.DataFrame({"item": _spell("r", items), "group": _spell("g", groups), "split": split})
 
 
+def from_log(items: pd.DataFrame) -> NDArray[np.bool_]:
+    """Which rows came from the prediction log. Only a dataset's items can have a `request`."""
+    return items["request"].notna().to_numpy() if "request" in items else np.zeros(len(items), np.bool_)
+
+
 def split_names(is_test: NDArray[np.bool_]) -> pd.api.extensions.ExtensionArray:
     return pd.Series(["train", "test"], dtype="str").array.take(is_test.astype(np.intp))
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from noria_components.kinds.own import Time, own_kind
 from noria_components.tables.appending import append_rows
-from noria_components.tables.items import TEST_PERCENT, assign_items, split_names
+from noria_components.tables.items import TEST_PERCENT, assign_items, from_log, split_names
 from noria_components.tables.reading import read_cells, typed_table
 from noria_components.tables.schema import Goal, ReadOptions
 from noria_components.tables.table import Table
@@ -20,6 +20,7 @@ from noria_core.errors import Refusal
 Mask = NDArray[np.bool_]
 
 _SHARE = TEST_PERCENT / 100
+_LEAST_LATE = 50
 
 
 def with_test_rows(table: Table, file: Path | None, options: ReadOptions, goal: Goal) -> tuple[Table, int]:
@@ -60,12 +61,39 @@ def cut_for_goal(table: Table, goal: Goal, items: pd.DataFrame) -> pd.DataFrame:
     """
     kind = own_kind(goal.kind)
     if goal.own_test:
-        return items
+        return _with_logged_tests(table.frame, goal, items)
     if kind and kind.split:
         return items.assign(split=split_names(kind.split(table, goal)))
     if goal.time is not None:
-        return items.assign(split=split_names(_latest(table.frame, goal.time, goal.series)))
+        return items.assign(split=split_names(_by_time(table.frame, goal, items)))
     return items.assign(split=split_names(_dealt(items))) if kind else items
+
+
+def _with_logged_tests(frame: pd.DataFrame, goal: Goal, items: pd.DataFrame) -> pd.DataFrame:
+    """The user's test file knows nothing of the traffic, so logged rows are split as if there were none."""
+    if not (is_logged := from_log(items)).any():
+        return items
+    is_free = ~items["group"].isin(items["group"][~is_logged])
+    chosen = _by_hash(items["group"]) if goal.time is None else _by_time(frame, goal, items)
+    return items.assign(split=split_names(np.where(is_free, chosen, items["split"] == "test")))
+
+
+def _by_time(frame: pd.DataFrame, goal: Goal, items: pd.DataFrame) -> Mask:
+    """Logged rows are the latest, and might all be tested. So the cut moves up to their middle."""
+    is_test, is_logged = _latest(frame, str(goal.time), goal.series), from_log(items)
+    if own_kind(goal.kind) or goal.target is None or not is_logged.any():
+        return is_test
+    times = frame[goal.time]
+    labelled = times[frame[goal.target].notna()].dropna().sort_values()
+    if len(called := labelled[labelled.index.isin(frame.index[is_logged])]):
+        cut = min(called.iloc[len(called) // 2], labelled.tail(_LEAST_LATE).iloc[0])
+        is_test = is_test & (times >= cut).to_numpy()
+    # A call cannot supply a time that is a mere number.
+    return np.where(is_logged & times.isna(), _by_hash(items["group"]), is_test)
+
+
+def _by_hash(groups: pd.Series) -> Mask:
+    return np.array([int(group[1:], 16) % 100 < TEST_PERCENT for group in groups.tolist()], np.bool_)
 
 
 def _dealt(items: pd.DataFrame) -> Mask:

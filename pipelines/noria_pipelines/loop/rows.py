@@ -1,7 +1,9 @@
 """Logged rows as rows of a dataset version, and their truth as labels."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from hashlib import blake2b
 from typing import Any
 
 import pandas as pd
@@ -12,6 +14,7 @@ from noria_components.labels.media_table import HEIGHT, WIDTH
 from noria_components.runtime.values import read_moment, read_number, read_text
 from noria_components.tables.appending import append_rows
 from noria_components.tables.schema import Column, ColumnType, Goal, ReadOptions
+from noria_components.tables.splits import cut_for_goal
 from noria_components.tables.table import Table
 from noria_core.database.tables import Dataset
 from noria_core.gateway.log.records import Logged
@@ -43,7 +46,7 @@ def with_rows(before: Content, dataset: Dataset, rows: Sequence[Logged]) -> Cont
 def with_truth(
     content: Content, dataset: Dataset, rows: Sequence[Logged], shape: Shape
 ) -> tuple[Content, int]:
-    """Also returns how many labels have changed. One that a person gave stays."""
+    """Also splits the logged rows, and returns how many labels have changed. A person's label stays."""
     truths, answers = {key_of(row): row.truth for row in rows}, answers_of(content, dataset)
     items = content.items[content.items["request"].isin(truths) & ~content.items["origin"].isin(_BY_PEOPLE)]
     labels = {}
@@ -51,7 +54,9 @@ def with_truth(
         answer = _answer(truths[request], shape, content.table.frame, place)
         if answer is not None and answer != answers.get(item):
             labels[item] = Label(answer, Origin.TRUTH)
-    return with_labels(content, dataset, labels, {shape})[0] if labels else content, len(labels)
+    content = with_labels(content, dataset, labels, {shape})[0] if labels else content
+    split = cut_for_goal(content.table, Goal(**dataset.goal), content.items)
+    return replace(content, items=split), len(labels)
 
 
 def _cells(table: Table, dataset: Dataset, column: Column, rows: Sequence[Logged]) -> pd.Series:
@@ -66,10 +71,12 @@ def _cells(table: Table, dataset: Dataset, column: Column, rows: Sequence[Logged
                 return None
             # JSON can carry half of a surrogate pair, and Parquet cannot.
             return found.encode(errors="replace").decode() if isinstance(found, str) else found
-        if name == goal.time and column.type is ColumnType.DATETIME:
+        if name in (goal.time, goal.group) and column.type is ColumnType.DATETIME:
             return read(row.at)
-        is_name = column.type is ColumnType.ID or (name == goal.group and column.type is ColumnType.CATEGORY)
-        return key_of(row) if is_name else None
+        if name == goal.group and column.type is ColumnType.NUMBER:
+            # A float holds six bytes exactly.
+            return int.from_bytes(blake2b(key_of(row).encode(), digest_size=6).digest())
+        return key_of(row) if name == goal.group or column.type is ColumnType.ID else None
 
     return pd.Series(list(map(cell, rows)), dtype=table.frame[name].dtype)
 

@@ -20,9 +20,11 @@ from tests.serving.models import AGE, CLASSES, JOINED, PLAN
 class Looping:
     """The live version has learned from the dataset of the scene's name."""
 
-    def __init__(self, context, listing):
+    def __init__(self, context, listing, *, trained=False):
         enrol_head(context.settings)
         self.context, self.code, self.id = context, listing.scene.code, listing.scene_id
+        if trained:
+            return
         version, request = get_version(context, self.code), RunRequest(budget=7).model_dump(mode="json")
         known = {"ingested_id": version.id, "goal": version.dataset.goal, "state": "trained"}
         named = {"dag_run_id": self.code, "created_by": "admin", "request": request}
