@@ -14,6 +14,11 @@ def redact(message: str, sensitive: Collection[str]) -> str:
 
 
 def _redact_line(line: str, sensitive: Collection[str]) -> str:
+    for name in sensitive:
+        # The runtime's refusal of a cell, which it shows as Python writes it.
+        before, column, _ = line.partition(f'column "{name}": ')
+        if column:
+            return f"{before}{column}{MASK} cannot be read."
     names = [re.escape(quoted(name)) for name in sensitive if quoted(name) in line]
     if not names:
         return line

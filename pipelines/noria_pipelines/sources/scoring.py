@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from noria_components.answer_fields import cells_of, column_names
-from noria_components.tables.masking import MASK
+from noria_components.tables.masking import redact
 from noria_core.context import Context
 from noria_core.errors import Refusal, TooLarge
 from noria_pipelines.market.calling import Call, interface_of, predict
@@ -24,7 +24,7 @@ def answers_for(context: Context, model: str, rows: list[Row], hidden: Collectio
             answers |= zip(places, _ask(context, model, [rows[at] for at in places]), strict=True)
         except Refusal as refusal:
             if bad := _BAD_ROW.match(str(refusal)):
-                answers[places.pop(int(bad[1]) - 1)] = {"noria_error": _masked(bad[2], hidden)}
+                answers[places.pop(int(bad[1]) - 1)] = {"noria_error": redact(bad[2], hidden)}
                 calls += [places] if places else []
             elif not isinstance(refusal, TooLarge):
                 raise
@@ -33,13 +33,6 @@ def answers_for(context: Context, model: str, rows: list[Row], hidden: Collectio
             else:
                 answers[places[0]] = {"noria_error": str(refusal)}
     return [answers[at] for at in range(len(rows))]
-
-
-def _masked(error: str, hidden: Collection[str]) -> str:
-    for name in hidden:
-        if error.startswith(column := f'column "{name}":'):
-            return f"{column} {MASK} cannot be read."
-    return error
 
 
 def _ask(context: Context, model: str, rows: list[Row]) -> list[Row]:
