@@ -26,11 +26,21 @@ class Detector:
         self._manifest = Manifest.model_validate_json((folder / MANIFEST_FILE).read_bytes())
         self._reader = Reader(self._manifest, folder, sample.levels)
         self._plain = self._reader.plain(self._reader.cells(sample.known))
-        self._learned = _restored(saved) if saved else self._learn(folder, sample.held)
+        self._called = self._reader.plain(self._reader.cells(sample.called)) if sample.called else {}
+        self._learned, self._learned_called = (
+            _restored(saved)
+            if saved
+            else [self._learn(folder, one) for one in (sample.held, sample.called_held)]
+        )
 
     def saved(self) -> bytes:
-        arrays = {f"signal{at}": values for at, values in enumerate(self._learned.values())}
-        return save_arrays(keys=json.dumps(list(self._learned)), **arrays)
+        both = (self._learned, self._learned_called)
+        arrays = {
+            f"signal{part}_{at}": values
+            for part, one in enumerate(both)
+            for at, values in enumerate(one.values())
+        }
+        return save_arrays(keys=json.dumps([list(one) for one in both]), **arrays)
 
     def judge(
         self,
@@ -55,7 +65,7 @@ class Detector:
             if aspect is not Aspect.UNSEEN or name not in clocks
         ]
         found = Findings(
-            shifts=_shifts(usual, now, keys, risk_of(number)),
+            shifts=_shifts(usual, self._called | self._learned_called, now, keys, risk_of(number)),
             unseen={name: count for name, count in unseen.items() if count},
         )
         if not (contract and (watched := {name: cells[name] for name in cells if name not in ignore})):
@@ -74,13 +84,20 @@ class Detector:
         return self._reader.learned(held, [] if self._manifest.together else load_model(folder).predict(held))
 
 
-def _shifts(usual: Signals, now: Signals, keys: list[tuple[str, Aspect]], risk: float) -> tuple[Shift, ...]:
+def _shifts(
+    usual: Signals, called: Signals, now: Signals, keys: list[tuple[str, Aspect]], risk: float
+) -> tuple[Shift, ...]:
+    """A dataset only grows, so it never comes to look like the traffic. Its logged rows do."""
+
+    def is_far(distance: float, p: float) -> bool:
+        return distance >= LEAST_DISTANCE and p < risk / len(keys)
+
     shifts = []
     for key in keys:
         if key[1] is Aspect.UNSEEN and now[key].mean() <= usual[key].mean():
             continue
         distance, p = compare(usual[key], now[key])
-        drifted = distance >= LEAST_DISTANCE and p < risk / len(keys)
+        drifted = is_far(distance, p) and (key not in called or is_far(*compare(called[key], now[key])))
         shifts.append(Shift(name=key[0], aspect=key[1], distance=round(distance, 4), p=p, drifted=drifted))
     shifts.sort(key=lambda shift: (not shift.drifted, -shift.distance))
     for at, shift in enumerate(shifts[:_WITH_BARS]):
@@ -98,7 +115,9 @@ def _gaps(values: Values) -> Values:
     return is_gap.astype(float)
 
 
-def _restored(saved: bytes) -> Signals:
+def _restored(saved: bytes) -> list[Signals]:
     arrays = load_arrays(saved)
-    keys = json.loads(arrays["keys"].item())
-    return {(name, Aspect(aspect)): arrays[f"signal{at}"] for at, (name, aspect) in enumerate(keys)}
+    return [
+        {(name, Aspect(aspect)): arrays[f"signal{part}_{at}"] for at, (name, aspect) in enumerate(keys)}
+        for part, keys in enumerate(json.loads(arrays["keys"].item()))
+    ]

@@ -34,7 +34,8 @@ def _judge(order: Order, inputs: Path, outputs: Path) -> None:
 
     sample = Sample.model_validate_json((inputs / SAMPLE).read_bytes())
     saved = (inputs / SAVED).read_bytes() if (inputs / SAVED).exists() else None
-    detector = Detector(inputs / MODEL, sample.model_copy(update={"held": opened(sample.held)}), saved)
+    held = {"held": opened(sample.held), "called_held": opened(sample.called_held)}
+    detector = Detector(inputs / MODEL, sample.model_copy(update=held), saved)
     if not saved:
         (outputs / SAVED).write_bytes(detector.saved())
     for span in order.spans:

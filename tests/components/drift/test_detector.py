@@ -52,6 +52,22 @@ def test_the_input_that_moved_is_named_unless_it_is_ignored(folder):
     assert AGE not in {shift.name for shift in judged(folder, members(600), rows, ignore=[AGE]).shifts}
 
 
+@pytest.mark.parametrize(("origin", "count", "is_quiet"), [("truth", 400, True), ("votes", 60, False)])
+def test_a_shift_that_the_version_has_learned_from_is_no_drift(folder, origin, count, is_quiet):
+    model = load_model(folder)
+    frame = pd.concat([members(2000), members(count, seed=1, ages=(70, 90))], ignore_index=True)
+    items = pd.DataFrame({"item": frame.index, "split": np.resize(["train", "test"], len(frame))})
+    items = items.assign(request=items["item"].where(items.index >= 2000), origin=origin)
+    sample = sample_of(model.manifest, Table(frame, ()), items)
+    detector = Detector(folder, sample, Detector(folder, sample).saved())
+
+    def is_drift(ages):
+        rows = rows_of(members(300, seed=2, ages=ages))
+        return bool(detector.judge(rows, model.predict(rows)).drifted)
+
+    assert [is_drift(ages) for ages in ((70, 90), (0, 25))] == [not is_quiet, True]
+
+
 def test_a_shift_that_is_certain_but_small_is_no_drift(folder):
     found = judged(folder, members(5000), rows_of(members(5000, seed=1, ages=(6, 90))))
     (age,) = [shift for shift in found.shifts if shift.name == AGE]
