@@ -12,6 +12,7 @@ from noria.client import transfers
 from noria.client.http import Api, Json
 from noria.client.transfers import Data
 from noria_core.errors import NoriaError, Refusal
+from noria_core.polling import pause_after
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -204,7 +205,7 @@ class Trainings(Part):
 
 def follow(trainings: Trainings, training: int | str) -> Iterator[Json]:
     """Each look at a training, up to the first in which it no longer runs."""
-    answered = time.monotonic()
+    began = answered = time.monotonic()
     while True:
         try:
             status, answered = trainings.get(training), time.monotonic()
@@ -217,7 +218,7 @@ def follow(trainings: Trainings, training: int | str) -> Iterator[Json]:
         if status["state"] != "training":
             return
         # Each look costs Airflow some CPU, which a search could use.
-        time.sleep(2 if "deferred" in status["steps"].values() else 0.7)
+        time.sleep(pause_after(answered - began, 2 if "deferred" in status["steps"].values() else 1))
 
 
 def require_trained(status: Json) -> None:

@@ -43,7 +43,7 @@ _BEHAVIOUR = {
     "DAG_PROCESSOR__PARSING_PROCESSES": "1",
     "DAG_PROCESSOR__PRINT_STATS_INTERVAL": "0",
     # Each step of a run waits up to this long. A shorter sleep costs CPU all day.
-    "SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": "0.5",
+    "SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": "1",
     # A task that was killed with the scheduler is retried after this long.
     "SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT": "90",
     # A busy machine is no reason to give up on a request or an import.

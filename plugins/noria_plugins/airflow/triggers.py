@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from airflow.triggers.base import BaseTrigger, TriggerEvent
 
+from noria_core.polling import pause_after
 from noria_core.settings import load_settings
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class _PollingTrigger(BaseTrigger):
         return f"{type(self).__module__}.{type(self).__qualname__}", asdict(self)
 
     async def run(self) -> AsyncIterator[TriggerEvent]:
-        earliest = time.monotonic() + _SHORTEST_WAIT_S
+        began = time.monotonic()
         while True:
             try:
                 if await asyncio.to_thread(self.finished):
@@ -40,8 +41,8 @@ class _PollingTrigger(BaseTrigger):
             except Exception as error:
                 # A service that is restarting must not fail a wait that may have lasted days.
                 self.say(f"Cannot check just now, and will try again: {error}")
-            await asyncio.sleep(self.interval_s)
-        await asyncio.sleep(earliest - time.monotonic())
+            await asyncio.sleep(pause_after(time.monotonic() - began, self.interval_s))
+        await asyncio.sleep(began + _SHORTEST_WAIT_S - time.monotonic())
         yield TriggerEvent(asdict(self))
 
     def finished(self) -> bool:
