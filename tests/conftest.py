@@ -57,6 +57,8 @@ def pytest_configure(config):
             del os.environ[name]
     for name in ("NORIA_HOME", "XDG_DATA_HOME", "AIRFLOW_HOME", "BENTOML_HOME"):
         os.environ[name] = str(Path(scratch.name, name.lower()))
+    # The environments that tests install are then compiled once, and not at each start.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["NORIA_PORT"] = str(ports.find_free())
     # There are more workers than cores, so a thread that spins while it waits only holds up the others.
     os.environ.update(OMP_WAIT_POLICY="PASSIVE", OPENBLAS_THREAD_TIMEOUT="4")

@@ -41,7 +41,7 @@ class Team:
             assert condition(status) or not status.ended, status.failure
             return condition(status) and status
 
-        return eventually(reached, every=1)
+        return eventually(reached, every=2)
 
     def leave(self):
         """Ends what would cost the other tests a slot or CPU."""

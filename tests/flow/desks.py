@@ -52,7 +52,7 @@ class Worker:
             found = (one for one in mine if (one["assignment"], one["round"]) == (assignment, number))
             return next((one for one in found if one["url"]), None)
 
-        return eventually(opened, every=0.5)
+        return eventually(opened, every=1)
 
     def tasks(self, assignment, number):
         query = {
@@ -80,7 +80,7 @@ def reached(team, assignment, condition=lambda found: found["state"] == "finishe
         assert not found["failure"], found["failure"]
         return condition(found) and found
 
-    return eventually(look, every=0.5)
+    return eventually(look, every=1)
 
 
 def voter(assignment):

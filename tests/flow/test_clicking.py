@@ -113,6 +113,9 @@ def test_an_election_and_an_inspection_with_a_rejected_batch_train_a_model(team,
     organiser.locator("[name=sampling_rate_0]").fill("0")
     press(organiser, "Start assignment")
     organiser.wait_for_url("**/assignments/*")
+    assignment_page = organiser.url
+    # That page would refresh itself all through the test.
+    organiser.goto("about:blank")
     inspected = {"annotators": [workers[0].name], "reviews": [{"reviewers": [workers[2].name]}]}
     boxes = client.assignments.create(
         "Boxes", "fabrics", "photos", tool="image-boxes", labels=["square"], **inspected
@@ -170,6 +173,9 @@ def test_an_election_and_an_inspection_with_a_rejected_batch_train_a_model(team,
     (line,) = (mark for item in client.labels.find("scans") for mark in item["answer"])
     assert (line["text"], line["points"]) == ("合计 $5", pytest.approx(PLACE, abs=0.05))
 
+    for page in pages:
+        page.close()
+    organiser.goto(assignment_page)
     organiser.get_by_role("link", name="Train", exact=True).click()
     assert [item["answer"][0]["label"] for item in client.labels.find("patterns")[-2:]] == ["dots", "stripes"]
     organiser.get_by_label("Seconds for the search").fill("3")

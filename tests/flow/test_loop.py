@@ -44,4 +44,5 @@ def test_a_stale_model_gets_better_and_a_bad_challenger_is_rolled_back(team):
     assert Counter(one["origin"] for one in client.labels.find(scene))["votes"] == 10
     (affected, *_) = client.lineage.annotator(f"scripted-annotator-1.{team.code}")
     assert affected["model"].endswith(scene)
+    client.monitors.stop(scene)
     assert client.loops.set(scene, mode="off")["url"] is None

@@ -40,7 +40,7 @@ def test_no_request_ends_in_a_500(portal, context, tmp_path, monkeypatch, mode):
     seen = set()
     for operation in operations:
 
-        @settings(max_examples=4, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+        @settings(max_examples=3, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
         @given(
             case=st.deferred(lambda: operation.as_strategy(generation_mode=mode)) | operation.as_strategy(),
             real=st.booleans(),

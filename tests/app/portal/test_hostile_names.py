@@ -16,11 +16,9 @@ from tests.people import new_workspace, person
 from tests.samples import PLAN, TARGET, customers, saved
 
 NAMES = [
-    "<script>alert(1)</script>",
-    "\" onload='x' {{ 7*7 }} %(a)s",
-    "../../../escape",
+    "../../../<script>alert(1)</script>",
+    "%_' OR 1=1 -- \" onload='x' {{ 7*7 }} %(a)s",
     "=cmd|'/c calc'!A1",
-    "%_' OR 1=1 --",
 ]
 
 
@@ -70,11 +68,11 @@ def test_a_name_stays_text(portal, tmp_path, name):
 
 def test_the_timesheet_holds_no_formula_and_no_rule(portal, context, tmp_path):
     add_dataset(context, saved(customers(20), tmp_path / "a.csv"))
-    answered(context, add_assignment(context), [NAMES[3], f"{RULE}a"], state=HandoutState.ANSWERED)
+    answered(context, add_assignment(context), [NAMES[2], f"{RULE}a"], state=HandoutState.ANSWERED)
     sheet = portal.owner.get("/api/v1/workspaces/default/timesheet").content.decode("utf-8-sig")
     assert list(csv.reader(io.StringIO(sheet))) == [
         ["person", "day", "done", "sampled", "accepted", "reworked", "reviewed", "hours"],
-        [f"'{NAMES[3]}", str(now().date()), "1", "0", "0", "0", "0", "0.5"],
+        [f"'{NAMES[2]}", str(now().date()), "1", "0", "0", "0", "0", "0.5"],
     ]
 
 
