@@ -18,7 +18,7 @@ def _redact_line(line: str, sensitive: Collection[str]) -> str:
         # The runtime's refusal of a cell, which it shows as Python writes it.
         before, column, _ = line.partition(f'column "{name}": ')
         if column:
-            return f"{before}{column}{MASK} cannot be read."
+            return before + column + MASK + " cannot be read."
     names = [re.escape(quoted(name)) for name in sensitive if quoted(name) in line]
     if not names:
         return line
