@@ -83,6 +83,8 @@ def _categories(usual: Values, now: Values) -> tuple[list[str], Values]:
     least = len(codes) * max(_OWN_SHARE, _OWN_ROWS / min(len(usual), len(now)))
     order = np.argsort(-totals, kind="stable")
     own = order[totals[order] >= least]
+    # One rare category is counted apart anyway, so it keeps its name.
+    own = order if len(own) == len(order) - 1 else own
     places = np.full(len(levels), len(own))
     places[own] = np.arange(len(own))
     labels = [*levels[own].tolist(), _RARE][: len(levels)]

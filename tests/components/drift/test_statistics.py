@@ -101,3 +101,9 @@ def test_a_drop_must_be_large_and_beyond_chance(wrong, rows, tested_rows, number
     errors = errors_of("accuracy", [({"label": "a"}, "b" if at < wrong else "a") for at in range(rows)])
     tested = Scores(metric="accuracy", values={"accuracy": 0.9}, rows=tested_rows)
     assert has_dropped("accuracy", errors, tested, number) is dropped
+
+
+def test_rare_categories_share_a_bar_only_if_there_are_several():
+    now = np.array(["late"] * 300)
+    for rare, labels in ((["on time"], ["late", "on time"]), (["on time", "lost"], ["late", "…"])):
+        assert [bar.label for bar in bars(np.array(["late"] * 30 + rare), now)] == labels
