@@ -98,4 +98,4 @@ async def _learned_from(model: ServedModel, name: str) -> bool:
 
 def _chunks(file: Path) -> Iterator[bytes]:
     with file.open("rb") as content:
-        yield from iter(lambda: content.read(1 << 20), b"")
+        yield from transfer.chunks(content)

@@ -9,6 +9,7 @@ from typing import Self
 
 import pandas as pd
 
+from noria_components.tables.items import from_log
 from noria_components.tables.schema import Column, ColumnType
 from noria_components.tables.table import Table, load_table, save_table
 from noria_core.errors import Refusal
@@ -51,7 +52,7 @@ class Content:
 
     def called(self) -> list[int]:
         """The positions of the rows that came from the prediction log."""
-        return list(self.items["request"].notna().to_numpy().nonzero()[0])
+        return list(from_log(self.items).nonzero()[0])
 
     def rows(self, items: Sequence[str]) -> pd.DataFrame:
         places = self._places.get_indexer(pd.Index(list(items), dtype="str"))

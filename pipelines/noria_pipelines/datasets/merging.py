@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from noria_components.tables.appending import append_rows
-from noria_components.tables.items import assign_items
+from noria_components.tables.items import assign_items, from_log
 from noria_components.tables.reading import read_table
 from noria_components.tables.schema import Column, Goal, ReadOptions
 from noria_components.tables.table import Table
@@ -71,7 +71,7 @@ def _with_others(table: Table, before: Content, others: np.ndarray, goal: Goal) 
     if not len(others):
         return table
     frame = before.table.frame.iloc[others]
-    if before.items["request"].iloc[others].notna().all():
+    if from_log(before.items)[others].all():
         # Logged rows have only ever had the columns that callers send, so they follow the giver's.
         empty = table.frame[:0].reindex(frame.index)
         frame = pd.DataFrame({name: (frame if name in frame else empty)[name] for name in empty.columns})

@@ -115,8 +115,10 @@ def _stage_reference(context: Context, training: Training, manifest: Manifest, f
         write_atomically(kept / SAMPLE, sample.model_dump_json())
     shutil.copytree(kept, folder, copy_function=os.link, dirs_exist_ok=True)
     if manifest.takes:
-        sample = Sample.model_validate_json((kept / SAMPLE).read_bytes())
-        held = [] if (folder / SAVED).exists() else [*sample.held, *sample.called_held]
+        held = []
+        if not (folder / SAVED).exists():
+            sample = Sample.model_validate_json((kept / SAMPLE).read_bytes())
+            held = [*sample.held, *sample.called_held]
         md5s = list(dict.fromkeys(md5 for row in held for md5 in row.values()))
         media.stage(context, ledger.data_of(training).dataset, md5s, folder / MEDIA)
 
