@@ -1,0 +1,45 @@
+"""What an importer is given, and what it does."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from noria_components.importing.records import ImportOptions, ServedAs, SourceRun
+from noria_components.runtime.rows import Rows
+from noria_components.tables.schema import Column
+
+
+@dataclass(frozen=True)
+class Found:
+    path: Path  # The file or folder to load: the source itself, or something in it.
+    runs_code: bool = False
+
+
+@dataclass(frozen=True)
+class Request:
+    path: Path  # As `find` gave it.
+    name: str  # The source's, safe to print. Every refusal names it.
+    options: ImportOptions
+    out: Path  # The model folder to write. It is a draft, which a refusal discards.
+    scratch: Path
+    rows: Rows = ()  # The user's, without the target. Empty if there is no data.
+    columns: tuple[Column, ...] = ()  # Of those rows, in the data's order.
+
+
+@dataclass(frozen=True)
+class Converted:
+    framework: str
+    served_as: ServedAs
+    source: SourceRun | None = None
+    rows: Rows = ()  # Those that `source` answered: the request's, or else made-up ones.
+    warnings: tuple[str, ...] = ()
+
+
+class Importer(Protocol):
+    """Registered under the entry point group `noria.importers`. Its module imports its framework late."""
+
+    def find(self, source: Path) -> Found | None:
+        """Whether this file or folder is its own. It loads nothing, and also claims its damaged files."""
+
+    def convert(self, request: Request) -> Converted:
+        """Write the model folder, or raise `Refusal`. The caller proves the folder against `source`."""
