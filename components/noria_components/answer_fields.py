@@ -4,9 +4,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 AnswerField = Literal[
-    "label", "probabilities", "value", "lower", "upper", "score", "distance", "forecast", "boxes", "text"
+    "label",
+    "probabilities",
+    "value",
+    "lower",
+    "upper",
+    "score",
+    "distance",
+    "forecast",
+    "boxes",
+    "text",
+    "outputs",
 ]
-Medium = Literal["image", "audio"]
+Medium = Literal["image", "audio", "video"]
 
 # The steps of a manifest that read a file.
 MEDIUM_OF_STEP: dict[str, Medium] = {"image-embedding": "image", "sound-embedding": "audio"}

@@ -172,7 +172,7 @@ class Interval(Record):
 class Head(Record):
     """Stands for the members in a kind that answers in its own way. Its settings are in its own files."""
 
-    predictor: Literal["forecasting", "anomalies", "clusters", "detection", "ocr"] = Field(
+    predictor: Literal["forecasting", "anomalies", "clusters", "detection", "ocr", "graphs"] = Field(
         description="The package beside this module whose `Predictor` answers."
     )
     takes: Medium | None = Field(None, description="What its one input holds, if that is a file.")
@@ -221,6 +221,7 @@ class Manifest(Record):
     decision: Decision | None = None
     interval: Interval | None = None
     head: Head | None = None
+    provider: str | None = Field(None, description="The execution provider that its networks prefer.")
     pretrained: tuple[Pretrained, ...] = ()
     features: Features | None = Field(None, description="Inputs that Noria looks up by a key.")
     files: dict[FileName, str] = Field(description="The SHA-256 of every other file in the folder.")
