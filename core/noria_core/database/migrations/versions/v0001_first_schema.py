@@ -1007,6 +1007,9 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("dag_run_id", sa.Text(), nullable=False),
         sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("made", sa.String(20), nullable=False),
+        sa.Column("source", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("source_id", sa.Integer(), nullable=True),
         sa.Column("state", sa.String(20), nullable=False),
         sa.Column("stopped", sa.Boolean(), nullable=False),
         sa.Column("started_at", sa.DateTime(), nullable=True),
@@ -1031,6 +1034,9 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["ingested_id"], ["dataset_versions.id"], name="fk_trainings_ingested_id"),
         sa.ForeignKeyConstraint(["labelled_id"], ["dataset_versions.id"], name="fk_trainings_labelled_id"),
         sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_trainings_scene_id"),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["trainings.id"], name="fk_trainings_source_id", ondelete="SET NULL"
+        ),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_trainings_workspace"),
         sa.PrimaryKeyConstraint("id", name="pk_trainings"),
         sa.UniqueConstraint("workspace", "dag_run_id", name="uq_trainings_workspace_dag_run_id"),
@@ -1042,6 +1048,7 @@ def upgrade() -> None:
         "trainings",
         ["scene_id", "model_version", "created_at"],
     )
+    op.create_index("ix_trainings_source_id", "trainings", ["source_id"])
     op.create_index("ix_trainings_state_workspace", "trainings", ["state", "workspace"])
     op.create_index("ix_trainings_workspace", "trainings", ["workspace"])
     op.create_table(
