@@ -10,6 +10,15 @@ class TrainingState(StrEnum):
     FAILED = "failed"
 
 
+class Made(StrEnum):
+    """How a model version came about."""
+
+    TRAINED = "trained"
+    IMPORTED = "imported"
+    OPTIMISED = "optimised"
+    READY = "ready"  # Noria had its folder already, so nothing ran.
+
+
 class ListingState(StrEnum):
     UNPUBLISHED = "unpublished"
     PUBLISHED = "published"

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from noria_core.database.base import Owned, table_args
 from noria_core.database.tables.datasets import DatasetVersion
 from noria_core.database.tables.labelling import Assignment
-from noria_core.states import TrainingState
+from noria_core.states import Made, TrainingState
 
 
 class Scene(Owned):
@@ -48,6 +48,10 @@ class Training(Owned):
 
     dag_run_id: Mapped[str]
     created_by: Mapped[str]
+    made: Mapped[Made] = mapped_column(default=Made.TRAINED)
+    # What was imported or optimised. It outlasts the version that `source_id` leads to.
+    source: Mapped[dict[str, Any] | None]
+    source_id: Mapped[int | None] = mapped_column(ForeignKey("trainings.id", ondelete="SET NULL"), index=True)
     state: Mapped[TrainingState] = mapped_column(default=TrainingState.PENDING)
     # Airflow knows a stopped run only as a failed one.
     stopped: Mapped[bool] = mapped_column(default=False)

@@ -1,0 +1,45 @@
+"""What a version's job left. Only the model is always there: one that came without data has no scores."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from noria_components.training.records import Diagnostics, TrainingResult
+from noria_core.context import Context
+from noria_core.database.tables import Training
+from noria_core.records import Record
+from noria_pipelines.runs import ledger
+
+TRAINED_ITEMS = "trained_items.txt"
+
+Output = TypeVar("Output", bound=Record)
+
+
+@dataclass(frozen=True)
+class Outputs:
+    folder: Path
+
+    @property
+    def model(self) -> Path:
+        return self.folder / "model"
+
+    @property
+    def result(self) -> TrainingResult | None:
+        return self._read("result.json", TrainingResult)
+
+    @property
+    def diagnostics(self) -> Diagnostics:
+        return self._read("diagnostics.json", Diagnostics) or Diagnostics(importance={})
+
+    @property
+    def trained_items(self) -> list[str]:
+        file = self.folder / TRAINED_ITEMS
+        return file.read_text(encoding="utf-8").split() if file.exists() else []
+
+    def _read(self, name: str, record: type[Output]) -> Output | None:
+        file = self.folder / name
+        return record.model_validate_json(file.read_bytes()) if file.exists() else None
+
+
+def outputs_of(context: Context, training: Training) -> Outputs:
+    return Outputs(ledger.job_shard(context, training).outputs)
