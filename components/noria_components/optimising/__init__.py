@@ -1,0 +1,1 @@
+"""Makes a model smaller or faster, and reports how the result compares with its source."""
