@@ -1,8 +1,11 @@
 """The home folder: where everything in it lies, and which release may open it."""
 
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
+
+from platformdirs import user_data_path
 
 from noria_core.errors import Refusal
 from noria_core.files import write_atomically
@@ -51,6 +54,11 @@ class Home:
         """Locks, process ids and generated configuration: nothing here needs a backup."""
         return self.root / "run"
 
+    @property
+    def environments(self) -> Path:
+        """Built again when they are missing, from their pins."""
+        return self.root / "environments"
+
     def service(self, name: str) -> Path:
         """The folder that one service keeps its own state in."""
         return self.root / name
@@ -89,3 +97,7 @@ class Home:
     @property
     def _marker(self) -> Path:
         return self.root / "noria.json"
+
+
+def current_home() -> Home:
+    return Home(Path(os.environ.get("NORIA_HOME") or user_data_path("noria")).expanduser().resolve())

@@ -1,18 +1,16 @@
 """Settings, from `NORIA_*` environment variables first and then `settings.toml` in the home folder."""
 
-import os
 import tomllib
 from enum import StrEnum
 from ipaddress import IPv4Address
 from pathlib import Path
 
-from platformdirs import user_data_path
 from pydantic import Field, HttpUrl, RedisDsn, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 from pydantic_settings import SettingsError as UnreadableSetting
 
 from noria_core.errors import Refusal
-from noria_core.home import Home
+from noria_core.home import Home, current_home
 from noria_core.records import Record
 
 HOST = "127.0.0.1"
@@ -169,7 +167,7 @@ class Settings(BaseSettings):
 
 
 def load_settings() -> Settings:
-    home = Path(os.environ.get("NORIA_HOME") or user_data_path("noria")).expanduser().resolve()
+    home = current_home().root
     file = Home(home).settings_file
     try:
         stored = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}

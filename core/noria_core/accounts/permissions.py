@@ -22,6 +22,7 @@ class Permission(StrEnum):
     EDIT = "edit"
     TRAIN = "train"
     SCRIPT = "script"
+    MODEL_CODE = "model-code"
     PRIORITISE = "prioritise"
     PUBLISH = "publish"
     SHARE = "share"
@@ -47,6 +48,7 @@ TABLE: dict[Permission, tuple[str, set[Role]]] = {
     Permission.EDIT: ("add and change scenes, datasets and contracts", _BUILDERS),
     Permission.TRAIN: ("start and stop trainings, also in Airflow, and steer your own jobs", _BUILDERS),
     Permission.SCRIPT: ("run your own scripts as jobs", _BUILDERS),
+    Permission.MODEL_CODE: ("import models that run code when they are loaded", _ADMINS),
     Permission.PRIORITISE: ("give jobs a high or urgent priority, and steer anyone's job", _ADMINS),
     Permission.PUBLISH: (
         "publish, roll back, close a service, decide on subscriptions and revoke any key",

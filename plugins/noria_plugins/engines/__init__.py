@@ -1,6 +1,6 @@
 """An engine says how a shard's command is run. The keeper starts it, watches it and ends it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,19 +8,12 @@ from typing import Protocol
 
 from noria_core.home import Home
 from noria_core.jobs.folders import JobFolder, ShardFolder
+from noria_core.jobs.protocol import SHARD_VARIABLE
 from noria_core.nodes.records import Launch
 from noria_core.nodes.vendors import Exposure
+from noria_core.sandbox import Command
 
-
-@dataclass(frozen=True)
-class Command:
-    words: Sequence[str]
-    variables: Mapping[str, str]
-    folder: Path
-    wrappers: tuple[str, ...] = ()
-    """The names of processes that only wrap the job. They get no SIGTERM, and give a signal as 128 + n."""
-    descriptors: tuple[int, ...] = ()
-    """Open files that the command inherits."""
+__all__ = ["Command", "Engine", "Run"]
 
 
 @dataclass(frozen=True)
@@ -45,6 +38,10 @@ class Run:
     @property
     def files(self) -> ShardFolder:
         return self.job.shard(self.launch.number)
+
+    @property
+    def marks(self) -> Mapping[str, str]:
+        return {SHARD_VARIABLE: str(self.files.root)}
 
     @property
     def checkpoint(self) -> Path:

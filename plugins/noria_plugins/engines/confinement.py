@@ -5,11 +5,11 @@ import subprocess
 from pathlib import Path
 
 from noria_core.jobs.transfer import DEEPEST, regular_files
-from noria_plugins.engines import Run, inherited
+from noria_core.removal import keep_regular, open_up, remove
+from noria_core.sandbox import HOME, inherited
+from noria_plugins.engines import Run
 from noria_plugins.engines.results import keep_results
-from noria_plugins.nodes.removal import remove
 
-HOME = "/tmp/home"
 _INFINIBAND = Path("/dev/infiniband")
 
 
@@ -29,13 +29,6 @@ def variables(run: Run) -> dict[str, str]:
 def network_devices(run: Run) -> list[str]:
     """Without them NCCL falls back to TCP."""
     return [str(_INFINIBAND)] if run.launch.slot.gpus and _INFINIBAND.exists() else []
-
-
-def temporary_folder(run: Run, name: str) -> Path:
-    """What a process sees as /tmp. It is on the disk, where it counts towards the shard's share."""
-    folder = run.scratch / name
-    (folder / "home").mkdir(parents=True)
-    return folder
 
 
 def copy_inputs(run: Run, folder: Path) -> None:
@@ -59,14 +52,14 @@ def tidy(run: Run) -> None:
         remove(run.files.work)
     own = [folder for folder in writable(run) if folder != run.job.shared and folder.is_dir()]
     for folder in own:
-        _quietly("chmod", "-R", "u+rwX,ug-s", "--", folder)
+        open_up(folder)
     # Other shards may still write in `shared`. Unlike chmod, find is safe against that.
     if run.job.shared.is_dir():
         run.job.shared.chmod(0o755)
         own.append(run.job.shared)
     if own:
-        _quietly("find", *own, "-mindepth", str(DEEPEST), "-delete")
-        _quietly("find", *own, "!", "-type", "f", "!", "-type", "d", "-delete")
+        subprocess.run(["find", *own, "-mindepth", str(DEEPEST), "-delete"], capture_output=True, check=False)
+        keep_regular(*own)
     if _copied(run).exists():
         keep_results(run.files, run.job.inputs)
         _copied(run).unlink()
@@ -76,7 +69,3 @@ def tidy(run: Run) -> None:
 def _copied(run: Run) -> Path:
     """Without it, a copy of the inputs that was cut short would pass for the script's results."""
     return run.scratch / "copied"
-
-
-def _quietly(*words: str | Path) -> None:
-    subprocess.run(words, capture_output=True, check=False)

@@ -12,7 +12,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from noria_core.errors import NoriaError
-from noria_plugins.engines import Command, Run, confinement
+from noria_core.sandbox import Command, temporary_folder
+from noria_plugins.engines import Run, confinement
 from noria_plugins.nodes.family import mark_of
 
 _PACKAGES = "/opt/noria"
@@ -125,7 +126,7 @@ def _user() -> str:
 
 
 def _mounts(run: Run) -> Iterator[str]:
-    yield f"--volume={confinement.temporary_folder(run, 'script')}:/tmp"
+    yield f"--volume={temporary_folder(run, 'script')}:/tmp"
     yield from (f"--volume={path}:{path}:ro" for path in confinement.readable(run))
     yield from (f"--volume={path}:{path}" for path in confinement.writable(run))
     for package in ("noria", "noria_core"):

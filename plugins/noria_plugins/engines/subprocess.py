@@ -4,7 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-from noria_plugins.engines import Command, Run, inherited
+from noria_core.sandbox import Command, inherited
+from noria_plugins.engines import Run
 
 
 class SubprocessEngine:
@@ -14,6 +15,8 @@ class SubprocessEngine:
     def prepare(self, run: Run) -> Command:
         first, *rest = run.launch.command
         variables = inherited.for_trusted() | dict(run.variables)
+        # Where a model's environment is found.
+        variables["NORIA_HOME"] = str(run.home.root)
         variables["PATH"] = f"{Path(sys.executable).parent}:{variables.get('PATH', os.defpath)}"
         return Command([sys.executable if first == "python" else first, *rest], variables, run.files.root)
 

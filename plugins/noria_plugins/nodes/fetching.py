@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
+from noria_core import cache
+from noria_core.locks import lock, try_lock
+from noria_core.removal import remove
 from noria_plugins.engines import Run
-from noria_plugins.nodes import cache
-from noria_plugins.nodes.removal import remove
-from noria_plugins.nodes.state import lock, try_lock
 from noria_plugins.nodes.store import Store
 
 

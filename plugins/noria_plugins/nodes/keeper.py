@@ -18,14 +18,15 @@ from typing import TYPE_CHECKING
 from noria_core.errors import NoriaError
 from noria_core.home import Home
 from noria_core.jobs.folders import dataset_folder, job_folder
+from noria_core.locks import lock
 from noria_core.nodes.records import Outcome, ShardReport
+from noria_core.removal import remove
 from noria_plugins.engines import Command, Engine, Run
 from noria_plugins.nodes import cgroups, setting_up
 from noria_plugins.nodes.family import Family
 from noria_plugins.nodes.log import note
 from noria_plugins.nodes.outcomes import judge, printable
-from noria_plugins.nodes.removal import remove
-from noria_plugins.nodes.state import GrantFolder, Order, boot_id, lock
+from noria_plugins.nodes.state import GrantFolder, Order, boot_id
 from noria_plugins.nodes.watch import Watch
 
 if TYPE_CHECKING:

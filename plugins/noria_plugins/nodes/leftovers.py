@@ -4,11 +4,12 @@ import os
 from contextlib import AbstractContextManager
 from typing import Any
 
+from noria_core import cache
 from noria_core.home import Home
 from noria_core.jobs.folders import dataset_folder, job_folder
+from noria_core.removal import remove
 from noria_plugins.engines import environments
-from noria_plugins.nodes import cache, unsent
-from noria_plugins.nodes.removal import remove
+from noria_plugins.nodes import unsent
 from noria_plugins.nodes.state import grants_folder, grants_in, jobs_home
 
 

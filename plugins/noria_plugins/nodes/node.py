@@ -20,11 +20,11 @@ from noria_core.jobs.protocol import SHARD_VARIABLE
 from noria_core.nodes.discovery import discover
 from noria_core.nodes.records import Launch, NodeReport, Offer, Outcome, ShardReport
 from noria_core.nodes.vendors import Exposure, Vendor
+from noria_core.removal import remove
+from noria_core.sandbox import inherited
 from noria_core.settings import Settings
-from noria_plugins.engines import inherited
 from noria_plugins.nodes import cgroups, family
 from noria_plugins.nodes.cards import with_foreign_memory
-from noria_plugins.nodes.removal import remove
 from noria_plugins.nodes.state import KEEPER_VARIABLE, GrantFolder, Order, boot_id, grants_folder, grants_in
 
 _CARDS_EVERY_S = 1.0

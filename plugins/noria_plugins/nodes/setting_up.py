@@ -8,8 +8,8 @@ from noria_core.jobs import gathering
 from noria_core.jobs.folders import ShardFolder
 from noria_core.jobs.protocol import SHARD_VARIABLE
 from noria_core.privacy import QUIET_ENVIRONMENT
+from noria_core.removal import remove
 from noria_plugins.engines import Run
-from noria_plugins.nodes.removal import remove
 from noria_plugins.nodes.state import Order
 
 _THREADS = (

@@ -1,6 +1,5 @@
 """What a node knows about a grant. It is all in files, so that a restarted scheduler or worker adopts it."""
 
-import fcntl
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from pydantic import ValidationError
 
 from noria_core.files import write_atomically
 from noria_core.home import Home
+from noria_core.locks import try_lock
 from noria_core.nodes.records import Launch, ShardReport
 from noria_core.nodes.vendors import Exposure
 from noria_core.records import Record
@@ -146,22 +146,3 @@ def jobs_home(home: Home, remote: bool) -> Home:
 
 def boot_id() -> str:
     return Path("/proc/sys/kernel/random/boot_id").read_text(encoding="ascii").strip()
-
-
-def lock(path: Path, how: int = fcntl.LOCK_EX) -> IO[bytes]:
-    """Held until the file is closed. Unlike filelock's, it can be shared, and handed to a child."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    file = path.open("ab")
-    try:
-        fcntl.flock(file, how)
-    except BaseException:
-        file.close()
-        raise
-    return file
-
-
-def try_lock(path: Path) -> IO[bytes] | None:
-    try:
-        return lock(path, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return None

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from noria_core.home import Home
 from noria_core.jobs import transfer
+from noria_core.removal import remove
 from noria_plugins.engines import Run
-from noria_plugins.nodes.removal import remove
 from noria_plugins.nodes.state import jobs_home
 
 KEPT_S = 7 * 24 * 3600

@@ -16,7 +16,8 @@ from noria_core.jobs.folders import ShardFolder
 from noria_core.jobs.records import Progress
 from noria_core.jobs.transfer import read_regular
 from noria_core.nodes.records import ShardReport
-from noria_plugins.engines import Command, Run
+from noria_core.sandbox import Command
+from noria_plugins.engines import Run
 from noria_plugins.nodes.cgroups import Groups
 from noria_plugins.nodes.family import Family
 from noria_plugins.nodes.limits import Limits

@@ -9,12 +9,12 @@ from threading import Event, Thread
 from typing import Any
 
 from noria_core.errors import Conflict, NoriaError
+from noria_core.locks import try_lock
 from noria_core.nodes.records import Launch
 from noria_core.settings import Settings
 from noria_plugins.nodes import broker
 from noria_plugins.nodes.leftovers import clear_leftovers
 from noria_plugins.nodes.node import Node
-from noria_plugins.nodes.state import try_lock
 
 _LOOK_EVERY_S = 0.1
 _CLEAR_EVERY_S = 2.0

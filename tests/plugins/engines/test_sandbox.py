@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from noria_core.nodes.records import Outcome
-from noria_plugins.engines.bubblewrap import sandboxed
+from noria_core.sandbox.bubblewrap import sandboxed
 from tests.waiting import eventually
 
 CHECK = "import acorn, noria.job, sys; print(acorn.KIND, sys.prefix)"
@@ -137,7 +137,7 @@ def test_what_pip_installed_for_the_user_is_found(rig, tmp_path, monkeypatch):
     for name, value in {"ENABLE_USER_SITE": True, "USER_BASE": str(base), "USER_SITE": str(packages)}.items():
         monkeypatch.setattr(site, name, value)
     with ExitStack() as held:
-        run = SimpleNamespace(home=rig.node_home, files=rig.job().shard(0), held=held)
+        run = SimpleNamespace(home=rig.node_home, marks={}, held=held)
         places = {"folder": Path("/tmp"), "temporary": tmp_path / "tmp", "readable": [], "writable": []}
         command = sandboxed(run, ["acorn"], {"HOME": "/tmp"}, python=python, **places)
         assert subprocess.check_output(command.words, pass_fds=command.descriptors) == b"oak\n"

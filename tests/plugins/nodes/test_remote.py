@@ -10,13 +10,14 @@ import pytest
 from redis import Redis
 
 from noria.services import processes
+from noria_core import cache
 from noria_core.errors import Conflict, NoriaError
 from noria_core.home import Home
 from noria_core.jobs.access import Access
 from noria_core.jobs.folders import dataset_folder
 from noria_core.nodes.records import Gathering, Outcome
 from noria_core.settings import load_settings
-from noria_plugins.nodes import broker, cache
+from noria_plugins.nodes import broker
 from noria_plugins.nodes.remote import CeleryLink
 from noria_plugins.nodes.worker import serve
 from tests.portals import serving

@@ -8,9 +8,11 @@ _TUNING = ("OPENBLAS_", "NCCL_", "GLOO_")
 CERTIFICATES = ("SSL_CERT_", "REQUESTS_CA_", "CURL_CA_")
 # A built-in job may have to download a pretrained encoder, or find one.
 _MODELS = ("HF_", "NORIA_ENCODERS", "XDG_CACHE_HOME")
+# Or to build a model's environment.
+_PACKAGES = ("PIP_", "XDG_CONFIG_")
 # Not HF_HUB_OFFLINE: a script starts with an empty cache.
 _HUB = ("HF_ENDPOINT", "HF_HUB_DISABLE_")
-_TOOLS = ("PIP_", "CONTAINERS_", "DOCKER_", "XDG_", "DBUS_SESSION_", "USER", "LOGNAME")
+_TOOLS = ("CONTAINERS_", "DOCKER_", "XDG_", "DBUS_SESSION_", "USER", "LOGNAME")
 _PROXIES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
 
 
@@ -33,8 +35,12 @@ def for_users() -> dict[str, str]:
     return {name: value for name, value in chosen.items() if "@" not in value}
 
 
+def for_guests() -> dict[str, str]:
+    return named(*_LOCALE, "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+
+
 def for_trusted() -> dict[str, str]:
-    return named(*_LOCALE, *_PROGRAMS, *_TUNING, *CERTIFICATES, *_MODELS) | proxies()
+    return named(*_LOCALE, *_PROGRAMS, *_TUNING, *CERTIFICATES, *_MODELS, *_PACKAGES) | proxies()
 
 
 def for_keepers() -> dict[str, str]:

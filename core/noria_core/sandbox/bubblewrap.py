@@ -2,13 +2,13 @@
 
 import os
 import site
+import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from noria_core.errors import NoriaError
-from noria_core.jobs.protocol import SHARD_VARIABLE
-from noria_plugins.engines import Command, Run, inherited
+from noria_core.sandbox import Command, Host, inherited
 
 ISOLATION = (
     *("--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"),
@@ -25,8 +25,18 @@ _OF_A_PYTHON = ("bin", "lib", "lib64", "include", "ssl", "pyvenv.cfg")
 _SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 
 
+def problem() -> str | None:
+    """Why this machine can make no sandbox, if it cannot."""
+    trial = ["bwrap", *ISOLATION, "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "true"]
+    try:
+        tried = subprocess.run(trial, capture_output=True, text=True, check=False)
+    except FileNotFoundError:
+        return "bubblewrap is not installed"
+    return f"bubblewrap cannot make a sandbox ({tried.stderr.strip()})" if tried.returncode else None
+
+
 def sandboxed(
-    run: Run,
+    host: Host,
     words: Sequence[str],
     variables: Mapping[str, str],
     *,
@@ -36,6 +46,7 @@ def sandboxed(
     readable: Iterable[Path],
     writable: Iterable[Path],
     devices: Iterable[str] = (),
+    network: bool = True,
 ) -> Command:
     paths = inherited.named(*inherited.CERTIFICATES, "LD_LIBRARY_PATH", "PYTHONPATH")
     inside = {**paths, **variables}
@@ -45,15 +56,16 @@ def sandboxed(
         inside["PYTHONUSERBASE"] = str(base)
     named = [value for name, value in paths.items() if name != "PYTHONPATH"]
     machine = [*_system(), *_python(), *(Path(path) for value in named for path in value.split(":"))]
-    settings = _variables_file(run, inside)
+    settings = _variables_file(host, inside)
     arguments = [
         *("bwrap", *ISOLATION, "--proc", "/proc", "--dev", "/dev", "--bind", str(temporary), "/tmp"),
+        *(() if network else ("--unshare-net",)),
         *(word for file in devices for word in ("--dev-bind-try", file, file)),
-        *_mounts([*machine, *readable], list(writable), hidden={run.home.root, Path.home().resolve()}),
+        *_mounts([*machine, *readable], list(writable), hidden={host.home.root, Path.home().resolve()}),
         *("--remount-ro", "/dev", "--tmpfs", "/dev/shm", "--remount-ro", "/", "--chdir", str(folder)),
         *("--args", str(settings), "--", *words),
     ]
-    outside = {"PATH": os.environ.get("PATH", _SYSTEM_PATH), SHARD_VARIABLE: str(run.files.root)}
+    outside = {"PATH": os.environ.get("PATH", _SYSTEM_PATH), **host.marks}
     return Command(arguments, outside, Path("/"), wrappers=("bwrap",), descriptors=(settings,))
 
 
@@ -73,12 +85,12 @@ def _user_base() -> Path | None:
     return Path(site.getuserbase()) if site.getusersitepackages() in package_folders() else None
 
 
-def _variables_file(run: Run, variables: Mapping[str, str]) -> int:
+def _variables_file(host: Host, variables: Mapping[str, str]) -> int:
     """Anyone can read a command line, and a user's LD_PRELOAD must not reach bubblewrap itself."""
     # A NUL ends an argument here, so what follows it would be an option.
     if wrong := [name for name, value in variables.items() if "\0" in name + value]:
         raise NoriaError(f"the variable {wrong[0]!r} holds a NUL")
-    file = run.held.enter_context(os.fdopen(os.memfd_create("variables"), "w+b"))
+    file = host.held.enter_context(os.fdopen(os.memfd_create("variables"), "w+b"))
     file.writelines(os.fsencode(f"--setenv\0{name}\0{value}\0") for name, value in variables.items())
     file.seek(0)
     return file.fileno()
@@ -88,13 +100,22 @@ def _system() -> list[Path]:
     return [*map(Path, _SYSTEM), *(Path("/etc", name) for name in _ETC), *Path("/etc").glob("python3*")]
 
 
-def _python() -> Iterator[Path]:
-    executable = Path(sys.executable)
-    prefixes = {Path(sys.prefix), Path(sys.base_prefix), executable.resolve().parents[1]}
+def folders_of(python: Path) -> list[Path]:
+    """What an interpreter needs to start. Its links are followed, so no user may have made it."""
+    return [prefix / name for prefix in _prefixes(python) for name in _OF_A_PYTHON]
+
+
+def _prefixes(executable: Path) -> set[Path]:
+    prefixes = {executable.parents[1], executable.resolve().parents[1]}
     # uv links a virtual environment to a folder that is a link itself.
     while executable.is_symlink():
         executable = executable.parent / executable.readlink()
         prefixes.add(executable.parents[1])
+    return prefixes
+
+
+def _python() -> Iterator[Path]:
+    prefixes = {Path(sys.prefix), Path(sys.base_prefix), *_prefixes(Path(sys.executable))}
     yield from (prefix / name for prefix in prefixes for name in _OF_A_PYTHON)
     yield from map(Path, package_folders())
     yield from command_folders()[1:]
