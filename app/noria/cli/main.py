@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from noria.cli import demo, lineage, local, services, trainings
+from noria.cli import demo, doctor, lineage, local, services, trainings
 from noria_core.collector import collect_rarely
 from noria_core.errors import NoriaError, Refusal
 
@@ -18,7 +18,7 @@ _MARKET, _MACHINES, _SERVICES = "The market and serving", "Jobs and machines", "
 _COMMANDS: dict[str, tuple[Callable[..., None], ...]] = {
     _FLOW: (demo.demo, trainings.run, lineage.reproduce),
     _LOCAL: (local.train, local.predict),
-    _SERVICES: (services.up, services.down, services.status, services.logs),
+    _SERVICES: (services.up, services.down, services.status, services.logs, doctor.doctor),
 }
 GROUPS = {
     "scenes": (_FLOW, "scenes:group", "Business problems, each with one model."),

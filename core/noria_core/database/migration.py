@@ -35,7 +35,13 @@ def upgrade(settings: Settings) -> None:
             command.upgrade(config, "head")
 
 
-def _refuse_newer(settings: Settings, config: Config) -> None:
+def is_current(settings: Settings) -> bool:
+    """Whether it has this release's schema. One that a newer release wrote is refused."""
+    config = alembic_config()
+    return _refuse_newer(settings, config) == ScriptDirectory.from_config(config).get_current_head()
+
+
+def _refuse_newer(settings: Settings, config: Config) -> str | None:
     try:
         with engine_for(settings, writing=False).connect() as connection:
             found = MigrationContext.configure(connection).get_current_revision()
@@ -47,3 +53,4 @@ def _refuse_newer(settings: Settings, config: Config) -> None:
             f'The database was written by a newer release of Noria (schema "{found}"). '
             "Upgrade Noria, or set NORIA_HOME to another folder."
         )
+    return found
