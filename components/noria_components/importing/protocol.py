@@ -7,6 +7,7 @@ from typing import Protocol
 from noria_components.importing.records import ImportOptions, ServedAs, SourceRun
 from noria_components.runtime.rows import Rows
 from noria_components.tables.schema import Column
+from noria_core.environments.records import Environment
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Request:
     scratch: Path
     rows: Rows = ()  # The user's, without the target. Empty if there is no data.
     columns: tuple[Column, ...] = ()  # Of those rows, in the data's order.
+    environment: Environment | None = None  # The one that the user named, in place of the importer's own.
+    tokenizer: bytes | None = None  # A tokenizer.json that came with the source.
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints, field_validator
 
+from noria_components.signatures import Signature
 from noria_core.records import Input, Record
 
 Word = Annotated[str, StringConstraints(min_length=1, max_length=200)]
@@ -18,6 +19,9 @@ class ImportOptions(Input):
     target: Word | None = Field(None, title="Target", description="The column that the model predicts.")
     classes: tuple[Word, ...] = Field((), title="Classes", description="In the order of the model's scores.")
     columns: tuple[Word, ...] = Field((), title="Columns", description="In the order that the model reads.")
+    signature: Signature | None = Field(
+        None, title="Signature", description="How a network's inputs are prepared, and what it gives."
+    )
 
     @field_validator("classes", "columns")
     @classmethod
