@@ -28,7 +28,7 @@ def follow(
                 status = TrainingStatus(**answer)
                 display.once(f"Training {status.id}: {status.url or status.state}")
                 display.run(status)
-                if status.steps["label"] == "deferred" and not announced:
+                if status.steps.get("label") == "deferred" and not announced:
                     announced = True
                     on_round(status, display)
     except KeyboardInterrupt:

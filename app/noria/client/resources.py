@@ -238,6 +238,23 @@ class Models(Part):
     def version(self, model: str, version: int) -> Json:
         return self._json("GET", "models", model, "versions", version)
 
+    def import_(self, source: Path | str | None = None, **options: Any) -> Json:
+        """Begin to import a file or folder, `file=NAME` from the inbox, or `model="job.NAME"`.
+
+        `options` are the DAG's parameters. It gives the training, for `trainings.wait`.
+        """
+        return self._json("POST", "imports", body=self._with_data(source, options))
+
+    def optimise(self, model: str, version: int | None = None, **options: Any) -> Json:
+        """Begin to make a faster or smaller version, or with `cut=[...]` a part. It gives the training."""
+        return self._json("POST", "optimisations", body={"model": model, "version": version, **options})
+
+    def report(self, model: str, version: int) -> Json:
+        return self._json("GET", "models", model, "versions", version, "report")
+
+    def inspect(self, model: str, version: int, *, target: str | None = None) -> Json:
+        return self._json("GET", "models", model, "versions", version, "inspection", target=target)
+
     def delete(self, model: str, version: int) -> None:
         self._json("DELETE", "models", model, "versions", version)
 

@@ -19,6 +19,7 @@ _FOR_PARSING = (
     "noria_plugins.airflow.feed_tasks",
     "noria_pipelines.monitoring.roster",
     "noria_plugins.airflow.loop_tasks",
+    "noria_plugins.airflow.migration_tasks",
     "noria_plugins.airflow.monitor_tasks",
     "noria_plugins.airflow.operators",
     "noria_plugins.airflow.params",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 from noria_components.labels.answers import Shape
 from noria_components.neural.samples import Sample
+from noria_components.signatures import CUSTOM
 from noria_components.tables.schema import Problem
 from noria_components.training.options import Options
 from noria_components.training.records import TrainingResult, TrainingSpec
@@ -42,5 +43,5 @@ class MediaKind:
 
 @functools.cache
 def media_kind(name: str | None) -> MediaKind | None:
-    kind = load_extension("kinds", name) if name else None
+    kind = load_extension("kinds", name) if name and name != CUSTOM else None
     return kind if isinstance(kind, MediaKind) else None

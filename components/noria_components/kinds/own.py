@@ -8,6 +8,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
+from noria_components.signatures import CUSTOM
 from noria_components.tables.schema import Goal, Problem
 from noria_components.training.options import Options
 from noria_components.training.records import TrainingResult, TrainingSpec
@@ -76,5 +77,5 @@ def late(name: str) -> Callable[..., Any]:
 
 @functools.cache
 def own_kind(name: str | None) -> OwnKind | None:
-    kind = load_extension("kinds", name) if name else None
+    kind = load_extension("kinds", name) if name and name != CUSTOM else None
     return kind if isinstance(kind, OwnKind) else None

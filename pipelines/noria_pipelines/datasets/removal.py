@@ -57,7 +57,9 @@ def _require_unused(session: Session, dataset: Dataset) -> list[Training]:
     versions = select(DatasetVersion.id).filter_by(dataset_id=dataset.id)
     trainings = list(session.scalars(select(Training).where(Training.ingested_id.in_(versions))))
     users = [one for one in trainings if one.model_version or one.state is TrainingState.TRAINING]
-    if own := sorted({ledger.scene_of(one).code for one in users if one.workspace == dataset.workspace}):
+    ours = (one for one in users if one.workspace == dataset.workspace)
+    # An import has no scene until its model is registered.
+    if own := sorted({one.scene.code if one.scene else one.dag_run_id for one in ours}):
         raise Conflict(f'Models depend on "{dataset.code}": {listed(own)}. Delete their versions first.')
     if users:
         raise Conflict(

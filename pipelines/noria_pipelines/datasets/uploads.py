@@ -49,7 +49,11 @@ def begin(context: Context) -> Upload:
 
 def from_inbox(context: Context, name: str) -> str:
     """An upload that holds a copy of an inbox entry."""
-    entry, upload = inbox_entry(context.folder, name), begin(context).id
+    return holding(context, inbox_entry(context.folder, name), name)
+
+
+def holding(context: Context, entry: Path, name: str) -> str:
+    upload = begin(context).id
     copy = shutil.copytree if entry.is_dir() else shutil.copyfile
     copy(entry, _folder(context, upload) / _WHOLE / name)
     return upload
@@ -119,6 +123,10 @@ def entry_of(context: Context, upload: str) -> Path:
     if len(entries) != 1:
         raise Refusal(f"An upload holds one file or one folder, and this one holds {len(entries)}.")
     return entries[0]
+
+
+def stem_of(entry: Path) -> str:
+    return entry.name.lower().removesuffix(".gz").removesuffix(".tar").rsplit(".", 1)[0]
 
 
 @needs(Permission.EDIT)

@@ -16,6 +16,7 @@ from noria_components.kinds.media import media_kind
 from noria_components.kinds.own import own_kind
 from noria_components.runtime import Manifest, Model
 from noria_components.tables.items import split_names
+from noria_components.tables.schema import Goal
 from noria_components.training.evaluation import evaluate, rows_of
 from noria_components.training.options import Options
 from noria_components.training.records import Scores, TrainingSpec
@@ -29,6 +30,7 @@ from noria_pipelines.datasets.store import DatasetStore
 from noria_pipelines.features.joining import completed
 from noria_pipelines.predictions.reading import logged
 from noria_pipelines.runs import ledger
+from noria_pipelines.runs.outputs import outputs_of, training_spec
 from noria_pipelines.runs.train import training_content
 
 _MOST_ROWS, _MOST_FILES, _TIMED_ROWS = 5000, 500, 200
@@ -71,10 +73,12 @@ def gate_exam(
 ) -> Exam:
     """`content` is the first one's. The second is its rival."""
     (training, rival), (ours, theirs) = pair, (one.manifest for one in models)
-    spec = TrainingSpec.model_validate(ledger.job_shard(context, training).spec())
-    seen = (ledger.job_shard(context, rival).outputs / "trained_items.txt").read_text("utf-8").split()
+    spec, seen = _spec(context, training, ours), outputs_of(context, rival).trained_items
+    # A model that was imported without data may not know what its target is called.
+    ours = ours.model_copy(update={"target": ours.target or spec.target})
     # The rival must not be scored on a row that it met in training, in another dataset or split.
-    is_test = ((content.items["split"] == "test") & ~content.items["item"].isin(seen)).to_numpy()
+    met = [*seen, *outputs_of(context, training).trained_items] if training.source else seen
+    is_test = ((content.items["split"] == "test") & ~content.items["item"].isin(met)).to_numpy()
     table, items = content.table, content.items.assign(split=split_names(is_test))
     if own := own_kind(spec.kind):
         if not is_test.any():
@@ -95,7 +99,7 @@ def gate_exam(
     recent = _recent(context, newest_truths(context, training, ours), ours, theirs)
     if len(recent):
         recent = _without(recent, content, content.items["item"][is_labelled].tolist(), ours)
-        recent = _without(recent, training_content(context, rival), seen, ours)
+        recent = _without(recent, training_content(context, rival), seen, ours) if rival.ingested else recent
     if not len(tests) + len(recent):
         raise Refusal(_ALL_LEARNED)
     frame = pd.concat([one for one in (tests, recent) if len(one)], ignore_index=True)
@@ -125,6 +129,11 @@ def newest_truths(
     return list(logged(context, ledger.scene_of(training).id, after=after, with_truth=True, newest=most))
 
 
+def _spec(context: Context, training: Training, ours: Manifest) -> TrainingSpec:
+    roles = Goal.model_validate(training.goal).model_dump(include={"target", "time", "group"})
+    return training_spec(context, training) or TrainingSpec(**roles, kind=ours.kind, inputs=(), budget_s=1)
+
+
 def _recent(context: Context, calls: Iterable[Logged], ours: Manifest, theirs: Manifest) -> pd.DataFrame:
     frame = recent_frame(calls, ours, theirs)
     return completed(context, theirs, completed(context, ours, frame)) if len(frame) else frame
@@ -144,10 +153,10 @@ def _arrivals(recent: pd.DataFrame, ours: Manifest) -> pd.Series:
 
 
 def _scorer(frame: pd.DataFrame, training: Training, ours: Manifest) -> Callable[[Model], Sheet]:
-    like = Scores.model_validate(training.scores)
+    like = Scores(**training.scores) if training.scores else None
     if kind := media_kind(ours.kind):
         # The positive class is the training's, and not the rarest among these files.
-        options = Options(metric=like.metric, positive=like.positive, top=like.top)
+        options = Options(metric=like.metric, positive=like.positive, top=like.top) if like else Options()
         spec = TrainingSpec(target=ours.target, kind=ours.kind, inputs=(), budget_s=1, options=options)
         return lambda model: kind.evaluate(model, frame[SAMPLE].tolist(), spec)
     return lambda model: evaluate(model, frame, str(ours.target), like)

@@ -6,6 +6,7 @@ from sqlalchemy import func, select
 
 from noria_components.gating.records import Paired
 from noria_components.kinds.own import own_kind
+from noria_components.signatures import CUSTOM
 from noria_components.tables.masking import redact
 from noria_core.context import Context
 from noria_core.database.tables import DailyUsage, Listing, Rollout
@@ -49,7 +50,7 @@ def observe(context: Context, rollout: Rollout, listing: Listing, policy: Policy
     progress = Progress(**rollout.progress)
     found: dict[str, object] = {"policy": policy, **_calls(context, rollout, listing, progress)}
     known = came = 0
-    if not own_kind(listing.scene.kind):
+    if not (own_kind(listing.scene.kind) or listing.scene.kind == CUSTOM):
         came = count_truths(context, rollout.scene_id, after=progress.cursor, since=rollout.since)
         known = count_truths(context, rollout.scene_id, after=progress.cursor)
         # Those that came since the last look count until the next, which precedes any step forward.

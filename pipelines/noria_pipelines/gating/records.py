@@ -43,6 +43,16 @@ class Count(Record):
         return Count(calls=self.calls - earlier.calls, failed=self.failed - earlier.failed)
 
 
+class StandIn(Record):
+    """An optimised version beside its source."""
+
+    replaces: int | None = Field(description="Its source, if that is the champion or is live.")
+    metric: str | None
+    lost: float | None = Field(description="In points. Below 0 is a gain.")
+    limit: float
+    misses: tuple[str, ...] = Field(description="The limits of its request that its report found broken.")
+
+
 class Evidence(Record):
     """For the gate's and a rollout's decisions. What was not looked at is left out."""
 
@@ -52,6 +62,7 @@ class Evidence(Record):
     logged_rows: int | None = Field(None, description="How many of the test's rows came from the log.")
     floors: tuple[FloorCheck, ...] = ()
     latency_ms: float | None = None
+    stand_in: StandIn | None = None
     calls: Count | None = None
     rival_calls: Count | None = None
     truths: int | None = Field(None, description="Logged rows whose truth came during the stage.")

@@ -15,7 +15,6 @@ from noria_pipelines.gating.stages import OPEN, Step, live_version
 from noria_pipelines.market.listings import listing_of
 from noria_pipelines.monitoring.alerts import alert
 from noria_pipelines.runs import ledger
-from noria_pipelines.runs.records import RunRequest
 from noria_pipelines.scenes.lookup import get_scene
 
 
@@ -34,7 +33,7 @@ def rollout_of(context: Context, training: Training) -> RolloutView | None:
 
 def is_staged(context: Context, training: Training) -> bool:
     """A first version, or one that is downloaded, has no calls to be tried on."""
-    request, listing = RunRequest(**training.request), listing_of(context, training.scene_id)
+    request, listing = ledger.request_of(training), listing_of(context, training.scene_id)
     return bool(request.rollout and request.publish and listing and listing.type is ListingType.API)
 
 

@@ -27,7 +27,7 @@ from noria_pipelines.models.versions import heir_of
 from noria_pipelines.monitoring.alerts import alert
 from noria_pipelines.predictions.reading import last_cursor
 from noria_pipelines.registry import upkeep
-from noria_pipelines.runs.records import RunRequest
+from noria_pipelines.runs import ledger
 from noria_pipelines.scenes.lookup import scene_lock
 
 # At a try every two seconds, long enough for the gateway or MLflow to restart.
@@ -111,7 +111,7 @@ def _direct_calls(context: Context, rollout: Rollout) -> None:
         # The alias goes first. Were it last and failed, a second try could undo a person's roll-back.
         _crown(context, rollout)
         is_live = live_version(listing_of(context, rollout.scene_id)) == number
-        if RunRequest(**rollout.training.request).publish and not is_live:
+        if ledger.request_of(rollout.training).publish and not is_live:
             publishing.publish_version(
                 context, name, Publication(version=number), while_live=rollout.previous
             )

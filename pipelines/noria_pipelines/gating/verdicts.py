@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from noria_components.gating.records import Paired
 from noria_components.training.records import Scores, TrainingResult
-from noria_pipelines.gating.records import Evidence, Policy
+from noria_pipelines.gating.records import Evidence, Policy, StandIn
 from noria_pipelines.runs.records import Comparison, Verdict
 
 
@@ -19,7 +19,9 @@ def verdict_on(
         against = None
     ours, theirs = (against.ours or result.test, against.theirs) if against else (result.test, floor)
     faults = list(_faults(evidence, policy))
-    if against is None:
+    if (swap := evidence.stand_in) and swap.replaces and not (against and against.problem):
+        promoted, lines = not faults, faults or [_swapped(swap)]
+    elif against is None:
         wins = ours.loss < floor.loss
         promoted, lines = wins and not faults, [_outcome(ours, floor, rival, wins), *faults]
     elif theirs and evidence.test:
@@ -41,6 +43,32 @@ def verdict_on(
     )
 
 
+def unscored_verdict(champion: int | None, evidence: Evidence, policy: Policy) -> Verdict:
+    """For a version without labelled rows. Nothing shows it to be better than another."""
+    faults = list(_faults(evidence, policy))
+    if policy.floors:
+        faults.append("The policy has floors, and it came without labelled rows to check them on.")
+    if (swap := evidence.stand_in) and swap.replaces:
+        lines = faults or [_swapped(swap)]
+    elif champion:
+        lines = faults = [
+            f"It has no labelled rows on which to beat the champion, version {champion}, so that stays.",
+            *faults,
+        ]
+    else:
+        lines = faults or ["It has no labelled rows to be scored on, and no champion to beat, so it passes."]
+    return Verdict(promoted=not faults, rival=champion, reason="\n".join(lines))
+
+
+def _swapped(swap: StandIn) -> str:
+    if swap.lost is None:
+        return f"It takes the place of its source, version {swap.replaces}."
+    return (
+        f"It takes the place of its source, version {swap.replaces}: it loses {max(swap.lost, 0):.2f} "
+        f"points of {swap.metric}, and the limit is {swap.limit:g}."
+    )
+
+
 def _outcome(ours: Scores, theirs: Scores, rival: str, wins: bool) -> str:
     losses = f"{ours.metric} {ours.value:.4g} against {theirs.value:.4g}"
     if wins:
@@ -58,6 +86,12 @@ def _chance(test: Paired, level: float) -> str:
 
 def _faults(evidence: Evidence, policy: Policy) -> Iterator[str]:
     """They name no cell, since the reason goes to MLflow and to logs, where nothing is masked."""
+    if swap := evidence.stand_in:
+        # Shares such as 0.9 - 0.89 are not exact.
+        if swap.lost is not None and round(swap.lost, 9) > swap.limit:
+            yield f"It loses {swap.lost:.2f} points of {swap.metric}, and the limit is {swap.limit:g}."
+        else:
+            yield from swap.misses
     broken = [one for one in evidence.floors if not one.holds]
     for column, has_rows in dict.fromkeys((one.column, one.found is not None) for one in broken):
         if has_rows:

@@ -18,12 +18,11 @@ from noria_core.jobs.transfer import regular_files
 from noria_core.names import require_code
 from noria_core.settings import Settings
 from noria_pipelines.apart import apart
+from noria_pipelines.migrating.records import JOB_PREFIX
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
-# A scene's code has no dot, so these names never meet a scene's model.
-_PREFIX = "job."
 _JOB_TAG = "noria.job"
 _MOST_MODELS = 20
 
@@ -59,7 +58,7 @@ def _register_all(context: Context, job_id: int) -> list[dict[str, Any]]:
     job, models = context.get(Job, job_id), []
     with connect(context) as client:
         for count, (shard, folder) in enumerate(_saved(context, job)):
-            model: dict[str, Any] = {"name": _PREFIX + folder.name.encode(errors="replace").decode()}
+            model: dict[str, Any] = {"name": JOB_PREFIX + folder.name.encode(errors="replace").decode()}
             models.append(model)
             if count == _MOST_MODELS:
                 model["problem"] = f"A job registers {_MOST_MODELS} models at most."
@@ -78,7 +77,7 @@ def _register_all(context: Context, job_id: int) -> list[dict[str, Any]]:
 def _register(client: "MlflowClient", job: Job, shard: int, folder: Path) -> int:
     from noria_pipelines.registry.client import MODEL_ARTIFACT, run_with_tag, version_of_run
 
-    name = _PREFIX + require_code(folder.name)
+    name = JOB_PREFIX + require_code(folder.name)
     # In the job's folder, since /tmp may be small.
     with tempfile.TemporaryDirectory(dir=folder.parents[3]) as scratch:
         for inside, file in regular_files(folder):

@@ -6,11 +6,11 @@ from contextlib import suppress
 from noria_components.tables.wording import quoted
 from noria_components.training.code_version import recorded_code
 from noria_components.training.recipes import RECIPE_FILE, Recipe
-from noria_components.training.records import TrainingResult
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.tables import DatasetVersion, FeedRun, Training
 from noria_core.errors import NotFound
+from noria_core.states import Made
 from noria_pipelines.datasets.lookup import address_of, lineage, version_by_id
 from noria_pipelines.features.joins import joins_of
 from noria_pipelines.lineage.records import DataLineage, DataStep, Member, RequestLineage, VersionLineage
@@ -18,6 +18,7 @@ from noria_pipelines.lineage.reproduction import reproduction_of
 from noria_pipelines.models.versions import diagnostics_of, get_version, versions_of
 from noria_pipelines.predictions import reading
 from noria_pipelines.runs import ledger
+from noria_pipelines.runs.outputs import outputs_of
 from noria_pipelines.runs.watching import view_of
 
 
@@ -50,23 +51,30 @@ def trace_version(context: Context, name: str, number: int) -> VersionLineage:
 
 def readable_data(context: Context, training: Training) -> DatasetVersion | None:
     with suppress(NotFound):
-        return version_by_id(context, ledger.data_of(training).id)
+        return version_by_id(context, training.labelled_id or training.ingested_id or 0)
     return None
 
 
 def _traced(context: Context, training: Training) -> VersionLineage:
     shard, data = ledger.job_shard(context, training), readable_data(context, training)
-    result = TrainingResult.model_validate_json((shard.outputs / "result.json").read_bytes())
+    search = outputs_of(context, training).result if training.made is Made.TRAINED else None
+    optimised = context.select(Training).filter_by(source_id=training.id).where(Training.model_version > 0)
     with context.reading() as session:
-        view = view_of(session, context, training)
+        view, *derived = (
+            view_of(session, context, one)
+            for one in (training, *session.scalars(optimised.order_by(Training.id)))
+        )
     joins = joins_of(context, training)
     return VersionLineage(
         training=view,
         code=recorded_code(shard.outputs),
-        seed=shard.spec()["seed"],
-        train_rows=result.train_rows,
-        members=(*(Member(**dict(one)) for one in result.members), *_regional(context, training)),
-        trials=result.trials,
+        seed=shard.spec()["seed"] if search else None,
+        train_rows=search.train_rows if search else None,
+        members=(*(Member(**dict(one)) for one in search.members), *_regional(context, training))
+        if search
+        else (),
+        trials=search.trials if search else (),
+        derived=tuple(derived),
         data=_data(context, data) if data else None,
         feature_sets={one.feature_set.code: _data(context, one.version) for one in joins},
         reproduction=reproduction_of(context, training),

@@ -19,7 +19,7 @@ from noria_core.database.tables import (
 from noria_core.errors import NotFound
 from noria_core.gateway.plans import Traffic
 from noria_core.paging import Page, Paging
-from noria_core.states import HandoutState, ListingState, Origin
+from noria_core.states import HandoutState, ListingState, Made, Origin
 from noria_pipelines.datasets.lookup import address_of, get_version, lineage
 from noria_pipelines.lineage.labels import judgements, learned_labels
 from noria_pipelines.lineage.records import Affected, DatasetSearch, Serving
@@ -63,7 +63,18 @@ def affected_by_annotator(context: Context, person: str, paging: Paging) -> Page
 def _trained_on(context: Context, dataset_ids: Sequence[int]) -> list[Training]:
     versions = select(DatasetVersion.id).where(DatasetVersion.dataset_id.in_(dataset_ids))
     query = context.select(Training).where(Training.ingested_id.in_(versions), Training.model_version > 0)
-    return context.all(query)
+    # An imported model was only scored on its dataset.
+    return context.all(query.where(Training.made != Made.IMPORTED))
+
+
+def _with_derived(context: Context, found: list[_Found]) -> list[_Found]:
+    """A version that was optimised from another has learned what that one has."""
+    versions = context.select(Training).where(Training.model_version > 0, Training.source_id.is_not(None))
+    known, found = {training.id for training, _, _ in found}, list(found)
+    for derived in context.all(versions.order_by(Training.id)):
+        if derived.id not in known:
+            found += [(derived, data, more) for source, data, more in found if source.id == derived.source_id]
+    return found
 
 
 def _ranked(context: Context, found: list[_Found]) -> list[Affected]:
@@ -90,6 +101,6 @@ def _ranked(context: Context, found: list[_Found]) -> list[Affected]:
             }
             | more
         )
-        for training, data, more in found
+        for training, data, more in _with_derived(context, found)
     ]
     return sorted(affected, key=lambda one: (bool(one.serving), one.created_at), reverse=True)

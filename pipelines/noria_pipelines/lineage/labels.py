@@ -19,7 +19,7 @@ from noria_pipelines.labelling.history import item_history
 from noria_pipelines.lineage.backward import readable_data
 from noria_pipelines.lineage.records import LabelLineage
 from noria_pipelines.models.versions import get_version
-from noria_pipelines.runs import ledger
+from noria_pipelines.runs.outputs import outputs_of
 
 
 @needs(Permission.READ)
@@ -38,8 +38,7 @@ def learned_labels(context: Context, training: Training, data: DatasetVersion) -
     index = notes_folder(context, data.dataset) / f"origins-v{data.number}.json"
     if not index.exists():
         _write_index(context, data.id, index)
-    outputs = ledger.job_shard(context, training).outputs
-    learned = set((outputs / "trained_items.txt").read_text(encoding="utf-8").split())
+    learned = set(outputs_of(context, training).trained_items)
     return {item: label for item, label in json.loads(index.read_bytes()).items() if item in learned}
 
 

@@ -48,13 +48,14 @@ class Member(MemberSummary):
 class VersionLineage(Record):
     training: TrainingView
     code: Code | None
-    seed: int
-    train_rows: int
+    seed: int | None = Field(description="Of its search, if it was trained.")
+    train_rows: int | None
     members: tuple[Member, ...] = Field(description="Each with the trial whose settings it has.")
     trials: tuple[TrialSummary, ...]
-    data: DataLineage | None = Field(description="Null once its owner has stopped sharing the dataset.")
+    data: DataLineage | None = Field(description="Null if it came without, or it is no longer shared.")
     feature_sets: dict[str, DataLineage]
     reproduction: Reproduction | None = Field(description="The latest.")
+    derived: tuple[TrainingView, ...] = Field(description="The versions that were optimised from it.")
 
 
 class RequestLineage(Record):

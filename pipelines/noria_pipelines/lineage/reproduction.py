@@ -14,6 +14,7 @@ from noria_core.errors import Conflict, NotFound
 from noria_core.files import staged_folder
 from noria_core.jobs import queue
 from noria_core.jobs.records import JobState
+from noria_core.states import Made
 from noria_pipelines.apart import apart
 from noria_pipelines.datasets.lookup import version_by_id
 from noria_pipelines.lineage.records import Reproduction
@@ -28,6 +29,8 @@ _RECORDS = ("result.json", "trained_items.txt", RECIPE_FILE, CODE_FILE)
 def reproduce(context: Context, name: str, number: int) -> Reproduction:
     """Returns at once. While a try is under way, no second one begins."""
     training = get_version(context, name, number)
+    if training.made is not Made.TRAINED:
+        raise Conflict(f"Version {number} was not made by a training here, so there is none to repeat.")
     with context.lock(f"reproduction.{training.id}"):
         if not (job := _latest(context, training)) or job.state.ended:
             version_by_id(context, ledger.data_of(training).id)

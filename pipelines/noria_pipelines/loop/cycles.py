@@ -10,7 +10,7 @@ from noria_core.database.tables import Cycle, Decision, Loop, Scene, Training
 from noria_core.database.tables.gating import DecisionKind
 from noria_core.database.tables.loops import CycleState, Trigger
 from noria_core.errors import Conflict
-from noria_core.states import ListingState
+from noria_core.states import ListingState, Made
 from noria_pipelines.gating.decisions import decision
 from noria_pipelines.loop.records import ALARMS, MOVES, CycleView, LoopSettings
 from noria_pipelines.market.listings import listing_of
@@ -38,6 +38,14 @@ def live_training(context: Context, scene_id: int) -> Training | None:
     if not (listing and listing.state is ListingState.PUBLISHED):
         return None
     return context.first(versions_of(context, scene_id).filter_by(model_version=listing.live_version))
+
+
+def require_retrainable(live: Training) -> None:
+    if live.made is not Made.TRAINED and not live.scores:
+        raise Conflict(
+            "A loop retrains on the live version's dataset, and that version came without labelled data. "
+            "Import it with a dataset, or train a version."
+        )
 
 
 def resting_until(loop: Loop, last: Cycle | None) -> datetime | None:

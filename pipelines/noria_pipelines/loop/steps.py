@@ -12,7 +12,7 @@ from noria_pipelines.apart import apart
 from noria_pipelines.datasets.lookup import version_by_id
 from noria_pipelines.gating.rollouts import rollout_of
 from noria_pipelines.labelling.assignments import start_assignment
-from noria_pipelines.loop.cycles import live_training, move
+from noria_pipelines.loop.cycles import live_training, move, require_retrainable
 from noria_pipelines.loop.records import Gathered, LoopSettings
 from noria_pipelines.loop.waking import has_news, last_learned
 from noria_pipelines.models.versions import versions_of
@@ -133,6 +133,7 @@ def _is_new(context: Context, cycle: Cycle, version: DatasetVersion) -> bool:
 def _live(context: Context, cycle: Cycle) -> Training:
     if not (live := live_training(context, cycle.scene_id)):
         raise Conflict("The scene has no live version to retrain. Publish one.")
+    require_retrainable(live)
     if not live.ingested:
         raise Conflict("The live version's dataset has been deleted. Train a version on another by hand.")
     return live

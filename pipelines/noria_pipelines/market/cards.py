@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import Field
 
@@ -15,15 +14,14 @@ from noria_core.context import Context, needs
 from noria_core.database.tables import Listing, Training
 from noria_core.gateway.limits import most_rows
 from noria_core.records import Record
-from noria_pipelines.market.caveats import caveats_of
+from noria_core.states import Made
+from noria_pipelines.market.caveats import caveats_of, caveats_of_making
 from noria_pipelines.market.interfaces import Interface, interface_in, read_manifest
 from noria_pipelines.market.listings import builds, get_listing
 from noria_pipelines.market.measures import Latency
 from noria_pipelines.market.offers import aliases_of, folder_of, offered_version, shares_of
 from noria_pipelines.market.usage import served_latency
-from noria_pipelines.runs import ledger
-
-Output = TypeVar("Output", bound=Record)
+from noria_pipelines.runs.outputs import outputs_of
 
 
 class Origin(Record):
@@ -68,6 +66,7 @@ class CardVersion(Record):
 class ModelCard(Record):
     version: int
     interface: Interface
+    made: Made | None
     trained_at: datetime | None
     origin: Origin | None = Field(description="Only for those who build models in its own workspace.")
     data: CardData | None
@@ -90,15 +89,17 @@ def card_of(context: Context, name: str, version: int | str | None = None) -> Mo
     listed, owners = offered_version(listing, version), replace(context, workspace=listing.workspace)
     manifest, trainings = read_manifest(folder_of(context, listed)), _trainings(owners, listing)
     training = trainings.get(listed.version)
-    outputs = ledger.job_shard(owners, training).outputs if training else None
-    result = _read(outputs, "result.json", TrainingResult)
-    diagnostics = _read(outputs, "diagnostics.json", Diagnostics) or Diagnostics(importance={})
+    outputs = outputs_of(owners, training) if training else None
+    result, diagnostics = (
+        (outputs.result, outputs.diagnostics) if outputs else (None, Diagnostics(importance={}))
+    )
     encoders = [step["encoder"] for step in manifest["preprocessing"] if "encoder" in step]
     pretrained = [weights["name"] for weights in manifest.get("pretrained", ())]
     interface = interface_in(manifest, listed.version)
     return ModelCard(
         version=listed.version,
         interface=interface,
+        made=training.made if training else None,
         trained_at=_trained_at(training),
         origin=_origin(training) if training and builds(context, listing) else None,
         data=result and CardData(**{field: getattr(result, field) for field in CardData.model_fields}),
@@ -108,7 +109,7 @@ def card_of(context: Context, name: str, version: int | str | None = None) -> Mo
         class_scores=_class_scores(diagnostics.confusion, manifest["classes"]),
         box_scores=diagnostics.class_scores,
         importance=diagnostics.importance,
-        caveats=tuple(caveats_of(manifest, result, diagnostics)),
+        caveats=(*caveats_of(manifest, result, diagnostics), *caveats_of_making(training)),
         clusters=diagnostics.clusters,
         limits=RequestLimits(
             rows=most_rows(
@@ -125,13 +126,6 @@ def _trainings(owners: Context, listing: Listing) -> dict[int | None, Training]:
     query = owners.select(Training).filter_by(scene_id=listing.scene_id)
     listed = Training.model_version.in_([one.version for one in listing.versions])
     return {training.model_version: training for training in owners.all(query.where(listed))}
-
-
-def _read(outputs: Path | None, name: str, record: type[Output]) -> Output | None:
-    """A model is still served, and has a card, when its job's folder is gone."""
-    if outputs is None or not (outputs / name).exists():
-        return None
-    return record.model_validate_json((outputs / name).read_bytes())
 
 
 def _trained_at(training: Training | None) -> datetime | None:

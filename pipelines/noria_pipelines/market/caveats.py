@@ -5,6 +5,8 @@ from typing import Any
 
 from noria_components.training.media_records import ClassScore
 from noria_components.training.records import Confusion, Diagnostics, TrainingResult
+from noria_core.database.tables import Training
+from noria_core.states import Made
 
 _FEW_TEST_ROWS = 100
 _FEW_CLASS_ROWS = 10
@@ -19,7 +21,15 @@ def caveats_of(manifest: dict[str, Any], result: TrainingResult | None, found: D
     yield from _of_boxes(found.class_scores)
     yield from _of_head(manifest["head"]) if manifest.get("head") else _of_members(manifest)
     yield from map(_of_weights, manifest.get("pretrained", ()))
-    yield "Its scores hold for data like that which it was trained on."
+
+
+def caveats_of_making(training: Training | None) -> Iterator[str]:
+    if training and training.made is not Made.TRAINED and not training.scores:
+        yield "It came without labelled data, so it has no scores. Try it on your own before you rely on it."
+    elif training and training.made is Made.IMPORTED:
+        yield "It was trained elsewhere. If it met its test rows there, its scores are too high."
+    else:
+        yield "Its scores hold for data like that which it was trained on."
 
 
 def _of_scores(result: TrainingResult) -> Iterator[str]:

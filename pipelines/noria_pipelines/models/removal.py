@@ -19,7 +19,7 @@ from noria_pipelines.moves import require_move
 from noria_pipelines.predictions.reading import keep_masks
 from noria_pipelines.registry import upkeep
 from noria_pipelines.runs import ledger
-from noria_pipelines.runs.airflow import DagRun
+from noria_pipelines.runs.airflow import run_of
 from noria_pipelines.scenes.lookup import scene_lock
 
 
@@ -45,7 +45,7 @@ def drop_trainings(context: Context, trainings: Sequence[Training]) -> None:
     for training in trainings:
         if training.started_at:
             # Left in Airflow, the run could be cleared, and would then make the training again.
-            DagRun(context, training.dag_run_id).delete()
+            run_of(context, training).delete()
         with context.writing() as session:
             keep_masks(session, training.scene_id)
             session.execute(delete(Training).filter_by(id=training.id))

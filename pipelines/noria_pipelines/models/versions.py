@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import Field
 from sqlalchemy import Select
 
+from noria_components.optimising.records import MigrationReport
 from noria_components.training.records import Diagnostics, TrainingResult
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
@@ -14,9 +15,11 @@ from noria_core.database.tables import Training
 from noria_core.errors import NotFound
 from noria_core.paging import Page, Paging
 from noria_core.records import Record
+from noria_core.states import Made
 from noria_pipelines.models.mistakes import files_of
 from noria_pipelines.registry import links
 from noria_pipelines.runs import ledger
+from noria_pipelines.runs.outputs import outputs_of
 from noria_pipelines.runs.records import Comparison, Verdict
 from noria_pipelines.runs.status import TrainingView
 from noria_pipelines.runs.watching import view_of
@@ -36,7 +39,8 @@ class Standing(Record):
 
 class VersionDetail(TrainingView):
     leaderboard: tuple[Standing, ...]
-    result: TrainingResult
+    result: TrainingResult | None = Field(description="Null for a version that came without labelled data.")
+    report: MigrationReport | None = Field(description="Against its source, if it was imported or optimised.")
     diagnostics: Diagnostics
     files: dict[str, str] = Field(
         description="The MD5 of each mistake's item, for the dataset's media route."
@@ -77,7 +81,7 @@ def list_versions(context: Context, name: str, paging: Paging) -> Page[TrainingV
 def describe_version(context: Context, name: str, number: int) -> VersionDetail:
     training = get_version(context, name, number)
     previous = context.first(versions_of(context, training.scene_id).where(Training.model_version < number))
-    outputs = ledger.job_shard(context, training).outputs
+    outputs = outputs_of(context, training)
     with context.reading() as session:
         view = view_of(session, context, training)
     diagnostics = diagnostics_of(context, training)
@@ -85,8 +89,11 @@ def describe_version(context: Context, name: str, number: int) -> VersionDetail:
     mistakes = tuple(one for one in diagnostics.mistakes if one.item in files)
     return VersionDetail(
         **dict(view),
-        result=TrainingResult.model_validate_json((outputs / "result.json").read_bytes()),
-        leaderboard=tuple(_standings(outputs / "leaderboard.json")),
+        result=outputs.result,
+        report=outputs.report,
+        leaderboard=tuple(_standings(outputs.folder / "leaderboard.json"))
+        if training.made is Made.TRAINED
+        else (),
         diagnostics=diagnostics.model_copy(update={"mistakes": mistakes}),
         files=files,
         comparison=Comparison(**training.comparison) if training.comparison else None,
@@ -97,9 +104,8 @@ def describe_version(context: Context, name: str, number: int) -> VersionDetail:
 
 def diagnostics_of(context: Context, training: Training) -> Diagnostics:
     """Regions are masked as they are read, because their column may be marked later."""
-    file = ledger.job_shard(context, training).outputs / "diagnostics.json"
-    found = Diagnostics.model_validate_json(file.read_bytes())
-    if found.regions and found.regions.column in ledger.data_of(training).dataset.sensitive:
+    found = outputs_of(context, training).diagnostics
+    if found.regions and found.regions.column in ledger.sensitive_of(training):
         return found.model_copy(update={"regions": found.regions.masked()})
     return found
 

@@ -17,6 +17,7 @@ from noria_core.database.tables import Listing, Monitor, Training, Window
 from noria_core.errors import Refusal
 from noria_core.files import write_atomically
 from noria_core.gateway.log.records import Logged
+from noria_core.states import Made
 from noria_pipelines.datasets import media
 from noria_pipelines.datasets.contracts import read_contract
 from noria_pipelines.datasets.lookup import address_of
@@ -27,6 +28,7 @@ from noria_pipelines.monitoring.orders import MEDIA, MODEL, SAMPLE, SAVED, Order
 from noria_pipelines.monitoring.records import Watch
 from noria_pipelines.predictions.reading import last_cursor, logged
 from noria_pipelines.runs import ledger
+from noria_pipelines.runs.outputs import outputs_of
 from noria_pipelines.runs.train import training_content
 
 # Of one look. Older rows are passed over, or a busy model's monitor would fall ever further behind.
@@ -44,13 +46,16 @@ def stage(context: Context, monitor: Monitor, listing: Listing, folder: Path) ->
         return None
     training = get_version(context, listing.scene.code, listing.live_version)
     shutil.copytree(model, folder / MODEL, copy_function=os.link)
-    _stage_reference(context, training, manifest, folder)
+    if is_bare := training.made is not Made.TRAINED and not training.scores:
+        _stage_first_window(reference_folder(context, training), windows[0], manifest, folder)
+    else:
+        _stage_reference(context, training, manifest, folder)
     done = _highest(context, "number", scene_id=listing.scene_id, version=listing.live_version)
     return Order(
         scene_id=listing.scene_id,
         version=listing.live_version,
         ignore=watch.ignore,
-        contract=_contract(context, training),
+        contract=None if is_bare else _contract(context, training),
         spans=tuple(_stage_window(rows, number, folder) for number, rows in enumerate(windows, done + 1)),
     )
 
@@ -109,8 +114,7 @@ def _stage_reference(context: Context, training: Training, manifest: Manifest, f
     """The dataset is read once for each version."""
     kept = reference_folder(context, training)
     if not (kept / SAMPLE).exists():
-        content, outputs = training_content(context, training), ledger.job_shard(context, training).outputs
-        trained = (outputs / "trained_items.txt").read_text(encoding="utf-8").split()
+        content, trained = training_content(context, training), outputs_of(context, training).trained_items
         sample = sample_of(manifest, content.table, content.items, trained)
         write_atomically(kept / SAMPLE, sample.model_dump_json())
     shutil.copytree(kept, folder, copy_function=os.link, dirs_exist_ok=True)
@@ -121,6 +125,21 @@ def _stage_reference(context: Context, training: Training, manifest: Manifest, f
             held = [*sample.held, *sample.called_held]
         md5s = list(dict.fromkeys(md5 for row in held for md5 in row.values()))
         media.stage(context, ledger.data_of(training).dataset, md5s, folder / MEDIA)
+
+
+def _stage_first_window(kept: Path, window: Sequence[Logged], manifest: Manifest, folder: Path) -> None:
+    """A version that came without data is compared with the first traffic that it got."""
+    if not (kept / SAMPLE).exists():
+        rows = [row.inputs for row in window]
+        if manifest.takes:
+            shutil.rmtree(kept / MEDIA, ignore_errors=True)
+            (kept / MEDIA).mkdir(parents=True)
+            for at, row in enumerate(rows):
+                os.link(row[manifest.inputs[0].name], kept / MEDIA / f"first-{at}")
+            rows = [{manifest.inputs[0].name: f"first-{at}"} for at in range(len(rows))]
+        sample = Sample(known=[] if manifest.takes else rows, held=rows, levels={})
+        write_atomically(kept / SAMPLE, sample.model_dump_json())
+    shutil.copytree(kept, folder, copy_function=os.link, dirs_exist_ok=True)
 
 
 def _contract(context: Context, training: Training) -> str | None:

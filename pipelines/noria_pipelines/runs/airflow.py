@@ -12,10 +12,12 @@ import httpx
 from noria_core.accounts.identity import service_token
 from noria_core.context import Context
 from noria_core.database.base import now
+from noria_core.database.tables import Training
 from noria_core.errors import NoriaError, NotFound
 from noria_core.names import qualified
 from noria_core.settings import Service
-from noria_pipelines.runs.records import DAG_ID
+from noria_core.states import Made
+from noria_pipelines.runs.records import DAG_ID, MIGRATION_DAG
 
 _PARSING_PATIENCE_S = 90
 # For so long a new run may be waiting for Airflow to load its DAG.
@@ -88,6 +90,14 @@ class DagRun:
 
     def _call(self, method: str, path: str, body: object = None) -> Any:
         return _call(self._context, method, path, body)
+
+
+def dag_of(training: Training) -> str:
+    return DAG_ID if training.made is Made.TRAINED else MIGRATION_DAG
+
+
+def run_of(context: Context, training: Training) -> DagRun:
+    return DagRun(context, training.dag_run_id, dag_of(training))
 
 
 def delete_dag(context: Context, dag_id: str) -> None:

@@ -1,6 +1,4 @@
-"""Making, starting and stopping trainings. Each is one run of `data_to_market`."""
-
-import secrets
+"""Making, starting and stopping trainings. Each is one run of `data_to_market` or `optimise_model`."""
 
 from pydantic import Field
 
@@ -8,20 +6,20 @@ from noria_components.kinds.traits import require_options
 from noria_components.training.options import Options
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
-from noria_core.database.base import now
 from noria_core.database.tables import Training
 from noria_core.errors import Conflict, NoriaError
 from noria_core.jobs import queue
 from noria_core.jobs.admission import require_fit
 from noria_core.records import Input
-from noria_core.states import AssignmentState, Move
+from noria_core.states import AssignmentState, Made, Move
 from noria_pipelines.datasets import uploads
 from noria_pipelines.datasets.lookup import address_of, get_version
 from noria_pipelines.features import joins
 from noria_pipelines.kinds import require_kind, traits
+from noria_pipelines.migrating.records import stored_request
 from noria_pipelines.moves import require_move
 from noria_pipelines.runs import ledger, watching
-from noria_pipelines.runs.airflow import DagRun
+from noria_pipelines.runs.airflow import run_of
 from noria_pipelines.runs.ingest import stored_source
 from noria_pipelines.runs.records import MAX_BUDGET_S, RunRequest
 from noria_pipelines.runs.sizing import training_request
@@ -43,8 +41,7 @@ def create_training(
     _refuse_early(context, request)
     request = _by_id(context, request)
     known = stored_source(context, request) if request.dataset_version else {}
-    dag_run_id = dag_run_id or f"run_{now():%Y%m%d_%H%M%S}_{secrets.token_hex(2)}"
-    training = ledger.add(context, dag_run_id, request, **known)
+    training = ledger.add(context, dag_run_id or ledger.new_run_id(), request, **known)
     return (start_training if start else watching.training_status)(context, str(training.id))
 
 
@@ -53,14 +50,18 @@ def train_again(context: Context, reference: str, again: Again) -> TrainingStatu
     """A new training for the same scene, whose version takes the next number."""
     training = ledger.get(context, reference)
     require_move(training.state, Move.TRAIN_AGAIN)
+    if training.made is not Made.TRAINED:
+        raise Conflict(f"Training {training.id} searched for no model. Begin a new training for its scene.")
     return create_training(context, request_again(context, training, again))
 
 
 def request_again(context: Context, training: Training, again: Again) -> RunRequest:
-    kept = {name: value for name, value in training.request.items() if name in _CARRIED_OVER}
+    """An optimised version is trained again as its original was, and an imported one with the defaults."""
+    first = ledger.request_of(ledger.original_of(context, training))
+    kept = first.model_dump(mode="json", include=_CARRIED_OVER)
     kept["kind"], kept["features"] = ledger.scene_of(training).kind, joins.unpinned(training)
     if again.dataset is None:
-        kept |= {role: training.request.get(role) for role in ("time", "series")}
+        kept |= first.model_dump(include={"time", "series"})
         kept["dataset"] = address_of(context, ledger.data_of(training).dataset)
         kept["drop"] = (training.goal or {}).get("drop") or [""]
     given = again.model_dump(exclude_none=True)
@@ -73,12 +74,10 @@ def start_training(context: Context, reference: str) -> TrainingStatus:
     with context.lock(f"training.{ledger.get(context, reference).id}"):
         training = ledger.get(context, reference)
         require_move(training.state, Move.START)
-        if training.scene and not training.ingested:
-            raise Conflict("The dataset of this training has been deleted.")
-        conf = RunRequest(**training.request).model_dump(mode="json", exclude_defaults=True)
+        conf = _asked(training).model_dump(mode="json", exclude_defaults=True)
         context.update(training, failure=None)
         try:
-            DagRun(context, training.dag_run_id).start(conf)
+            run_of(context, training).start(conf)
         except NoriaError as error:
             ledger.record_failure(context, training.dag_run_id, error)
             raise
@@ -94,7 +93,7 @@ def stop_training(context: Context, reference: str) -> TrainingStatus:
         status = watching.training_status(context, reference)
         require_move(status.state, Move.STOP)
         training = context.update(ledger.get(context, reference), stopped=True)
-        DagRun(context, training.dag_run_id).fail()
+        run_of(context, training).fail()
         if job := queue.latest_status(context, ledger.job_key(training)):
             queue.cancel(context, job.id)
     _audit(context, "training.stopped", training)
@@ -110,6 +109,14 @@ def close_labelling(context: Context, reference: str) -> TrainingStatus:
     context.update(training.assignment, ending=True)
     _audit(context, "round.closed", training)
     return watching.training_status(context, reference)
+
+
+def _asked(training: Training) -> Input:
+    if training.made is not Made.TRAINED:
+        return stored_request(training.made, training.request)
+    if training.scene and not training.ingested:
+        raise Conflict("The dataset of this training has been deleted.")
+    return RunRequest(**training.request)
 
 
 def _audit(context: Context, action: str, training: Training) -> None:

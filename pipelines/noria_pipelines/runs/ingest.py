@@ -12,6 +12,7 @@ from noria_core.context import Context
 from noria_core.database.tables import Dataset, DatasetVersion
 from noria_core.errors import Refusal
 from noria_core.names import code_of
+from noria_core.states import Made
 from noria_pipelines import kinds
 from noria_pipelines.datasets import inbox, uploads
 from noria_pipelines.datasets.catalogue import change_dataset
@@ -30,6 +31,8 @@ def ingest(context: Context, dag_run_id: str, params: Mapping[str, Any]) -> int:
         training = ledger.add(context, dag_run_id, RunRequest.parse(dict(params)))
         ledger.mark_running(context, training)
         context.audit("training.started", dag_run_id, training=training.id)
+    if training.made is not Made.TRAINED:
+        raise Refusal(f'A training has the run id "{dag_run_id}" already. Choose another.')
     request = RunRequest(**training.request)
     if training.ingested_id is None:
         request.require_one_source()
@@ -76,7 +79,7 @@ def _file_source(context: Context, request: RunRequest) -> dict[str, object]:
     source = _path(context, request.upload, request.file)
     has_test = request.test_upload or request.test_file
     test = _path(context, request.test_upload, request.test_file) if has_test else None
-    name = request.name or source.name.lower().removesuffix(".gz").removesuffix(".tar").rsplit(".", 1)[0]
+    name = request.name or uploads.stem_of(source)
     draft, options = (
         Dataset(code=code_of(name), name=name, sensitive=list(request.sensitive)),
         request.read_options(),

@@ -1,5 +1,6 @@
 """The training row behind each DAG run. Steps pass its id to each other, and note on it what they made."""
 
+import secrets
 from collections.abc import Iterable
 
 from noria_components.tables.masking import redact
@@ -10,8 +11,8 @@ from noria_core.database.tables import DatasetVersion, Scene, Training
 from noria_core.errors import NoriaError, NotFound, Refusal
 from noria_core.jobs.protocol import Shard
 from noria_core.jobs.queue import lead_shard
-from noria_core.states import TrainingState
-from noria_pipelines.runs.records import Failure, RunRequest
+from noria_core.states import Made, TrainingState
+from noria_pipelines.runs.records import Failure, RunRequest, Terms
 
 
 def find(context: Context, dag_run_id: str) -> Training | None:
@@ -27,12 +28,25 @@ def get(context: Context, reference: str) -> Training:
     raise NotFound(f'There is no training "{reference}" in this workspace.')
 
 
-def add(context: Context, dag_run_id: str, request: RunRequest, **known: object) -> Training:
-    return context.add(
-        Training(
-            dag_run_id=dag_run_id, created_by=context.actor, request=request.model_dump(mode="json"), **known
-        )
-    )
+def new_run_id() -> str:
+    return f"run_{now():%Y%m%d_%H%M%S}_{secrets.token_hex(2)}"
+
+
+def add(context: Context, dag_run_id: str, request: Terms, **known: object) -> Training:
+    columns = {"request": request.model_dump(mode="json")} | known
+    return context.add(Training(dag_run_id=dag_run_id, created_by=context.actor, **columns))
+
+
+def request_of(training: Training) -> RunRequest:
+    """Of an import or an optimisation, only the terms."""
+    return (RunRequest if training.made is Made.TRAINED else Terms).among(training.request).as_run()
+
+
+def original_of(context: Context, training: Training) -> Training:
+    """The version that a line of optimisations began with, as far back as it still goes."""
+    while training.source_id:
+        training = context.get(Training, training.source_id)
+    return training
 
 
 def mark_running(context: Context, training: Training, **more: object) -> None:
@@ -56,7 +70,7 @@ def record_failure(context: Context, dag_run_id: str, error: Exception) -> None:
 def add_notes(context: Context, training: Training, problems: Iterable[Problem]) -> None:
     """Keep remarks for the run's summary, each once, and put them in the task's log."""
     notes = list(context.get(Training, training.id).notes)
-    sensitive = data_of(training).dataset.sensitive
+    sensitive = sensitive_of(training)
     for problem in (one.model_copy(update={"message": redact(one.message, sensitive)}) for one in problems):
         print(f"{problem.severity}: {problem.message}")
         if (note := problem.model_dump(mode="json")) not in notes:
@@ -68,7 +82,13 @@ def data_of(training: Training) -> DatasetVersion:
     """The dataset version to train on: the one with the settled labels, if there is one."""
     if version := training.labelled or training.ingested:
         return version
+    if training.made is not Made.TRAINED:
+        raise Refusal("This needs a version's dataset, and this version came without one.")
     raise Refusal("This run has no data yet. Run its ingest step first.")
+
+
+def sensitive_of(training: Training) -> list[str]:
+    return list(training.ingested.dataset.sensitive) if training.ingested else []
 
 
 def scene_of(training: Training) -> Scene:

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from noria_components.training.records import Diagnostics, TrainingResult
+from noria_components.optimising.records import MIGRATION_FILE, TRAINED_ITEMS, MigrationReport, MigrationSpec
+from noria_components.training.records import Diagnostics, TrainingResult, TrainingSpec
 from noria_core.context import Context
 from noria_core.database.tables import Training
 from noria_core.records import Record
+from noria_core.states import Made
 from noria_pipelines.runs import ledger
-
-TRAINED_ITEMS = "trained_items.txt"
 
 Output = TypeVar("Output", bound=Record)
 
@@ -32,6 +32,10 @@ class Outputs:
         return self._read("diagnostics.json", Diagnostics) or Diagnostics(importance={})
 
     @property
+    def report(self) -> MigrationReport | None:
+        return self._read(MIGRATION_FILE, MigrationReport)
+
+    @property
     def trained_items(self) -> list[str]:
         file = self.folder / TRAINED_ITEMS
         return file.read_text(encoding="utf-8").split() if file.exists() else []
@@ -43,3 +47,11 @@ class Outputs:
 
 def outputs_of(context: Context, training: Training) -> Outputs:
     return Outputs(ledger.job_shard(context, training).outputs)
+
+
+def training_spec(context: Context, training: Training) -> TrainingSpec | None:
+    """How Noria trained the version, or the one that it was optimised from."""
+    if training.made is Made.READY:
+        return None
+    spec = ledger.job_shard(context, training).spec()
+    return TrainingSpec(**spec) if training.made is Made.TRAINED else MigrationSpec(**spec).training

@@ -6,7 +6,7 @@ from noria_pipelines.gating.rollouts import open_rollout, rollout_of
 from noria_pipelines.market.publishing import publish_version
 from noria_pipelines.market.records import Publication
 from noria_pipelines.runs import ledger
-from noria_pipelines.runs.records import RunRequest, Verdict
+from noria_pipelines.runs.records import Verdict
 
 
 def publish(context: Context, training_id: int) -> bool:
@@ -18,7 +18,7 @@ def publish(context: Context, training_id: int) -> bool:
     if verdict.held:
         print(open_rollout(context, training).reason)
         return True
-    if not (verdict.promoted and RunRequest(**training.request).publish):
+    if not (verdict.promoted and ledger.request_of(training).publish):
         return False
     listing = publish_version(context, ledger.scene_of(training).code, Publication())
     context.update(training, published=True)

@@ -1,6 +1,7 @@
-"""The register step: the training becomes an MLflow run and a model version."""
+"""The register step: what a job made becomes an MLflow run and a model version."""
 
 import json
+import secrets
 import shutil
 import tempfile
 from pathlib import Path
@@ -8,81 +9,119 @@ from pathlib import Path
 from mlflow import MlflowClient
 from mlflow.entities import RunTag
 
+from noria_components.runtime import Manifest, load_model
+from noria_components.runtime.manifest import MANIFEST_FILE
+from noria_components.tables.schema import Goal
 from noria_components.training.records import TrainingResult, TrainingSpec
 from noria_components.training.reports import IMPORTANCE, LEADERBOARD
 from noria_core.context import Context
+from noria_core.database.base import now
 from noria_core.database.tables import Training
 from noria_core.jobs.protocol import Shard
+from noria_core.states import Made, TrainingState
 from noria_pipelines.packaging.pyfunc import save_pyfunc
 from noria_pipelines.registry import client as registry
 from noria_pipelines.registry import entries
 from noria_pipelines.runs import ledger
+from noria_pipelines.runs.airflow import dag_of
+from noria_pipelines.runs.outputs import outputs_of
+from noria_pipelines.runs.records import Terms
+from noria_pipelines.scenes.editing import scene_for
 from noria_pipelines.scenes.lookup import scene_lock
 
 _TRAINING_TAG = "noria.training"
 
 
 def register(context: Context, job_key: str) -> int:
-    """Register what a job trained, and return the id of its training."""
+    """Register what a job made, and return the id of its training."""
     training = ledger.training_of(context, job_key)
     if training.model_version:
         return training.id
-    shard = ledger.job_shard(context, training)
-    result = TrainingResult.model_validate_json((shard.outputs / "result.json").read_bytes())
+    if training.made is not Made.TRAINED:
+        training = _with_scene(context, training)
+    shard, result = ledger.job_shard(context, training), outputs_of(context, training).result
     with scene_lock(context, training.scene_id), registry.connect(context) as client:
-        code = ledger.scene_of(context.get(Training, training.id)).code
-        run_id = _run_for(client, code, training)
-        _log(client, run_id, training, shard, result)
-        number = _version_for(client, code, run_id, training)
-        client.update_run(run_id, name=f"{code} v{number}")
+        scene = ledger.scene_of(context.get(Training, training.id))
+        run_id = _run_for(client, scene.code, training)
+        _log(context, client, run_id, training)
+        number = registry.version_of_run(client, scene.code, run_id, scene.name, entries.tags_of(training))
+        client.update_run(run_id, name=f"{scene.code} v{number}")
         client.set_terminated(run_id)
         context.update(
             training,
             mlflow_experiment_id=client.get_run(run_id).info.experiment_id,
             mlflow_run_id=run_id,
             model_version=number,
-            scores=result.test.model_dump(),
+            scores=result.test.model_dump() if result else None,
         )
     # DVC has the data, and MLflow the model.
     for folder in (shard.inputs, shard.job.shared):
         shutil.rmtree(folder, ignore_errors=True)
-    print(f"Registered {code}, version {number}")
+    print(f"Registered {scene.code}, version {number}")
     return training.id
 
 
+def register_folder(context: Context, name: str, folder: Path) -> Training:
+    """Make a ready model folder, of any kind, the next version of a scene. `gate` and `publish` take it."""
+    from noria_pipelines.models.removal import drop_trainings
+
+    load_model(folder)
+    known = {"made": Made.READY, "request": {"name": name}, "state": TrainingState.TRAINED, "ended_at": now()}
+    training = ledger.add(context, f"ready_{secrets.token_hex(8)}", Terms(), **known)
+    try:
+        shutil.copytree(folder, outputs_of(context, training).model)
+        register(context, ledger.job_key(training))
+    except Exception:
+        drop_trainings(context, [training])
+        raise
+    return context.get(Training, training.id)
+
+
+def _with_scene(context: Context, training: Training) -> Training:
+    """Only the model tells its kind, so a refused one leaves no scene behind."""
+    manifest = Manifest.model_validate_json(
+        (outputs_of(context, training).model / MANIFEST_FILE).read_bytes()
+    )
+    scene = scene_for(
+        context, training.scene.code if training.scene else training.request["name"], manifest.kind
+    )
+    goal = training.goal or Goal(kind=manifest.kind, target=manifest.target).model_dump(mode="json")
+    return context.update(training, scene_id=scene.id, goal=goal)
+
+
 def _run_for(client: MlflowClient, code: str, training: Training) -> str:
-    tags = {
-        "noria.dag_run": training.dag_run_id,
-        "mlflow.user": training.created_by,
-        "mlflow.source.name": "data_to_market",
-        "mlflow.source.type": "JOB",
-    }
+    tags = {"mlflow.user": training.created_by, "mlflow.source.type": "JOB"}
+    if training.made is not Made.READY:
+        tags |= {"noria.dag_run": training.dag_run_id, "mlflow.source.name": dag_of(training)}
     return registry.run_with_tag(client, code, (_TRAINING_TAG, str(training.id)), tags, training.created_at)
 
 
-def _log(client: MlflowClient, run_id: str, training: Training, shard: Shard, result: TrainingResult) -> None:
-    from noria_components.training.optuna_plots import draw_optuna_plots
-
-    version = ledger.data_of(training)
+def _log(context: Context, client: MlflowClient, run_id: str, training: Training) -> None:
     # Metrics go last: once they are there, an earlier try got all the way.
     if client.get_run(run_id).data.metrics:
         return
+    shard, outputs = ledger.job_shard(context, training), outputs_of(context, training)
+    result, report, data = outputs.result, outputs.report, training.labelled or training.ingested
+    params, metrics = entries.params_of_source(training, report), entries.metrics_of_source(result, report)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        shutil.copytree(shard.outputs, folder, ignore=shutil.ignore_patterns("model"), dirs_exist_ok=True)
-        entries.write_trials(result, folder / "trials.json")
-        searched_by = (shard.details() or {}).get("metric", result.test.metric)
-        draw_optuna_plots(folder / "optuna", result.trials, searched_by)
+        shutil.copytree(outputs.folder, folder, ignore=shutil.ignore_patterns("model"), dirs_exist_ok=True)
+        if training.made is Made.TRAINED and result and data:
+            _draw_search(shard, result, folder)
+            params = entries.params_of(result, TrainingSpec(**shard.spec()), data)
+            metrics = entries.metrics_of(result)
         shown = [name for name in (LEADERBOARD, IMPORTANCE, "trials.json") if (folder / name).exists()]
-        save_pyfunc(shard.outputs / "model", folder / registry.MODEL_ARTIFACT)
+        save_pyfunc(outputs.model, folder / registry.MODEL_ARTIFACT)
         client.log_artifacts(run_id, scratch)
-    client.log_inputs(run_id, [entries.dataset_input(version)])
+    if data:
+        client.log_inputs(run_id, [entries.dataset_input(data, training.made)])
     tables = RunTag("mlflow.loggedArtifacts", json.dumps([{"path": name, "type": "table"} for name in shown]))
-    params = entries.params_of(result, TrainingSpec(**shard.spec()), version)
-    client.log_batch(run_id, entries.metrics_of(result), params, [tables])
+    client.log_batch(run_id, metrics, params, [tables])
 
 
-def _version_for(client: MlflowClient, code: str, run_id: str, training: Training) -> int:
-    data = ledger.data_of(training)
-    tags = {"dataset": f"{data.dataset.code}/v{data.number}"}
-    return registry.version_of_run(client, code, run_id, ledger.scene_of(training).name, tags)
+def _draw_search(shard: Shard, result: TrainingResult, folder: Path) -> None:
+    from noria_components.training.optuna_plots import draw_optuna_plots
+
+    entries.write_trials(result, folder / "trials.json")
+    searched_by = (shard.details() or {}).get("metric", result.test.metric)
+    draw_optuna_plots(folder / "optuna", result.trials, searched_by)

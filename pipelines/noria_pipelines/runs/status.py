@@ -5,17 +5,19 @@ from typing import ClassVar
 
 from pydantic import Field
 
+from noria_components.optimising.records import MigrationProgress, MigrationReport
 from noria_components.tables.schema import Problem
 from noria_components.training.options import Options
 from noria_components.training.records import Progress, Scores, TrainingResult
 from noria_core.jobs.records import JobStatus
 from noria_core.records import Record
-from noria_core.states import Move, TrainingState
+from noria_core.states import Made, Move, TrainingState
 from noria_pipelines.labelling.records import AssignmentView
 from noria_pipelines.market.records import ListingView
-from noria_pipelines.runs.records import Failure, Verdict
+from noria_pipelines.runs.records import Failure, Source, Verdict
 
 STEPS = ("ingest", "validate", "label", "training_job", "train", "register", "gate", "publish")
+MIGRATION_STEPS = ("prepare", "convert", "register", "gate", "publish")
 
 
 class DataView(Record):
@@ -31,6 +33,7 @@ class TrainingView(Record):
     FROM_ROW: ClassVar = (
         "id",
         "dag_run_id",
+        "made",
         "state",
         "created_by",
         "created_at",
@@ -41,6 +44,8 @@ class TrainingView(Record):
 
     id: int
     dag_run_id: str
+    made: Made
+    source: Source | None
     state: TrainingState
     moves: tuple[Move, ...] = Field(description="What you may do with it now.")
     created_by: str
@@ -50,7 +55,7 @@ class TrainingView(Record):
     scene_name: str | None
     model: str | None = Field(description="The scene's name at the gateway.")
     data: DataView | None
-    searched: float | None = Field(description="The share of the budget spent, while it runs.")
+    searched: float | None = Field(description="The share of the budget or work done, while it runs.")
     version: int | None
     live: bool = Field(description="Whether its version is the published one.")
     scores: Scores | None
@@ -66,7 +71,9 @@ class TrainingStatus(TrainingView):
     assignment: AssignmentView | None
     job: JobStatus | None
     progress: Progress | None
+    migration: MigrationProgress | None = Field(description="The progress of an import or an optimisation.")
     result: TrainingResult | None
+    report: MigrationReport | None
     listing: ListingView | None
 
     @property
@@ -76,6 +83,6 @@ class TrainingStatus(TrainingView):
     def shown_steps(self) -> dict[str, str | None]:
         """Preparing the job counts as part of training."""
         steps = dict(self.steps)
-        if (preparing := steps.pop("training_job")) != "success":
+        if (preparing := steps.pop("training_job", "success")) != "success":
             steps["train"] = preparing
         return steps

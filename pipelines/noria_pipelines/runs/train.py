@@ -15,7 +15,7 @@ from noria_components.tables.schema import ANOMALY_DETECTION, CLUSTERING, Goal, 
 from noria_components.tables.splits import cut_for_goal
 from noria_components.tables.table import Table
 from noria_components.training.footprint import footprint
-from noria_components.training.records import Params, TrainingResult, TrainingSpec
+from noria_components.training.records import Params, TrainingSpec
 from noria_core.context import Context
 from noria_core.database.tables import Training
 from noria_core.jobs.records import JobRequest
@@ -26,6 +26,7 @@ from noria_pipelines.datasets.versions import load_content
 from noria_pipelines.features.joining import joined
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.admission import admitted, spec_for
+from noria_pipelines.runs.outputs import outputs_of
 from noria_pipelines.runs.records import RunRequest
 from noria_pipelines.runs.sizing import ENCODER_MB, NETWORK_MB, training_request
 
@@ -107,8 +108,8 @@ def _earlier(context: Context, training: Training) -> dict[str, tuple[Params, ..
     query = context.select(Training).filter_by(scene_id=training.scene_id, model_version=number)
     if not (earlier := context.first(query) if number else None):
         return {}
-    result = ledger.job_shard(context, earlier).outputs / "result.json"
-    return TrainingResult.model_validate_json(result.read_bytes()).best_settings()
+    result = outputs_of(context, ledger.original_of(context, earlier)).result
+    return result.best_settings() if result else {}
 
 
 def _memory_mb(table: Table, spec: TrainingSpec) -> Callable[[float], int]:

@@ -4,7 +4,6 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from noria_components.tables.masking import redact
-from noria_components.training.records import TrainingResult
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs, transaction
 from noria_core.database.base import now
@@ -15,15 +14,16 @@ from noria_core.names import qualified
 from noria_core.paging import Page, Search
 from noria_core.secrets import SERVICE_USER
 from noria_core.settings import Settings
-from noria_core.states import ListingState, Move, TrainingState
+from noria_core.states import ListingState, Made, Move, TrainingState
 from noria_pipelines.datasets.lookup import address_of
 from noria_pipelines.labelling import reports
 from noria_pipelines.market import listings
 from noria_pipelines.moves import offered
 from noria_pipelines.runs import ledger
-from noria_pipelines.runs.airflow import DagRun, unfinished_runs
-from noria_pipelines.runs.records import DAG_ID, Failure, RunRequest
-from noria_pipelines.runs.status import STEPS, DataView, TrainingStatus, TrainingView
+from noria_pipelines.runs.airflow import dag_of, run_of, unfinished_runs
+from noria_pipelines.runs.outputs import outputs_of
+from noria_pipelines.runs.records import Failure, Source
+from noria_pipelines.runs.status import MIGRATION_STEPS, STEPS, DataView, TrainingStatus, TrainingView
 from noria_pipelines.scenes.lookup import get_scene
 
 _UNEXPLAINED = Failure(message="The run failed in Airflow. Its logs there say why.", refused=False)
@@ -55,22 +55,25 @@ def training_status(context: Context, reference: str) -> TrainingStatus:
         training, tasks = _catch_up(context, training)
     else:
         tasks = training.steps or {}
-    result = ledger.job_shard(context, training).outputs / "result.json"
+    outputs, is_trained = outputs_of(context, training), training.made is Made.TRAINED
+    details = ledger.job_shard(context, training).details()
     listing = listings.listing_of(context, training.scene_id)
-    sensitive = training.ingested.dataset.sensitive if training.ingested else ()
+    sensitive = ledger.sensitive_of(training)
     with context.reading() as session:
         view = view_of(session, context, training)
     return TrainingStatus.model_validate(
         dict(view)
         | {
-            "url": DagRun(context, training.dag_run_id).page if training.started_at else None,
-            "steps": {step: tasks.get(step) for step in STEPS},
-            "options": RunRequest(**training.request).options(),
+            "url": run_of(context, training).page if training.started_at else None,
+            "steps": {step: tasks.get(step) for step in (STEPS if is_trained else MIGRATION_STEPS)},
+            "options": ledger.request_of(training).options(),
             "notes": [note | {"message": redact(note["message"], sensitive)} for note in training.notes],
             "assignment": training.assignment and reports.view_of(context, training.assignment),
             "job": queue.latest_status(context, ledger.job_key(training)),
-            "progress": ledger.job_shard(context, training).details(),
-            "result": TrainingResult.model_validate_json(result.read_bytes()) if result.exists() else None,
+            "progress": details if is_trained else None,
+            "migration": None if is_trained else details,
+            "report": outputs.report,
+            "result": outputs.result,
             "listing": listing and listings.view_of(context, listing),
         }
     )
@@ -82,7 +85,7 @@ def catch_up_all(settings: Settings) -> None:
         running = session.scalars(select(Training).filter_by(state=TrainingState.TRAINING)).all()
     unfinished = unfinished_runs(Context(settings, SERVICE_USER)) if running else set()
     for training in running:
-        if (qualified(training.workspace, DAG_ID), training.dag_run_id) not in unfinished:
+        if (qualified(training.workspace, dag_of(training)), training.dag_run_id) not in unfinished:
             _catch_up(Context(settings, SERVICE_USER, training.workspace), training)
 
 
@@ -92,9 +95,11 @@ def view_of(session: Session, context: Context, training: Training) -> TrainingV
         scene_id=training.scene_id, live_version=number, state=ListingState.PUBLISHED
     )
     is_live = bool(number and session.scalar(live))
-    progress = training.state is TrainingState.TRAINING and ledger.job_shard(context, training).details()
     ruled_out = [Move.PUBLISH, Move.DELETE] if is_live else [] if data else [Move.TRAIN_AGAIN]
-    ruled_out += [Move.START] if training.scene and not data else []
+    if training.made is not Made.TRAINED:
+        ruled_out.append(Move.TRAIN_AGAIN)
+    elif training.scene and not data:
+        ruled_out.append(Move.START)
     failure = training.failure if training.state is TrainingState.FAILED or not training.started_at else None
     return TrainingView.model_validate(
         {name: getattr(training, name) for name in TrainingView.FROM_ROW}
@@ -112,17 +117,30 @@ def view_of(session: Session, context: Context, training: Training) -> TrainingV
                 rows=data.rows,
                 labelled=data.labelled,
             ),
-            "searched": min(1, progress["elapsed_s"] / progress["budget_s"]) if progress else None,
+            "searched": _done(context, training) if training.state is TrainingState.TRAINING else None,
+            "source": _source(session, training),
             "version": number,
             "live": is_live,
             "failure": failure
-            and failure | {"message": redact(failure["message"], data.dataset.sensitive if data else ())},
+            and failure | {"message": redact(failure["message"], ledger.sensitive_of(training))},
         }
     )
 
 
+def _done(context: Context, training: Training) -> float | None:
+    progress = ledger.job_shard(context, training).details()
+    return min(1, progress["elapsed_s"] / progress["budget_s"]) if progress else None
+
+
+def _source(session: Session, training: Training) -> Source | None:
+    """Its scene may have another code by now."""
+    if not (training.source_id and (source := session.get(Training, training.source_id))):
+        return Source(**training.source) if training.source else None
+    return Source(model=ledger.scene_of(source).code, version=source.model_version, training=source.id)
+
+
 def _catch_up(context: Context, training: Training) -> tuple[Training, dict[str, str | None]]:
-    run = DagRun(context, training.dag_run_id)
+    run = run_of(context, training)
     try:
         # The run's state is read first, so that once it says "ended", everything else is final.
         state, tasks = run.state(), run.task_states()

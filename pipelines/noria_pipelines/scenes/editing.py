@@ -30,7 +30,7 @@ def scene_for(context: Context, name: str, kind: str) -> Scene:
     with context.lock("scene-codes"):
         scene = find_scene(context, name) or _add(context, Scene(code=code_of(name), name=name, kind=kind))
     if scene.kind != kind:
-        raise Conflict(f'The scene "{scene.code}" is of the kind {scene.kind}, and the data is for {kind}.')
+        raise Conflict(f'The scene "{scene.code}" is of the kind {scene.kind}, and this is for {kind}.')
     return scene
 
 
@@ -48,9 +48,8 @@ def change_scene(context: Context, name: str, change: SceneChange) -> SceneDetai
 
 def _recode(context: Context, scene: Scene, code: str) -> None:
     _require_free(context, code, but=scene.id)
-    if context.first(
-        context.select(Training).filter_by(scene_id=scene.id).where(Training.started_at.is_not(None))
-    ):
+    in_mlflow = Training.started_at.is_not(None) | Training.mlflow_run_id.is_not(None)
+    if context.first(context.select(Training).filter_by(scene_id=scene.id).where(in_mlflow)):
         upkeep.rename_model(context, scene.code, code)
     with context.writing() as session:
         session.execute(delete(SceneAlias).filter_by(scene_id=scene.id, code=code))

@@ -36,7 +36,7 @@ def delete_scene(context: Context, name: str) -> None:
         scene, doomed = context.get(Scene, scene.id), context.all(trainings)
         remove_listing(context, scene)
         timetables.drop_all_of(context, scene)
-        if any(training.started_at for training in doomed):
+        if any(training.started_at or training.mlflow_run_id for training in doomed):
             upkeep.delete_model(context, scene.code)
         drop_trainings(context, doomed)
         with context.writing() as session:

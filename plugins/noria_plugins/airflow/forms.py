@@ -32,6 +32,8 @@ def _flatten(schema: dict[str, Any]) -> dict[str, Any]:
     """Airflow's form reads a list of types, not `anyOf`, and requires each field that cannot be null."""
     field = {**schema, **schema.get("anyOf", [{}])[0]}
     others = [one["type"] for one in schema.get("anyOf", [])[1:] if one["type"] != "null"]
+    if field.pop("$ref", None):
+        field["type"] = "object"
     for unread in ("anyOf", "additionalProperties", "const"):
         field.pop(unread, None)
     if field["type"] != "boolean" and not field.get("default"):

@@ -1,0 +1,146 @@
+"""Settles what a request names, and refuses what its actor may not ask. Every way in comes through here."""
+
+from pathlib import Path
+from typing import Any
+
+from noria_components.importing.identifying import identify
+from noria_components.importing.records import Identity
+from noria_components.signatures import CUSTOM
+from noria_components.tables.schema import Goal
+from noria_core.accounts.identity import as_themselves
+from noria_core.accounts.permissions import Permission
+from noria_core.context import Context
+from noria_core.database.tables import DatasetVersion, Training
+from noria_core.errors import Forbidden, NotFound
+from noria_core.jobs.admission import require_fit
+from noria_core.names import require_code
+from noria_pipelines.apart import apart
+from noria_pipelines.datasets import lookup, uploads
+from noria_pipelines.datasets.goals import goal_for, require_table
+from noria_pipelines.environments.catalogue import environment_named
+from noria_pipelines.features import joins
+from noria_pipelines.market.listings import listing_of
+from noria_pipelines.migrating.records import JOB_PREFIX, ImportRequest, Migration, OptimiseRequest
+from noria_pipelines.models.versions import get_version, versions_of
+from noria_pipelines.runs import ledger
+from noria_pipelines.runs.records import Source, Terms
+from noria_pipelines.runs.sizing import training_request
+from noria_pipelines.scenes.lookup import find_scene, get_scene
+
+Columns = dict[str, Any]
+
+
+def admit(context: Context, request: ImportRequest | OptimiseRequest) -> Columns:
+    """The columns of its training. Its request names everything by id, since Airflow's choices may be old."""
+    request.require_one_source()
+    require_fit(context, training_request(context, Terms.among(dict(request)).as_run()))
+    found = _import(context, request) if isinstance(request, ImportRequest) else _optimise(context, request)
+    scene = find_scene(context, found["request"]["name"])
+    return found | {"made": request.MADE, "scene_id": scene.id if scene else None}
+
+
+def vetted(context: Context, source: Path, request: ImportRequest, data: DatasetVersion | None) -> Identity:
+    """A DAG's step is trusted, and Airflow's form asks only whether someone may train."""
+    identity = identify(source, request.format)
+    if identity.runs_code and not as_themselves(context).may(Permission.MODEL_CODE):
+        raise Forbidden(
+            f"{source.name} is in the format {identity.format}, which can execute code when it is loaded. "
+            f'Your role in this workspace lacks the permission "{Permission.MODEL_CODE}". '
+            "Ask an admin to import it, or export the model as ONNX."
+        )
+    if identity.runs_code:
+        _require_revealable(context, data)
+    return identity
+
+
+def _import(context: Context, request: ImportRequest) -> Columns:
+    data = _named_data(context, request)
+    given = Goal(target=request.target, kind=request.kind)
+    columns = _data_columns(data, given)
+    if request.environment:
+        environment_named(context, request.environment)
+    upload, number = request.upload, None
+    if request.file:
+        upload = uploads.from_inbox(context, request.file)
+    elif request.model:
+        upload, number = _from_registry(context, request.model, request.version)
+    entry = uploads.entry_of(context, str(upload))
+    try:
+        identity = vetted(context, entry, request, data)
+    except Exception:
+        uploads.discard(context, None if request.upload else upload)
+        raise
+    source = Source(model=request.model, version=number, file=entry.name, **dict(identity))
+    name = request.name or uploads.stem_of(entry)
+    by_id = {"name": name[:100], "upload": upload, "file": None, "model": None, "version": None}
+    return columns | {"source": source.model_dump(), "request": _by_id(request, data) | by_id}
+
+
+def _optimise(context: Context, request: OptimiseRequest) -> Columns:
+    source = _version(context, str(request.model), request.version)
+    code, own = ledger.scene_of(source).code, source.labelled_id or source.ingested_id
+    data = _named_data(context, request) or (lookup.version_by_id(context, own) if own else None)
+    if runs_code := bool(source.source and source.source["runs_code"]):
+        _require_revealable(context, data)
+    # A cut model gives other answers, so it cannot follow its source in one scene.
+    name = request.name or (f"{code}-cut" if request.cut else code)
+    by_id = {"name": name, "version": source.model_version, "features": joins.pinned(context, source)}
+    return _data_columns(data, Goal(**source.goal or {})) | {
+        "source": Source(model=code, version=source.model_version, runs_code=runs_code).model_dump(),
+        "source_id": source.id,
+        "request": _by_id(request, data) | by_id,
+    }
+
+
+def _version(context: Context, name: str, number: int | None) -> Training:
+    scene = get_scene(context, name)
+    listing = listing_of(context, scene.id)
+    if number := number or (listing.live_version if listing else None):
+        return get_version(context, name, number)
+    if latest := context.first(versions_of(context, scene.id)):
+        return latest
+    raise NotFound(f'The model "{scene.code}" has no version yet.')
+
+
+def _named_data(context: Context, request: Migration) -> DatasetVersion | None:
+    if request.dataset_version:
+        return lookup.version_by_id(context, request.dataset_version)
+    return lookup.get_version(context, request.dataset) if request.dataset else None
+
+
+def _data_columns(data: DatasetVersion | None, given: Goal) -> Columns:
+    if data is None:
+        return {}
+    require_table(data.dataset)
+    goal = goal_for(data.dataset, Goal() if given.kind == CUSTOM else given)
+    return {"ingested_id": data.id, "goal": goal.model_dump(mode="json")}
+
+
+def _by_id(request: Migration, data: DatasetVersion | None) -> Columns:
+    return request.model_dump(mode="json") | {"dataset": None, "dataset_version": data.id if data else None}
+
+
+def _require_revealable(context: Context, data: DatasetVersion | None) -> None:
+    """A model's own code reads every cell, and could repeat one in an answer or an error."""
+    if data is None or not data.dataset.sensitive:
+        return
+    if data.dataset.workspace != context.workspace or not as_themselves(context).may(Permission.REVEAL):
+        raise Forbidden(
+            f'"{data.dataset.code}" has sensitive columns that you may not reveal, so they are not given to '
+            "a model that brings its own code. Name another dataset."
+        )
+
+
+@apart
+def _from_registry(context: Context, name: str, number: int | None) -> tuple[str, int]:
+    """An upload that holds a job's model, and the number of its version."""
+    from noria_pipelines.registry import client as registry
+
+    code = require_code(name.removeprefix(JOB_PREFIX))
+    with registry.connect(context) as client:
+        numbers = [int(one.version) for one in client.search_model_versions(f"name = '{name}'")]
+        if not numbers:
+            raise NotFound(f'No job has registered a model "{name}" in this workspace.')
+        version = registry.get_version(client, name, number or max(numbers))
+        with registry.downloaded(client, version, registry.MODEL_ARTIFACT) as folder:
+            return uploads.holding(context, folder, code), int(version.version)
