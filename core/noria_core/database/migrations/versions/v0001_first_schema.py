@@ -134,6 +134,23 @@ def upgrade() -> None:
     )
     op.create_index("ix_datasets_workspace", "datasets", ["workspace"])
     op.create_table(
+        "environments",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("python", sa.Text(), nullable=True),
+        sa.Column("standalone", sa.Boolean(), nullable=False),
+        sa.Column("asked", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("pins", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.code"], name="fk_environments_workspace"),
+        sa.PrimaryKeyConstraint("id", name="pk_environments"),
+        sa.UniqueConstraint("workspace", "code", name="uq_environments_workspace_code"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_environments_workspace", "environments", ["workspace"])
+    op.create_table(
         "feeds",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
