@@ -50,6 +50,7 @@ NEEDS = {
         list_sources get_source list_landings read_results list_relays sources_page source_page
         list_feeds get_feed get_feed_run feeds_page feed_page
         get_monitor get_look list_monitor_windows list_monitor_alarms monitor_page
+        list_environments get_environment
         list_feature_sets get_feature_set feature_sets_page
         list_scenes get_scene list_datasets get_dataset list_dataset_versions get_preview
         get_difference download_dataset get_contract get_validation get_report list_trainings get_training
@@ -81,7 +82,7 @@ NEEDS = {
         delete_batch cancel_batch create_timetable delete_timetable pause_timetable resume_timetable
         new_batch_page make_batch halt_batch drop_batch make_timetable hold_timetable release_timetable
         drop_timetable""",
-    "script": "submit_job check_job new_job_page make_job",
+    "script": "create_environment submit_job check_job new_job_page make_job",
     "publish": """change_loop start_cycle stop_cycle save_loop begin_cycle halt_cycle
         set_logging save_logging
         add_relay delete_relay new_relay_page make_relay drop_relay
@@ -98,6 +99,7 @@ NEEDS = {
         drop_subscription_limits""",
     "share": """share_dataset save_sharing share_listing save_listing_sharing""",
     "delete": """clear_predictions drop_predictions
+        delete_environment
         delete_feature_set drop_feature_set delete_source drop_source
         delete_scene delete_dataset delete_training delete_model_version drop_scene drop_dataset
         drop_training delete_project delete_assignment drop_project drop_assignment""",
@@ -128,6 +130,7 @@ FIELDS = {
     "person": "x",
     "reply": "x",
     "command": ["x"],
+    "requirements": "",
     "priority": "low",
     "token": "x",
     "address": "x",

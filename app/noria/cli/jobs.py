@@ -47,6 +47,9 @@ def submit(
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="A variable. Repeatable.")
     ] = None,
     image: Annotated[str | None, typer.Option(metavar="NAME", help="A container image on the nodes.")] = None,
+    environment: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A named environment, instead of requirements.txt.")
+    ] = None,
     cpus: Annotated[float | None, _slot("--cpus", "N", "By default 1, or more with GPUs.")] = None,
     memory: Annotated[str | None, _slot("--memory", "SIZE", "By default 2GiB, or more with GPUs.")] = None,
     disk: Annotated[str | None, _slot("--disk", "SIZE", "Disk.")] = None,
@@ -72,6 +75,7 @@ def submit(
         "datasets": datasets,
         "env": _variables(env or []),
         "image": image,
+        "environment": environment,
     }
     request |= {"cpus": cpus, "memory": memory, "disk": disk, "level": level, "time_limit": time_limit}
     request |= {"gpus": gpus, "gpu_memory": gpu_memory, "gpu_model": gpu_model}

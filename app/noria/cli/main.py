@@ -46,6 +46,7 @@ GROUPS = {
     "assignments": (_LABELLING, "assignments:group", "Give items to people to label and review."),
     "labels": (_LABELLING, "labels:group", "Import, export, find, settle and audit labels."),
     "jobs": (_MACHINES, "jobs:group", "Run your own scripts in slots, and steer any job."),
+    "environments": (_MACHINES, "environments:group", "Sets of packages for jobs and imported models."),
     "cluster": (_MACHINES, "cluster:group", "Clusters, quotas, the queue, GPU-hours and the simulator."),
     "node": (_MACHINES, "node:group", "Add, join, suspend and delete machines."),
     "workspaces": (_PEOPLE, "people:workspaces", "Tenants, each with its own people and work."),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from noria.client import predictions, transfers
 from noria.client.batches import Batches, Timetables
+from noria.client.environments import Environments
 from noria.client.features import Features
 from noria.client.feeds import Feeds
 from noria.client.gating import Gate
@@ -60,6 +61,7 @@ class Client:
         self._api, self._progress = self._root.below("workspaces", self.workspace), progress
         self.scenes = Scenes(self._api, progress)
         self.datasets = Datasets(self._api, progress)
+        self.environments = Environments(self._api, progress)
         self.features = Features(self._api, progress)
         self.feeds = Feeds(self._api, progress)
         self.labels, self.catalogue = Labels(self._api, progress), Catalogue(self._api, progress)

@@ -28,6 +28,7 @@ class NewJob(SlotRequest):
         max_length=300,
         description="A container image that is on the nodes, instead of the sandbox.",
     )
+    environment: Name | None = Field(None, description="A named environment, instead of requirements.txt.")
 
 
 class JobChange(Input):
@@ -127,6 +128,7 @@ class JobDetail(JobView):
     command: tuple[str, ...]
     built_in: bool = Field(description="A training, an assignment, a batch or a lane owns its results.")
     image: str | None
+    environment: str | None
     datasets: tuple[str, ...]
     gpu_hours: float
     shards: tuple[ShardView, ...]

@@ -9,12 +9,14 @@ from pathlib import Path
 from noria_components.archives import is_archive, unpack
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
+from noria_core.environments.records import Environment
 from noria_core.errors import Conflict, NoriaError, Refusal
 from noria_core.jobs import queue
 from noria_core.jobs.admission import require_fit, require_priority, with_defaults
 from noria_core.jobs.protocol import Shard
 from noria_core.jobs.records import JobState
 from noria_pipelines.datasets import uploads
+from noria_pipelines.environments.catalogue import environment_named
 from noria_pipelines.jobs.dataset_copies import copies_of
 from noria_pipelines.jobs.records import JobDetail, NewJob
 from noria_pipelines.jobs.watching import describe_job
@@ -36,6 +38,9 @@ def check_job(context: Context, new: NewJob) -> None:
         raise Refusal(
             "The command runs without a shell. Give its words apart, with no quotes around them all."
         )
+    if new.environment and new.image:
+        raise Refusal("An image brings its own packages. Name an environment or an image, and not both.")
+    _environment(context, new)
     require_fit(context, new.job(key="check", command=new.command, engine=_engine(new)))
 
 
@@ -48,6 +53,7 @@ def submit_job(context: Context, new: NewJob) -> JobDetail:
         command=new.command,
         engine=_engine(new),
         image=new.image,
+        environment=_environment(context, new),
         variables=new.env,
         datasets=copies_of(context, new.datasets),
     )
@@ -67,6 +73,10 @@ def submit_job(context: Context, new: NewJob) -> JobDetail:
 
 def _engine(new: NewJob) -> str:
     return "container" if new.image else "sandbox"
+
+
+def _environment(context: Context, new: NewJob) -> Environment | None:
+    return environment_named(context, new.environment) if new.environment else None
 
 
 def _stage(context: Context, upload: str | None, shard: Shard) -> None:

@@ -50,6 +50,7 @@ def describe_job(context: Context, job_id: int) -> JobDetail:
     return JobDetail.model_validate(
         dict(job_view(context, job, shards))
         | {name: job.request[name] for name in ("command", "built_in", "image")}
+        | {"environment": (job.request.get("environment") or {}).get("name")}
         | {"datasets": list(job.request["datasets"]), "gpu_hours": gpu_s / 3600, "shards": shards}
         | {"runs": list(map(_run, grants[:_MOST_RUNS])), "models": models}
     )

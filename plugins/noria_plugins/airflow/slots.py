@@ -1,8 +1,10 @@
 """The operator that hands work to the scheduler, and defers until it is done."""
 
 import hashlib
+import shutil
 from collections.abc import Mapping, Sequence
 from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from airflow.sdk import BaseOperator
@@ -23,10 +25,21 @@ class SlotOperator(BaseOperator):
     """Run `command` in slots of Noria's scheduler. Returns `job`, its id, and `outputs`, a folder for
     each shard. Clearing or failing the task ends the job, and another try resumes from its checkpoint.
 
+    With an `environment` it runs in the sandbox, since any developer may have made that, and starts in a
+    copy of `folder`.
+
     `job` is for Noria's own DAGs, which prepare a whole `JobRequest`. They get its key back.
     """
 
-    template_fields: Sequence[str] = ("command", "env", "datasets", "job", *SlotRequest.model_fields)
+    template_fields: Sequence[str] = (
+        "command",
+        "env",
+        "environment",
+        "folder",
+        "datasets",
+        "job",
+        *SlotRequest.model_fields,
+    )
     ui_color = "#d6ecff"
 
     def __init__(
@@ -48,12 +61,15 @@ class SlotOperator(BaseOperator):
         wait: bool = True,
         time_limit: float | str | None = None,
         env: Mapping[str, str] | None = None,
+        environment: str | None = None,
+        folder: str | None = None,
         datasets: Sequence[str] = (),
         job: Any = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.command, self.env, self.datasets, self.job = command, env, datasets, job
+        self.environment, self.folder = environment, folder
         self.cpus, self.memory, self.disk, self.level = cpus, memory, disk, level
         self.gpus, self.gpu_memory, self.gpu_model = gpus, gpu_memory, gpu_model
         self.cluster, self.priority, self.wait, self.time_limit = cluster, priority, wait, time_limit
@@ -104,17 +120,26 @@ class SlotOperator(BaseOperator):
     def _prepare(self, noria: "Context", context: TaskContext) -> JobRequest:
         from noria_core.jobs import queue
         from noria_core.jobs.admission import require_fit, with_defaults
+        from noria_pipelines.environments.catalogue import environment_named
         from noria_pipelines.jobs.dataset_copies import copies_of
 
         slot = SlotRequest.parse({name: getattr(self, name) for name in SlotRequest.model_fields})
-        require_fit(noria, slot.job(key="check", command=["check"]))
+        if self.folder and not (self.environment and Path(self.folder).is_dir()):
+            raise Refusal("`folder` is a folder on this machine, for a command that has an `environment`.")
+        environment = environment_named(noria, self.environment) if self.environment else None
+        engine = "sandbox" if environment else "subprocess"
+        require_fit(noria, slot.job(key="check", command=["check"], engine=engine))
         shard = queue.lead_shard(noria, key := self._key(noria, context))
         shard.create({})
+        if self.folder:
+            shutil.copytree(self.folder, shard.inputs, dirs_exist_ok=True)
         index = self._address(context)[-1]
         return with_defaults(noria, slot).job(
             key=key,
             name=f"{self.dag_id} {self.task_id}"[:280] + ("" if index < 0 else f" [{index}]"),
             command=self.stage(shard, context),
+            engine=engine,
+            environment=environment,
             variables={name: str(value) for name, value in (self.env or {}).items()},
             datasets=copies_of(noria, [self.datasets] if isinstance(self.datasets, str) else self.datasets),
         )

@@ -5,6 +5,7 @@ from noria_core.database.tables.batches import Batch, Timetable
 from noria_core.database.tables.catalogue import CatalogueEntry, Level
 from noria_core.database.tables.clusters import Cluster, ClusterQuota, Node
 from noria_core.database.tables.datasets import Dataset, DatasetShare, DatasetVersion
+from noria_core.database.tables.environments import NamedEnvironment
 from noria_core.database.tables.features import FeatureJoin, FeatureSet
 from noria_core.database.tables.feeds import Feed, FeedRun, FeedSource
 from noria_core.database.tables.gating import Decision, GatePolicy, Rollout
@@ -63,6 +64,7 @@ __all__ = [
     "Loop",
     "Membership",
     "Monitor",
+    "NamedEnvironment",
     "Node",
     "Notice",
     "Project",

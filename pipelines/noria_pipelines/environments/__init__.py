@@ -1,0 +1,1 @@
+"""The environments that a workspace has named, for its jobs and its imported models."""
