@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import json
 import time
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +17,8 @@ ISOLATION_S = 600
 _FIXED_MB, _PER_FILE_MB = 0.5, 2
 # ONNX Runtime keeps what finding lines or objects in an image took, beside the weights.
 _WORKING_MB = {"finder.onnx": 640, "detector.onnx": 100}
+# A guest's processes were measured when it was imported, after one row.
+_GUEST_FILE, _GUEST_GROWTH = "guest.json", 1.25
 
 _ids = itertools.count(1)
 
@@ -44,8 +47,14 @@ class Version:
 
     @property
     def memory_mb(self) -> float:
+        if self.is_guest:
+            return _GUEST_GROWTH * self._guest_mb + _PER_FILE_MB * sum(self._sizes.values()) / 2**20
         working_mb = max((_WORKING_MB.get(name, _FIXED_MB) for name in self._sizes), default=_FIXED_MB)
         return working_mb + _PER_FILE_MB * sum(self._sizes.values()) / 2**20
+
+    @property
+    def is_guest(self) -> bool:
+        return _GUEST_FILE in self._sizes
 
     @property
     def is_neural(self) -> bool:
@@ -66,6 +75,12 @@ class Version:
     def rank_copies(self) -> None:
         loaded = [copy for copy in self.copies if copy.loaded]
         self.answering = [copy for copy in loaded if copy.link.scene_id is not None] or loaded
+
+    @cached_property
+    def _guest_mb(self) -> float:
+        with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+            return max(0, int(json.loads((self.folder / _GUEST_FILE).read_bytes())["memory_mb"]))
+        return 0
 
     @cached_property
     def _sizes(self) -> dict[str, int]:

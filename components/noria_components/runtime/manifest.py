@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from noria_components.answer_fields import MEDIUM_OF_STEP, AnswerField, Medium, usual_fields
 from noria_components.features.records import Features
 from noria_components.tables.schema import CLASSIFICATION, REGRESSION, Column, ColumnType
+from noria_core.environments.records import Environment
 from noria_core.records import Record
 
 FORMAT_VERSION = 1
@@ -19,9 +20,11 @@ ONE_FILE = (Column(name="file", type=ColumnType.ID),)
 _REQUIREMENTS = {
     "trees": ("lightgbm",),
     "forest": ("lightgbm",),
+    "onnx": ("onnxruntime",),
     "text-embedding": ("onnxruntime", "tokenizers"),
     "image-embedding": ("onnxruntime", "pillow"),
 }
+_DECODERS = {"image": ("pillow",), "audio": ("av",), "video": ("av", "pillow")}
 EXPLAINED_KINDS = (CLASSIFICATION, REGRESSION)
 # The scores that one call may compute for its explanations.
 _EXPLAINING_SCORES = 10_000
@@ -50,6 +53,11 @@ class CategoryStep(Record):
     levels: tuple[str, ...]
     coded: int
     scores: FileName | None = Field(None, description="Row 0 is for no level, row n for the nth level.")
+    from_zero: bool = Field(
+        False,
+        description="The codes are 0, 1, ..., and NaN for no level, as pandas gives them to a booster.",
+        exclude_if=lambda from_zero: not from_zero,
+    )
 
 
 class TextStep(Record):
@@ -93,7 +101,7 @@ EmbeddingStep = TextEmbeddingStep | ImageEmbeddingStep | SoundEmbeddingStep
 Step = Annotated[
     NumberStep | DateStep | CategoryStep | TextStep | NgramStep | EmbeddingStep, Field(discriminator="step")
 ]
-Format = Literal["trees", "forest", "network", "linear", "kernel"]
+Format = Literal["trees", "forest", "network", "linear", "kernel", "onnx"]
 
 
 class Output(Record):
@@ -172,7 +180,7 @@ class Interval(Record):
 class Head(Record):
     """Stands for the members in a kind that answers in its own way. Its settings are in its own files."""
 
-    predictor: Literal["forecasting", "anomalies", "clusters", "detection", "ocr", "graphs"] = Field(
+    predictor: Literal["forecasting", "anomalies", "clusters", "detection", "ocr", "graphs", "guest"] = Field(
         description="The package beside this module whose `Predictor` answers."
     )
     takes: Medium | None = Field(None, description="What its one input holds, if that is a file.")
@@ -180,6 +188,11 @@ class Head(Record):
         min_length=1, description="Every answer has them all, but for `forecast`. Numbers are finite."
     )
     requirements: tuple[str, ...] = Field((), description="Packages beyond NumPy and Pydantic.")
+    deep: bool = Field(
+        False,
+        description="Whether a row takes milliseconds, though it is no file.",
+        exclude_if=lambda deep: not deep,
+    )
     together: bool = Field(False, description="Whether an answer depends on the other rows of its call.")
     optional: tuple[str, ...] = Field((), description="Inputs that a row may leave out.")
     time: str | None = None
@@ -222,6 +235,11 @@ class Manifest(Record):
     interval: Interval | None = None
     head: Head | None = None
     provider: str | None = Field(None, description="The execution provider that its networks prefer.")
+    environment: Environment | None = Field(
+        None,
+        description="Only a model that is a program has one. A guest runs it there.",
+        exclude_if=lambda environment: environment is None,
+    )
     pretrained: tuple[Pretrained, ...] = ()
     features: Features | None = Field(None, description="Inputs that Noria looks up by a key.")
     files: dict[FileName, str] = Field(description="The SHA-256 of every other file in the folder.")
@@ -272,6 +290,8 @@ class Manifest(Record):
     @property
     def embeds(self) -> bool:
         """Whether it runs a deep network, which takes milliseconds for each row."""
+        if self.head and self.head.deep:
+            return True
         return bool(self.takes) or any(isinstance(step, EmbeddingStep) for step in self.preprocessing)
 
     @property
@@ -284,7 +304,7 @@ class Manifest(Record):
     @property
     def explained_rows(self) -> int:
         """How many rows one call may have explained. 0 if this kind of model has no explanations."""
-        if self.kind not in EXPLAINED_KINDS:
+        if self.kind not in EXPLAINED_KINDS or self.head:
             return 0
         scores = 2 * (len(self.background) or 1) * (len(self.preprocessing) + 1)
         return max(1, min(_EXPLAINED_ROWS, _EXPLAINING_SCORES // scores))
@@ -297,5 +317,7 @@ class Manifest(Record):
         parts = [*(step.step for step in self.preprocessing), *formats]
         own = self.head.requirements if self.head else ()
         if self.takes:
-            own += ("onnxruntime", "pillow" if self.takes == "image" else "av")
+            own += ("onnxruntime", *_DECODERS[self.takes])
+        if self.environment:
+            own += ("packaging", "pip", "platformdirs")
         return {"numpy", "pydantic", *own}.union(*(_REQUIREMENTS.get(part, ()) for part in parts))

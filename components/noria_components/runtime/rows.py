@@ -20,7 +20,7 @@ _GPU_BATCH = 16
 class RowEncoder:
     def __init__(self, manifest: Manifest, files: Mapping[str, bytes], gpu_memory_mb: int) -> None:
         na = frozenset(token.strip() for token in manifest.na)
-        self._takes = manifest.takes
+        self._manifest = manifest
         self._encoders = [
             (step.column, make_encoder(step, files, na, gpu_memory_mb)) for step in manifest.preprocessing
         ]
@@ -57,7 +57,7 @@ class RowEncoder:
                         if type(encoded) is Unseen:
                             novel.append(column)
             except (KeyError, ValueError) as error:
-                raise self._refusal(row, number, column, error) from None
+                raise refusal_of(self._manifest, row, number, column, error) from None
         return features
 
     def _embed(self, rows: Rows, before: int) -> list[float]:
@@ -70,7 +70,7 @@ class RowEncoder:
                 try:
                     cells.append((encode.prepare if isinstance(encode, Embedder) else encode)(row[column]))
                 except (KeyError, ValueError) as error:
-                    raise self._refusal(row, number, column, error) from None
+                    raise refusal_of(self._manifest, row, number, column, error) from None
         parts = [
             encode.embed(cells, _GPU_BATCH if self.on_gpu else 1) if isinstance(encode, Embedder) else cells
             for (_, encode), cells in zip(self._encoders, read, strict=True)
@@ -82,12 +82,18 @@ class RowEncoder:
         """How many features each column gives."""
         return [len(encode(row[column])) for column, encode in self._encoders]
 
-    def _refusal(self, row: Mapping[str, Any], number: int, column: str, error: Exception) -> InputError:
-        if isinstance(error, KeyError):
-            names = ", ".join(f'"{name}"' for name in dict(self._encoders) if name not in row)
-            fix = f"Send the {self._takes} in base64" if self._takes else "Send null for an unknown value"
-            return InputError(f"Row {number} has no column {names}. {fix}.")
-        return bad_cell(row, number, column, error)
+
+def refusal_of(
+    manifest: Manifest, row: Mapping[str, Any], number: int, column: str, error: Exception
+) -> InputError:
+    """For the `KeyError` or the `ValueError` that reading a cell raised."""
+    if isinstance(error, KeyError):
+        read = [step.column for step in manifest.preprocessing]
+        needed = read or [one.name for one in manifest.inputs if one.name not in manifest.optional]
+        names = ", ".join(f'"{name}"' for name in dict.fromkeys(needed) if name not in row)
+        fix = f"Send the {manifest.takes} in base64" if manifest.takes else "Send null for an unknown value"
+        return InputError(f"Row {number} has no column {names}. {fix}.")
+    return bad_cell(row, number, column, error)
 
 
 def bad_cell(row: Mapping[str, Any], number: int, column: str, error: Exception) -> InputError:

@@ -14,6 +14,10 @@ def redact(message: str, sensitive: Collection[str]) -> str:
 
 
 def _redact_line(line: str, sensitive: Collection[str]) -> str:
+    before, cause, _ = line.partition(" could not answer: ")
+    if cause and sensitive:
+        # A model's own words, which may repeat any cell.
+        return f"{before}{cause}{MASK}."
     for name in sensitive:
         # The runtime's refusal of a cell, which it shows as Python writes it.
         before, column, _ = line.partition(f'column "{name}": ')

@@ -20,11 +20,11 @@ from packaging.utils import canonicalize_name
 from noria_core import cache
 from noria_core.environments import pip
 from noria_core.environments.hosting import hosting
-from noria_core.environments.records import OWN, Environment, read_requirements
+from noria_core.environments.records import OWN, Environment, environment_of, requirements_in
 from noria_core.errors import NoriaError, Refusal
 from noria_core.jobs.transfer import read_regular
-from noria_core.sandbox import Host
 from noria_core.sandbox.bubblewrap import folders_of
+from noria_core.sandbox.hosts import Host
 
 _PINS = Path(__file__).with_name("pins")
 _LONGEST_REPORT = 1 << 26
@@ -38,7 +38,7 @@ def built_in(name: str) -> Environment:
     """One whose pins come with Noria."""
     if name == OWN.name:
         return OWN
-    pins = read_requirements((_PINS / f"{name}.txt").read_bytes())
+    pins = requirements_in(_PINS / f"{name}.txt")
     return Environment(name=name, requirements=pins, standalone=True, pinned=True)
 
 
@@ -64,6 +64,12 @@ def ensure(environment: Environment, holder: Path | None = None) -> Path:
         if holder and not _is_norias(environment):
             cache.keep(python.parents[1], holder)
         return python
+
+
+def ensure_for(folder: Path) -> None:
+    """Before the gateway loads a model, which cannot wait for a build. It is kept as long as the folder."""
+    if environment := environment_of(folder):
+        ensure(environment, folder)
 
 
 def use(host: Host, environment: Environment) -> tuple[Path, list[Path]]:

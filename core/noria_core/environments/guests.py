@@ -10,8 +10,9 @@ from noria_core.environments.records import Environment
 from noria_core.errors import NoriaError
 from noria_core.privacy import QUIET_ENVIRONMENT
 from noria_core.removal import keep_regular, open_up
-from noria_core.sandbox import HOME, Command, Host, inherited, temporary_folder
+from noria_core.sandbox import inherited
 from noria_core.sandbox.bubblewrap import sandboxed
+from noria_core.sandbox.hosts import HOME, Command, Host, temporary_folder
 
 
 class GuestFailed(NoriaError):

@@ -12,8 +12,8 @@ from pathlib import Path
 from noria_core import cache
 from noria_core.errors import Refusal
 from noria_core.home import Home, current_home
-from noria_core.sandbox import Command
 from noria_core.sandbox.bubblewrap import problem
+from noria_core.sandbox.hosts import Command
 
 _LONGEST_BUILD_S = 3600
 _TAIL = 16_384

@@ -13,8 +13,9 @@ from urllib.parse import unquote, urlsplit
 
 from noria_core.errors import NoriaError
 from noria_core.jobs.transfer import read_regular
-from noria_core.sandbox import HOME, Host, inherited, temporary_folder
+from noria_core.sandbox import inherited
 from noria_core.sandbox.bubblewrap import command_folders, package_folders, sandboxed
+from noria_core.sandbox.hosts import HOME, Host, temporary_folder
 
 _QUIET = ("--no-input", "--no-cache-dir", "--disable-pip-version-check", "--progress-bar=off")
 # These would put the packages, or pip's own files, where the sandbox cannot write.

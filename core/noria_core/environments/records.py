@@ -1,6 +1,8 @@
 """What an environment is. A model's manifest holds one, so this stays light."""
 
+import json
 import re
+from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -15,14 +17,14 @@ _REQUIREMENT = r"^[A-Za-z0-9][A-Za-z0-9_.-]* *(\[[A-Za-z0-9_., -]*\])? *([<>=!~(
 _LONGEST = 500
 
 Requirement = Annotated[str, Field(pattern=_REQUIREMENT, max_length=_LONGEST)]
+PythonRelease = Annotated[str, Field(pattern=r"^3\.([7-9]|[1-9][0-9])$")]
 
 
 class Environment(Input):
     name: str = Field(min_length=1, max_length=100)
     requirements: tuple[Requirement, ...] = Field((), max_length=MOST_REQUIREMENTS)
-    python: str | None = Field(
+    python: PythonRelease | None = Field(
         None,
-        pattern=r"^3\.([7-9]|[1-9][0-9])$",
         description="Such as 3.9, which a node has as the command python3.9. Without it, Noria's own.",
     )
     standalone: bool = Field(False, description="If not, it has Noria's own packages after its own.")
@@ -37,6 +39,22 @@ class Environment(Input):
 
 OWN = Environment(name="noria", pinned=True)
 """Noria's own packages and nothing else. There is nothing to build."""
+
+
+def environment_of(folder: Path) -> Environment | None:
+    """What a model folder names. If it is damaged, loading it will say how."""
+    try:
+        return Environment(**json.loads((folder / "manifest.json").read_bytes())["environment"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def requirements_in(file: Path) -> tuple[str, ...]:
+    try:
+        with file.open("rb") as content:
+            return read_requirements(content.read(LONGEST_FILE + 1), file.name)
+    except OSError as error:
+        raise Refusal(f"{file} cannot be read: {error.strerror}.") from error
 
 
 def read_requirements(content: bytes, file: str = "The requirements file") -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from typing import Self
 
 from pydantic import Field, FiniteFloat, field_validator, model_validator
 
+from noria_core.environments.records import Environment
 from noria_core.nodes.resources import WHOLE, Ask
 from noria_core.records import Input, Record
 
@@ -134,6 +135,8 @@ class JobRequest(Input):
     """The DAG, run, task and map index of what waits for it. The job ends when that has."""
     engine: str = "subprocess"
     image: str | None = None
+    environment: Environment | None = None
+    """A script runs in it. For Noria's own work it is only built first, and kept."""
     variables: dict[str, str] = Field(default_factory=dict)
     datasets: dict[str, str] = Field(default_factory=dict)
 

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from pydantic import Field
 
+from noria_core.environments.records import Environment
 from noria_core.jobs.records import Progress, Slot, Usage
 from noria_core.records import Input, Record
 
@@ -50,6 +51,7 @@ class Launch(Record):
     slot: Slot
     engine: str = "subprocess"
     image: str | None = None
+    environment: Environment | None = None
     variables: dict[str, str] = Field(default_factory=dict)
     datasets: dict[str, str] = Field(default_factory=dict)
     """By the name that the job knows it by, the id of its copy in the artefact store."""

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from noria_core.errors import NoriaError
-from noria_core.sandbox import Command, Host, inherited
+from noria_core.sandbox import inherited
+from noria_core.sandbox.hosts import Command, Host
 
 ISOLATION = (
     *("--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"),

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from noria_core.accounts.identity import known_secrets
 from noria_core.context import Context
 from noria_core.database.tables import Job, Listing, Node
+from noria_core.environments.records import environment_of
 from noria_core.errors import Refusal
 from noria_core.gateway.lanes import LANE_COMMAND, LaneSpec, lane_token
 from noria_core.gateway.plans import Placement
@@ -21,6 +22,7 @@ from noria_core.nodes.inventory import get_cluster, is_local, within_reach
 from noria_core.secrets import SERVICE_USER
 from noria_core.settings import Service
 from noria_pipelines.market.gateway import model_name
+from noria_pipelines.market.offers import folder_of, offered_version
 
 JOINING = timedelta(minutes=1)
 """A lane that has had its slot for this long should have joined the gateway."""
@@ -83,6 +85,7 @@ def lane_request(context: Context, listing: Listing, placement: Placement, deman
         command=LANE_COMMAND,
         needs=Needs(cpus=placement.cpus, memory_mb=demand.memory_mb),
         cluster=placement.cluster,
+        environment=environment_of(folder_of(context, offered_version(listing, None))),
         built_in=True,
         endless=True,
         spread=f"{_PREFIX}{listing.scene_id}",

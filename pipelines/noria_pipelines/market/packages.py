@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from noria_core.context import Context
+from noria_core.environments.building import ensure_for
 from noria_core.errors import NotFound
 from noria_core.names import qualified
 from noria_core.records import Record
@@ -67,6 +68,7 @@ def build(context: Context, code: str, number: int | None) -> Built:
             package = package_file(context, get_scene(context, code).id, number)
             if not package.exists():
                 zip_folder(folder, package)
+    ensure_for(bento.model_folder)
     return Built(version=number, bento=bento.tag, folder=str(bento.model_folder.relative_to(home.root)))
 
 

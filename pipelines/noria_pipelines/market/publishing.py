@@ -18,6 +18,7 @@ from noria_core.database.tables import (
     Subscription,
     Training,
 )
+from noria_core.environments.building import ensure_for
 from noria_core.errors import Conflict, NoriaError, NotFound
 from noria_core.gateway.plans import Traffic
 from noria_core.states import ListingState, ListingType, Move
@@ -163,6 +164,7 @@ def _listed(context: Context, scene: Scene, number: int | None) -> tuple[Listing
     listing = listing_of(context, scene.id)
     held = {one.version: one for one in listing.versions} if listing else {}
     if listing and number in held and is_whole(folder_of(context, held[number])):
+        ensure_for(folder_of(context, held[number]))
         return listing, held[number].version
     versions = context.select(Training).filter_by(scene_id=scene.id).where(Training.model_version > 0)
     if context.first(versions.filter_by(model_version=number) if number else versions) is None:

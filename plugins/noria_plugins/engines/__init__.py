@@ -11,7 +11,7 @@ from noria_core.jobs.folders import JobFolder, ShardFolder
 from noria_core.jobs.protocol import SHARD_VARIABLE
 from noria_core.nodes.records import Launch
 from noria_core.nodes.vendors import Exposure
-from noria_core.sandbox import Command
+from noria_core.sandbox.hosts import Command
 
 __all__ = ["Command", "Engine", "Run"]
 

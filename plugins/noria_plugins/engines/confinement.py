@@ -6,7 +6,8 @@ from pathlib import Path
 
 from noria_core.jobs.transfer import DEEPEST, regular_files
 from noria_core.removal import keep_regular, open_up, remove
-from noria_core.sandbox import HOME, inherited
+from noria_core.sandbox import inherited
+from noria_core.sandbox.hosts import HOME
 from noria_plugins.engines import Run
 from noria_plugins.engines.results import keep_results
 

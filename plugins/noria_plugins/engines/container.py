@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from noria_core.errors import NoriaError
-from noria_core.sandbox import Command, temporary_folder
+from noria_core.sandbox.hosts import Command, temporary_folder
 from noria_plugins.engines import Run, confinement
 from noria_plugins.nodes.family import mark_of
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from noria_core import cache
 from noria_core.environments import pip
+from noria_core.environments.building import use
 from noria_core.jobs.transfer import read_regular, regular_files
 from noria_plugins.engines import Run, confinement
 
@@ -14,9 +15,12 @@ FOLDER = "job-environments"
 _REQUIREMENTS = "requirements.txt"
 
 
-def environment_for(run: Run) -> Path | None:
+def python_for(run: Run) -> tuple[Path, list[Path]]:
+    """And the folders that it needs. A named environment takes the place of its requirements."""
+    if run.launch.environment:
+        return use(run, run.launch.environment)
     if not (requirements := read_regular(run.job.inputs / _REQUIREMENTS, 1 << 20)) or requirements.isspace():
-        return None
+        return Path(sys.executable), []
     whole = _names_inputs(requirements.decode(errors="replace"), run.job.inputs)
     digest = hashlib.sha256(f"{sys.version} {sys.prefix}\n".encode() + requirements)
     for name, file in regular_files(run.job.inputs) if whole else ():
@@ -24,7 +28,7 @@ def environment_for(run: Run) -> Path | None:
     folder = run.workspace / FOLDER / digest.hexdigest()[:20]
     run.held.enter_context(cache.cached(folder, lambda: _build(run, folder, whole)))
     cache.sweep(folder.parent)
-    return folder
+    return folder / "bin" / "python", [folder]
 
 
 def _names_inputs(requirements: str, inputs: Path) -> bool:

@@ -1,12 +1,9 @@
 """The engine for users' scripts: bubblewrap shows a script its own job, and little else."""
 
-import sys
-from pathlib import Path
-
-from noria_core.sandbox import Command, temporary_folder
 from noria_core.sandbox.bubblewrap import problem, sandboxed
+from noria_core.sandbox.hosts import Command, temporary_folder
 from noria_plugins.engines import Run, confinement
-from noria_plugins.engines.environments import environment_for
+from noria_plugins.engines.environments import python_for
 
 
 class SandboxEngine:
@@ -14,8 +11,7 @@ class SandboxEngine:
         return problem()
 
     def prepare(self, run: Run) -> Command:
-        environment = environment_for(run)
-        python = environment / "bin" / "python" if environment else Path(sys.executable)
+        python, packages = python_for(run)
         confinement.make_working_directory(run)
         first, *rest = run.launch.command
         return sandboxed(
@@ -25,7 +21,7 @@ class SandboxEngine:
             python=python,
             folder=run.files.work,
             temporary=temporary_folder(run, "script"),
-            readable=confinement.readable(run) + ([environment] if environment else []),
+            readable=confinement.readable(run) + packages,
             writable=confinement.writable(run),
             devices=[*run.gpus.files, *confinement.network_devices(run)],
         )

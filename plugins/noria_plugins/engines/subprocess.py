@@ -4,7 +4,9 @@ import os
 import sys
 from pathlib import Path
 
-from noria_core.sandbox import Command, inherited
+from noria_core.environments.building import use
+from noria_core.sandbox import inherited
+from noria_core.sandbox.hosts import Command
 from noria_plugins.engines import Run
 
 
@@ -13,6 +15,8 @@ class SubprocessEngine:
         return None
 
     def prepare(self, run: Run) -> Command:
+        if run.launch.environment:
+            use(run, run.launch.environment)
         first, *rest = run.launch.command
         variables = inherited.for_trusted() | dict(run.variables)
         # Where a model's environment is found.

@@ -16,7 +16,7 @@ from noria_core.jobs.folders import ShardFolder
 from noria_core.jobs.records import Progress
 from noria_core.jobs.transfer import read_regular
 from noria_core.nodes.records import ShardReport
-from noria_core.sandbox import Command
+from noria_core.sandbox.hosts import Command
 from noria_plugins.engines import Run
 from noria_plugins.nodes.cgroups import Groups
 from noria_plugins.nodes.family import Family

@@ -66,6 +66,7 @@ class Dispatch:
             count=count,
             slot=Slot(**grant.slot),
             gathering=gathering,
+            environment=request.environment,
             token=grant_token(self._settings, grant.id),
             **request.model_dump(include={"key", "command", "engine", "image", "variables", "datasets"}),
         )

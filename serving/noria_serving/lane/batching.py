@@ -32,10 +32,12 @@ class Batcher:
         send: Callable[[bytes], None],
     ) -> None:
         self.version_id, self.answerer = version_id, answerer
-        self.is_slow = self._is_neural = answerer.model.manifest.embeds
+        manifest = answerer.model.manifest
+        # A guest can keep its caller waiting, and answers one call at a time.
+        self.is_slow = self._is_always_slow = manifest.embeds or manifest.environment is not None
         self._seconds_a_call = self._seconds_a_row = 0.0
         # Other models hold the interpreter as they run, so more threads would gain them nothing.
-        self._width = cpus if self._is_neural else 1
+        self._width = cpus if manifest.embeds and not manifest.environment else 1
         self._threads, self._marks, self._send = threads, marks, send
         self._waiting: deque[Question] = deque()
         self._running = 0
@@ -56,7 +58,7 @@ class Batcher:
         self._seconds_a_call += 0.2 * (seconds / len(batch) - self._seconds_a_call)
         if rows:
             self._seconds_a_row += 0.2 * (seconds / rows - self._seconds_a_row)
-        self.is_slow = self._is_neural or self._seconds_a_row > SLOW_ROW_S
+        self.is_slow = self._is_always_slow or self._seconds_a_row > SLOW_ROW_S
         return answers
 
     def _turn(self) -> None:

@@ -13,7 +13,7 @@ PROCESS_MB = 50
 
 def group_of(version: Version) -> str:
     """The shared lane's name."""
-    if version.memory_mb > MEDIUM_MB or time.monotonic() < version.isolated_until:
+    if version.is_guest or version.memory_mb > MEDIUM_MB or time.monotonic() < version.isolated_until:
         return f"{ALONE}-{version.id}"
     return MEDIUM if version.memory_mb > SMALL_MB or version.is_neural else SMALL
 

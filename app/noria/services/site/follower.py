@@ -11,6 +11,7 @@ import httpx
 from noria.services.site.centre import Centre, Withdrawn
 from noria.services.site.state import change_listing, number_of, read_site
 from noria.services.site.store import Store
+from noria_core.environments.building import ensure_for
 from noria_core.errors import NoriaError
 from noria_core.gateway.plans import Placement, Traffic
 from noria_core.gateway.releases import Release
@@ -97,6 +98,7 @@ class Follower:
             download = partial(self._download, number)
             try:
                 fetched |= self._store.fill(folders[number], release.versions[number], download)
+                ensure_for(folders[number])
             except NoriaError as error:
                 if number == release.live_version:
                     raise NoriaError(f"Version {number} was not pulled: {error}") from error
