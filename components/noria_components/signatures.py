@@ -14,7 +14,7 @@ MAX_FRAMES = 256
 
 Side = Annotated[int, Field(ge=1, le=MAX_SIDE)]
 Spread = Annotated[float, Field(gt=0, allow_inf_nan=False)]
-Gives = Literal["logits", "probabilities", "labels", "value", "raw"]
+Gives = Literal["logits", "probabilities", "labels", "index", "value", "raw"]
 
 
 class Encoding(Input):
@@ -103,7 +103,7 @@ class Signature(Input):
     video: VideoInput | None = None
     text: TextInput | None = None
     tensors: bool = Field(False, description="A row holds each of the graph's inputs as nested lists.")
-    gives: Gives | None = None
+    gives: Gives | None = Field(None, description="`index` is a place among the classes, from 0.")
     outputs: tuple[str, ...] = Field((), description="The output that answers. Only `raw` takes several.")
 
     @field_validator("columns")

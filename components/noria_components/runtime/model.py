@@ -1,11 +1,12 @@
 """Opens a model folder and answers rows with it."""
 
+import contextlib
 import hashlib
 import json
 import reprlib
 from array import array
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
@@ -21,10 +22,11 @@ from noria_components.runtime.explanation import Explainer
 from noria_components.runtime.manifest import EXPLAINED_KINDS, FORMAT_VERSION, MANIFEST_FILE, Manifest, Matrix
 from noria_components.runtime.routing import Router
 from noria_components.runtime.rows import RowEncoder, Rows
+from noria_components.runtime.sessions import preferring
 from noria_components.runtime.values import InputError
 from noria_core.errors import Refusal
 
-__all__ = ["Answer", "Model", "Predictor", "load_model"]
+__all__ = ["Answer", "Model", "Predictor", "load_model", "read_folder"]
 
 _ROWS_AT_ONCE = 512
 
@@ -32,7 +34,7 @@ _ROWS_AT_ONCE = 512
 class Predictor(Protocol):
     """Answers for a manifest's `head`. It is made as `Predictor(manifest, files)`, and threads share it.
 
-    One that takes files also gets `gpu_memory_mb`, and has `on_gpu`.
+    One that takes files, or is `deep`, also gets `gpu_memory_mb`, and has `on_gpu`.
     """
 
     def predict(self, rows: Rows, unseen: Counter[str] | None = None) -> list[Answer]:
@@ -46,10 +48,16 @@ class Model:
         self.manifest = manifest
         self.on_gpu = False
         self.predictor: Predictor | None = None
+        with preferring(manifest.provider) as placing:
+            self._open(manifest, files, gpu_memory_mb)
+        # Where its networks run, if it has any, and why that is not where it prefers.
+        self.provider, self.fallback = placing.provider, placing.fallback
+
+    def _open(self, manifest: Manifest, files: Mapping[str, bytes], gpu_memory_mb: int) -> None:
         if manifest.head:
             package = import_module(f"{__package__}.{manifest.head.predictor}")
-            predictor = package.Predictor(manifest, files, *([gpu_memory_mb] if manifest.takes else []))
-            self.predictor, self.on_gpu = predictor, bool(manifest.takes and predictor.on_gpu)
+            predictor = package.Predictor(manifest, files, *([gpu_memory_mb] if manifest.embeds else []))
+            self.predictor, self.on_gpu = predictor, manifest.embeds and predictor.on_gpu
             return
         self._answers = answering(manifest)
         self._encoder = RowEncoder(manifest, files, gpu_memory_mb)
@@ -80,6 +88,8 @@ class Model:
         Together they add up to the value, or to the probability of the label.
         """
         kind, most = self.manifest.kind, self.manifest.explained_rows
+        if not most and kind in EXPLAINED_KINDS:
+            raise InputError("An imported model that keeps its own preprocessing explains no answers.")
         if not most:
             raise InputError(
                 f"Only {' and '.join(EXPLAINED_KINDS)} explain their answers, and this is for {kind}."
@@ -121,22 +131,30 @@ def load_model(folder: Path | str, gpu_memory_mb: int = 0) -> Model:
 
     With `gpu_memory_mb`, a deep network runs on CUDA within that limit, if ONNX Runtime offers it.
     """
-    folder = Path(folder)
+    manifest, files = read_folder(Path(folder))
+    with _undamaged(folder):
+        model = Model(manifest, files, gpu_memory_mb)
+        model.predict([manifest.example])
+    return model
+
+
+def read_folder(folder: Path) -> tuple[Manifest, dict[str, bytes]]:
+    """The manifest and the checked files. None of them is opened."""
     if not (folder / MANIFEST_FILE).is_file():
         raise Refusal(f"{folder} is not a model folder: it has no {MANIFEST_FILE}.")
-    try:
+    with _undamaged(folder):
         manifest = _read_manifest(folder)
-        model = Model(
-            manifest,
-            {name: _read_file(folder / name, sha) for name, sha in manifest.files.items()},
-            gpu_memory_mb,
-        )
-        model.predict([manifest.example])
+        return manifest, {name: _read_file(folder / name, sha) for name, sha in manifest.files.items()}
+
+
+@contextlib.contextmanager
+def _undamaged(folder: Path | str) -> Iterator[None]:
+    try:
+        yield
     except (OSError, ValueError, LookupError, BadZipFile, InputError) as error:
         raise Refusal(
             f"The model in {folder} is damaged: {_cause(error)}. Copy or train it again."
         ) from error
-    return model
 
 
 def _read_manifest(folder: Path) -> Manifest:

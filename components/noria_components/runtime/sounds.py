@@ -23,8 +23,6 @@ EXAMPLE_SOUND = "UklGRiYAAABXQVZFZm10IBAAAAABAAEAgD4AAAB9AAACABAAZGF0YQIAAAAAAA=
 _MAX_RATE = 768_000
 # FFmpeg also knows playlists, which name other files and URLs. It gets no such format, and no protocol.
 _GUARDS = {"format_whitelist": "wav,mp3,flac,ogg,m4a,aac", "protocol_whitelist": "none"}
-# Opening a file decodes the start of each stream, which may be a huge picture.
-_NO_PICTURES = {"max_pixels": "1"}
 _UNREADABLE = "is not a whole WAV, MP3, FLAC, Ogg, Opus, M4A or AAC file"
 
 
@@ -32,11 +30,11 @@ class OverlongSound(ValueError):
     pass
 
 
-def open_sound(source: Path | bytes) -> Samples:
-    """From -1 to 1, `RATE` in a second. Raises ValueError, which says what is wrong."""
+def open_sound(source: Path | bytes, rate: int = RATE) -> Samples:
+    """From -1 to 1, `rate` in a second. Raises ValueError, which says what is wrong."""
     try:
-        with _stored(source) as container:
-            parts = list(_resampled(_frames(container)))
+        with open_media(source, _GUARDS) as container:
+            parts = list(_resampled(_frames(container), rate))
     except (av.FFmpegError, OSError, OverflowError):
         raise ValueError(_UNREADABLE) from None
     samples: Samples = np.concatenate([np.zeros(0, np.float32), *parts])
@@ -49,7 +47,7 @@ def check_total_seconds(cells: Iterable[object]) -> None:
     for cell in cells:
         with (
             contextlib.suppress(av.FFmpegError, OSError, OverflowError, ValueError),
-            _stored(file_in(cell)) as container,
+            open_media(file_in(cell), _GUARDS) as container,
         ):
             total += min((container.duration or 0) / av.time_base, MAX_SECONDS)
         if total > MAX_REQUEST_SECONDS:
@@ -57,13 +55,13 @@ def check_total_seconds(cells: Iterable[object]) -> None:
 
 
 @contextlib.contextmanager
-def _stored(source: Path | bytes) -> Iterator[InputContainer]:
+def open_media(source: Path | bytes, guards: dict[str, str], pixels: int = 1) -> Iterator[InputContainer]:
+    # Opening a file decodes the start of each stream, which may be a huge picture.
+    decoding = {"max_pixels": str(pixels)}
     # FFmpeg would take a name for a URL or a pattern, so it only ever gets an open file.
     with (
         io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file,
-        av.open(
-            file, "r", options=_NO_PICTURES, container_options=_GUARDS, metadata_errors="ignore"
-        ) as opened,
+        av.open(file, "r", options=decoding, container_options=guards, metadata_errors="ignore") as opened,
     ):
         yield opened
 
@@ -85,10 +83,10 @@ def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
         raise ValueError("holds no sound")
 
 
-def _resampled(frames: Iterable[av.AudioFrame]) -> Iterator[Samples]:
+def _resampled(frames: Iterable[av.AudioFrame], rate: int) -> Iterator[Samples]:
     """Files that were joined may change their format midway."""
     for _, alike in groupby(frames, lambda frame: (frame.format.name, frame.layout.name, frame.sample_rate)):
-        resampler = av.AudioResampler("flt", rate=RATE, threads=1)
+        resampler = av.AudioResampler("flt", rate=rate, threads=1)
         for frame in chain(alike, [None]):
             # FFmpeg's own mix would make a stereo copy louder than the mono one.
             for done in filter(None, resampler.resample(frame)):
