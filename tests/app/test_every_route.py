@@ -43,6 +43,7 @@ NEEDS = {
         new_assignment_page make_assignment save_assignment begin_assignment end_round end_assignment
         move_work more_items save_reply label_alarms make_alarm_assignment""",
     "read": """get_loop list_cycles loop_page
+        get_migration_report inspect_version
         get_logging list_predictions get_logged_file predictions_page
         get_gate list_decisions gate_page
         trace_request trace_dataset trace_annotator trace_version trace_labels get_reproduction
@@ -75,6 +76,7 @@ NEEDS = {
         save_scene new_dataset_page read_upload make_dataset make_version save_dataset save_contract
         accept_warnings import_labels load_labels""",
     "train": """reproduce_version begin_reproduction
+        import_model optimise_version
         start_look make_look
         create_training start_training stop_training train_again close_labelling new_training_page
         make_training begin_training halt_training end_labelling change_job delete_job cancel_job suspend_job

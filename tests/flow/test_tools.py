@@ -68,7 +68,8 @@ def test_airflow_shows_and_steers_only_ones_own_dag(stack, busy_team, stranger):
     with calling(f"{stack.url_of(Service.AIRFLOW)}/api/v2", busy_team.developer.token) as own:
         dags = {one["dag_id"] for one in own.get("/dags").json()["dags"]}
         assert dags == {
-            f"{busy_team.code}.{name}" for name in ("data_to_market", "annotation_rounds", "batch_predict")
+            f"{busy_team.code}.{name}"
+            for name in ("data_to_market", "annotation_rounds", "batch_predict", "optimise_model")
         }
         assert "Trial 0" in own.get(f"{dag}{run}/taskInstances/train/logs/1").text
         xcom = f"{dag}{run}/taskInstances/training_job/xcomEntries"

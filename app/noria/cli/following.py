@@ -46,26 +46,34 @@ def follow(
 
 def conclude(client: Client, status: TrainingStatus, as_json: bool) -> None:
     """Print a finished training's result, with a new key for the model."""
-    if not (status.result and status.verdict and status.scene):
+    if not (status.verdict and status.scene):
         raise NoriaError(f"The run was marked as a success before it had a model: {status.url}")
     listing = status.listing if status.listing and status.listing.state is ListingState.PUBLISHED else None
     key = client.models.new_key(status.scene) if listing and listing.type is ListingType.API else None
     if as_json:
-        summary.print_warnings(status.result, err=True)
+        if status.result:
+            summary.print_warnings(status.result, err=True)
         outcome = {
             "model": status.model,
             "version": status.version,
             "promoted": status.verdict.promoted,
             "endpoint": listing and listing.endpoint,
             "api_key": key and key["api_key"],
-            "metrics": summary.metrics_of(status.result),
+            "metrics": summary.metrics_of(status.result) if status.result else {},
             "dag_run_id": status.dag_run_id,
         }
-        typer.echo(json.dumps(outcome))
+        typer.echo(
+            json.dumps(outcome | ({"report": status.report.model_dump(mode="json")} if status.report else {}))
+        )
         return
-    summary.print_scores(status.result)
-    version = client.models.version(status.scene, int(status.version or 0))
-    summary.print_findings(Diagnostics(**version["diagnostics"]))
+    if status.report:
+        from noria.cli.migration_output import print_report
+
+        print_report(status.report)
+    elif status.result:
+        summary.print_scores(status.result)
+        version = client.models.version(status.scene, int(status.version or 0))
+        summary.print_findings(Diagnostics(**version["diagnostics"]))
     typer.echo(f"Registered as {status.model}, version {status.version}. {status.verdict.reason}")
     if status.verdict.held:
         typer.echo(f"It is not live yet. See `noria gate show {status.scene}`.")

@@ -16,7 +16,7 @@ Command = Callable[..., None]
 _ROWS, _KIND = "Test rows and series", "Options of the kind"
 
 
-def _option(form: Any, name: str, metavar: str, text: str, panel: str) -> Any:
+def option(form: Any, name: str, metavar: str, text: str, panel: str) -> Any:
     return Annotated[form | None, typer.Option(name, metavar=metavar, help=text, rich_help_panel=panel)]
 
 
@@ -28,25 +28,25 @@ GOAL = {
     "target": options.Target,
     "kind": options.Kind,
     "drop": options.Drop,
-    "time": _option(str, "--time", "COL", "Orders the rows. The latest are the test rows.", _ROWS),
-    "group": _option(str, "--group", "COL", "Rows that agree here stay on one side of each split.", _ROWS),
-    "series": _option(str, "--series", "COL", "Tells one series from another.", _ROWS),
+    "time": option(str, "--time", "COL", "Orders the rows. The latest are the test rows.", _ROWS),
+    "group": option(str, "--group", "COL", "Rows that agree here stay on one side of each split.", _ROWS),
+    "series": option(str, "--series", "COL", "Tells one series from another.", _ROWS),
 }
 OPTIONS = {
-    "metric": _option(str, "--metric", "NAME", "What the search improves and the gate compares.", _KIND),
-    "algorithms": _option(list[str], "--algorithm", "NAME", "Search only this one. Repeatable.", _KIND),
-    "latency_ms": _option(float, "--latency-ms", "MS", "The most CPU time for one row.", _KIND),
-    "region": _option(str, "--region", "COL", "Try a model for each of this column's values.", _KIND),
-    "positive": _option(str, "--positive", "CLASS", "The class that matters.", _KIND),
-    "top": _option(float, "--top", "K", "For lift and precision: a count, or a share below 1.", _KIND),
-    "class_weights": _option(list[str], "--class-weight", "CLASS=W", "Repeatable. Or balanced.", _KIND),
-    "threshold": _option(float, "--threshold", "P", "Answer the positive class from this chance.", _KIND),
-    "coverage": _option(float, "--coverage", "SHARE", "Of the intervals. By default, 0.8.", _KIND),
-    "horizon": _option(int, "--horizon", "STEPS", "How far ahead to forecast.", _KIND),
-    "known": _option(list[str], "--known", "COL", "An input whose future is known. Repeatable.", _KIND),
-    "timezone": _option(str, "--timezone", "ZONE", "Of the times, such as Asia/Shanghai.", _KIND),
-    "alarm_rate": _option(float, "--alarm-rate", "SHARE", "Of normal rows that may raise an alarm.", _KIND),
-    "clusters": _option(int, "--clusters", "N", "How many. By default, the search decides.", _KIND),
+    "metric": option(str, "--metric", "NAME", "What the search improves and the gate compares.", _KIND),
+    "algorithms": option(list[str], "--algorithm", "NAME", "Search only this one. Repeatable.", _KIND),
+    "latency_ms": option(float, "--latency-ms", "MS", "The most CPU time for one row.", _KIND),
+    "region": option(str, "--region", "COL", "Try a model for each of this column's values.", _KIND),
+    "positive": option(str, "--positive", "CLASS", "The class that matters.", _KIND),
+    "top": option(float, "--top", "K", "For lift and precision: a count, or a share below 1.", _KIND),
+    "class_weights": option(list[str], "--class-weight", "CLASS=W", "Repeatable. Or balanced.", _KIND),
+    "threshold": option(float, "--threshold", "P", "Answer the positive class from this chance.", _KIND),
+    "coverage": option(float, "--coverage", "SHARE", "Of the intervals. By default, 0.8.", _KIND),
+    "horizon": option(int, "--horizon", "STEPS", "How far ahead to forecast.", _KIND),
+    "known": option(list[str], "--known", "COL", "An input whose future is known. Repeatable.", _KIND),
+    "timezone": option(str, "--timezone", "ZONE", "Of the times, such as Asia/Shanghai.", _KIND),
+    "alarm_rate": option(float, "--alarm-rate", "SHARE", "Of normal rows that may raise an alarm.", _KIND),
+    "clusters": option(int, "--clusters", "N", "How many. By default, the search decides.", _KIND),
 }
 
 

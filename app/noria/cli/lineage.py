@@ -98,15 +98,23 @@ def reproduce(
 
 def _print_version(found: dict[str, Any]) -> None:
     training, code = found["training"], found["code"] or {}
-    facts = {name: training[name] for name in ("model", "version", "live", "created_by", "created_at")}
-    facts |= {"training": training["id"], "seed": found["seed"], "trials": len(found["trials"])}
+    facts = {
+        name: training[name] for name in ("model", "version", "made", "live", "created_by", "created_at")
+    }
+    facts |= {f"source {name}": value for name, value in (training["source"] or {}).items() if value}
+    if found["derived"]:
+        facts["optimised as"] = [f"{one['scene']} v{one['version']}" for one in found["derived"]]
+    facts["training"] = training["id"]
+    if training["made"] == "trained":
+        facts |= {"seed": found["seed"], "trials": len(found["trials"])}
     libraries = [f"{name} {release}" for name, release in code.get("libraries", {}).items()]
     show(facts | code | {"libraries": libraries}, False)
     settings = {trial["number"]: trial["params"] for trial in found["trials"]}
     members = [member | {"settings": settings.get(member["trial"])} for member in found["members"]]
-    typer.echo()
-    by_region = ("region",) if any(member["region"] for member in members) else ()
-    show(members, False, *by_region, "trial", "algorithm", "weight", "settings")
+    if members:
+        typer.echo()
+        by_region = ("region",) if any(member["region"] for member in members) else ()
+        show(members, False, *by_region, "trial", "algorithm", "weight", "settings")
     named = {f"Feature set {name}": data for name, data in found["feature_sets"].items()}
     for title, data in ({"Dataset": found["data"]} | named).items():
         if data:

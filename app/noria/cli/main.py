@@ -28,7 +28,7 @@ GROUPS = {
     "feeds": (_FLOW, "feeds:group", "Prepare the records of sources as versions of a dataset."),
     "features": (_FLOW, "features:group", "Feature sets, joined for training and looked up for calls."),
     "trainings": (_FLOW, "trainings:group", "List, follow, stop and repeat trainings."),
-    "models": (_FLOW, "models:group", "Compare, publish and verify models, and manage their keys."),
+    "models": (_FLOW, "models:group", "Import, optimise, compare and publish models, and their keys."),
     "lineage": (_FLOW, "lineage:group", "From an answer to its data and votes, and back."),
     "market": (_MARKET, "market:group", "Find models, and describe and share your own."),
     "subscriptions": (_MARKET, "subscriptions:group", "Ask for access to a model, approve it and limit it."),

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
+from noria.cli import models_inspecting, models_migrating
 from noria.cli.connection import connect
 from noria.cli.exports import export
 from noria.cli.options import Json, KeyName
@@ -36,6 +37,7 @@ def versions(name: Model, as_json: Json = False) -> None:
     """Show a model's versions."""
     fields = (
         "version",
+        "made",
         "scores.metric",
         "score",
         "verdict.promoted",
@@ -44,7 +46,9 @@ def versions(name: Model, as_json: Json = False) -> None:
         "created_at",
     )
     found = connect().models.versions(name)
-    scored = [one | {"score": one["scores"]["values"][one["scores"]["metric"]]} for one in found]
+    scored = [
+        one | {"score": (scores := one["scores"]) and scores["values"][scores["metric"]]} for one in found
+    ]
     show(found if as_json else scored, as_json, *fields)
 
 
@@ -95,7 +99,15 @@ def close(name: Model, as_json: Json = False) -> None:
     _show_listing(connect().models.close(name), as_json)
 
 
-group.command()(export)
+group.command("import")(models_migrating.import_model)
+for _command in (
+    models_migrating.optimise,
+    models_migrating.cut,
+    models_inspecting.inspect,
+    models_inspecting.report,
+    export,
+):
+    group.command()(_command)
 
 
 @group.command()

@@ -115,14 +115,14 @@ def read_options(
         sep="\t" if sep and sep.lower() in ("tab", "\\t") else sep,
         na=tuple(na or ()),
         types=typed,
-        header=_names(header) if header else (),
+        header=names(header) if header else (),
         decimal=_DECIMALS[decimal] if decimal else None,
         date_order=_DATE_ORDERS[date_order.lower()] if date_order else None,
         sheet=sheet,
     )
 
 
-def _names(header: str) -> tuple[str, ...]:
+def names(header: str) -> tuple[str, ...]:
     """Parsed as a line of CSV, so that a name in quotes may hold a comma."""
     rows = csv.reader(header.splitlines(), skipinitialspace=True)
     return tuple(name.strip() for row in rows for name in row)

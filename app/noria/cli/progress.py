@@ -7,6 +7,7 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
+from noria_components.optimising.records import MigrationProgress
 from noria_components.tables.schema import Problem
 from noria_components.tables.wording import counted
 from noria_components.training.measure import signed
@@ -53,6 +54,8 @@ class Display:
                     self.note(problem)
                 if status.progress:
                     self._trials(status.progress)
+            if step == "convert" and status.migration:
+                self._candidates(status.migration)
             if state in _ENDINGS:
                 mark, colour = _ENDINGS[state]
                 self.once(Text.assemble((f"{mark} {step:<9}", colour), _outcome(status, step, state)))
@@ -76,6 +79,10 @@ class Display:
                 score = f"{progress.metric} {signed(progress.metric, best):.4f}"
                 self.once(Text(f"  trial {trial.number:<3} {trial.algorithm:<14} {score}", "dim"))
 
+    def _candidates(self, progress: MigrationProgress) -> None:
+        for one in progress.candidates:
+            self.once(Text(f"  {one.name} on {one.provider or 'cpu'}: {one.reason or one.outcome}", "dim"))
+
     def _bar(self, progress: Progress) -> RenderableType:
         line = Table.grid(padding=(0, 1))
         words = f"{progress.elapsed_s:.0f} of {progress.budget_s:g} s"
@@ -92,9 +99,9 @@ def _doing(status: TrainingStatus, step: str, state: str | None) -> str:
         return "failed, and will be tried again"
     if step == "label" and status.assignment:
         return f"{status.assignment.answers:,} votes so far on {status.assignment.items:,} rows"
-    if step == "train" and status.job and status.job.state == "waiting" and status.job.reason:
+    if step in ("train", "convert") and status.job and status.job.state == "waiting" and status.job.reason:
         return f"waiting for a slot: {status.job.waiting_line}"
-    return ""
+    return status.migration.doing if step == "convert" and status.migration else ""
 
 
 def _outcome(status: TrainingStatus, step: str, state: str) -> str:
@@ -108,6 +115,8 @@ def _outcome(status: TrainingStatus, step: str, state: str) -> str:
         if settled
         else "no round needed",
         "train": result and f"{counted(len(result.trials), 'trial')} in {result.seconds:.0f} s",
+        "prepare": status.source and (status.source.format or f"version {status.source.version}"),
+        "convert": status.report and status.report.name,
         "register": f"{status.model}, version {status.version}",
         "gate": status.verdict and status.verdict.reason,
         "publish": status.listing and status.listing.endpoint,

@@ -36,6 +36,7 @@ _FOR_STEPS = (
     "noria_pipelines.feeds.steps",
     "noria_pipelines.labelling.rounds",
     "noria_pipelines.loop.waking",
+    "noria_pipelines.migrating.preparing",
     "noria_pipelines.monitoring.steps",
     "noria_pipelines.packaging.bento",
 )
