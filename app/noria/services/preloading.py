@@ -29,6 +29,7 @@ _FOR_PARSING = (
 _FOR_STEPS = (
     "dvc.api",
     "dvc.repo",
+    "noria_components.importing.identifying",
     "noria_components.validation.checking",
     "noria_pipelines.batches.firing",
     "noria_pipelines.batches.steps",

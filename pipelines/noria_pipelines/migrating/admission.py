@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from noria_components.importing.identifying import identify
 from noria_components.importing.records import Identity
 from noria_components.signatures import CUSTOM
 from noria_components.tables.schema import Goal
@@ -41,7 +40,7 @@ def admit(context: Context, request: ImportRequest | OptimiseRequest) -> Columns
 
 def vetted(context: Context, source: Path, request: ImportRequest, data: DatasetVersion | None) -> Identity:
     """A DAG's step is trusted, and Airflow's form asks only whether someone may train."""
-    identity = identify(source, request.format)
+    identity = _identify(source, request.format)
     if identity.runs_code and not as_themselves(context).may(Permission.MODEL_CODE):
         raise Forbidden(
             f"{source.name} is in the format {identity.format}, which can execute code when it is loaded. "
@@ -129,6 +128,13 @@ def _require_revealable(context: Context, data: DatasetVersion | None) -> None:
             f'"{data.dataset.code}" has sensitive columns that you may not reveal, so they are not given to '
             "a model that brings its own code. Name another dataset."
         )
+
+
+@apart
+def _identify(source: Path, format: str | None) -> Identity:
+    from noria_components.importing.identifying import identify
+
+    return identify(source, format)
 
 
 @apart
