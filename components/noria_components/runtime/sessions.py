@@ -64,7 +64,7 @@ def open_session(
                 raise Unavailable("It was granted no GPU memory.")
             session = open_on(wanted, network, gpu_memory_mb, options)
         except Unavailable as error:
-            placing.fallback = f"This model prefers {wanted}, and does not run there. {error}"
+            placing.fallback = f"It prefers {wanted}, and fell back. {error}"
     if session is None:
         usual = providers(runtime().get_available_providers(), gpu_memory_mb)
         # If CUDA does not start, ONNX Runtime goes on with the CPU.

@@ -1,0 +1,1 @@
+"""The methods that rewrite the ONNX networks of a model folder."""
