@@ -16,7 +16,6 @@ from noria_components.kinds.media import media_kind
 from noria_components.kinds.own import own_kind
 from noria_components.runtime import Manifest, Model
 from noria_components.tables.items import split_names
-from noria_components.tables.schema import Goal
 from noria_components.training.evaluation import evaluate, rows_of
 from noria_components.training.options import Options
 from noria_components.training.records import Scores, TrainingSpec
@@ -30,7 +29,7 @@ from noria_pipelines.datasets.store import DatasetStore
 from noria_pipelines.features.joining import completed
 from noria_pipelines.predictions.reading import logged
 from noria_pipelines.runs import ledger
-from noria_pipelines.runs.outputs import outputs_of, training_spec
+from noria_pipelines.runs.outputs import outputs_of, plain_spec, training_spec
 from noria_pipelines.runs.train import training_content
 
 _MOST_ROWS, _MOST_FILES, _TIMED_ROWS = 5000, 500, 200
@@ -73,7 +72,8 @@ def gate_exam(
 ) -> Exam:
     """`content` is the first one's. The second is its rival."""
     (training, rival), (ours, theirs) = pair, (one.manifest for one in models)
-    spec, seen = _spec(context, training, ours), outputs_of(context, rival).trained_items
+    spec = training_spec(context, training) or plain_spec(training, ours)
+    seen = outputs_of(context, rival).trained_items
     # A model that was imported without data may not know what its target is called.
     ours = ours.model_copy(update={"target": ours.target or spec.target})
     # The rival must not be scored on a row that it met in training, in another dataset or split.
@@ -127,11 +127,6 @@ def newest_truths(
 ) -> list[Logged]:
     most = _MOST_FILES if ours.takes else _MOST_ROWS
     return list(logged(context, ledger.scene_of(training).id, after=after, with_truth=True, newest=most))
-
-
-def _spec(context: Context, training: Training, ours: Manifest) -> TrainingSpec:
-    roles = Goal.model_validate(training.goal).model_dump(include={"target", "time", "group"})
-    return training_spec(context, training) or TrainingSpec(**roles, kind=ours.kind, inputs=(), budget_s=1)
 
 
 def _recent(context: Context, calls: Iterable[Logged], ours: Manifest, theirs: Manifest) -> pd.DataFrame:

@@ -116,7 +116,7 @@ def stop_cycle(context: Context, name: str) -> CycleView:
 def _prepare(context: Context, scene: Scene, settings: LoopSettings) -> None:
     if not (live := cycles.live_training(context, scene.id)):
         raise Conflict(f'A loop retrains the live version, and "{scene.code}" has none. Publish one first.')
-    cycles.require_retrainable(live)
+    cycles.require_retrainable(context, live)
     ensure_logging(context, scene.code)
     if set(settings.on) & set(ALARMS) and not monitors.monitor_of(context, scene.id):
         monitors.start_monitor(context, scene.code, Watch())

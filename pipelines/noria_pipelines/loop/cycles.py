@@ -10,12 +10,13 @@ from noria_core.database.tables import Cycle, Decision, Loop, Scene, Training
 from noria_core.database.tables.gating import DecisionKind
 from noria_core.database.tables.loops import CycleState, Trigger
 from noria_core.errors import Conflict
-from noria_core.states import ListingState, Made
+from noria_core.states import ListingState
 from noria_pipelines.gating.decisions import decision
 from noria_pipelines.loop.records import ALARMS, MOVES, CycleView, LoopSettings
 from noria_pipelines.market.listings import listing_of
 from noria_pipelines.models.versions import versions_of
 from noria_pipelines.monitoring.alerts import alert
+from noria_pipelines.runs import ledger
 
 # These need a person, or leave a stale model live. A rollout sends its own alerts.
 _ALERTED = (CycleState.ASKING, CycleState.LABELLING, CycleState.NOT_PROMOTED, CycleState.FAILED)
@@ -40,8 +41,8 @@ def live_training(context: Context, scene_id: int) -> Training | None:
     return context.first(versions_of(context, scene_id).filter_by(model_version=listing.live_version))
 
 
-def require_retrainable(live: Training) -> None:
-    if live.made is not Made.TRAINED and not live.scores:
+def require_retrainable(context: Context, live: Training) -> None:
+    if ledger.is_bare(context, live):
         raise Conflict(
             "A loop retrains on the live version's dataset, and that version came without labelled data. "
             "Import it with a dataset, or train a version."

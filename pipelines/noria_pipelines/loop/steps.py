@@ -133,7 +133,7 @@ def _is_new(context: Context, cycle: Cycle, version: DatasetVersion) -> bool:
 def _live(context: Context, cycle: Cycle) -> Training:
     if not (live := live_training(context, cycle.scene_id)):
         raise Conflict("The scene has no live version to retrain. Publish one.")
-    require_retrainable(live)
+    require_retrainable(context, live)
     if not live.ingested:
         raise Conflict("The live version's dataset has been deleted. Train a version on another by hand.")
     return live

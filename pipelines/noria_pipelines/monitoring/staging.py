@@ -17,7 +17,6 @@ from noria_core.database.tables import Listing, Monitor, Training, Window
 from noria_core.errors import Refusal
 from noria_core.files import write_atomically
 from noria_core.gateway.log.records import Logged
-from noria_core.states import Made
 from noria_pipelines.datasets import media
 from noria_pipelines.datasets.contracts import read_contract
 from noria_pipelines.datasets.lookup import address_of
@@ -46,7 +45,7 @@ def stage(context: Context, monitor: Monitor, listing: Listing, folder: Path) ->
         return None
     training = get_version(context, listing.scene.code, listing.live_version)
     shutil.copytree(model, folder / MODEL, copy_function=os.link)
-    if is_bare := training.made is not Made.TRAINED and not training.scores:
+    if is_bare := ledger.is_bare(context, training):
         _stage_first_window(reference_folder(context, training), windows[0], manifest, folder)
     else:
         _stage_reference(context, training, manifest, folder)

@@ -49,6 +49,11 @@ def original_of(context: Context, training: Training) -> Training:
     return training
 
 
+def is_bare(context: Context, training: Training) -> bool:
+    """Whether the version came without labelled data, and so has none to be watched by or retrained on."""
+    return not training.scores and original_of(context, training).made is not Made.TRAINED
+
+
 def mark_running(context: Context, training: Training, **more: object) -> None:
     started_at = training.started_at or now()
     context.update(training, state=TrainingState.TRAINING, started_at=started_at, ended_at=None, **more)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from noria_components.optimising.records import MIGRATION_FILE, TRAINED_ITEMS, MigrationReport, MigrationSpec
 from noria_components.training.records import Diagnostics, TrainingResult, TrainingSpec
@@ -11,6 +11,9 @@ from noria_core.database.tables import Training
 from noria_core.records import Record
 from noria_core.states import Made
 from noria_pipelines.runs import ledger
+
+if TYPE_CHECKING:
+    from noria_components.runtime import Manifest
 
 Output = TypeVar("Output", bound=Record)
 
@@ -22,6 +25,13 @@ class Outputs:
     @property
     def model(self) -> Path:
         return self.folder / "model"
+
+    @property
+    def manifest(self) -> "Manifest":
+        # Late, since the runtime would bring NumPy into the portal.
+        from noria_components.runtime.manifest import MANIFEST_FILE, Manifest
+
+        return Manifest.model_validate_json((self.model / MANIFEST_FILE).read_bytes())
 
     @property
     def result(self) -> TrainingResult | None:
@@ -55,3 +65,10 @@ def training_spec(context: Context, training: Training) -> TrainingSpec | None:
         return None
     spec = ledger.job_shard(context, training).spec()
     return TrainingSpec(**spec) if training.made is Made.TRAINED else MigrationSpec(**spec).training
+
+
+def plain_spec(training: Training, manifest: "Manifest") -> TrainingSpec:
+    """For a model that was trained elsewhere: how its dataset is read."""
+    roles = {name: (training.goal or {}).get(name) for name in ("target", "time", "group")}
+    inputs = tuple(column.name for column in manifest.inputs)
+    return TrainingSpec(**roles, kind=manifest.kind, inputs=inputs, na=manifest.na, budget_s=1)

@@ -9,8 +9,7 @@ from pathlib import Path
 from mlflow import MlflowClient
 from mlflow.entities import RunTag
 
-from noria_components.runtime import Manifest, load_model
-from noria_components.runtime.manifest import MANIFEST_FILE
+from noria_components.runtime import load_model
 from noria_components.tables.schema import Goal
 from noria_components.training.records import TrainingResult, TrainingSpec
 from noria_components.training.reports import IMPORTANCE, LEADERBOARD
@@ -79,9 +78,7 @@ def register_folder(context: Context, name: str, folder: Path) -> Training:
 
 def _with_scene(context: Context, training: Training) -> Training:
     """Only the model tells its kind, so a refused one leaves no scene behind."""
-    manifest = Manifest.model_validate_json(
-        (outputs_of(context, training).model / MANIFEST_FILE).read_bytes()
-    )
+    manifest = outputs_of(context, training).manifest
     scene = scene_for(
         context, training.scene.code if training.scene else training.request["name"], manifest.kind
     )
