@@ -14,6 +14,7 @@ from noria.client.resources import Part
 from noria_core.accounts.permissions import TABLE, Role
 from noria_core.settings import Settings
 from noria_pipelines.batches.records import BatchRequest
+from noria_pipelines.migrating.records import MigrationParams
 from noria_pipelines.runs.records import RunRequest
 
 ROOT = Path(__file__).parents[2]
@@ -39,7 +40,13 @@ def test_every_command_and_option_is_in_the_reference():
 
 
 @pytest.mark.parametrize(
-    ("record", "name"), [(Settings, "settings.md"), (RunRequest, "runs.md"), (BatchRequest, "batches.md")]
+    ("record", "name"),
+    [
+        (Settings, "settings.md"),
+        (RunRequest, "runs.md"),
+        (MigrationParams, "runs.md"),
+        (BatchRequest, "batches.md"),
+    ],
 )
 def test_every_setting_and_parameter_is_in_the_reference(record, name):
     assert [field for field in record.model_fields if f"`{field}`" not in page(name)] == []
