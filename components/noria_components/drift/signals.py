@@ -11,18 +11,19 @@ from noria_components.drift.distances import Values
 from noria_components.drift.records import Aspect
 from noria_components.runtime import Manifest
 from noria_components.runtime.answers import Answer
-from noria_components.runtime.embedding import Embedder, pixels
+from noria_components.runtime.embedding import Embedder, pixels, spectrograms
 from noria_components.runtime.features import CategoryEncoder, Unseen, text_buckets
 from noria_components.runtime.manifest import CategoryStep, EmbeddingStep, NgramStep, TextEmbeddingStep
 from noria_components.runtime.rows import Rows
 from noria_components.runtime.values import read_moment, read_number, read_text
+from noria_components.signatures import CUSTOM
 from noria_components.tables.schema import ColumnType
 
 Cells = dict[str, list[Any]]
 Signals = dict[tuple[str, Aspect], Values]
 
 _WORD_BUCKETS, _THUMBNAIL = 512, 8
-_MOST_VECTORS = 1000
+_MOST_VECTORS, _SOUND_FRAMES = 1000, 100
 _CATEGORY_CHARACTERS = 100
 
 
@@ -31,6 +32,9 @@ class Reader:
         self._na = na = frozenset(token.strip() for token in manifest.na)
         unwatched = (*(manifest.head.optional if manifest.head else ()), *manifest.lookup_only)
         self.types = {column.name: column.type for column in manifest.inputs if column.name not in unwatched}
+        if manifest.kind == CUSTOM or manifest.tensors:
+            # Raw tensors are typed as text.
+            self.types = {name: kind for name, kind in self.types.items() if kind is not ColumnType.TEXT}
         self._vectors: dict[tuple[str, Aspect], Callable[[Any], Any]] = {}
         for step in manifest.preprocessing:
             if isinstance(step, NgramStep | TextEmbeddingStep):
@@ -39,8 +43,10 @@ class Reader:
                 files = {name: (folder / name).read_bytes() for name in _files_of(step)}
                 self._vectors[step.column, Aspect.EMBEDDING] = Embedder(step, files, na)
         for name, kind in self.types.items():
-            if (name, Aspect.EMBEDDING) not in self._vectors and manifest.takes:
+            if (name, Aspect.EMBEDDING) not in self._vectors and manifest.takes == "image":
                 self._vectors[name, Aspect.PIXELS] = partial(pixels, side=_THUMBNAIL)
+            elif (name, Aspect.EMBEDDING) not in self._vectors and manifest.takes == "audio":
+                self._vectors[name, Aspect.SPECTRUM] = _spectrum
             elif (name, Aspect.EMBEDDING) not in self._vectors and kind is ColumnType.TEXT:
                 self._vectors[name, Aspect.WORDS] = self._words
         if manifest.takes:
@@ -108,6 +114,12 @@ class Categories:
     def spell(self, cell: object) -> str | None:
         code = self._encode(cell)
         return read_text(cell, self._na) if isinstance(code, Unseen) else self._levels[int(code[0])]
+
+
+def _spectrum(cell: object) -> Values:
+    """The mean level of each band."""
+    levels: Values = spectrograms(cell, _SOUND_FRAMES).mean(axis=(0, 2))
+    return levels
 
 
 def _files_of(step: EmbeddingStep) -> tuple[str, ...]:

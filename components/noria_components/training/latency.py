@@ -43,13 +43,16 @@ def allowance(latency_ms: float | None, features_us: float, classes: int) -> All
 
 def row_ms(model: Model, rows: list[dict[str, object]]) -> float:
     """The mean CPU time of a call with one row. Only this thread's: a trial may still be running."""
-    started, done = time.thread_time(), 0
+    # A guest and a provider other than the CPU's work elsewhere, so only the clock sees their time.
+    elsewhere = model.manifest.environment or model.provider not in (None, "cpu")
+    clock = time.perf_counter if elsewhere else time.thread_time
+    started, done = clock(), 0
     for row in rows:
         model.predict([row])
         done += 1
-        if time.thread_time() - started > _TIMED_S:
+        if clock() - started > _TIMED_S:
             break
-    return 1000 * (time.thread_time() - started) / done
+    return 1000 * (clock() - started) / done
 
 
 def latency_warnings(model: Model, test: pd.DataFrame, latency_ms: float | None) -> list[str]:
