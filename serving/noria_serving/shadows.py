@@ -1,11 +1,10 @@
 """A version that gets a copy of the calls, so that its answers can be compared with the real ones."""
 
-import math
 from collections.abc import Callable
-from typing import Any
 
 import orjson
 
+from noria_components.agreement import agree
 from noria_core.gateway.status import ShadowStatus
 from noria_serving.calls import Call
 from noria_serving.frames import LOGGED
@@ -13,11 +12,6 @@ from noria_serving.versions import Version
 
 MOST_CALLS = 64
 MOST_BYTES = 16 << 20
-_SAME_BOX = 0.5
-# Only the best are paired, because the gateway's loop waits meanwhile.
-_MOST_BOXES = 50
-
-Box = dict[str, Any]
 
 
 class Shadow:
@@ -55,34 +49,6 @@ class Shadow:
         call.model.load.micros += micros
         if status == 200:
             self._rows += len(call.gist)
-            self._agreed += sum(map(_agree, call.gist, orjson.loads(details)["gist"]))
+            self._agreed += sum(map(agree, call.gist, orjson.loads(details)["gist"]))
         else:
             self._errors += 1
-
-
-def _agree(real: object, shadowed: object) -> bool:
-    if isinstance(real, float) and isinstance(shadowed, float):
-        return math.isclose(real, shadowed, rel_tol=0.01)
-    if isinstance(real, list) and isinstance(shadowed, list):
-        return len(real) == len(shadowed) and _pair_off(real, shadowed)
-    return real == shadowed
-
-
-def _pair_off(real: list[Box], shadowed: list[Box]) -> bool:
-    """Each box takes the free one of its label that it overlaps most."""
-    free = list(shadowed)
-    for box in real[:_MOST_BOXES]:
-        overlaps = [_overlap(box["xyxy"], one["xyxy"]) if one["label"] == box["label"] else 0 for one in free]
-        if (best := max(overlaps)) < _SAME_BOX:
-            return False
-        del free[overlaps.index(best)]
-    return True
-
-
-def _overlap(one: list[float], other: list[float]) -> float:
-    """Intersection over union."""
-    if one[2] < other[0] or other[2] < one[0] or one[3] < other[1] or other[3] < one[1]:
-        return 0
-    common = [*map(max, one[:2], other[:2]), *map(min, one[2:], other[2:])]
-    first, second, both = ((box[2] - box[0]) * (box[3] - box[1]) for box in (one, other, common))
-    return both / union if (union := first + second - both) else 1

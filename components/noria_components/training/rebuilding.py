@@ -7,6 +7,7 @@ from statistics import fmean
 
 import pandas as pd
 
+from noria_components.agreement import gap
 from noria_components.intake.samples import samples_of
 from noria_components.kinds.media import media_kind
 from noria_components.kinds.own import own_kind
@@ -63,7 +64,7 @@ def rebuild(
 def agreement(old: Sequence[Answer], new: Sequence[Answer]) -> Agreement:
     pairs = list(zip(old, new, strict=True))
     named = next((field for field in ("label", "text") if field in old[0]), None)
-    gaps = [gap for pair in pairs if (gap := _gap(*pair)) is not None]
+    gaps = [found for pair in pairs if (found := gap(*pair)) is not None]
     return Agreement(
         answers=len(pairs),
         identical=sum(one == other for one, other in pairs),
@@ -71,12 +72,6 @@ def agreement(old: Sequence[Answer], new: Sequence[Answer]) -> Agreement:
         mean_difference=fmean(gaps) if gaps else None,
         largest_difference=max(gaps, default=None),
     )
-
-
-def _gap(one: Answer, other: Answer) -> float | None:
-    if chances := one.get("probabilities"):
-        return float(max(abs(chance - other["probabilities"][name]) for name, chance in chances.items()))
-    return next((abs(one[field] - other[field]) for field in ("value", "score") if field in one), None)
 
 
 def _overheard(model: Model) -> list[Answer]:

@@ -27,7 +27,7 @@ def write_leaderboard(
     score, spent_s = signed(metric, result.validation_loss), sum(trial.seconds for trial in result.trials)
     whole = ["ensemble", score, 1.0, sum(costs) if costs else None, measured_us]
     columns = ["model", f"validation_{metric}", "weight", "estimated_us_per_row", "measured_us_per_row"]
-    _write(
+    write_table(
         outputs / LEADERBOARD,
         [*columns, "trials", "seconds", "best_trial", "its_state"],
         [[*whole, len(result.trials), spent_s, None, None], *_algorithms(result, metric, costs_us)],
@@ -37,7 +37,7 @@ def write_leaderboard(
 def write_importance(outputs: Path, importance: Importance) -> None:
     if shares := importance.shares:
         lines = [[name, rise, shares[name], importance.rows] for name, rise in importance.rises.items()]
-        _write(outputs / IMPORTANCE, ["column", f"rise_in_{importance.metric}", "share", "rows"], lines)
+        write_table(outputs / IMPORTANCE, ["column", f"rise_in_{importance.metric}", "share", "rows"], lines)
 
 
 def _algorithms(result: TrainingResult, metric: str, costs_us: Mapping[int, float]) -> Iterator[list[object]]:
@@ -62,5 +62,5 @@ def _algorithms(result: TrainingResult, metric: str, costs_us: Mapping[int, floa
         ]
 
 
-def _write(file: Path, columns: Sequence[str], lines: Sequence[Sequence[object]]) -> None:
+def write_table(file: Path, columns: Sequence[str], lines: Sequence[Sequence[object]]) -> None:
     write_atomically(file, json.dumps({"columns": columns, "data": lines}, ensure_ascii=False))
