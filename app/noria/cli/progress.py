@@ -43,6 +43,10 @@ class Display:
     def note(self, problem: Problem) -> None:
         self.once(Text.assemble((f"  {problem.severity}: ", _COLOURS[problem.severity]), problem.message))
 
+    def busy(self, words: str) -> None:
+        self._spinner.text = Text(words)
+        self._live.update(self._spinner)
+
     def search(self, progress: Progress) -> None:
         self._trials(progress)
         self._live.update(self._bar(progress))

@@ -24,12 +24,15 @@ from noria_components.importing.records import Imported, ImportOptions
 from noria_components.training.measure import signed
 from noria_components.training.options import Word
 from noria_components.training.records import Scores, TrainingSpec
+from noria_core.environments.records import Environment
 from noria_core.extensions import extension_names
 from noria_core.records import Input, Record
 
 MIGRATION_MODULE = "noria_components.optimising.job"
 MIGRATION_FILE, TRAINED_ITEMS, SOURCE_FOLDER = "migration.json", "trained_items.txt", "source"
-USUAL_LOSS = 1.0
+USUAL_LOSS, USUAL_BUDGET_S = 1.0, 300
+MB = 1_000_000
+AGREEMENT = "agreement"
 
 Preference = Literal["speed", "size", "accuracy"]
 
@@ -84,13 +87,14 @@ class MigrationSpec(Record):
     source: str = Field(pattern=r"^[^/]+$", description="Its name in inputs/source/.")
     importing: ImportOptions | None = Field(None, description="Without it, the source is a model folder.")
     may_run_code: bool = False
-    environment: dict[str, Any] | None = Field(None, description="The one that an import runs in.")
+    environment: Environment | None = Field(None, description="The one that an import runs in.")
     cut: tuple[str, ...] = Field((), description="The tensors that become the outputs.")
     optimising: OptimiseOptions | None = None
     training: TrainingSpec | None = Field(
         None, description="How the source was trained, if Noria did that. Otherwise its manifest tells."
     )
-    budget_s: float = Field(300, gt=0, allow_inf_nan=False)
+    target: str | None = Field(None, description="The data's, for a source that Noria did not train.")
+    budget_s: float = Field(USUAL_BUDGET_S, gt=0, allow_inf_nan=False)
     seed: int = Field(0, ge=0, lt=2**30)
 
 
@@ -98,7 +102,7 @@ def points_lost(source: Scores, result: Scores, metric: str) -> float:
     """In the unit of `max_loss`: points of a share, or the percent by which anything else got worse."""
     before, after = source.values[metric], result.values[metric]
     worse, is_share = signed(metric, after - before), signed(metric, 1) < 0 and metric != "lift_at_k"
-    return 100 * worse / (1 if is_share else max(abs(before), 1e-9))
+    return 100 * worse / (1 if is_share else max(abs(before), 1e-9)) or 0.0
 
 
 class Outcome(StrEnum):
@@ -117,11 +121,17 @@ class Candidate(Record):
     provider: str | None = Field(None, description="None for a model without ONNX networks.")
     outcome: Outcome
     reason: str | None = Field(None, description="Why it failed, was skipped or misses.")
+    scores: Scores | None = None
     lost: float | None = None
+    doubt: float = Field(0, description="The standard error of `lost`, where the answers are labels.")
     agreement: float | None = None
     latency_ms: float | None = None
     size_bytes: int | None = None
     seconds: float = 0
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} on {self.provider}" if self.provider else self.name
 
 
 class MigrationProgress(Record):
