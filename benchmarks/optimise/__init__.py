@@ -1,0 +1,1 @@
+"""Importing, converting and shrinking models."""
