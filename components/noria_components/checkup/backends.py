@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from noria_components.checkup.cases import Array, Case
+from noria_components.checkup.cases import FAMILIES, Array, Case
+from noria_components.runtime.providers import CPU
+from noria_components.runtime.sessions import open_on
 
 if TYPE_CHECKING:
     from onnx import ModelProto
 
-_CPU = "CPUExecutionProvider"
-
 
 class HandedBack(Exception):
-    """The provider left the work to the CPU, so the values say nothing about it."""
+    """The provider lacks an operator, so the values would say nothing about it."""
 
 
 class Backend(Protocol):
@@ -87,11 +87,11 @@ class OnnxProvider:
 
     @property
     def name(self) -> str:
-        return f"ONNX Runtime on {self.provider}"
+        return f"ONNX on {self.provider}"
 
     @property
     def mend(self) -> str:
-        if self.provider == _CPU:
+        if self.provider == CPU:
             return "Uninstall every onnxruntime package, since they share a folder, and install one again."
         return (
             "Install the release of this provider that suits ONNX Runtime and the device's driver. "
@@ -100,15 +100,20 @@ class OnnxProvider:
 
     @property
     def judge(self) -> Backend:
-        return Reference() if self.provider == _CPU else OnnxProvider(_CPU)
+        return Reference() if self.provider == CPU else OnnxProvider(CPU)
+
+    def start(self) -> None:
+        open_on(self.provider, _network(FAMILIES["linear"][0]).SerializeToString())
 
     def compute(self, case: Case) -> Array | None:
-        from noria_components.runtime.sessions import open_session
+        from noria_components.inspecting.support import lacking
 
         if not case.onnx:
             return None
-        session = open_session(_network(case).SerializeToString())
-        return np.asarray(session.run(None, {"a": case.inputs()[0]})[0])
+        network = _network(case).SerializeToString()
+        if self.provider != CPU and lacking(network, self.provider):
+            raise HandedBack
+        return np.asarray(open_on(self.provider, network).run(None, {"a": case.inputs()[0]})[0])
 
 
 def torch_devices() -> list[str]:
@@ -117,10 +122,6 @@ def torch_devices() -> list[str]:
     if (accelerator := torch.accelerator.current_accelerator(check_available=True)) is None:
         return ["cpu"]
     return ["cpu", *(f"{accelerator.type}:{number}" for number in range(torch.accelerator.device_count()))]
-
-
-def onnx_providers() -> list[str]:
-    return [_CPU]
 
 
 def _network(case: Case) -> "ModelProto":

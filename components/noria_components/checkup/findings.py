@@ -19,7 +19,7 @@ class Finding(Record):
     detail: str
     mend: str = ""
     on_cpu: tuple[str, ...] = ()
-    """Operators that a provider handed back to the CPU."""
+    """Operators that a provider lacks, and that the CPU runs in its place."""
 
 
 class Check(Record):

@@ -8,6 +8,7 @@ from noria_components.checkup import backends, collectives, tools
 from noria_components.checkup.examiner import Examiner, Fault
 from noria_components.checkup.findings import Check, Finding, Outcome
 from noria_components.checkup.operators import examine_backend
+from noria_components.checkup.providers import examine_providers
 
 _DRIVER = "Restart the machine, and reinstall the card's driver if that does not help."
 _TORCH_BUILD = "Install a CUDA build of PyTorch that suits the driver, and see that /dev/nvidia-uvm exists."
@@ -17,14 +18,13 @@ _NVCC = "Install a CUDA toolkit that supports this g++, or take nvcc off the PAT
 
 def examine_machine(*, expects_gpus: bool = True) -> Iterator[Finding]:
     with closing(Examiner()) as examiner:
-        yield from _tools(examiner, expects_gpus)
+        has_cards = yield from _tools(examiner, expects_gpus)
         for module, package in tools.LIBRARIES.items():
             mend = f"If it names a missing .so file, install that system library. Or reinstall {package}."
-            yield examiner.examine(
-                Check(subject="libraries", name=package), partial(tools.library, module), mend
-            )
-        devices = yield from _found(examiner, "torch", backends.torch_devices)
-        providers = yield from _found(examiner, "onnxruntime", backends.onnx_providers)
+            check = Check(subject="libraries", name=package)
+            yield examiner.examine(check, partial(tools.library, module), mend)
+        devices = yield from _devices(examiner)
+        providers = yield from examine_providers(examiner, has_cards)
         for device in devices:
             yield from examine_backend(examiner, backends.TorchDevice(device))
         for provider in providers:
@@ -33,7 +33,9 @@ def examine_machine(*, expects_gpus: bool = True) -> Iterator[Finding]:
             yield collectives.all_reduce(examiner, library, members)
 
 
-def _tools(examiner: Examiner, expects_gpus: bool) -> Iterator[Finding]:
+def _tools(examiner: Examiner, expects_gpus: bool) -> Generator[Finding, None, bool]:
+    """Returns whether NVIDIA's driver works."""
+
     def examine(name: str, work: Callable[[Check], Finding], mend: str) -> Finding:
         return examiner.examine(Check(subject="machine", name=name), work, mend)
 
@@ -41,19 +43,18 @@ def _tools(examiner: Examiner, expects_gpus: bool) -> Iterator[Finding]:
     yield (driver := examine("driver", tools.driver, _DRIVER) if expects_gpus else unused)
     yield examine("devices", tools.devices, _DRIVER)
     yield examine("compiler", tools.compiler, _COMPILER)
-    if driver.outcome is Outcome.PASSED:
+    if has_cards := driver.outcome is Outcome.PASSED:
         yield examine("CUDA", tools.cuda_cards, _TORCH_BUILD)
         yield examine("CUDA compiler", tools.cuda_compiler, _NVCC)
+    return has_cards
 
 
-def _found(
-    examiner: Examiner, package: str, find: Callable[[], list[str]]
-) -> Generator[Finding, None, list[str]]:
-    check = Check(subject="libraries", name=package)
+def _devices(examiner: Examiner) -> Generator[Finding, None, list[str]]:
+    check = Check(subject="back ends", name="torch")
     try:
-        names, release = examiner.ask(find), examiner.ask(partial(tools.library, package, check)).detail
+        devices = examiner.ask(backends.torch_devices)
     except Fault as fault:
-        yield check.failed(str(fault), f"Reinstall {package}. Its operators cannot be checked until then.")
+        yield check.failed(str(fault), "Reinstall torch. Its operators cannot be checked until then.")
         return []
-    yield check.passed(f"{release}, on {', '.join(names)}")
-    return names
+    yield check.passed(f"it computes on {', '.join(devices)}")
+    return devices

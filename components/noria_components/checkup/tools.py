@@ -16,7 +16,7 @@ from noria_components.checkup.findings import Check, Finding
 from noria_core.extensions import extension_names, load_extension
 from noria_core.nodes import cuda
 
-# By module: the package that holds it. PyTorch and ONNX Runtime are checked as back ends.
+# By module: the package that holds it.
 LIBRARIES = {
     "scipy.linalg": "scipy",
     "pyarrow": "pyarrow",
@@ -24,6 +24,8 @@ LIBRARIES = {
     "xgboost": "xgboost",
     "av": "av",
     "cv2": "opencv-python",
+    "onnxruntime": "onnxruntime",
+    "torch": "torch",
     "torchvision": "torchvision",
 }
 _PCI = Path("/sys/bus/pci/devices")

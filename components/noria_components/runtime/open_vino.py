@@ -46,7 +46,8 @@ class Session:
 
     def run(self, names: Sequence[str] | None, feed: Mapping[str, Any], options: object = None) -> list[Any]:
         with self._turn:
-            outputs = self._request.infer(dict(feed))
+            # By place, since an input loses its name to an operator that OpenVINO drops, such as Dropout.
+            outputs = self._request.infer([feed[port.name] for port in self._inputs])
         return [outputs[name] for name in names or [port.name for port in self._outputs]]
 
     def get_inputs(self) -> Any:

@@ -14,8 +14,9 @@ from noria.cli.main import build
 from noria.portal.background import Background
 from noria.services.doctor import basics, installation
 from noria.services.joining import Membership
-from noria_components.checkup import backends, machine, tools
+from noria_components.checkup import machine, tools
 from noria_components.checkup.examiner import Examiner
+from noria_components.runtime import providers
 from noria_core.errors import NoriaError
 from noria_core.locks import try_lock
 from noria_core.secrets import load_secrets
@@ -42,7 +43,7 @@ def test_a_new_machine_is_healthy_and_stays_untouched(monkeypatch):
     # In this process, which has imported the libraries.
     monkeypatch.setattr(Examiner, "ask_together", lambda self, works: [work() for work in works])
     monkeypatch.setattr(machine.collectives, "groups", lambda devices: [("gloo", ["cpu"])])
-    monkeypatch.setattr(backends, "onnx_providers", lambda: ["CPUExecutionProvider"])
+    monkeypatch.setattr(providers, "found", lambda every=providers.found: every()[:1])
     monkeypatch.setattr(tools, "LIBRARIES", {"lightgbm": "lightgbm"})
     for name in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
         monkeypatch.setenv(name, "lo")
