@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Callable, Mapping, Sequence
 
 from noria_components.runtime.forest import Forest
+from noria_components.runtime.graph_member import GraphMember
 from noria_components.runtime.kernel import Kernel
 from noria_components.runtime.linear import Linear
 from noria_components.runtime.manifest import Member
@@ -21,8 +22,9 @@ _FORMATS: dict[str, Callable[[bytes], Weights]] = {
     "network": Network,
     "linear": Linear,
     "kernel": Kernel,
+    "onnx": GraphMember,
 }
-_LARGEST_EXPONENT = 700.0
+LARGEST_EXPONENT = 700.0
 
 
 class Ensemble:
@@ -52,7 +54,7 @@ def _weighted(member: Member, content: bytes) -> Weights:
             raw * scale + offset for raw, offset in zip(run(features, rows), offsets * rows, strict=True)
         ]
         if exponential:
-            return [math.exp(min(score, _LARGEST_EXPONENT)) * weight for score in scores]
+            return [math.exp(min(score, LARGEST_EXPONENT)) * weight for score in scores]
         return [score * weight for score in scores]
 
     def single(features: "array[float]", rows: int) -> list[float]:

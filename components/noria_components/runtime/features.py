@@ -72,10 +72,10 @@ class CategoryEncoder:
     def __init__(self, step: CategoryStep, scores: Matrix | None, na: frozenset[str]) -> None:
         rows = [[]] * (len(step.levels) + 1) if scores is None else scores.tolist()
         self._na = na
-        self._missing = (0.0, *rows[0])
+        self._missing = (math.nan if step.from_zero else 0.0, *rows[0])
         self._unseen = Unseen(self._missing)
         self.known = {
-            level: (float(code if code <= step.coded else 0), *rows[code])
+            level: (float(code - step.from_zero if code <= step.coded else 0), *rows[code])
             for code, level in enumerate(step.levels, 1)
         }
 

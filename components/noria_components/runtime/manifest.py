@@ -177,6 +177,11 @@ class Interval(Record):
         return self
 
 
+class TensorType(Record):
+    dtype: str = Field(description="As NumPy calls it.")
+    shape: tuple[int | None, ...] = Field(description="None for an axis of any length.")
+
+
 class Head(Record):
     """Stands for the members in a kind that answers in its own way. Its settings are in its own files."""
 
@@ -192,6 +197,14 @@ class Head(Record):
         False,
         description="Whether a row takes milliseconds, though it is no file.",
         exclude_if=lambda deep: not deep,
+    )
+    tensors: dict[str, TensorType] = Field(
+        {},
+        description="The inputs whose cells are tensors, as one row has them.",
+        exclude_if=lambda it: not it,
+    )
+    outputs: dict[str, TensorType] = Field(
+        {}, description="The raw outputs that are tensors.", exclude_if=lambda it: not it
     )
     together: bool = Field(False, description="Whether an answer depends on the other rows of its call.")
     optional: tuple[str, ...] = Field((), description="Inputs that a row may leave out.")
@@ -264,6 +277,10 @@ class Manifest(Record):
     def fields(self) -> tuple[AnswerField, ...]:
         """What its answers hold. The first is the prediction itself."""
         return self.head.fields if self.head else usual_fields(bool(self.classes), bool(self.interval))
+
+    @property
+    def tensors(self) -> dict[str, TensorType]:
+        return self.head.tensors if self.head else {}
 
     @property
     def together(self) -> bool:

@@ -1,0 +1,1 @@
+"""Methods for models whose members read a row of features."""
