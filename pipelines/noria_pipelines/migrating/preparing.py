@@ -81,13 +81,16 @@ def _lay_out_file(
     identity = vetted(context, source, request, training.ingested)
     context.update(training, source=known | dict(identity) | {"sha256": _digest(source)})
     goal = training.goal or {}
-    given = {"target": request.target or goal.get("target"), "kind": request.kind or goal.get("kind")}
+    # Where nothing declares what a network reads, a dataset of files tells.
+    tells = training.ingested and training.ingested.dataset.holds == Holds.MEDIA and not request.signature
+    kind = request.kind or (goal.get("kind") if tells else None)
+    given = {"target": request.target or goal.get("target"), "kind": kind}
     environment = environment_named(context, request.environment) if request.environment else None
     return MigrationSpec(
         source=source.name,
         importing=request.options().model_copy(update=given),
         may_run_code=identity.runs_code,
-        environment=environment and environment.model_dump(mode="json"),
+        environment=environment,
         cut=request.cut,
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from noria_components.importing.records import ImportOptions
-from noria_components.optimising.records import OptimiseOptions
+from noria_components.optimising.records import USUAL_BUDGET_S, OptimiseOptions
 from noria_components.training.options import Word
 from noria_core.errors import Refusal
 from noria_core.records import MAX_ID, Input
@@ -14,7 +14,6 @@ from noria_pipelines.runs.records import MAX_BUDGET_S, Terms
 
 # A scene's code has no dot, so the names of jobs' models never meet a scene's.
 JOB_PREFIX = "job."
-DEFAULT_BUDGET_S = 300
 
 
 class Migration(Terms):
@@ -62,7 +61,7 @@ class OptimiseRequest(Migration, OptimiseOptions):
 
     MADE: ClassVar = Made.OPTIMISED
 
-    budget: float = titled(DEFAULT_BUDGET_S, "Budget", "Seconds for trying methods.", ge=1, le=MAX_BUDGET_S)
+    budget: float = titled(USUAL_BUDGET_S, "Budget", "Seconds for trying methods.", ge=1, le=MAX_BUDGET_S)
 
     def require_one_source(self) -> None:
         if not self.model:
