@@ -25,11 +25,13 @@ def add_lightgbm(graph: Graph, text: bytes) -> str:
     if any("is_linear" in tree for tree in model.trees):
         raise Refusal("Its trees have linear leaves, which ONNX's TreeEnsemble lacks.")
     trees = [_spelt_out(tree, model.features) for tree in model.trees]
-    features = FEATURES
+    read = FEATURES
+    if (coded := coded_features(trees, model.features)).any():
+        read = graph.add("Where", coded, graph.add("Sub", read, graph.add("Mod", read, 1.0, fmod=1)), read)
     if any((tree["split_feature"] >= model.features).any() for tree in trees):
-        zero = graph.add("LessOrEqual", graph.add("Abs", FEATURES), _TINY)
-        features = graph.add("Concat", FEATURES, graph.add("Where", zero, np.nan, FEATURES), axis=1)
-    return add_trees(graph, trees, np.arange(len(trees)) % model.outputs, model.outputs, features)
+        zero = graph.add("LessOrEqual", graph.add("Abs", read), _TINY)
+        read = graph.add("Concat", read, graph.add("Where", zero, np.nan, read), axis=1)
+    return add_trees(graph, read, trees, np.arange(len(trees)) % model.outputs, model.outputs)
 
 
 def _spelt_out(tree: Fields, features: int) -> Fields:
@@ -46,10 +48,8 @@ def _spelt_out(tree: Fields, features: int) -> Fields:
     }
 
 
-def add_trees(
-    graph: Graph, trees: Sequence[Fields], targets: Any, outputs: int, features: str = FEATURES
-) -> str:
-    """Each tree adds to its target. At every split, NaN goes the way that `MISSING_GOES_LEFT` says."""
+def add_trees(graph: Graph, features: str, trees: Sequence[Fields], targets: Any, outputs: int) -> str:
+    """Each tree adds to its target. Codes must be whole, and NaN always goes by `MISSING_GOES_LEFT`."""
     trees = [tree if len(tree["threshold"]) else _with_a_split(tree) for tree in trees]
     splits = np.array([len(tree["threshold"]) for tree in trees])
     roots = np.cumsum(splits) - splits
@@ -64,7 +64,7 @@ def add_trees(
         branches[f"nodes_{side}nodeids"] = np.where(
             children < 0, first_leaf + ~children, first_split + children
         )
-    categorical, read = joined("decision_type") & CATEGORICAL > 0, joined("split_feature")
+    categorical = joined("decision_type") & CATEGORICAL > 0
     tensors = {
         "nodes_modes": np.where(categorical, _MEMBER, _AT_MOST).astype(np.uint8),
         "nodes_splits": joined("threshold"),
@@ -72,10 +72,9 @@ def add_trees(
     }
     if categorical.any():
         tensors["membership_values"] = np.concatenate([codes for tree in trees for codes in _sets(tree)])
-        features = _truncated(graph, features, read[categorical], 1 if features == FEATURES else 2)
     lists = branches | {
         "tree_roots": roots,
-        "nodes_featureids": read,
+        "nodes_featureids": joined("split_feature"),
         "nodes_missing_value_tracks_true": (joined("decision_type") & MISSING_GOES_LEFT > 0).astype(int),
         "leaf_targetids": np.repeat(targets, splits + 1),
     }
@@ -101,7 +100,7 @@ def _sets(tree: Fields) -> list[NDArray[np.float64]]:
     return found
 
 
-def _truncated(graph: Graph, features: str, coded: NDArray[np.intp], copies: int) -> str:
-    """The libraries read the code 2.5 as 2."""
-    whole = graph.add("Sub", features, graph.add("Mod", features, 1.0, fmod=1))
-    return graph.add("Where", np.isin(np.arange(graph.features * copies), coded), whole, features)
+def coded_features(trees: Sequence[Fields], features: int) -> NDArray[np.bool_]:
+    """Which features a categorical split reads."""
+    read = [tree["split_feature"][tree["decision_type"] & CATEGORICAL > 0] for tree in trees]
+    return np.isin(np.arange(features), np.concatenate(read))

@@ -13,7 +13,7 @@ import xgboost
 
 from noria_components.algorithms.graph_builder import Graph
 from noria_components.algorithms.protocol import probabilities_of
-from noria_components.algorithms.tree_graph import add_trees
+from noria_components.algorithms.tree_graph import add_trees, coded_features
 from noria_components.algorithms.tree_reading import check_trees
 from noria_components.algorithms.tree_text import Fields
 from noria_components.algorithms.xgboost_export import tree_fields
@@ -60,7 +60,10 @@ def read_xgboost(request: Request) -> Booster:
     else:
         trees, targets = _trees(model, booster.get("weight_drop"), rounds, outputs, request.name)
         check_trees(trees, features)
-        scores = add_trees(graph, trees, targets, len(output.offset))
+        read = FEATURES
+        if (coded := coded_features(trees, features)).any():
+            read = graph.add("Where", coded, graph.add("Floor", graph.double(graph.single(read))), read)
+        scores = add_trees(graph, read, trees, targets, len(output.offset))
     own = xgboost.Booster(
         {"nthread": 1}, model_file=bytearray(json.dumps(document, ensure_ascii=False), "utf-8")
     )
@@ -146,14 +149,18 @@ def _levels(encoding: Json, column: str, request: Request) -> list[Any]:
         return seen
     raise Refusal(
         f'XGBoost did not save the names of the categories of "{column}" whole in {request.name}, as '
-        "they are not ASCII. Give data that holds each of them with --data."
+        "they are not ASCII. Give rows with each of them, as --data and as --test."
     )
 
 
 def _predict(own: xgboost.Booster, rounds: int, as_logits: bool, has_trees: bool, features: Matrix) -> Any:
     if has_trees:
         kind = "margin" if as_logits else "value"
-        found = own.inplace_predict(features, (0, rounds), predict_type=kind, validate_features=False)
+        found = own.inplace_predict(
+            features, iteration_range=(0, rounds), predict_type=kind, validate_features=False
+        )
     else:
-        found = own.predict(xgboost.DMatrix(features, nthread=1), as_logits, validate_features=False)
+        found = own.predict(
+            xgboost.DMatrix(features, nthread=1), output_margin=as_logits, validate_features=False
+        )
     return probabilities_of(found.reshape(len(features), -1).astype(np.float64)) if as_logits else found

@@ -14,7 +14,7 @@ def manifest_in(folder: Path) -> Manifest:
 
 
 def has_networks(manifest: Manifest) -> bool:
-    return any(name.endswith(".onnx") for name in manifest.files)
+    return bool(manifest.networks)
 
 
 def size_bytes(folder: Path) -> int:

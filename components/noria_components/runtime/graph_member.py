@@ -5,7 +5,7 @@ from array import array
 import numpy as np
 
 from noria_components.runtime.providers import CPU
-from noria_components.runtime.sessions import open_session, session_options
+from noria_components.runtime.sessions import open_on, session_options
 
 FEATURES, SCORES = "features", "scores"
 
@@ -17,7 +17,7 @@ class GraphMember:
         options = session_options()
         # Threads would add a batch's trees up in another order than one row's.
         options.intra_op_num_threads = 1
-        self._session = open_session(content, provider=CPU, options=options)
+        self._session = open_on(CPU, content, options=options)
 
     def __call__(self, features: "array[float]", rows: int) -> list[float]:
         feed = {FEATURES: np.frombuffer(features).reshape(rows, -1)}

@@ -327,10 +327,20 @@ class Manifest(Record):
         return max(1, min(_EXPLAINED_ROWS, _EXPLAINING_SCORES // scores))
 
     @property
+    def all_members(self) -> list[Member]:
+        regions = self.routing.regions if self.routing else ()
+        return [*self.members, *(member for region in regions for member in region.members)]
+
+    @property
+    def networks(self) -> list[str]:
+        """Its ONNX files but those of members, which stay on the CPU and in double precision."""
+        members = {member.file for member in self.all_members}
+        return [name for name in self.files if name.endswith(".onnx") and name not in members]
+
+    @property
     def requirements(self) -> set[str]:
         """The packages that the runtime needs for this model."""
-        regional = [one for region in self.routing.regions for one in region.members] if self.routing else []
-        formats = (member.format for member in (*self.members, *regional))
+        formats = (member.format for member in self.all_members)
         parts = [*(step.step for step in self.preprocessing), *formats]
         own = self.head.requirements if self.head else ()
         if self.takes:

@@ -17,6 +17,7 @@ from noria_core.errors import Refusal
 USUAL_NA = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n"})
 # Among numbers and dates, these say "no value" too, as they do in a file.
 _PLACEHOLDER = re.compile(r"n\.a\.|\(null\)|none|nil|[-–—]+|[?.]|#[a-z/0]+[!?]|0000-00-00( 00:00:00)?")
+_BOOLEANS = {"false": 0, "true": 1}
 _NO_DATE = "is not a date such as 2024-01-31 or 2024-01-31T09:30:00"
 _NO_TEXT = frozenset({"", "NULL", "\\N"})
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?(?:[ T](\d{1,2})(:.*))?")
@@ -69,6 +70,8 @@ def read_number(value: object, na: frozenset[str]) -> float:
     value = _plain(value)
     if _is_missing(value, na):
         return math.nan
+    # A file has only text for the booleans that JSON would give.
+    value = _BOOLEANS.get(value.lower(), value) if isinstance(value, str) else value
     try:
         number = float(value) if isinstance(value, (str, *_NUMBER)) else math.nan
     except (ValueError, OverflowError):

@@ -21,9 +21,9 @@ class Rewriting(ABC):
     stage, learns = Stage.ENCODE, False
     rows = 0  # How many training rows it can use.
 
-    def unfit(self, graph: onnx.GraphProto) -> str | None:
+    def unfit(self, model: onnx.ModelProto) -> str | None:
         """What follows a network's name in the sentence that says why it is left alone."""
-        return None if layers.weights_by_layer(graph) else "has no layers with 32-bit weights"
+        return None if layers.weights_by_layer(model.graph) else "has no layers with 32-bit weights"
 
     @abstractmethod
     def rewritten(self, network: bytes, feeds: list[Feed], deadline: float, seed: int) -> bytes: ...
@@ -51,13 +51,13 @@ class Rewriting(ABC):
         yield Variant(folder, warnings=kept)
 
     def _reasons(self, task: Task) -> dict[str, str | None]:
-        names = [name for name in task.model.manifest.files if name.endswith(".onnx")]
-        found = {name: self.unfit(fused((task.folder / name).read_bytes()).graph) for name in names}
+        names = task.model.manifest.networks
+        found = {name: self.unfit(fused((task.folder / name).read_bytes())) for name in names}
         return {name: reason and f"{name} {reason}." for name, reason in found.items()}
 
 
 class Fuse(Rewriting):
-    def unfit(self, graph: onnx.GraphProto) -> str | None:
+    def unfit(self, model: onnx.ModelProto) -> str | None:
         return None
 
     def rewritten(self, network: bytes, feeds: list[Feed], deadline: float, seed: int) -> bytes:
@@ -72,10 +72,10 @@ class Half(Rewriting):
 
 
 class DynamicInt8(Rewriting):
-    def unfit(self, graph: onnx.GraphProto) -> str | None:
-        if layers.is_convolutional(graph):
+    def unfit(self, model: onnx.ModelProto) -> str | None:
+        if layers.is_convolutional(model.graph):
             return "is mostly convolutions, which get faster only with calibrated int8"
-        return super().unfit(graph)
+        return super().unfit(model)
 
     def rewritten(self, network: bytes, feeds: list[Feed], deadline: float, seed: int) -> bytes:
         from noria_components.optimising.networks.quantising import dynamic
@@ -95,10 +95,10 @@ class Int8(Rewriting):
 class Prune(Rewriting):
     stage, learns, rows = Stage.RESHAPE, True, 50_000
 
-    def unfit(self, graph: onnx.GraphProto) -> str | None:
-        channels.simplify(graph)
-        can_lose = len(channels.pinned_layers(graph)) < len(channels.plain_layers(graph))
-        return super().unfit(graph) or (None if can_lose else "has no layer that can lose channels")
+    def unfit(self, model: onnx.ModelProto) -> str | None:
+        channels.simplify(model)
+        can_lose = len(channels.pinned_layers(model.graph)) < len(channels.plain_layers(model.graph))
+        return super().unfit(model) or (None if can_lose else "has no layer that can lose channels")
 
     def rewritten(self, network: bytes, feeds: list[Feed], deadline: float, seed: int) -> bytes:
         from noria_components.optimising.networks.pruning import pruned
@@ -109,10 +109,12 @@ class Prune(Rewriting):
 class Distil(Rewriting):
     stage, learns, rows = Stage.RESHAPE, True, 50_000
 
-    def unfit(self, graph: onnx.GraphProto) -> str | None:
-        if odd := next((one.name for one in graph.output if not _is_vector(one.type.tensor_type)), None):
+    def unfit(self, model: onnx.ModelProto) -> str | None:
+        if odd := next(
+            (one.name for one in model.graph.output if not _is_vector(one.type.tensor_type)), None
+        ):
             return f'gives "{odd}", and a student gives only vectors of numbers, one for each row'
-        return super().unfit(graph)
+        return super().unfit(model)
 
     def rewritten(self, network: bytes, feeds: list[Feed], deadline: float, seed: int) -> bytes:
         from noria_components.optimising.networks.distilling import distilled

@@ -9,7 +9,7 @@ from statistics import NormalDist
 import numpy as np
 
 from noria_components.optimising.method import Task, Variant
-from noria_components.optimising.tables.source import Source, all_members
+from noria_components.optimising.tables.source import Source
 from noria_components.optimising.tables.student import Lessons, School, Student, row_seconds, scores_of
 from noria_components.optimising.tables.variations import Variations
 from noria_components.runtime.ensemble import Ensemble
@@ -77,7 +77,7 @@ def _school(task: Task, source: Source, teacher: _Teacher) -> tuple[School, Less
         exam = teacher.lessons(source.features(task.validation.rows(_EXAM_ROWS)), deadline)
     lessons = teacher.lessons(np.vstack((real, variations.draw(most - len(real)))), deadline)
     # A teacher that never gives a negative number should not have a student that does.
-    log_link = all(member.output.link == "exp" for member in all_members(manifest))
+    log_link = all(member.output.link == "exp" for member in manifest.all_members)
     return School(lessons, exam, coded, bool(manifest.classes), log_link), fresh
 
 

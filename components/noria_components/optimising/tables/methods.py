@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from noria_components.optimising.method import Stage, Task, Variant
-from noria_components.optimising.tables.source import Source, all_members
+from noria_components.optimising.tables.source import Source
 from noria_components.runtime.manifest import EXPLAINED_KINDS
 
 _FEWEST_ROWS = 20
@@ -13,7 +13,7 @@ class ToOnnx:
     stage, learns = Stage.RESHAPE, False
 
     def obstacle(self, task: Task) -> str | None:
-        formats = {member.format for member in all_members(task.model.manifest)}
+        formats = {member.format for member in task.model.manifest.all_members}
         if not formats:
             return "It has no ensemble to convert."
         return "Its members are ONNX already." if "onnx" in formats else None
@@ -21,9 +21,7 @@ class ToOnnx:
     def variants(self, task: Task) -> Iterator[Variant]:
         from noria_components.optimising.tables.member_graphs import convert
 
-        yield Variant(
-            convert(Source(task.folder, task.model.manifest), task.scratch / "onnx"), providers=("cpu",)
-        )
+        yield Variant(convert(Source(task.folder, task.model.manifest), task.scratch / "onnx"))
 
 
 class Distil:

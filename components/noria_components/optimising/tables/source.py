@@ -7,14 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from noria_components.runtime.manifest import Manifest, Matrix, Member
+from noria_components.runtime.manifest import Manifest, Matrix
 from noria_components.runtime.rows import RowEncoder, Rows
 from noria_components.training.model_folder import write_folder
-
-
-def all_members(manifest: Manifest) -> list[Member]:
-    regions = manifest.routing.regions if manifest.routing else ()
-    return [*manifest.members, *(member for region in regions for member in region.members)]
 
 
 class Source:
@@ -29,7 +24,7 @@ class Source:
 
     def write(self, folder: Path, weights: Mapping[str, bytes], **changes: Any) -> Path:
         """These files take the place of its members'."""
-        replaced = {member.file for member in all_members(self.manifest)}
+        replaced = {member.file for member in self.manifest.all_members}
         kept = {name: content for name, content in self.files.items() if name not in replaced}
         write_folder(folder, self.manifest.model_copy(update=changes), {**kept, **weights})
         return folder
