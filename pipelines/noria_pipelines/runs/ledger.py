@@ -32,7 +32,7 @@ def new_run_id() -> str:
     return f"run_{now():%Y%m%d_%H%M%S}_{secrets.token_hex(2)}"
 
 
-def add(context: Context, dag_run_id: str, request: Terms, **known: object) -> Training:
+def add(context: Context, dag_run_id: str, request: Terms, /, **known: object) -> Training:
     columns = {"request": request.model_dump(mode="json")} | known
     return context.add(Training(dag_run_id=dag_run_id, created_by=context.actor, **columns))
 
