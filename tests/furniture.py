@@ -122,6 +122,8 @@ def pages_of(workspace, training=1):
         *("subscriptions", "subscribers", "statistics", "serving", "batches", "new-batch"),
         *("sources", "new-source", "new-relay", "feeds", "new-feed", "feature-sets", "lineage"),
         *(f"scenes/churn/{tab}" for tab in ("monitor", "gate", "loop", "lineage")),
+        *("environments", "new-import?scene=churn"),
+        *(f"new-import?takes={one}" for one in ("", "table", "image", "audio", "video", "text", "declared")),
         *("projects", "new-assignment", "catalogue", "datasets/churn/items", "jobs", "new-job"),
     )
     outside = (

@@ -43,6 +43,7 @@ NEEDS = {
         new_assignment_page make_assignment save_assignment begin_assignment end_round end_assignment
         move_work more_items save_reply label_alarms make_alarm_assignment""",
     "read": """get_loop list_cycles loop_page
+        environments_page inspection_page
         get_migration_report inspect_version
         get_logging list_predictions get_logged_file predictions_page
         get_gate list_decisions gate_page
@@ -76,6 +77,7 @@ NEEDS = {
         save_scene new_dataset_page read_upload make_dataset make_version save_dataset save_contract
         accept_warnings import_labels load_labels""",
     "train": """reproduce_version begin_reproduction
+        new_import_page make_import optimise_page make_optimisation make_cut
         import_model optimise_version
         start_look make_look
         create_training start_training stop_training train_again close_labelling new_training_page
@@ -84,7 +86,7 @@ NEEDS = {
         delete_batch cancel_batch create_timetable delete_timetable pause_timetable resume_timetable
         new_batch_page make_batch halt_batch drop_batch make_timetable hold_timetable release_timetable
         drop_timetable""",
-    "script": "create_environment submit_job check_job new_job_page make_job",
+    "script": "create_environment make_environment submit_job check_job new_job_page make_job",
     "publish": """change_loop start_cycle stop_cycle save_loop begin_cycle halt_cycle
         set_logging save_logging
         add_relay delete_relay new_relay_page make_relay drop_relay
@@ -101,7 +103,7 @@ NEEDS = {
         drop_subscription_limits""",
     "share": """share_dataset save_sharing share_listing save_listing_sharing""",
     "delete": """clear_predictions drop_predictions
-        delete_environment
+        delete_environment drop_environment
         delete_feature_set drop_feature_set delete_source drop_source
         delete_scene delete_dataset delete_training delete_model_version drop_scene drop_dataset
         drop_training delete_project delete_assignment drop_project drop_assignment""",

@@ -24,7 +24,10 @@ _SOURCES = {
         "feeds/[clsw]*.py",
         "feeds/records.py",
         "local/prediction.py",
-        *(f"{part}/*.py" for part in ("features", "gating", "lineage", "loop", "predictions")),
+        *(
+            f"{part}/*.py"
+            for part in ("environments", "features", "gating", "lineage", "loop", "predictions")
+        ),
     ),
     "noria_components": (
         "archives.py",

@@ -15,7 +15,7 @@ from noria_pipelines.datasets.lookup import address_of, lineage, version_by_id
 from noria_pipelines.features.joins import joins_of
 from noria_pipelines.lineage.records import DataLineage, DataStep, Member, RequestLineage, VersionLineage
 from noria_pipelines.lineage.reproduction import reproduction_of
-from noria_pipelines.models.versions import diagnostics_of, get_version, versions_of
+from noria_pipelines.models.versions import derived_from, diagnostics_of, get_version, versions_of
 from noria_pipelines.predictions import reading
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.outputs import outputs_of
@@ -58,12 +58,8 @@ def readable_data(context: Context, training: Training) -> DatasetVersion | None
 def _traced(context: Context, training: Training) -> VersionLineage:
     shard, data = ledger.job_shard(context, training), readable_data(context, training)
     search = outputs_of(context, training).result if training.made is Made.TRAINED else None
-    optimised = context.select(Training).filter_by(source_id=training.id).where(Training.model_version > 0)
     with context.reading() as session:
-        view, *derived = (
-            view_of(session, context, one)
-            for one in (training, *session.scalars(optimised.order_by(Training.id)))
-        )
+        view = view_of(session, context, training)
     joins = joins_of(context, training)
     return VersionLineage(
         training=view,
@@ -74,7 +70,7 @@ def _traced(context: Context, training: Training) -> VersionLineage:
         if search
         else (),
         trials=search.trials if search else (),
-        derived=tuple(derived),
+        derived=derived_from(context, training),
         data=_data(context, data) if data else None,
         feature_sets={one.feature_set.code: _data(context, one.version) for one in joins},
         reproduction=reproduction_of(context, training),

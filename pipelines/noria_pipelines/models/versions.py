@@ -39,6 +39,7 @@ class Standing(Record):
 
 class VersionDetail(TrainingView):
     leaderboard: tuple[Standing, ...]
+    derived: tuple[TrainingView, ...] = Field(description="The versions that were optimised from it.")
     result: TrainingResult | None = Field(description="Null for a version that came without labelled data.")
     report: MigrationReport | None = Field(description="Against its source, if it was imported or optimised.")
     diagnostics: Diagnostics
@@ -89,6 +90,7 @@ def describe_version(context: Context, name: str, number: int) -> VersionDetail:
     mistakes = tuple(one for one in diagnostics.mistakes if one.item in files)
     return VersionDetail(
         **dict(view),
+        derived=derived_from(context, training),
         result=outputs.result,
         report=outputs.report,
         leaderboard=tuple(_standings(outputs.folder / "leaderboard.json"))
@@ -100,6 +102,12 @@ def describe_version(context: Context, name: str, number: int) -> VersionDetail:
         mlflow_url=links.run_page(context, training),
         mlflow_comparison_url=links.comparison_page(context, [previous, training]) if previous else None,
     )
+
+
+def derived_from(context: Context, training: Training) -> tuple[TrainingView, ...]:
+    query = context.select(Training).filter_by(source_id=training.id).where(Training.model_version > 0)
+    with context.reading() as session:
+        return tuple(view_of(session, context, one) for one in session.scalars(query.order_by(Training.id)))
 
 
 def diagnostics_of(context: Context, training: Training) -> Diagnostics:

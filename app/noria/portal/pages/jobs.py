@@ -7,6 +7,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import StreamingResponse
 
 from noria.api.access import Number
+from noria.portal.pages.environments import environment_names
 from noria.portal.pages.visits import Member, Visit
 from noria.portal.words import N_
 from noria_core.accounts.permissions import Permission
@@ -30,7 +31,8 @@ def jobs_page(visit: Member) -> Response:
 @router.get("/new-job")
 def new_job_page(visit: Member) -> Response:
     visit.context.require(Permission.SCRIPT)
-    return visit.page("jobs/new.html", clusters=cluster_codes(visit.identity), usual=SlotRequest())
+    offered = {"clusters": cluster_codes(visit.identity), "environments": environment_names(visit)}
+    return visit.page("jobs/new.html", 200, usual=SlotRequest(), **offered)
 
 
 @router.post("/new-job")

@@ -59,9 +59,7 @@ def make_training(visit: Member) -> Response:
     lists = {name: visit.lines(name) for name in ("drop", "classes", "known", "class_weights")}
     lists["algorithms"] = [*visit.fields("algorithms"), *visit.lines("networks")]
     lists["features"] = visit.fields("features")
-    request = visit.filled(
-        RunRequest, **lists, publish=bool(visit.field("publish") or visit.field("rollout"))
-    )
+    request = visit.filled(RunRequest, **lists, publish=publishes(visit))
     training = control.create_training(visit.context, request, start=visit.field("start") != "later")
     return visit.to(f"trainings/{training.id}")
 
@@ -91,6 +89,10 @@ def end_labelling(visit: Member, training: str) -> Response:
 def drop_training(visit: Member, training: str) -> Response:
     delete_training(visit.context, training)
     return visit.to("trainings", N_("The training is deleted."))
+
+
+def publishes(visit: MemberVisit) -> bool:
+    return bool(visit.field("publish") or visit.field("rollout"))
 
 
 def _kinds_for(holds: Holds) -> list[str]:
