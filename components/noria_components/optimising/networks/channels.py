@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 
-from onnx import GraphProto, NodeProto, TensorProto, helper
+from onnx import GraphProto, ModelProto, NodeProto, TensorProto, helper, shape_inference
 from scipy.cluster.hierarchy import DisjointSet
 
 # These treat every channel alike, however many there are. Their other inputs are settings.
@@ -47,17 +47,17 @@ def pinned_layers(graph: GraphProto) -> set[str]:
     return {name for name in layers if alike[name] in roots}
 
 
-def simplify(graph: GraphProto) -> None:
+def simplify(model: ModelProto) -> None:
     """Rewrites what would pin channels only by the way it is written."""
-    _flatten_by_name(graph)
-    _join_biases(graph)
+    _flatten_by_name(model.graph, shape_inference.infer_shapes(model, data_prop=True).graph)
+    _join_biases(model.graph)
 
 
-def _flatten_by_name(graph: GraphProto) -> None:
+def _flatten_by_name(graph: GraphProto, inferred: GraphProto) -> None:
     """Exporters write a flattening as a `Reshape` to a fixed number of channels."""
     rows = {
         one.name: [axis.dim_value for axis in one.type.tensor_type.shape.dim[1:]]
-        for one in (*graph.input, *graph.value_info)
+        for one in (*inferred.input, *inferred.value_info)
     }
     for node in graph.node:
         before = rows.get(node.input[0]) if node.op_type == "Reshape" else None

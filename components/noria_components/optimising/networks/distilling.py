@@ -17,7 +17,12 @@ from noria_components.optimising.networks import students
 from noria_components.optimising.networks.feeds import Feed
 from noria_components.optimising.networks.fusing import fused
 from noria_components.optimising.networks.lessons import Lessons
-from noria_components.optimising.networks.teaching import put_channels_last, teach, tensors_of
+from noria_components.optimising.networks.teaching import (
+    SETTLING_BATCHES,
+    put_channels_last,
+    teach,
+    tensors_of,
+)
 from noria_components.runtime.sessions import open_session
 from noria_core.errors import Refusal
 
@@ -92,6 +97,8 @@ def distilled(network: bytes, feeds: Sequence[Feed], deadline: float, seed: int)
     teach(
         [{"params": list(student.parameters()), "lr": _RATE}], loss_at, _EPOCHS * lessons.per_epoch, deadline
     )
+    plain = [tensors_of(lessons.plain(number), device)[name] for number in range(SETTLING_BATCHES)]
+    torch.optim.swa_utils.update_bn(plain, student)
     return _written(student, name, feeds[0][name], [one.name for one in session.get_outputs()], network)
 
 
@@ -120,11 +127,12 @@ def _body(signals: list[NDArray[Any]]) -> nn.Module:
 
 
 def _vectors(session: Any, feeds: Sequence[Feed]) -> list[NDArray[Any]]:
-    """Each output for all rows. They go in one by one, as a graph may take no more."""
+    """Each output for all rows. A graph may take only a fixed number at once."""
+    size = first if isinstance(first := session.get_inputs()[0].shape[0], int) else 1
     rows = [
-        session.run(None, {name: tensor[at : at + 1] for name, tensor in feed.items()})
+        session.run(None, {name: tensor[at : at + size] for name, tensor in feed.items()})
         for feed in feeds
-        for at in range(len(next(iter(feed.values()))))
+        for at in range(0, len(next(iter(feed.values()))), size)
     ]
     return [np.concatenate(parts) for parts in zip(*rows, strict=True)]
 

@@ -23,8 +23,8 @@ class _Recorder:
     def __init__(self, session: Any, feeds: list[Feed]) -> None:
         self._session, self._feeds = session, feeds
 
-    def run(self, outputs: Any, feed: Feed) -> Any:
-        answer = self._session.run(outputs, feed)
+    def run(self, outputs: Any, feed: Feed, *options: Any) -> Any:
+        answer = self._session.run(outputs, feed, *options)
         self._feeds.append({name: np.array(tensor) for name, tensor in feed.items()})
         return answer
 

@@ -13,7 +13,12 @@ from noria_components.optimising.networks.channels import pinned_layers, simplif
 from noria_components.optimising.networks.feeds import Feed
 from noria_components.optimising.networks.fusing import fused
 from noria_components.optimising.networks.lessons import Lessons
-from noria_components.optimising.networks.teaching import put_channels_last, teach, tensors_of
+from noria_components.optimising.networks.teaching import (
+    SETTLING_BATCHES,
+    put_channels_last,
+    teach,
+    tensors_of,
+)
 from noria_components.optimising.networks.torch_copy import TorchCopy
 from noria_core.errors import Refusal
 
@@ -22,13 +27,12 @@ _SHARE, _EPOCHS = 0.5, 30
 _RATE = 0.03
 # With fewer rows, a batch's statistics are too unlike those that the network will be left with.
 _STEADY_ROWS = 8
-_SETTLING_BATCHES = 4
 
 
 def pruned(network: bytes, feeds: Sequence[Feed], deadline: float, seed: int) -> bytes:
     """It learns the outputs of the layers that keep all their channels, from which the answers follow."""
     model = fused(network)
-    simplify(model.graph)
+    simplify(model)
     pinned = pinned_layers(model.graph)
     device = choose_device()
     torch.manual_seed(seed)
@@ -106,7 +110,7 @@ def _settle(student: TorchCopy, lessons: Lessons, device: torch.device) -> None:
     for norm in student.norms.values():
         norm.train().reset_running_stats()
         norm.momentum = None
-    for number in range(_SETTLING_BATCHES):
+    for number in range(SETTLING_BATCHES):
         student(tensors_of(lessons.varied(number), device))
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import onnx
 from onnxruntime.quantization import QuantType, quantize_dynamic, quantize_static
 from onnxruntime.quantization.quant_utils import add_pre_process_metadata
+from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 from onnxruntime.transformers.float16 import convert_float_to_float16
 from onnxruntime.transformers.onnx_model import OnnxModel
 
@@ -25,6 +26,7 @@ from noria_components.optimising.networks.layers import (
 _PRODUCTS = ["MatMul", "Gemm", "Gather"]
 # The last layers give scores and corners, which 256 levels would blur. They stay as they are if this small.
 _SMALL_SHARE = 0.1
+_PER_CHANNEL_OPSET = 13
 
 
 def halved(network: bytes) -> bytes:
@@ -35,13 +37,18 @@ def halved(network: bytes) -> bytes:
 
 
 def dynamic(network: bytes) -> bytes:
-    return _quantised(quantize_dynamic, fused(network), op_types_to_quantize=[*_PRODUCTS, "LSTM"])
+    model = _prepared(network)
+    chosen = {*weights_by_layer(model.graph), *_lookups(model.graph)}
+    return _quantised(
+        quantize_dynamic,
+        model,
+        op_types_to_quantize=[*_PRODUCTS, "LSTM"],
+        nodes_to_exclude=[node.name for node in model.graph.node if node.output[0] not in chosen],
+    )
 
 
 def calibrated(network: bytes, feeds: Sequence[Feed]) -> bytes:
-    model, remaining = fused(network), iter(feeds)
-    for number, node in enumerate(model.graph.node):
-        node.name = f"{node.op_type}_{number}"
+    model, remaining = _prepared(network), iter(feeds)
     correct_biases(model, body := _body(model.graph), feeds)
     return _quantised(
         quantize_static,
@@ -54,6 +61,20 @@ def calibrated(network: bytes, feeds: Sequence[Feed]) -> bytes:
     )
 
 
+def _prepared(network: bytes) -> onnx.ModelProto:
+    model = fused(network)
+    if min(one.version for one in model.opset_import if not one.domain) < _PER_CHANNEL_OPSET:
+        model = fused(onnx.version_converter.convert_version(model, _PER_CHANNEL_OPSET).SerializeToString())
+    for number, node in enumerate(model.graph.node):
+        node.name = f"{node.op_type}_{number}"
+    return model
+
+
+def _lookups(graph: onnx.GraphProto) -> list[str]:
+    tables = {one.name for one in graph.initializer if one.data_type == onnx.TensorProto.FLOAT}
+    return [node.output[0] for node in graph.node if node.op_type == "Gather" and node.input[0] in tables]
+
+
 def _body(graph: onnx.GraphProto) -> list[str]:
     """The layers and what lies between them, without the scaling of inputs and the decoding of outputs."""
     weights = weights_by_layer(graph)
@@ -62,15 +83,16 @@ def _body(graph: onnx.GraphProto) -> list[str]:
     last = weights.keys() - inner
     if sum(weights[name] for name in last) > _SMALL_SHARE * sum(weights.values()):
         inner |= last
-    tables = {one.name for one in graph.initializer}
-    lookups = [node.output[0] for node in graph.node if node.op_type == "Gather" and node.input[0] in tables]
-    late = {*weights, *lookups, *(node.output[0] for node in downstream(graph, weights))}
+    late = {*weights, *_lookups(graph), *(node.output[0] for node in downstream(graph, weights))}
     # It takes the place of a layer's own output range, so that no level is spent below 0.
     inner.update(node.output[0] for node in graph.node if node.op_type == "Relu" and node.input[0] in inner)
     return [node.name for node in graph.node if node.output[0] in inner & late]
 
 
 def _quantised(quantise: Callable[..., None], model: onnx.ModelProto, **options: Any) -> bytes:
+    if any(node.domain == "com.microsoft" for node in model.graph.node):
+        # ONNX itself knows no type of what follows such a node.
+        model = SymbolicShapeInference.infer_shapes(model, auto_merge=True)
     add_pre_process_metadata(model)
     with tempfile.TemporaryDirectory() as folder:
         source, result = Path(folder, "source.onnx"), Path(folder, "result.onnx")

@@ -10,6 +10,8 @@ from torch import Tensor, nn
 from noria_components.neural.devices import mixed_precision
 from noria_components.optimising.networks.feeds import Feed
 
+SETTLING_BATCHES = 8
+"""How many batches a normalisation's statistics are measured on, when the training is over."""
 _WARMING = 0.05
 
 

@@ -41,7 +41,8 @@ class TorchCopy(nn.Module):
                 layer.bias = nn.Parameter(torch.tensor(numpy_helper.to_array(constants[node.input[2]])))
 
     def forward(self, feed: dict[str, Tensor]) -> dict[str, Tensor]:
-        outputs = self._copy(**feed)
+        with warnings.catch_warnings(action="ignore"):
+            outputs = self._copy(**feed)
         return dict(zip(self._names, outputs if isinstance(outputs, list) else [outputs], strict=True))
 
     def add_norms(self, outputs: dict[str, Tensor]) -> None:
