@@ -51,37 +51,37 @@ def distil(task: Task) -> Iterator[Variant]:
     deadline = time.monotonic() + _USABLE_SHARE * task.left_s
     source = Source(task.folder, task.model.manifest)
     teacher = _Teacher(source)
-    school, fresh = _school(task, source, teacher)
-    teacher_s, choices = row_seconds(teacher.scores, fresh.features), _LEAVES
+    school, exam = _school(task, source, teacher)
+    teacher_s, choices = row_seconds(teacher.scores, exam.features), _LEAVES
     for size, share in _SIZES.items():
         taught = {choices[0]: school.teach(choices[0], share * teacher_s, deadline)}
         for leaves in takewhile(lambda _: time.monotonic() < deadline, choices[1:]):
             taught[leaves] = school.teach(leaves, share * teacher_s, deadline)
         choices = (min(taught, key=lambda leaves: taught[leaves].departure),)
-        yield Variant(_write(source, taught[choices[0]], fresh, task.scratch / size), size)
+        yield Variant(_write(source, taught[choices[0]], exam, task.scratch / size), size)
         if time.monotonic() > deadline:
             return
 
 
 def _school(task: Task, source: Source, teacher: _Teacher) -> tuple[School, Lessons]:
-    """Also some variations that no student learns from."""
+    """Also its exam, which no student learns from."""
     deadline, manifest = time.monotonic() + _LESSONS_SHARE * task.left_s, source.manifest
     starts = zip(manifest.preprocessing, accumulate(source.widths, initial=0), strict=False)
     coded = [start for step, start in starts if isinstance(step, CategoryStep)]
     most = min(_MOST_LESSONS, _MOST_CELLS // sum(source.widths), _LESSONS_A_ROW * len(task.train))
     real = source.features(task.train.rows(most // 2))
     variations = Variations(real, source.widths, coded, task.seed)
-    fresh = teacher.lessons(variations.draw(_EXAM_ROWS), deadline)
-    exam = fresh
-    if len(task.validation) >= _FEWEST_EXAM_ROWS:
-        exam = teacher.lessons(source.features(task.validation.rows(_EXAM_ROWS)), deadline)
+    held = task.validation.rows(_EXAM_ROWS)
+    exam = teacher.lessons(
+        source.features(held) if len(held) >= _FEWEST_EXAM_ROWS else variations.draw(_EXAM_ROWS), deadline
+    )
     lessons = teacher.lessons(np.vstack((real, variations.draw(most - len(real)))), deadline)
     # A teacher that never gives a negative number should not have a student that does.
     log_link = all(member.output.link == "exp" for member in manifest.all_members)
-    return School(lessons, exam, coded, bool(manifest.classes), log_link), fresh
+    return School(lessons, exam, coded, bool(manifest.classes), log_link), exam
 
 
-def _write(source: Source, student: Student, fresh: Lessons, folder: Path) -> Path:
+def _write(source: Source, student: Student, exam: Lessons, folder: Path) -> Path:
     """The student learnt calibrated scores, so its output undoes the calibration that the folder keeps."""
     calibration, interval = source.manifest.calibration, source.manifest.interval
     offset = (np.array(student.output.offset) - (calibration.offset or 0.0)) / calibration.scale
@@ -90,15 +90,17 @@ def _write(source: Source, student: Student, fresh: Lessons, folder: Path) -> Pa
     )
     member = Member(algorithm="lightgbm", weight=1.0, format="trees", file=_FILE, output=output)
     if interval:
-        interval = _widened(interval, student.scores(fresh.features)[:, 0], fresh.scores[:, 0])
+        interval = _widened(interval, student.scores(exam.features)[:, 0], exam.scores[:, 0])
     return source.write(folder, {_FILE: student.text}, members=(member,), routing=None, interval=interval)
 
 
 def _widened(interval: Interval, values: Matrix, teachers: Matrix) -> Interval:
     """The student's error is the teacher's and its own departure, which add up as variances do."""
     bands, count = np.searchsorted(interval.edges, values, side="right"), len(interval.below)
-    squares = np.bincount(bands, (values - teachers) ** 2, count) / np.bincount(bands, minlength=count).clip(
-        1
+    squares = (values - teachers) ** 2
+    # The mean counts as one more row, for a band that has none.
+    squares = (np.bincount(bands, squares, count) + squares.mean()) / (
+        np.bincount(bands, minlength=count) + 1
     )
     more = NormalDist().inv_cdf((1 + interval.coverage) / 2) * np.sqrt(squares)
     margins = {side: tuple(np.hypot(getattr(interval, side), more).tolist()) for side in ("below", "above")}
