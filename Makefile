@@ -4,7 +4,7 @@ BIN := .venv/bin
 UV := $(BIN)/uv
 LOCK := requirements/dev.txt
 
-.PHONY: install demo test lint suite quick bench lock assets translations
+.PHONY: install demo test lint suite quick frameworks bench lock assets translations
 
 # The source is compiled here because Python may be told not to, and every task of a run would then pay for it.
 install: .venv/installed
@@ -34,7 +34,10 @@ suite: install
 	$(BIN)/pytest --numprocesses 5 --dist loadgroup --no-loadscope-reorder
 
 quick: install
-	$(BIN)/pytest -m "not stack and not wheel"
+	$(BIN)/pytest -m "not stack and not wheel and not frameworks"
+
+frameworks: install
+	$(BIN)/pytest -m frameworks tests/components/importing
 
 bench: install
 	$(BIN)/python -m benchmarks.$(NAME) $(DATA) $(ARGS)
@@ -47,6 +50,8 @@ lock:
 		requirements.in --output-file requirements.txt
 	cd benchmarks/automl/peers && "$(CURDIR)/$(UV)" pip compile --quiet --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command "make lock" requirements.in --output-file requirements.txt
+	cd core/noria_core/environments/pins && for name in *.in; do "$(CURDIR)/$(UV)" pip compile --quiet --universal \
+		--python-version 3.11 --no-annotate --custom-compile-command "make lock" $$name --output-file $${name%.in}.txt || exit; done
 
 assets:
 	app/noria/portal/static/vendor/refresh.sh

@@ -11,7 +11,6 @@ from noria_components.importing.proof import compare
 from noria_components.importing.protocol import Converted, Request
 from noria_components.importing.records import Imported, ImportOptions, Proof
 from noria_components.runtime import InputError, Model, load_model
-from noria_components.runtime.graphs.predictor import TOKENIZER_FILE
 from noria_components.runtime.rows import Rows
 from noria_components.tables.schema import Column
 from noria_core.environments.records import Environment
@@ -45,7 +44,7 @@ def import_model(
                 f"{name} can execute code when it is loaded, and importing such a model needs a permission "
                 "of its own. Ask an admin of the workspace, or bring it as ONNX."
             )
-        given = (rows, tuple(columns), environment, _tokenizer(path, found.path))
+        given = (rows, tuple(columns), environment, tuple(files_in(path)))
         converted = importer(format).convert(Request(found.path, name, options, draft, Path(scratch), *given))
         model = load_model(draft)
         proof, doubts = _prove(model, converted, name, made_up=not rows)
@@ -66,12 +65,6 @@ def convert(request: Request) -> Converted:
     """For an importer whose model wraps a file of another format. It answers for the permission itself."""
     format, found = choose(request.path, request.name, None)
     return importer(format).convert(replace(request, path=found.path))
-
-
-def _tokenizer(source: Path, model: Path) -> bytes | None:
-    beside = (folder / TOKENIZER_FILE for folder in (model, *model.parents))
-    file = next((file for file in beside if file in files_in(source)), None)
-    return file.read_bytes() if file else None
 
 
 def _prove(model: Model, converted: Converted, name: str, made_up: bool) -> tuple[Proof | None, list[str]]:
@@ -96,4 +89,4 @@ def _prove(model: Model, converted: Converted, name: str, made_up: bool) -> tupl
             f"{name} cannot be converted faithfully. The result {finding} "
             "A model that draws random numbers, as dropout does in training, cannot be proved."
         )
-    return proof, [] if found.is_exact else [f"The imported model {finding}"]
+    return proof, [f"The imported model {finding}"] if found.inexact else []

@@ -19,8 +19,9 @@ class Comparison:
     agreeing: NDArray[np.bool_]
 
     @property
-    def is_exact(self) -> bool:
-        return bool(self.agreeing.all() and (self.gaps <= ROUNDING).all())
+    def inexact(self) -> int:
+        """How many rows have another class, or numbers that differ by more than rounding."""
+        return int((~self.agreeing | (self.gaps > ROUNDING)).sum())
 
 
 def compare(source: Sequence[Answer], result: Sequence[Answer]) -> Comparison:

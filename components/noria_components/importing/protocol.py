@@ -26,7 +26,11 @@ class Request:
     rows: Rows = ()  # The user's, without the target. Empty if there is no data.
     columns: tuple[Column, ...] = ()  # Of those rows, in the data's order.
     environment: Environment | None = None  # The one that the user named, in place of the importer's own.
-    tokenizer: bytes | None = None  # A tokenizer.json that came with the source.
+    files: tuple[Path, ...] = ()  # All that the source holds. Nothing else beside `path` came with it.
+
+    def beside(self, pattern: str) -> list[Path]:
+        """The source's files in the same folder as `path`, whose names fit."""
+        return [file for file in self.files if file.parent == self.path.parent and file.match(pattern)]
 
 
 @dataclass(frozen=True)
