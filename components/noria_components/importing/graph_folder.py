@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from onnx import ModelProto
+from onnx import GraphProto, ModelProto
 
 from noria_components.answer_fields import AnswerField, usual_fields
-from noria_components.importing.graph_inputs import complete_inputs
+from noria_components.importing.graph_inputs import DTYPES, complete_inputs
 from noria_components.importing.graph_outputs import complete_outputs, drop_maps, own_classes
 from noria_components.inspecting.reading import parse, require_runnable
 from noria_components.runtime.graphs.answers import answer_of
@@ -15,8 +15,17 @@ from noria_components.runtime.graphs.feeds import Feeder
 from noria_components.runtime.graphs.ports import STRING, Port
 from noria_components.runtime.graphs.predictor import NETWORK_FILE, SIGNATURE_FILE, TOKENIZER_FILE, Graph
 from noria_components.runtime.graphs.tensors import example_of
+from noria_components.runtime.guest.graph import GuestGraph
 from noria_components.runtime.images import EXAMPLE_IMAGE
-from noria_components.runtime.manifest import MANIFEST_FILE, ONE_FILE, Head, Manifest, Pretrained, Row
+from noria_components.runtime.manifest import (
+    MANIFEST_FILE,
+    ONE_FILE,
+    Head,
+    Manifest,
+    Pretrained,
+    Row,
+    TensorType,
+)
 from noria_components.runtime.providers import cause_of
 from noria_components.runtime.sounds import EXAMPLE_SOUND
 from noria_components.runtime.values import InputError
@@ -51,22 +60,53 @@ def write_graph(
     model, own = _prepared(network, name)
     network = model.SerializeToString()
     graph = _opened(network, name)
-    signature = complete_inputs(signature, graph.inputs, kind, bool(classes or own), _is_tokenizer(tokenizer))
-    draft = describe(signature, graph.inputs, example=example, na=na)
-    with _answering(name):
-        feed = next(Feeder(draft, signature, graph.inputs, tokenizer).feeds([draft.example]))
-        run = graph.run(_wanted(signature, graph.outputs, name), feed)
-    signature, labels = complete_outputs(signature, model.graph, run, kind, tuple(classes), own)
-    manifest = describe(signature, graph.inputs, kind=kind, classes=labels, example=example, na=na)
+    signature, manifest = complete(
+        graph,
+        model.graph,
+        signature,
+        own=own,
+        name=name,
+        kind=kind,
+        classes=classes,
+        tokenizer=tokenizer,
+        example=example,
+        na=na,
+    )
     manifest = manifest.model_copy(
         update={"target": target, "provider": provider, "pretrained": (*pretrained,)}
     )
     files = {NETWORK_FILE: network, SIGNATURE_FILE: signature.model_dump_json(indent=2).encode()}
     files |= {TOKENIZER_FILE: tokenizer} if tokenizer else {}
-    with _answering(name):
-        answer_of(signature, labels, run)
     write_folder(folder, manifest, files)
     return Manifest.model_validate_json((folder / MANIFEST_FILE).read_bytes())
+
+
+def complete(
+    graph: Graph | GuestGraph,
+    nodes: GraphProto,
+    signature: Signature,
+    *,
+    name: str,
+    kind: str | None,
+    classes: Sequence[str],
+    own: tuple[str, ...] = (),
+    tokenizer: bytes | None = None,
+    example: Row | None = None,
+    na: Sequence[str] = (),
+) -> tuple[Signature, Manifest]:
+    """The whole signature, from one run of the graph, and a manifest without files."""
+    signature = complete_inputs(signature, graph.inputs, kind, bool(classes or own), _is_tokenizer(tokenizer))
+    draft = describe(signature, graph.inputs, example=example, na=na)
+    with _answering(name):
+        feed = next(Feeder(draft, signature, graph.inputs, tokenizer).feeds([draft.example]))
+        run = graph.run(_wanted(signature, graph.outputs, name), feed)
+    signature, labels = complete_outputs(signature, nodes, run, kind, tuple(classes), own)
+    manifest = describe(
+        signature, graph.inputs, kind=kind, classes=labels, example=example, na=na, outputs=graph.outputs
+    )
+    with _answering(name):
+        answer_of(signature, labels, run)
+    return signature, manifest
 
 
 def describe(
@@ -77,6 +117,7 @@ def describe(
     classes: tuple[str, ...] = (),
     example: Row | None = None,
     na: Sequence[str] = (),
+    outputs: Sequence[Port] = (),
 ) -> Manifest:
     """The manifest for a completed signature, without its files."""
     if len(set(classes)) < len(classes) or len(classes) == 1:
@@ -85,6 +126,7 @@ def describe(
     fields: tuple[AnswerField, ...] = (
         ("outputs",) if signature.gives == "raw" else usual_fields(bool(classes), False)
     )
+    raw = [one for one in outputs if signature.gives == "raw" and one.name in signature.outputs]
     tokenizes = bool(signature.text) and ports[0].dtype != STRING
     return Manifest(
         kind=_kind(signature, bool(classes), kind),
@@ -99,6 +141,14 @@ def describe(
             fields=fields,
             requirements=("onnxruntime", "tokenizers") if tokenizes else ("onnxruntime",),
             deep=tokenizes or signature.tensors or signature.gives == "raw",
+            tensors={
+                one.name: TensorType(dtype=one.dtype, shape=one.row_shape)
+                for one in ports
+                if signature.tensors
+            },
+            outputs={
+                one.name: TensorType(dtype=one.dtype, shape=one.shape) for one in raw if one.dtype in DTYPES
+            },
         ),
         files={},
     )
@@ -109,7 +159,16 @@ def _prepared(network: bytes, name: str) -> tuple[ModelProto, tuple[str, ...]]:
     require_runnable(model, name)
     own = own_classes(model.graph)
     drop_maps(model)
+    _admit_unseen(model)
     return model, own
+
+
+def _admit_unseen(model: ModelProto) -> None:
+    """As with any model here, a category that training never saw is answered. It sets no bit."""
+    for node in model.graph.node:
+        for attribute in node.attribute:
+            if (node.op_type, attribute.name) == ("OneHotEncoder", "zeros"):
+                attribute.i = 1
 
 
 def _opened(network: bytes, name: str) -> Graph:
@@ -175,6 +234,6 @@ def _kind(signature: Signature, has_classes: bool, asked: str | None) -> str:
     if asked not in (None, CUSTOM, kind):
         raise Refusal(
             f"As it reads and answers, this graph is for {kind}, not for {asked}. Leave out --kind, or "
-            "declare its inputs with --columns or --signature."
+            "declare its inputs with --column or --signature."
         )
     return asked or kind

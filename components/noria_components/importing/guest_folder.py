@@ -1,6 +1,5 @@
 """Writes the folder of a model that a guest serves."""
 
-import hashlib
 import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,8 +7,13 @@ from typing import Any
 from zipfile import ZipFile, ZipInfo
 
 import psutil
+from onnx import GraphProto
 
 from noria_components.answer_fields import AnswerField, Medium, usual_fields
+from noria_components.importing.graph_folder import complete
+from noria_components.runtime.graphs.ports import Port
+from noria_components.runtime.graphs.predictor import SIGNATURE_FILE
+from noria_components.runtime.guest.graph import GuestGraph
 from noria_components.runtime.guest.predictor import Predictor
 from noria_components.runtime.guest.process import (
     FILES_FILE,
@@ -19,7 +23,9 @@ from noria_components.runtime.guest.process import (
     GuestSettings,
 )
 from noria_components.runtime.manifest import MANIFEST_FILE, Head, Manifest, Row
+from noria_components.signatures import Signature
 from noria_components.tables.schema import Column
+from noria_components.training.model_folder import write_folder
 from noria_core.environments.building import pin
 from noria_core.environments.records import Environment
 
@@ -58,30 +64,67 @@ def write_guest(
         files={},
     )
     own = GuestSettings(settings=dict(settings or {}))
-    contents = guest_files(script, files, own)
+    contents = _contents(script, files, own)
     predictor = Predictor(manifest, contents)
     with predictor.guest as guest:
         predictor.predict([example])
-        own = own.model_copy(update={"memory_mb": memory_mb_of(guest)})
-    contents[SETTINGS_FILE] = own.model_dump_json().encode()
-    digests = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
-    manifest = manifest.model_copy(update={"files": digests})
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in (contents | {MANIFEST_FILE: manifest.model_dump_json(indent=1).encode()}).items():
-        (folder / name).write_bytes(content)
-    return manifest
+        return _write(folder, manifest, contents | _measured(own, guest))
 
 
-def guest_files(script: Path, files: Mapping[str, Path], settings: GuestSettings) -> dict[str, bytes]:
+def write_guest_graph(
+    folder: Path,
+    environment: Environment,
+    script: Path,
+    files: Mapping[str, Path],
+    signature: Signature,
+    inputs: Sequence[Port],
+    outputs: Sequence[Port] = (),
+    *,
+    kind: str | None = None,
+    target: str | None = None,
+    classes: Sequence[str] = (),
+    settings: Mapping[str, Any] | None = None,
+    name: str,
+) -> Manifest:
+    """As `write_graph`, for a script that gets arrays by input and gives arrays by output."""
+    environment = pin(environment)
+    own = GuestSettings(settings=dict(settings or {}), inputs=tuple(inputs), outputs=tuple(outputs))
+    contents = _contents(script, files, own)
+    with Guest(environment, contents[SCRIPT_FILE], contents[FILES_FILE], own.settings) as guest:
+        graph = GuestGraph(guest, own)
+        graph.outputs = graph.outputs or [Port(output, "", ()) for output in signature.outputs]
+        signature, manifest = complete(graph, GraphProto(), signature, name=name, kind=kind, classes=classes)
+        contents |= _measured(own, guest) | {SIGNATURE_FILE: signature.model_dump_json(indent=2).encode()}
+    return _write(
+        folder, manifest.model_copy(update={"target": target, "environment": environment}), contents
+    )
+
+
+def _write(folder: Path, manifest: Manifest, contents: Mapping[str, bytes]) -> Manifest:
+    write_folder(folder, manifest, contents)
+    return Manifest.model_validate_json((folder / MANIFEST_FILE).read_bytes())
+
+
+def _measured(own: GuestSettings, guest: Guest) -> dict[str, bytes]:
+    return {
+        SETTINGS_FILE: own.model_copy(update={"memory_mb": memory_mb_of(guest)}).model_dump_json().encode()
+    }
+
+
+def _contents(script: Path, files: Mapping[str, Path], settings: GuestSettings) -> dict[str, bytes]:
+    return {
+        SCRIPT_FILE: script.read_bytes(),
+        FILES_FILE: zipped(files),
+        SETTINGS_FILE: settings.model_dump_json().encode(),
+    }
+
+
+def zipped(files: Mapping[str, Path]) -> bytes:
     packed = io.BytesIO()
     with ZipFile(packed, "w") as archive:
         for name, file in sorted(files.items()):
             archive.writestr(ZipInfo(name), file.read_bytes())
-    return {
-        SCRIPT_FILE: script.read_bytes(),
-        FILES_FILE: packed.getvalue(),
-        SETTINGS_FILE: settings.model_dump_json().encode(),
-    }
+    return packed.getvalue()
 
 
 def memory_mb_of(guest: Guest) -> int:

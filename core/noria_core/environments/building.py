@@ -89,6 +89,15 @@ def use(host: Host, environment: Environment) -> tuple[Path, list[Path]]:
     return folder / "bin" / "python", [folder, *folders_of(base)]
 
 
+def clashes_with_noria(requirements: Sequence[str]) -> bool:
+    """Whether one asks for another release of a package that Noria has."""
+    return any(_installed(Requirement(one.name)) and not _installed(one) for one in _wanted(requirements))
+
+
+def has_other_python(release: str) -> bool:
+    return _python_of(release) not in (None, Path(sys.executable))
+
+
 def _cannot_build(environment: Environment, error: NoriaError) -> str:
     return f'The environment "{environment.name}" cannot be built, because {str(error).rstrip(".")}.'
 
@@ -168,14 +177,19 @@ def _make_with(python: Path, folder: Path) -> None:
 
 
 def _interpreter(environment: Environment) -> Path:
-    if environment.python in (None, sysconfig.get_python_version()):
-        return Path(sys.executable)
-    if (command := shutil.which(f"python{environment.python}")) and (found := _behind(command)):
+    if found := _python_of(environment.python):
         return found
     raise Refusal(
         f'The environment "{environment.name}" needs Python {environment.python}, and this node has no '
         f"working python{environment.python} on its PATH. Ask its operator to install one."
     )
+
+
+def _python_of(release: str | None) -> Path | None:
+    if release in (None, sysconfig.get_python_version()):
+        return Path(sys.executable)
+    command = shutil.which(f"python{release}")
+    return _behind(command) if command else None
 
 
 @functools.cache

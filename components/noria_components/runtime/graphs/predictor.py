@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from noria_components.runtime.answers import Answer
 from noria_components.runtime.graphs.answers import MAX_RAW_NUMBERS, answer_of, numbers_in
@@ -15,6 +15,9 @@ from noria_components.runtime.rows import Rows
 from noria_components.runtime.sessions import bounded_options, has_loop, open_session, runs_on_gpu
 from noria_components.runtime.values import InputError
 from noria_components.signatures import Signature
+
+if TYPE_CHECKING:
+    from noria_components.runtime.guest.graph import GuestGraph
 
 NETWORK_FILE, SIGNATURE_FILE, TOKENIZER_FILE = "graph.onnx", "graph.json", "tokenizer.json"
 MAX_LOOP_SECONDS = 60.0
@@ -65,7 +68,9 @@ class Graph:
 class Predictor:
     def __init__(self, manifest: Manifest, files: Mapping[str, bytes], gpu_memory_mb: int = 0) -> None:
         self.signature, self._classes = Signature.model_validate_json(files[SIGNATURE_FILE]), manifest.classes
-        self._graph = Graph(files[NETWORK_FILE], gpu_memory_mb)
+        self._graph = (
+            _guest(manifest, files) if manifest.environment else Graph(files[NETWORK_FILE], gpu_memory_mb)
+        )
         self._feeder = Feeder(manifest, self.signature, self._graph.inputs, files.get(TOKENIZER_FILE))
         self.on_gpu = self._graph.on_gpu
 
@@ -85,6 +90,13 @@ class Predictor:
                     f"The answers hold over {MAX_CALL_NUMBERS:,} numbers. Send fewer rows at once."
                 )
         return answers
+
+
+def _guest(manifest: Manifest, files: Mapping[str, bytes]) -> "GuestGraph":
+    """Imported late: an exported graph has none of the packages that guests need."""
+    from noria_components.runtime.guest.graph import GuestGraph
+
+    return GuestGraph.of(manifest, files)
 
 
 def _run_options() -> Any:
