@@ -4,15 +4,16 @@ import os
 import site
 import subprocess
 import sys
-import zipfile
 from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from noria_core.environments.records import Environment
 from noria_core.nodes.records import Outcome
 from noria_core.sandbox.bubblewrap import sandboxed
+from tests.indexes import local_index
 from tests.waiting import eventually
 
 CHECK = "import acorn, noria.job, sys; print(acorn.KIND, sys.prefix)"
@@ -20,21 +21,7 @@ CHECK = "import acorn, noria.job, sys; print(acorn.KIND, sys.prefix)"
 
 @pytest.fixture
 def wheels(tmp_path, monkeypatch):
-    """The operator's pip configuration, which names a local folder with one wheel that needs numpy."""
-    (folder := tmp_path / "wheels").mkdir()
-    about = "Metadata-Version: 2.1\nName: acorn\nVersion: 1\nRequires-Dist: numpy"
-    with zipfile.ZipFile(folder / "acorn-1-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("acorn.py", "KIND = 'oak'")
-        wheel.writestr("acorn-1.dist-info/METADATA", about)
-        wheel.writestr(
-            "acorn-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any"
-        )
-        wheel.writestr("acorn-1.dist-info/RECORD", "")
-    (tmp_path / "pip.conf").write_text(f"[install]\nno-index = true\nfind-links = {folder}\n")
-    for name in [name for name in os.environ if name.startswith("PIP_")]:
-        monkeypatch.delenv(name)
-    monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.conf"))
-    return folder
+    return local_index(tmp_path, monkeypatch)
 
 
 def test_a_home_inside_a_shown_folder_stays_hidden(make_rig, monkeypatch, tmp_path):
@@ -79,6 +66,19 @@ def test_requirements_are_installed_once_over_norias_packages(wheels, rig):
         PYTHONPATH=. torchrun; ! touch {environment}/x"""
     assert rig.run(script, engine="sandbox", key="second").outcome is Outcome.SUCCEEDED
     assert rig.log().startswith(f"oak {environment}\n")
+
+
+def test_a_named_environment_takes_the_place_of_requirements(wheels, rig):
+    rig.give({"requirements.txt": "nothing-like-it"})
+    alone = Environment(name="woods", requirements=["acorn==1"], standalone=True, pinned=True)
+    assert rig.run(["python", "-c", CHECK + "; import numpy"], engine="sandbox", environment=alone).reason
+    assert f"oak {rig.node_home.environments}" in rig.log()
+    assert "No module named 'numpy'" in rig.log()
+    (wheels / "acorn-1-py3-none-any.whl").unlink()
+    later = alone.model_copy(update={"requirements": ("acorn==2",)})
+    assert (
+        'The environment "woods" cannot be built' in rig.run(["true"], key="lane", environment=later).reason
+    )
 
 
 def test_an_install_can_be_stopped_and_a_failed_one_names_its_cause(wheels, rig, monkeypatch):
