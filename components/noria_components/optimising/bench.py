@@ -6,12 +6,17 @@ from pathlib import Path
 
 import pandas as pd
 
+from noria_components.importing.made_up import made_up_rows, rows_for_graph
 from noria_components.optimising.data import Material
 from noria_components.optimising.exams import Exam
+from noria_components.optimising.folders import size_bytes
 from noria_components.optimising.ledger import Ledger
 from noria_components.optimising.method import Part
+from noria_components.optimising.records import MB
 from noria_components.optimising.timing import in_memory, latencies_ms
+from noria_components.optimising.varied_rows import is_remembered, varied_exam
 from noria_components.runtime import Model
+from noria_components.runtime.graphs import Predictor
 from noria_components.runtime.rows import Rows
 
 # Of the budget: for the source's answers on each part, and for timing.
@@ -19,7 +24,8 @@ _VALIDATING, _TESTING, _TIMING = 0.025, 0.1, 0.004
 _FEWEST_ROWS, _MOST_VALIDATED = 200, 10_000
 _SHORTEST_S, _LONGEST_S = 0.05, 0.6
 _REPORT_TIMINGS = 4
-_MEMORY_S = 2.0
+# For two new processes, and for loading and counting each model.
+_MEMORY_S, _LOADING_S_PER_MB = 2.0, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +46,10 @@ class Bench:
             )
         return found
 
+    @cached_property
+    def size_bytes(self) -> int:
+        return size_bytes(self.folder)
+
     @property
     def timing_s(self) -> float:
         """For one candidate. The report takes longer."""
@@ -53,13 +63,16 @@ class Bench:
     def report_s(self) -> float:
         """What the report will take, at most."""
         answering_s = 2 * (len(self.test.rows) + 50) * self.latency_ms / 1000
-        return answering_s + 2 * self.report_timing_s + _MEMORY_S
+        return answering_s + 2 * self.report_timing_s + _MEMORY_S + _LOADING_S_PER_MB * self.size_bytes / MB
 
     @cached_property
     def validation(self) -> Exam:
         if not self.material:
             return self.test
-        return Exam.on(self.material, self.material.validation, min(self._rows(_VALIDATING), _MOST_VALIDATED))
+        most = min(self._rows(_VALIDATING), _MOST_VALIDATED)
+        if is_remembered(self.material):
+            return varied_exam(self.material, self.model, most)
+        return Exam.on(self.material, self.material.validation, most)
 
     @cached_property
     def test(self) -> Exam:
@@ -74,9 +87,16 @@ class Bench:
             return material.part(material.train), material.part(material.validation)
         return (Part(pd.DataFrame(columns=[one.name for one in self.model.manifest.inputs])),) * 2
 
-    @property
+    @cached_property
     def _made_up(self) -> Rows:
-        return [self.model.manifest.example, *self.model.manifest.background]
+        manifest, predictor = self.model.manifest, self.model.predictor
+        if isinstance(predictor, Predictor):
+            return rows_for_graph(
+                manifest, predictor.signature, next(iter(predictor.feeds([manifest.example])))
+            )
+        if manifest.takes or manifest.head:
+            return [manifest.example]
+        return [*manifest.background, *made_up_rows(manifest.inputs, manifest.choices)]
 
     def _rows(self, share: float) -> int:
         return max(_FEWEST_ROWS, int(1000 * share * self.ledger.clock.budget_s / self.latency_ms))

@@ -36,8 +36,11 @@ def misses(options: OptimiseOptions, cost: Cost) -> list[str]:
 
 def gains_nothing(options: OptimiseOptions, cost: Cost, source: Cost) -> bool:
     """Whoever names a method or a provider may have reasons of their own."""
-    gains = cost.latency_ms * _ALIKE < source.latency_ms or cost.size_bytes * _ALIKE < source.size_bytes
-    return not (gains or options.methods or options.provider)
+    if options.methods or options.provider or cost.latency_ms * _ALIKE < source.latency_ms:
+        return False
+    may_be_slower = options.preference != "speed" or options.max_size_mb
+    is_fast_enough = may_be_slower or cost.latency_ms <= source.latency_ms * _ALIKE
+    return not (is_fast_enough and cost.size_bytes * _ALIKE < source.size_bytes)
 
 
 def best(candidates: Sequence[Candidate], options: OptimiseOptions) -> Candidate | None:
@@ -94,9 +97,8 @@ def caveats(candidates: Sequence[Candidate], options: OptimiseOptions) -> list[s
 
 
 def _limited(options: OptimiseOptions, cost: Cost) -> list[tuple[float, float | None]]:
-    # One row in a hundred is 1.0000000000000009 points.
     return [
-        (round(cost.lost, 9), options.allowed_loss),
+        (cost.lost, options.allowed_loss),
         (cost.latency_ms, options.max_latency_ms),
         (cost.size_bytes / MB, options.max_size_mb),
     ]

@@ -65,6 +65,7 @@ class Exam:
     material: Material | None = None  # Without it, the rows are made up.
     places: Sequence[int] = ()  # Of the rows in the data.
     is_labelled: bool = False
+    drawn: pd.Series | None = None  # In place of the data's truth: one for each row, several times over.
 
     @classmethod
     def on(cls, material: Material, places: Places, most: int) -> Self:
@@ -106,8 +107,9 @@ class Exam:
         )
 
     def beside_truth(self, answers: Sequence[Answer]) -> Answers:
-        frame = pd.DataFrame({"": self.truth.iloc[list(self.places)]})
-        return answer(Recital(self.manifest, answers), frame, "")
+        truth = self.truth.iloc[list(self.places)] if self.drawn is None else self.drawn
+        recital = Recital(self.manifest, [*answers] * (len(truth) // len(answers)))
+        return answer(recital, pd.DataFrame({"": truth}), "")
 
     @cached_property
     def measure(self) -> Measure:
@@ -125,7 +127,7 @@ class Exam:
         )
         share = differing / len(agreeing)
         doubt = 100 * math.sqrt(differing) / len(agreeing) if self.manifest.fields[0] == "label" else 0
-        found = Comparison(1 - share, largest, AGREEMENT, 100 * share, doubt)
+        found = Comparison(1 - share, largest, AGREEMENT, 100 * differing / len(agreeing), doubt)
         if not source.scores or not result.scores:
             return found
         metric = loss_metric(source.scores, metric)

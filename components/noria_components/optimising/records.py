@@ -102,7 +102,8 @@ def points_lost(source: Scores, result: Scores, metric: str) -> float:
     """In the unit of `max_loss`: points of a share, or the percent by which anything else got worse."""
     before, after = source.values[metric], result.values[metric]
     worse, is_share = signed(metric, after - before), signed(metric, 1) < 0 and metric != "lift_at_k"
-    return 100 * worse / (1 if is_share else max(abs(before), 1e-9)) or 0.0
+    # One row in a hundred must be one point, and not a hair more.
+    return round(100 * worse / (1 if is_share else max(abs(before), 1e-9)), 4) or 0.0
 
 
 class Outcome(StrEnum):

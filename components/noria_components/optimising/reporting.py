@@ -117,7 +117,7 @@ class Reporter:
         if (
             exam.material
             and self.spec.optimising
-            and len(chosen_on := self.bench.validation.places) < _FEW_ROWS
+            and len(chosen_on := self.bench.validation.rows) < _FEW_ROWS
         ):
             found.append(f"It was chosen on only {counted(len(chosen_on), 'row')}, which may hide a loss.")
         return found

@@ -60,8 +60,9 @@ class Trials:
         bench, options = self._bench, self._options
         if faults := choosing.misses(options, cost):
             return faults
-        if choosing.gains_nothing(options, cost, Cost(0, bench.latency_ms, size_bytes(bench.folder))):
-            return ["It is neither faster nor smaller than its source."]
+        if choosing.gains_nothing(options, cost, Cost(0, bench.latency_ms, bench.size_bytes)):
+            is_slower = cost.latency_ms > bench.latency_ms
+            return [f"It is {'slower' if is_slower else 'hardly faster or smaller'} than its source."]
         # That a few made-up rows keep their answers shows only that nothing was rounded away.
         is_proved = bench.material or options.allowed_loss is None
         if not is_proved and (found.largest_difference is None or found.largest_difference > _ROUNDING):
