@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from noria_components.embeddings.encoders import Encoder
+from noria_components.signatures import CUSTOM
 from noria_components.tables.schema import Goal, Problem
 from noria_components.tables.table import Table
 from noria_components.training.measure import CLASS_METRICS
@@ -41,7 +42,7 @@ class EmbeddedKind:
 
 @functools.cache
 def embedded_kind(name: str | None) -> EmbeddedKind | None:
-    kind = load_extension("kinds", name) if name else None
+    kind = load_extension("kinds", name) if name and name != CUSTOM else None
     return kind if isinstance(kind, EmbeddedKind) else None
 
 
