@@ -29,7 +29,7 @@ from noria_pipelines.datasets.store import DatasetStore
 from noria_pipelines.features.joining import completed
 from noria_pipelines.predictions.reading import logged
 from noria_pipelines.runs import ledger
-from noria_pipelines.runs.outputs import outputs_of, plain_spec, training_spec
+from noria_pipelines.runs.outputs import outputs_of, training_spec
 from noria_pipelines.runs.train import training_content
 
 _MOST_ROWS, _MOST_FILES, _TIMED_ROWS = 5000, 500, 200
@@ -72,7 +72,8 @@ def gate_exam(
 ) -> Exam:
     """`content` is the first one's. The second is its rival."""
     (training, rival), (ours, theirs) = pair, (one.manifest for one in models)
-    spec = training_spec(context, training) or plain_spec(training, ours)
+    roles = {name: (training.goal or {}).get(name) for name in ("target", "time")}
+    spec = training_spec(context, training) or TrainingSpec(**roles, kind=ours.kind, inputs=(), budget_s=1)
     seen = outputs_of(context, rival).trained_items
     # A model that was imported without data may not know what its target is called.
     ours = ours.model_copy(update={"target": ours.target or spec.target})

@@ -23,7 +23,7 @@ from noria_pipelines.environments.catalogue import environment_named
 from noria_pipelines.migrating.admission import admit, vetted
 from noria_pipelines.migrating.records import ImportRequest, OptimiseRequest, request_in, stored_request
 from noria_pipelines.runs import ledger
-from noria_pipelines.runs.outputs import outputs_of, plain_spec, training_spec
+from noria_pipelines.runs.outputs import outputs_of, training_spec
 from noria_pipelines.runs.sizing import NETWORK_MB, training_request
 from noria_pipelines.runs.train import training_content
 
@@ -102,9 +102,6 @@ def _lay_out_version(
         raise Refusal(f'Version {request.version} of "{request.model}" has been deleted.')
     source = context.get(Training, training.source_id)
     outputs, spec = outputs_of(context, source), training_spec(context, source)
-    if not spec and training.goal and not request.cut:
-        # Its manifest may not know what the data calls its target.
-        spec = plain_spec(training, outputs.manifest)
     with staged_folder(inputs / SOURCE_FOLDER) as draft:
         shutil.copytree(outputs.model, draft / outputs.model.name, copy_function=os.link)
     write_atomically(inputs / TRAINED_ITEMS, "\n".join(outputs.trained_items))
@@ -114,6 +111,7 @@ def _lay_out_version(
         cut=request.cut,
         optimising=request.options(),
         training=spec and spec.model_copy(update={"sensitive": tuple(sorted(sensitive))}),
+        target=(training.goal or {}).get("target"),
         budget_s=request.budget,
     )
 

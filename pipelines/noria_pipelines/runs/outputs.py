@@ -65,10 +65,3 @@ def training_spec(context: Context, training: Training) -> TrainingSpec | None:
         return None
     spec = ledger.job_shard(context, training).spec()
     return TrainingSpec(**spec) if training.made is Made.TRAINED else MigrationSpec(**spec).training
-
-
-def plain_spec(training: Training, manifest: "Manifest") -> TrainingSpec:
-    """For a model that was trained elsewhere: how its dataset is read."""
-    roles = {name: (training.goal or {}).get(name) for name in ("target", "time", "group")}
-    inputs = tuple(column.name for column in manifest.inputs)
-    return TrainingSpec(**roles, kind=manifest.kind, inputs=inputs, na=manifest.na, budget_s=1)
