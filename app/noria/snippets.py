@@ -56,7 +56,7 @@ def snippets_of(listing: "ListingView", interface: "Interface") -> Snippets:
         folder = f"{listing.code.rpartition('.')[2]}-v{listing.version}"
         return Snippets(endpoint=listing.endpoint, python=_PACKAGE.format(rows=rows, folder=folder))
     endpoint = endpoint_of(listing, None if interface.version == listing.version else interface.version)
-    file = "sound.wav" if interface.takes == "audio" else "photo.jpg"
+    file = {"audio": "sound.wav", "video": "clip.mp4"}.get(interface.takes or "", "photo.jpg")
     by_file = f"curl -sS {shlex.quote(endpoint)} {_FROM_ENVIRONMENT} -F file=@{file}"
     own_file = f"\n# Or print(model.predict({file!r}))" if interface.files else ""
     return Snippets(

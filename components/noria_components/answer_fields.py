@@ -1,5 +1,6 @@
 """The fields of a model's answer, and the columns that they become in a table. This imports no NumPy."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
@@ -23,6 +24,8 @@ MEDIUM_OF_STEP: dict[str, Medium] = {"image-embedding": "image", "sound-embeddin
 BOUNDS = ("lower", "upper")
 # Only a row without a time has it, and no cell of a table can hold it.
 FORECAST = "forecast"
+# A graph's raw outputs by name. A cell of a table holds them as JSON.
+OUTPUTS = "outputs"
 
 
 def usual_fields(has_classes: bool, has_interval: bool) -> tuple[AnswerField, ...]:
@@ -48,6 +51,8 @@ def cells_of(answer: Mapping[str, Any], fields: Sequence[str]) -> list[Any]:
     for field in fields:
         if field == "probabilities":
             cells += answer[field].values()
+        elif field == OUTPUTS:
+            cells.append(json.dumps(answer[field], ensure_ascii=False))
         elif field != FORECAST:
             cells.append(answer[field])
     return cells

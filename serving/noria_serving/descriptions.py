@@ -27,6 +27,11 @@ def describe(model: ServedModel, version: Version, manifest: Manifest) -> dict[s
         "target": manifest.target,
         "inputs": [
             {"name": column.name, "type": manifest.takes or column.type}
+            | (
+                {"type": "tensor", **dict(manifest.tensors[column.name])}
+                if column.name in manifest.tensors
+                else {}
+            )
             | ({"optional": True} if column.name in manifest.optional_columns else {})
             for column in manifest.inputs
         ],

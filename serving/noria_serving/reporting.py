@@ -10,6 +10,8 @@ from noria_serving.pool.lanes import Lanes
 from noria_serving.pool.link import Link
 from noria_serving.versions import Version
 
+_MOST_NOTES = 5
+
 
 class Reporter:
     def __init__(self, settings: Settings, catalogue: Catalogue, lanes: Lanes, meter: Meter) -> None:
@@ -87,6 +89,13 @@ def _version_status(version: Version, count: Count) -> VersionStatus:
 def _lane_status(link: Link) -> LaneStatus:
     loaded = [copy for copy in link.copies.values() if copy.loaded]
     idle_gpu = link.room.gpu_memory_mb and loaded and not any(copy.on_gpu for copy in loaded)
+    notes = [
+        f"Version {copy.version.number} of {copy.version.name}: {copy.fallback}"
+        for copy in loaded
+        if copy.fallback
+    ]
+    if idle_gpu and not notes:
+        notes = ["ONNX Runtime cannot use this node's GPU. Install onnxruntime-gpu there."]
     return LaneStatus(
         name=link.name,
         node=link.room.node,
@@ -94,5 +103,5 @@ def _lane_status(link: Link) -> LaneStatus:
         scene_id=link.scene_id,
         models=len(loaded),
         memory_mb=sum(copy.memory_mb for copy in loaded),
-        note="ONNX Runtime cannot use this node's GPU. Install onnxruntime-gpu there." if idle_gpu else "",
+        note=" ".join(notes[:_MOST_NOTES]),
     )

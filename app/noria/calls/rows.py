@@ -33,10 +33,16 @@ def _plain(cell: object, column: object) -> object:
         return str(cell)
     if isinstance(cell, bytes | bytearray | os.PathLike):
         return base64.b64encode(_read(Path(cell)) if isinstance(cell, os.PathLike) else cell).decode()
-    if (numpy := sys.modules.get("numpy")) and isinstance(cell, numpy.generic):
+    if isinstance(cell, list | tuple):
+        return [_plain(part, column) for part in cell]
+    if (numpy := sys.modules.get("numpy")) and isinstance(cell, numpy.ndarray):
+        return _plain(cell.tolist(), column)
+    if numpy and isinstance(cell, numpy.generic):
         exact = cell.astype("datetime64[us]") if isinstance(cell, numpy.datetime64) else cell
         return _plain(exact.item(), column)
-    raise Refusal(f'Column "{column}": {reprlib.repr(cell)} is not text, a number, a date or a file.')
+    raise Refusal(
+        f'Column "{column}": {reprlib.repr(cell)} is not text, a number, a date, a file or a tensor.'
+    )
 
 
 def _is_missing(cell: object) -> bool:

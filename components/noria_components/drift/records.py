@@ -28,6 +28,7 @@ class Aspect(StrEnum):
     LENGTH = "length"
     WORDS = "words"
     PIXELS = "pixels"
+    SPECTRUM = "spectrum"
     EMBEDDING = "embedding"
     OUTPUT = "output"
 

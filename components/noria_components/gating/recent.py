@@ -94,6 +94,8 @@ def _file(call: Logged, manifest: Manifest) -> dict[str, Any]:
             for box in call.truth
         )
     else:
-        marks = (Mark(shape=Shape.TEXT, text=call.truth),) if manifest.head else of_class(call.truth)
+        marks = (
+            (Mark(shape=Shape.TEXT, text=call.truth),) if "text" in manifest.fields else of_class(call.truth)
+        )
     sample = Sample(md5, path.name, path, size, marks, md5, is_test=True)
     return {SAMPLE: sample, MD5: md5, LABEL: only_class(marks)}

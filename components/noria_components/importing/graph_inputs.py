@@ -13,7 +13,7 @@ from noria_core.errors import Refusal, TooLarge
 # A wider row without names is a picture, a sound or a vector, which nobody sends as columns.
 _MOST_UNNAMED_COLUMNS = 256
 _USUAL_TOKENS = 512
-_DTYPES = frozenset(
+DTYPES = frozenset(
     [STRING, "bool", "float16", "float32", "float64"]
     + [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 )
@@ -50,7 +50,7 @@ def spelt(ports: Sequence[Port]) -> str:
 def _require_feedable(ports: Sequence[Port]) -> None:
     if not ports:
         raise Refusal("The graph has no input, so it would answer every row alike.")
-    if odd := [port for port in ports if port.dtype not in _DTYPES]:
+    if odd := [port for port in ports if port.dtype not in DTYPES]:
         raise Refusal(f"Only tensors of numbers or strings can be fed, and the graph takes {spelt(odd)}.")
     if sum(port.least_numbers for port in ports) > MAX_NUMBERS:
         raise TooLarge(f"The graph takes more than {MAX_NUMBERS:,} numbers at once: {spelt(ports)}.")
@@ -88,7 +88,7 @@ def _columns(signature: Signature, ports: Sequence[Port]) -> dict[str, tuple[str
         if not given_width or port.width not in (None, given_width):
             raise Refusal(
                 f"The input {port} takes {counted(port.width or 1, 'value')} a row, and the columns give "
-                f"{given_width}. Name each with --columns, in the graph's order."
+                f"{given_width}. Name each with --column, in the graph's order."
             )
     return columns
 
@@ -121,9 +121,7 @@ def _text(text: TextInput, ports: Sequence[Port], has_tokenizer: bool) -> TextIn
     if len(ports) == 1 and ports[0].dtype == STRING and not has_tokenizer:
         return text
     if not has_tokenizer:
-        raise Refusal(
-            f"The graph takes {spelt(ports)}, not one string. Give its tokenizer.json with --tokenizer."
-        )
+        raise Refusal(f"The graph takes {spelt(ports)}, not one string. Put its tokenizer.json beside it.")
     roles = [role_of(port) for port in ports]
     if "ids" not in roles or len(set(roles)) < len(roles) or any(port.dtype == STRING for port in ports):
         raise Refusal(f"A tokenizer gives ids, a mask and type ids, and the graph takes {spelt(ports)}.")

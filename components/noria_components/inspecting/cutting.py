@@ -32,7 +32,7 @@ def cut(path: Path, outputs: Sequence[str], out: Path) -> None:
 
 def _cut_folder(folder: Path, outputs: Sequence[str], out: Path) -> None:
     manifest, files = read_folder(folder)
-    if not manifest.head or manifest.head.predictor != "graphs":
+    if not {NETWORK_FILE, SIGNATURE_FILE} <= files.keys():
         networks = [name for name in files if name.endswith(".onnx")]
         fix = f"Cut one of its files instead: {listed(networks)}." if networks else "It holds no ONNX file."
         raise Refusal(f"{folder.name} is not one imported graph. {fix}")

@@ -10,8 +10,8 @@ from google.protobuf.message import DecodeError, Message
 from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto
 from onnx.external_data_helper import load_external_data_for_tensor, uses_external_data
 
+from noria_components.runtime.graphs.ports import MAX_NUMBERS
 from noria_components.runtime.providers import cause_of, runtime
-from noria_components.runtime.sessions import MAX_WORKING_BYTES
 from noria_components.tables.wording import listed, quoted
 from noria_core.errors import Refusal, TooLarge
 
@@ -71,10 +71,10 @@ def require_runnable(model: ModelProto, name: str) -> None:
 
 def require_bounded(model: ModelProto, name: str) -> None:
     """Of what the file declares. What is computed meets the session's own limit."""
-    sparse = [(one.values.name, one.dims) for one in model.graph.sparse_initializer]
-    declared = [(one.name, one.dims) for one in within(model, TensorProto)]
-    if sum(math.prod(map(abs, dims)) for _, dims in (*sparse, *declared)) > MAX_WORKING_BYTES // 2:
-        raise TooLarge(f"{name} declares more weights than {MAX_WORKING_BYTES // 2:,}.")
+    declared = sum(math.prod(map(abs, one.dims)) for one in _messages(model) if hasattr(one, "dims"))
+    # No type packs more than eight numbers into a byte, and a sparse tensor is spread out when it is loaded.
+    if declared > 8 * model.ByteSize() + MAX_NUMBERS:
+        raise TooLarge(f"{name} declares {declared:,} weights, far more than it holds.")
 
 
 def unknown_nodes(model: ModelProto) -> list[NodeProto]:

@@ -2,11 +2,20 @@
 
 import re
 from collections import Counter
+from typing import Any
 
 from onnx import ModelProto, NodeProto
 
 from noria_components.inspecting.reading import operator_of, parse, require_bounded, unknown_nodes, within
-from noria_components.runtime.providers import CPU, OPENVINO, Unavailable, cause_of, require_provider, runtime
+from noria_components.runtime.providers import (
+    CPU,
+    OPENVINO,
+    Unavailable,
+    cause_of,
+    require_provider,
+    runtime,
+    short_name,
+)
 from noria_components.runtime.sessions import bounded_options, open_on
 
 _NO_KERNEL = re.compile(r"Could not find an implementation for (\w+)\(")
@@ -33,28 +42,31 @@ def lacking(network: bytes, provider: str) -> dict[str, int]:
         raise Unavailable(f"{cause_of(error)}.") from error
 
 
-def _left_to_the_cpu(network: bytes, provider: str) -> dict[str, int]:
+def _opened(network: bytes, provider: str) -> Any:
     with bounded_options(network) as options:
         # Fused operators would have names that the user's graph lacks.
         options.graph_optimization_level = runtime().GraphOptimizationLevel.ORT_DISABLE_ALL
         options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
-        session = open_on(provider, network, options=options)
-    shares = [one for one in session.get_provider_graph_assignment_info() if one.ep_name.startswith("CPU")]
-    nodes = [
-        NodeProto(op_type=one.op_type, domain=one.domain) for share in shares for one in share.get_nodes()
-    ]
-    return {} if provider == CPU else _counted(nodes)
+        return open_on(provider, network, options=options)
+
+
+def _left_to_the_cpu(network: bytes, provider: str) -> dict[str, int]:
+    shares = _opened(network, provider).get_provider_graph_assignment_info()
+    left = [one for share in shares if short_name(share.ep_name) != provider for one in share.get_nodes()]
+    return _counted([NodeProto(op_type=one.op_type, domain=one.domain) for one in left])
 
 
 def _unconverted(model: ModelProto, network: bytes) -> dict[str, int]:
-    from noria_components.runtime.open_vino import unconverted
+    """It is read but not compiled, which would compute its constants without a limit on memory."""
+    from noria_components.runtime.open_vino import require_exact, unconverted
 
-    _left_to_the_cpu(network, CPU)
-    outputs = unconverted(network)
-    if nodes := [node for node in within(model, NodeProto) if outputs.intersection(node.output)]:
-        return _counted(nodes)
-    open_on(OPENVINO, network)
-    return {}
+    plain, outputs = _opened(network, CPU), unconverted(network)
+    nodes = [
+        one for one in within(model, NodeProto) if one.op_type == "Loop" or outputs.intersection(one.output)
+    ]
+    if not nodes:
+        require_exact(plain)
+    return _counted(nodes)
 
 
 def _counted(nodes: list[NodeProto]) -> dict[str, int]:

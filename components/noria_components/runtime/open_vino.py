@@ -32,8 +32,7 @@ class Session:
             plain.get_outputs(),
             plain.get_modelmeta(),
         )
-        if inexact := sorted({port.type for port in (*self._inputs, *self._outputs)} - _EXACT):
-            raise Unavailable(f"it does not keep {' or '.join(inexact)} exact")
+        require_exact(plain)
         settings = {
             # The default is bfloat16 where the processor has it, which keeps 8 bits of each number.
             "EXECUTION_MODE_HINT": "ACCURACY",
@@ -61,6 +60,11 @@ class Session:
 
     def get_providers(self) -> list[str]:
         return ["OpenVINOExecutionProvider"]
+
+
+def require_exact(plain: Any) -> None:
+    if inexact := sorted({port.type for port in (*plain.get_inputs(), *plain.get_outputs())} - _EXACT):
+        raise Unavailable(f"OpenVINO does not keep {' or '.join(inexact)} exact")
 
 
 def unconverted(network: bytes) -> set[str]:

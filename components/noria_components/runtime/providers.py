@@ -20,6 +20,7 @@ _SUFFIX = "ExecutionProvider"
 # ONNX Runtime ships with it, and it sends the inputs to an address that the graph names.
 _REMOTE = "azure"
 _NOISE = re.compile(
+    r"Non-zero status code returned while running |Status Message: |"
     r"\[ONNXRuntimeError\] : \d+ : \w+ : |(Exception from |Check '[^']*' failed at )?\S+\.(cc|cpp|h):\d+:? "
     r"(([\w:*&<>]+ ){0,4}onnxruntime::[\w:<>]+\([^()]*\) (const )?)?"
 )

@@ -24,8 +24,8 @@ MAX_WORKING_BYTES = 4 * 2**30
 
 _CUDA, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 _FATAL = 4
-# The field of a node that names its operator, as it is written in a file.
-_LOOP = b"\x22\x04Loop"
+# The operator's name in a file, after the last byte of its length, which may be padded.
+_LOOPS = (b"\x04Loop", b"\x00Loop")
 _ARENA = threading.Lock()
 
 
@@ -64,7 +64,7 @@ def open_session(
                 raise Unavailable("It was granted no GPU memory.")
             session = open_on(wanted, network, gpu_memory_mb, options)
         except Unavailable as error:
-            placing.fallback = f"It prefers {wanted}, and fell back. {error}"
+            placing.fallback = f"The model prefers {wanted}, and fell back. {error}"
     if session is None:
         usual = providers(runtime().get_available_providers(), gpu_memory_mb)
         # If CUDA does not start, ONNX Runtime goes on with the CPU.
@@ -122,7 +122,7 @@ def bounded_options(network: bytes) -> Iterator[Any]:
 
 
 def has_loop(network: bytes) -> bool:
-    return _LOOP in network
+    return any(loop in network for loop in _LOOPS)
 
 
 def provider_of(session: Any) -> str:

@@ -109,10 +109,9 @@ def _version_of(listing: Listing, wanted: str) -> int:
 
 def _require_fitting(data: DatasetVersion, listing: Listing, model: Interface, request: BatchRequest) -> None:
     dataset = data.dataset
-    if model.takes == "audio" and dataset.holds != Holds.MEDIA:
-        raise Refusal(f'"{listing.scene.code}" scores sounds, which "{dataset.name}" does not hold.')
-    if model.takes == "image" and dataset.holds != Holds.MEDIA:
-        raise Refusal(f'"{listing.scene.code}" scores images, which "{dataset.name}" does not hold.')
+    if model.takes and dataset.holds != Holds.MEDIA:
+        files = "sounds" if model.takes == "audio" else f"{model.takes}s"
+        raise Refusal(f'"{listing.scene.code}" scores {files}, which "{dataset.name}" does not hold.')
     if not model.takes and dataset.holds != Holds.TABLE:
         raise Refusal(f'"{listing.scene.code}" scores a table, which "{dataset.name}" does not hold.')
     if hidden := [name for name in request.keep if name in dataset.sensitive]:

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from noria_components.answer_fields import Medium, cells_of, column_names
+from noria_components.answer_fields import OUTPUTS, Medium, cells_of, column_names
 from noria_components.features.lookup import Completer
 from noria_components.intake.samples import is_read
 from noria_components.labels.media_table import FILE, MD5
@@ -32,7 +32,7 @@ from noria_core.errors import Refusal
 from noria_pipelines.local.reading import LocalData, opened_media
 from noria_pipelines.market.interfaces import Interface, interface_in
 
-_ROWS_AT_ONCE = 10_000
+_ROWS_AT_ONCE, _RAW_ROWS_AT_ONCE = 10_000, 500
 Predict = Callable[[list[dict[str, Any]]], list[dict[str, Any]]]
 
 log = logging.getLogger(__name__)
@@ -94,7 +94,8 @@ class Layout:
         return kept.frame[list(self.keep)], inputs
 
     def answered(self, predict: Predict, kept: pd.DataFrame, inputs: pd.DataFrame) -> Iterator[list[object]]:
-        fields, size = self.fields, max(len(inputs), 1) if self.interface.together else _ROWS_AT_ONCE
+        most = _RAW_ROWS_AT_ONCE if OUTPUTS in self.fields else _ROWS_AT_ONCE
+        fields, size = self.fields, max(len(inputs), 1) if self.interface.together else most
         for start in range(0, len(inputs), size):
             part = slice(start, start + size)
             answers = predict(rows_of(inputs.iloc[part]))
@@ -108,6 +109,8 @@ class Layout:
 def open_model(folder: Path, stores: Path | None = None) -> tuple[Interface, Predict]:
     """`stores` holds the feature sets. Without it, rows must bring their features."""
     model = load_model(folder)
+    if model.fallback:
+        log.warning("warning: %s", model.fallback)
     interface, features = interface_in(model.manifest.model_dump(), version=0), model.manifest.features
     if features is None:
         return interface, model.predict
@@ -146,16 +149,17 @@ def predict_lines(
 
 def files_in(read: LocalData, medium: Medium) -> tuple[pd.DataFrame, pd.DataFrame, list[Problem]]:
     """The files' names, the model's inputs, and what is left out."""
-    frame, of_images = read.table.frame, medium == "image"
+    frame, of_sounds = read.table.frame, medium == "audio"
     fits = is_read(frame, medium) & ~frame[FILE].isin(read.too_long)
     files, others = frame[fits], frame[FILE][~fits].tolist()
-    if files.empty and of_images:
-        raise Refusal(f"{read.table.name} holds no images. Give an image, or a zip or folder of them.")
+    if files.empty and not of_sounds:
+        one = "an image" if medium == "image" else "a video"
+        raise Refusal(f"{read.table.name} holds no {medium}s. Give {one}, or a zip or folder of them.")
     if files.empty:
         raise Refusal(f"{read.table.name} holds no whole sounds of up to five minutes. Give at least one.")
     problems = [problem for problem in read.table.problems if problem.severity is not Severity.NOTE]
-    if others and of_images:
-        problems.append(warning(f"Left out, since they are not images: {listed(others)}."))
+    if others and not of_sounds:
+        problems.append(warning(f"Left out, since they are not {medium}s: {listed(others)}."))
     elif others:
         problems.append(
             warning(f"Left out, since they are not whole sounds of up to five minutes: {listed(others)}.")

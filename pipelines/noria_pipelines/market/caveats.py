@@ -8,6 +8,7 @@ from noria_components.training.records import Confusion, Diagnostics, TrainingRe
 from noria_core.database.tables import Training
 from noria_core.states import Made
 
+_ALWAYS_A_CLASS = "It always answers with one of its classes, even where none fits."
 _FEW_TEST_ROWS = 100
 _FEW_CLASS_ROWS = 10
 _LOW_RECALL = _LOW_PRECISION = 0.5
@@ -42,7 +43,7 @@ def _of_scores(result: TrainingResult) -> Iterator[str]:
 def _of_members(manifest: dict[str, Any]) -> Iterator[str]:
     yield from dict.fromkeys(filter(None, map(_of_step, manifest["preprocessing"])))
     if manifest["classes"]:
-        yield "It always answers with one of its classes, even where none fits."
+        yield _ALWAYS_A_CLASS
     if manifest.get("recall"):
         yield "A row that repeats a training row is answered with that row's target."
     if manifest.get("decision"):
@@ -56,6 +57,8 @@ def _of_head(head: dict[str, Any]) -> Iterator[str]:
         yield "It judges a row by the earlier rows of the same request, so send those too."
     if "score" in head["fields"] and "label" in head["fields"]:
         yield "An anomaly is a rare row, which need not be a fault."
+    if "probabilities" in head["fields"]:
+        yield _ALWAYS_A_CLASS
     if "distance" in head["fields"]:
         yield "Each version numbers its clusters afresh."
     if "text" in head["fields"] and "boxes" not in head["fields"]:

@@ -69,7 +69,7 @@ def interface_in(manifest: dict[str, Any], version: int) -> Interface:
             name: Choices(values=values, complete=len(values) == levels.get(name))
             for name, values in manifest.get("choices", {}).items()
         },
-        explains=manifest["kind"] in (CLASSIFICATION, REGRESSION),
+        explains=manifest["kind"] in (CLASSIFICATION, REGRESSION) and not head,
         fields=head.get("fields") or usual_fields(bool(manifest["classes"]), bool(interval)),
         together=head.get("together", False),
         optional=tuple(optional),

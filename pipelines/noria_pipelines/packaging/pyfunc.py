@@ -50,7 +50,12 @@ def _signature(manifest: Manifest) -> ModelSignature:
     anything = AnyType()  # type: ignore[no-untyped-call]
     optional = manifest.optional_columns
     inputs = [ColSpec(anything, one.name, required=one.name not in optional) for one in manifest.inputs]
-    types: dict[str, str | AnyType] = {"label": "string", "text": "string", "boxes": anything}
+    types: dict[str, str | AnyType] = {
+        "label": "string",
+        "text": "string",
+        "boxes": anything,
+        "outputs": "string",
+    }
     names = column_names(manifest.fields, manifest.classes)
     outputs = [
         ColSpec(types.get(field, "double"), name)

@@ -35,7 +35,7 @@ class Prediction(Record):
     subscription: int
     inputs: dict[str, Any]
     file: str | None = Field(
-        description='"image" or "audio", if its input is a file. That has its own route.'
+        description='"image", "audio" or "video", if its input is a file. That has its own route.'
     )
     answer: dict[str, Any]
     truth: Any

@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 
 from noria_components.runtime import InputError
+from noria_components.runtime.manifest import EXPLAINED_KINDS
 from noria_serving.dialects.protocol import Headers, Served
 from noria_serving.problems import HttpError
 
@@ -99,6 +100,10 @@ def check_rows(count: int, served: Served, explain: bool = False) -> None:
     if not explain:
         return
     if not (most := served.manifest.explained_rows):
+        if served.manifest.kind in EXPLAINED_KINDS:
+            raise unprocessable(
+                f"{served.name} was imported with its own preprocessing, and explains no answers."
+            )
         raise unprocessable(
             "Only table-classification and table-regression explain their answers, "
             f"and {served.name} is for {served.manifest.kind}."
@@ -113,6 +118,8 @@ def check_files(rows: list[Any], served: Served) -> None:
         return
     if served.manifest.takes == "image":
         from noria_components.runtime.images import check_total_pixels as check_total
+    elif served.manifest.takes == "video":
+        from noria_components.runtime.videos import check_total_pixels as check_total
     else:
         from noria_components.runtime.sounds import check_total_seconds as check_total
 

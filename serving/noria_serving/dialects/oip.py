@@ -1,15 +1,16 @@
 """The Open Inference Protocol over REST: a tensor for each column, in JSON or with the binary extension."""
 
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
 import orjson
 
-from noria_components.answer_fields import FORECAST
+from noria_components.answer_fields import FORECAST, OUTPUTS
 from noria_components.runtime import Manifest
+from noria_components.runtime.manifest import TensorType
 from noria_components.tables.schema import ColumnType
 from noria_serving.dialects import tensors
 from noria_serving.dialects.bodies import (
@@ -45,6 +46,7 @@ def metadata(name: str, versions: Iterable[int], manifest: Manifest) -> dict[str
             "datatype": "FP64" if column.type is ColumnType.NUMBER else "BYTES",
             "shape": [-1],
         }
+        | (_typed(tensor, [None, *tensor.shape]) if (tensor := manifest.tensors.get(column.name)) else {})
         | ({"optional": True} if column.name in manifest.optional_columns else {})
         for column in manifest.inputs
     ]
@@ -58,19 +60,34 @@ def metadata(name: str, versions: Iterable[int], manifest: Manifest) -> dict[str
     }
 
 
+def _raw(manifest: Manifest) -> dict[str, TensorType]:
+    return manifest.head.outputs if manifest.head else {}
+
+
+def _typed(tensor: TensorType, shape: Sequence[int | None]) -> dict[str, Any]:
+    return {"datatype": tensors.datatype_of(tensor.dtype), "shape": [size or -1 for size in shape]}
+
+
 def _outputs(manifest: Manifest) -> tuple[str, ...]:
+    if _raw(manifest):
+        return tuple(_raw(manifest))
     usual: tuple[str, ...] = tuple(field for field in manifest.fields if field != FORECAST)
     return usual + _EXPLANATION if manifest.explained_rows else usual
 
 
 def _described(output: str, rows: int, manifest: Manifest) -> dict[str, Any]:
     """A parameter's value cannot be a list, so the names along the second axis are JSON in a string."""
+    if tensor := _raw(manifest).get(output):
+        return _typed(tensor, [None, *tensor.shape[1:]])
     if output == "probabilities":
         axis, names = "classes", list(manifest.classes)
     elif output == "contributions":
         axis, names = "columns", [step.column for step in manifest.preprocessing]
     else:
-        return {"datatype": "BYTES" if output in ("label", "text", "boxes") else "FP64", "shape": [rows]}
+        return {
+            "datatype": "BYTES" if output in ("label", "text", "boxes", OUTPUTS) else "FP64",
+            "shape": [rows],
+        }
     return {
         "datatype": "FP64",
         "shape": [rows, len(names)],
@@ -83,9 +100,9 @@ def read(body: bytes, headers: Headers, served: Served) -> Asked:
     request = parsed(head, SHAPE)
     wishes = _wishes(request, served.manifest)
     explain = wants_explaining(request.get("parameters")) or any(
-        name in wishes.outputs for name in _EXPLANATION
+        name in wishes.outputs and name not in _raw(served.manifest) for name in _EXPLANATION
     )
-    inputs = tensors.declared(_named(request.get("inputs"), "inputs"), binary)
+    inputs = tensors.declared(_named(request.get("inputs"), "inputs"), binary, served.manifest.tensors)
     left_out = set(served.manifest.optional_columns) - inputs.keys()
     needed = [column.name for column in served.manifest.inputs if column.name not in left_out]
     if absent := ", ".join(f'"{name}"' for name in needed if name not in inputs):
@@ -151,7 +168,10 @@ def write(asked: Asked, answers: Answers, served: Served) -> tuple[bytes, Header
     outputs, blocks = [], []
     for name, binary in asked.wishes.outputs.items():
         output = {"name": name} | _described(name, len(answers), served.manifest)
-        cells = _cells(name, answers)
+        if name in _raw(served.manifest):
+            output["shape"], cells = _joined(name, answers)
+        else:
+            cells = _cells(name, answers)
         if binary:
             blocks.append(tensors.packed(cells, output["datatype"]))
             output.setdefault("parameters", {})["binary_data_size"] = len(blocks[-1])
@@ -174,12 +194,22 @@ def write(asked: Asked, answers: Answers, served: Served) -> tuple[bytes, Header
     }
 
 
+def _joined(output: str, answers: Answers) -> tuple[list[int], list[Any]]:
+    """The rows' raw outputs, one after the other along their first axis."""
+    parts = [tensors.flattened(answer[OUTPUTS][output]) for answer in answers]
+    shapes = [shape or [1] for shape, values in parts if values]
+    if any(shape[1:] != shapes[0][1:] for shape in shapes):
+        raise unprocessable(f'The rows give "{output}" in several shapes. Send one row at a time.')
+    shape = [sum(shape[0] for shape in shapes), *(shapes[0][1:] if shapes else ())]
+    return shape, [value for _, values in parts for value in values]
+
+
 def _cells(output: str, answers: Answers) -> list[Any]:
     """Flat, row after row."""
     found = [(answer["explanation"] if output in _EXPLANATION else answer)[output] for answer in answers]
     if output in ("probabilities", "contributions"):
         return [share for shares in found for share in shares.values()]
-    if output == "boxes":
+    if output in ("boxes", OUTPUTS):
         # A tensor cannot have another number of boxes in each row.
         return [orjson.dumps(boxes).decode() for boxes in found]
     return found

@@ -5,6 +5,7 @@ from typing import Any
 
 from noria_components.answer_fields import BOUNDS, FORECAST
 from noria_components.runtime import Manifest
+from noria_components.runtime.manifest import TensorType
 from noria_components.tables.schema import Column, ColumnType
 from noria_serving.dialects.uploads import FIELD
 
@@ -91,8 +92,11 @@ def _row(manifest: Manifest) -> Schema:
 
 def _cell(column: Column, manifest: Manifest) -> Schema:
     if manifest.takes:
-        what = f"An {manifest.takes} file, never a path or a URL."
+        what = f"{'A' if manifest.takes == 'video' else 'An'} {manifest.takes} file, never a path or a URL."
         return _STRING | {"contentEncoding": "base64", "description": what}
+    if tensor := manifest.tensors.get(column.name):
+        ways = "Nested lists, their JSON in a string, or one value that fills them."
+        return {"anyOf": [_nested(tensor), _STRING, _NUMBER], "description": ways}
     if column.type is ColumnType.NUMBER:
         return {"type": ["number", "null"]}
     cell = {"type": ["string", "null"], "description": _DESCRIPTIONS.get(column.type, "A category.")}
@@ -109,12 +113,15 @@ def _request(manifest: Manifest) -> Schema:
 
 
 def _prediction(manifest: Manifest) -> Schema:
-    classes = manifest.classes
+    classes, raw = manifest.classes, manifest.head.outputs if manifest.head else {}
     special: dict[str, Schema] = {
         "label": _STRING | {"enum": list(classes)},
         "probabilities": _object(dict.fromkeys(classes, _NUMBER | {"minimum": 0, "maximum": 1})),
         "text": _STRING,
         "boxes": {"type": "array", "items": _box(manifest)},
+        "outputs": _object(
+            {name: {"description": f"Nested lists of {one.dtype}."} for name, one in raw.items()}
+        ),
     }
     fields: dict[str, Schema] = {
         field: special.get(field, _NUMBER) for field in manifest.fields if field != FORECAST
@@ -129,6 +136,13 @@ def _prediction(manifest: Manifest) -> Schema:
     explanation = _object({"baseline": _NUMBER, "contributions": contributions})
     total = "the label's probability" if classes else "the value"
     return _object(fields, explanation=explanation | {"description": f"Its numbers add up to {total}."})
+
+
+def _nested(tensor: TensorType) -> Schema:
+    schema: Schema = _STRING if tensor.dtype == "object" else _NUMBER
+    for size in reversed(tensor.shape):
+        schema = {"type": "array", "items": schema} | ({"minItems": size, "maxItems": size} if size else {})
+    return schema
 
 
 def _box(manifest: Manifest) -> Schema:

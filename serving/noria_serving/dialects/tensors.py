@@ -1,12 +1,16 @@
-"""One tensor of the Open Inference Protocol, which here is one column."""
+"""One tensor of the Open Inference Protocol, which here is one column. Its first axis is the rows."""
 
 import math
 import reprlib
 import struct
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
+from itertools import chain
+from typing import Any, cast
 
-from noria_serving.dialects.bodies import malformed, unprocessable
+import numpy as np
+
+from noria_serving.dialects.bodies import malformed, too_large, unprocessable
 
 # As `struct` spells them.
 _CODES = {
@@ -26,6 +30,7 @@ _CODES = {
 DATATYPES = (*_CODES, "BYTES")
 _LENGTH = struct.Struct("<I")
 _MOST_AXES = 8
+_MOST_VALUES = 16_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +41,17 @@ class Tensor:
     datatype: str
     count: int
     data: list[Any] | memoryview
+    inner: tuple[int, ...] = ()
+    """The shape of each cell, for a model whose cells are tensors."""
 
     def cells(self, *, files: bool) -> list[Any]:
+        if self.inner:
+            data = self.data if isinstance(self.data, memoryview) else flattened(self.data)[1]
+            flat = Tensor(self.name, self.datatype, self.count * math.prod(self.inner), data).cells(
+                files=False
+            )
+            cells: list[Any] = np.fromiter(flat, object, len(flat)).reshape(-1, *self.inner).tolist()
+            return cells
         if isinstance(self.data, list):
             return self._listed(self.data)
         if self.datatype != "BYTES":
@@ -86,8 +100,25 @@ def _innermost(cell: object) -> object:
     return cell
 
 
-def declared(inputs: dict[str, dict[str, Any]], binary: memoryview) -> dict[str, Tensor]:
-    """`binary` holds the data of the inputs that have a `binary_data_size`, in their order."""
+def flattened(nested: object) -> tuple[list[int], list[Any]]:
+    """The shape and the values. Where lists differ in length, the values are still lists."""
+    shape, values = [], [nested]
+    while values and type(first := values[0]) is list:
+        if any(type(one) is not list or len(one) != len(first) for one in values):
+            break
+        shape.append(len(first))
+        values = list(chain.from_iterable(cast(list[list[Any]], values)))
+    return shape, values
+
+
+def datatype_of(dtype: str) -> str:
+    return "BYTES" if dtype == "object" else dtype.upper().replace("FLOAT", "FP")
+
+
+def declared(
+    inputs: dict[str, dict[str, Any]], binary: memoryview, shaped: Collection[str] = ()
+) -> dict[str, Tensor]:
+    """`binary` holds the data of the inputs that have a `binary_data_size`. The `shaped` have more axes."""
     tensors = {}
     for name, given in inputs.items():
         if (datatype := given.get("datatype")) not in DATATYPES:
@@ -104,25 +135,30 @@ def declared(inputs: dict[str, dict[str, Any]], binary: memoryview) -> dict[str,
             data, binary = binary[:size], binary[size:]
         elif not isinstance(data, list):
             raise unprocessable(f'Input "{name}" has neither a list named "data" nor a binary_data_size.')
-        tensors[name] = Tensor(name, datatype, _count(name, given.get("shape")), data)
+        count = _count(name, given.get("shape"), name in shaped)
+        tensors[name] = Tensor(
+            name, datatype, count, data, tuple(given["shape"][1:]) if name in shaped else ()
+        )
     if binary:
         raise malformed(f"{len(binary):,} bytes after the JSON belong to no input.")
     return tensors
 
 
-def _count(name: str, shape: object) -> int:
+def _count(name: str, shape: object, is_shaped: bool) -> int:
     if (
         not isinstance(shape, list)
         or len(shape) > _MOST_AXES
         or not all(type(size) is int and size >= 0 for size in shape)
-        or any(size != 1 for size in shape[1:])
+        or any(not size if is_shaped else size != 1 for size in shape[1:])
     ):
         raise unprocessable(
             f'Input "{name}" has the shape {reprlib.repr(shape)}. '
             "Each input is one column, with the shape [rows] or [rows, 1]. "
             "An image or a sound is one BYTES value: its file."
         )
-    return int(math.prod(shape))
+    if is_shaped and math.prod(size or 1 for size in shape) > _MOST_VALUES:
+        raise too_large(f'Input "{name}" has more than {_MOST_VALUES:,} values. Send fewer rows.')
+    return int(math.prod(shape[:1]))
 
 
 def parameters_of(part: dict[str, Any]) -> dict[str, Any]:
@@ -137,5 +173,7 @@ def parameters_of(part: dict[str, Any]) -> dict[str, Any]:
 
 def packed(cells: list[Any], datatype: str) -> bytes:
     if datatype != "BYTES":
-        return struct.pack(f"<{len(cells)}{_CODES[datatype]}", *cells)
+        return struct.pack(
+            f"<{len(cells)}{_CODES[datatype]}", *(math.nan if one is None else one for one in cells)
+        )
     return b"".join(_LENGTH.pack(len(string)) + string for string in (cell.encode() for cell in cells))

@@ -9,17 +9,22 @@ from typing import Any
 
 import orjson
 
+from noria_components.agreement import sure_boxes
+from noria_components.answer_fields import OUTPUTS
 from noria_components.features.lookup import LookUp
 from noria_components.runtime import InputError, Model, TooManyPixels
 from noria_core.gateway.log.records import REQUEST_HEADER
 from noria_serving import frames
 from noria_serving.dialects import mlflow, native, oip
 from noria_serving.dialects.protocol import Answers, Asked, Dialect, Headers, Served
+from noria_serving.dialects.tensors import flattened
 from noria_serving.lane.entries import Entries, logged_id
 from noria_serving.problems import HttpError
 
 _DIALECTS: dict[int, Dialect] = {frames.NATIVE: native, frames.OIP: oip, frames.MLFLOW: mlflow}
 _PLAIN: Headers = {"content-type": "application/json"}
+# Of each raw output. The gateway's loop waits while they are compared.
+_GIST_VALUES = 16
 
 logger = logging.getLogger(__name__)
 
@@ -104,8 +109,12 @@ class Answerer:
         """What a shadow is compared on. Rows of history are only echoed, so they would always agree."""
         field, head = self.model.manifest.fields[0], self.model.manifest.head
         if head and field == "boxes":
-            # Below its threshold a detector guesses, and no two guess alike.
-            return [[box for box in one[field] if box["score"] >= (head.threshold or 0)] for one in answers]
+            return [sure_boxes(one[field], head.threshold) for one in answers]
+        if field == OUTPUTS:
+            return [
+                {name: flattened(one)[1][:_GIST_VALUES] for name, one in each[field].items()}
+                for each in answers
+            ]
         return [
             answer[field]
             for row, answer in zip(asked.rows, answers, strict=True)

@@ -29,6 +29,7 @@ _BEGINNINGS = {
     "aac": rb"\xff[\xf0\xf1\xf8\xf9]",
     "mp3": rb"",
 }
+_VIDEO_BEGINNINGS = {"gif": rb"GIF", "avi": rb"RIFF", "mkv": rb"\x1aE\xdf\xa3", "mp4": rb""}
 
 
 def form_of(manifest: Manifest, version: int) -> Form:
@@ -50,13 +51,14 @@ class Entries:
     def __init__(self, manifest: Manifest) -> None:
         self._columns = [column.name for column in manifest.inputs]
         self._takes_files = bool(manifest.takes)
+        self._beginnings = _VIDEO_BEGINNINGS if manifest.takes == "video" else _BEGINNINGS
 
     def answered(self, number: int, request_id: str, rows: list[Any], answers: Answers) -> bytes:
         """Only the model's inputs are kept: a caller's other columns are none of the owner's business."""
         columns, rest = self._columns, request_id.encode()
         if self._takes_files:
             files = [file for row in rows if isinstance(file := file_in(row[columns[0]]), bytes)]
-            cells: list[Any] = [[[_suffix(file), len(file)]] for file in files]
+            cells: list[Any] = [[[_suffix(file, self._beginnings), len(file)]] for file in files]
             rest += b"".join(files)
         else:
             cells = [[*map(row.get, columns)] for row in rows]
@@ -75,5 +77,5 @@ class Entries:
         )
 
 
-def _suffix(file: bytes) -> str:
-    return next(suffix for suffix, start in _BEGINNINGS.items() if re.match(start, file, re.DOTALL))
+def _suffix(file: bytes, beginnings: dict[str, bytes]) -> str:
+    return next(suffix for suffix, start in beginnings.items() if re.match(start, file, re.DOTALL))

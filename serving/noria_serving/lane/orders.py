@@ -19,6 +19,7 @@ class Outcome(Record):
     failure: str | None = None
     on_gpu: bool = False
     form: str = ""
+    fallback: str | None = None
 
 
 class Room(Record):

@@ -142,7 +142,9 @@ class Worker:
                 self.send,
             )
             outcome = Outcome(
-                on_gpu=model.on_gpu, form=form_of(model.manifest, order.version).model_dump_json()
+                on_gpu=model.on_gpu,
+                fallback=model.fallback,
+                form=form_of(model.manifest, order.version).model_dump_json(),
             )
         self._marks.set(0)
         self.send(frames.frame(frames.LOADED, 0, version_id, details=outcome.model_dump_json().encode()))

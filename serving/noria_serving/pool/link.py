@@ -19,6 +19,8 @@ class Copy:
     def __init__(self, version: Version, link: "Link", memory_mb: float) -> None:
         self.version, self.link, self.memory_mb = version, link, memory_mb
         self.loaded = self.on_gpu = False
+        self.fallback: str | None = None
+        """Why it is not on the provider that it prefers."""
         self.heat, self.since = 0.0, time.monotonic()
         """Its calls, with older ones counting less."""
         self.outcome: asyncio.Future[Outcome | None] = asyncio.get_running_loop().create_future()
@@ -112,6 +114,7 @@ class Link(asyncio.Protocol):
             self._send(frame(frames.UNLOAD, 0, version_id))
         elif not copy.outcome.done():
             copy.loaded, copy.on_gpu = outcome.failure is None, outcome.on_gpu
+            copy.fallback = outcome.fallback
             copy.version.form = outcome.form or copy.version.form
             copy.outcome.set_result(outcome)
             copy.version.rank_copies()

@@ -33,7 +33,7 @@ function showChosen(zone) {
   name.textContent = file?.name ?? name.dataset.fileName;
   zone.closest("form").querySelector(".outcome").replaceChildren();
   const shown = zone.firstElementChild;
-  (shown.matches("audio") ? offer : paint)(shown, file);
+  (shown.matches("audio, video") ? offer : paint)(shown, file);
 }
 
 on("change", "[data-picks]", showChosen);

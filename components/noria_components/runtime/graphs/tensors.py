@@ -10,15 +10,22 @@ from noria_components.runtime.graphs.ports import MAX_NUMBERS, STRING, Port, Ten
 # An open axis gets this length where one number stands for a whole tensor.
 _OPEN_LENGTH = 32
 _LISTED_NUMBERS = 256
+_RAGGED = "is not nested lists of equal lengths"
 
 
 def read_tensor(port: Port, cell: object) -> Tensor:
     """With or without the batch's axis. A single value fills the whole tensor."""
     try:
-        tensor = np.array(_parsed(cell, port), dtype=object if port.dtype == STRING else None)
+        # As objects, since NumPy would give every value the room of the longest string.
+        values = np.array(_parsed(cell, port), dtype=object)
     except (ValueError, RecursionError):
-        raise ValueError("is not nested lists of equal lengths") from None
-    _require_type(tensor, port)
+        raise ValueError(_RAGGED) from None
+    kinds = set(map(type, values.ravel()))
+    if list in kinds:
+        raise ValueError(_RAGGED)
+    if port.dtype == STRING and kinds - {str}:
+        raise ValueError("does not hold only strings")
+    tensor = values if port.dtype == STRING else _numbers(values, port)
     if not tensor.ndim:
         return port.holding(np.full(_filled_shape(port), tensor)) if port.shape else port.cast(tensor)
     if not port.shape or _fits(tensor, port.shape):
@@ -40,16 +47,19 @@ def _parsed(cell: object, port: Port) -> object:
     return json.loads(str(cell)) if is_json else cell
 
 
-def _require_type(tensor: Tensor, port: Port) -> None:
-    if port.dtype == STRING:
-        if not all(isinstance(value, str) for value in tensor.flat):
-            raise ValueError("does not hold only strings, in lists of equal lengths")
-    elif tensor.dtype.kind not in "biuf" or not np.isfinite(tensor).all():
-        raise ValueError("does not hold only numbers")
-    elif port.dtype[0] in "iub":
-        with np.errstate(invalid="ignore"):
-            if (port.cast(tensor) != tensor).any():
-                raise ValueError(f"holds a number that is no {port.dtype}")
+def _numbers(values: Tensor, port: Port) -> Tensor:
+    """A number may be spelt in a string, as the reader of JSON Lines keeps it."""
+    try:
+        numbers = np.asarray_chkfinite(values.astype(float))
+    except (ValueError, TypeError, OverflowError):
+        raise ValueError("does not hold only numbers") from None
+    if port.dtype[0] == "f":
+        return numbers
+    with np.errstate(invalid="ignore"):
+        if (port.cast(numbers) != numbers).any():
+            raise ValueError(f"holds a number that is no {port.dtype}")
+    # A float has lost the last digits of a large id.
+    return values.astype(port.dtype) if (abs(numbers) >= 2**53).any() else numbers
 
 
 def _filled_shape(port: Port) -> list[int]:

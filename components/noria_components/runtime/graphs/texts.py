@@ -35,6 +35,10 @@ class TokenReader:
 
     def __call__(self, cell: object) -> Feed:
         text = (read_text(cell, self._na) or "")[: _CHARACTERS_A_TOKEN * self._most]
-        tokens = self._tokenizer.encode(text.encode(errors="replace").decode())
+        try:
+            tokens = self._tokenizer.encode(text.encode(errors="replace").decode())
+        # The library has no class of its own for errors.
+        except Exception as error:
+            raise ValueError(f"cannot be read by the tokenizer ({error})") from None
         tokens.pad(self._length, direction=self._side, pad_id=self._pad)
         return {port.name: port.holding(np.array(getattr(tokens, role_of(port)))) for port in self._ports}
