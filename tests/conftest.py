@@ -31,7 +31,7 @@ from tests.portals import Portal, serving
 from tests.scripted_nodes import REDIS, Farm
 from tests.teams import Team
 
-pytest_plugins = ["tests.shared_stack", "tests.servers"]
+pytest_plugins = ["tests.shared_stack", "tests.servers", "tests.compiled_sql"]
 
 hypothesis_settings.register_profile(
     "quick",
