@@ -78,7 +78,11 @@ def use(host: Host, environment: Environment) -> tuple[Path, list[Path]]:
         return Path(sys.executable), []
     base = _interpreter(environment)
     # Named by what is asked for, never by what a build says of itself: workspaces share the folder.
-    asked = [str(base), sys.version_info[:2], environment.model_dump(exclude={"name"})]
+    asked = [
+        sys.prefix if base == Path(sys.executable) else str(base),
+        sys.version_info[:2],
+        environment.model_dump(exclude={"name"}),
+    ]
     folder = host.home.environments / hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:20]
     alone = ["--no-deps"] * environment.pinned
     try:
