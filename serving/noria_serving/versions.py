@@ -2,11 +2,12 @@
 
 import contextlib
 import itertools
-import json
 import time
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from noria_core.environments.records import GUEST_FILE, guest_memory_mb
 
 if TYPE_CHECKING:
     from noria_serving.pool.link import Copy
@@ -17,8 +18,6 @@ ISOLATION_S = 600
 _FIXED_MB, _PER_FILE_MB = 0.5, 2
 # ONNX Runtime keeps what finding lines or objects in an image took, beside the weights.
 _WORKING_MB = {"finder.onnx": 640, "detector.onnx": 100}
-# A guest's processes were measured when it was imported, after one row.
-_GUEST_FILE, _GUEST_GROWTH = "guest.json", 1.25
 
 _ids = itertools.count(1)
 
@@ -47,14 +46,12 @@ class Version:
 
     @property
     def memory_mb(self) -> float:
-        if self.is_guest:
-            return _GUEST_GROWTH * self._guest_mb + _PER_FILE_MB * sum(self._sizes.values()) / 2**20
         working_mb = max((_WORKING_MB.get(name, _FIXED_MB) for name in self._sizes), default=_FIXED_MB)
-        return working_mb + _PER_FILE_MB * sum(self._sizes.values()) / 2**20
+        return working_mb + self._guest_mb + _PER_FILE_MB * sum(self._sizes.values()) / 2**20
 
     @property
     def is_guest(self) -> bool:
-        return _GUEST_FILE in self._sizes
+        return GUEST_FILE in self._sizes
 
     @property
     def is_neural(self) -> bool:
@@ -77,10 +74,8 @@ class Version:
         self.answering = [copy for copy in loaded if copy.link.scene_id is not None] or loaded
 
     @cached_property
-    def _guest_mb(self) -> float:
-        with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
-            return max(0, int(json.loads((self.folder / _GUEST_FILE).read_bytes())["memory_mb"]))
-        return 0
+    def _guest_mb(self) -> int:
+        return guest_memory_mb(self.folder) if self.is_guest else 0
 
     @cached_property
     def _sizes(self) -> dict[str, int]:

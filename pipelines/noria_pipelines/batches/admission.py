@@ -14,6 +14,7 @@ from noria_components.tables.wording import listed, printable, quoted, require_c
 from noria_core.accounts.identity import as_themselves
 from noria_core.context import Context
 from noria_core.database.tables import DatasetVersion, Listing
+from noria_core.environments.records import guest_memory_mb
 from noria_core.errors import Forbidden, NotFound, Refusal
 from noria_core.gateway.plans import LATEST, LIVE, Traffic
 from noria_core.jobs.admission import require_fit, require_priority, usable_machines
@@ -79,13 +80,16 @@ def file_of(context: Context, request: BatchRequest) -> Path:
     return inbox.inbox_entry(context.folder, str(request.file))
 
 
-def job_request(context: Context, request: BatchRequest, kind: str, data: Path | None = None) -> JobRequest:
+def job_request(
+    context: Context, request: BatchRequest, kind: str, data: Path | None = None, model: Path | None = None
+) -> JobRequest:
     cluster, priority = request.cluster or INFERENCE_CLUSTER, Priority(request.priority or Priority.NORMAL)
     # Airflow's form starts batches too, and asks only whether they may train.
     require_priority(as_themselves(context), priority)
     books = [file.stat().st_size for file in data.rglob("*.[xX][lL][sS]*")] if data else []
     wanted_mb = _ENCODER_MB if kind in _WITH_ENCODERS else _TABLE_MB
     wanted_mb += _WORKBOOK_GROWTH * max(books, default=0) >> 20
+    wanted_mb += guest_memory_mb(model) if model else 0
     largest_mb = max(machine.memory_mb for machine in usable_machines(context, cluster))
     needs = Needs(cpus=request.cpus, memory_mb=request.memory_mb or min(wanted_mb, largest_mb))
     return JobRequest(

@@ -43,7 +43,7 @@ def prepare(context: Context, dag_run_id: str, params: Mapping[str, Any]) -> Job
         with staged_folder(shard.inputs) as inputs:
             shard.create(_stage(context, batch, request, inputs).model_dump(mode="json"))
     print(f"Batch {batch.id}: {batch.source}, with version {batch.model_version} of {batch.scene.code}")
-    job = admission.job_request(context, request, batch.scene.kind, shard.inputs / DATA)
+    job = admission.job_request(context, request, batch.scene.kind, shard.inputs / DATA, shard.inputs / MODEL)
     return job.model_copy(
         update={"key": ledger.job_key(batch), "name": f"Batch {batch.id}: {batch.scene.code}"}
     )

@@ -15,6 +15,7 @@ from noria_core.context import Context
 from noria_core.database.base import now
 from noria_core.database.tables import Listing, Monitor, Scene, Window
 from noria_core.database.tables.monitoring import AlarmKind
+from noria_core.environments.records import guest_memory_mb
 from noria_core.errors import NoriaError
 from noria_core.jobs.admission import usable_machines
 from noria_core.jobs.protocol import Shard
@@ -48,6 +49,7 @@ def prepare(context: Context, name: str | None = None) -> JobRequest | None:
         shutil.rmtree(shard.job.root, ignore_errors=True)
         return None
     wanted_mb = _ENCODER_MB if any(shard.inputs.glob("*/*/*.onnx")) else _MEMORY_MB
+    wanted_mb += max(map(guest_memory_mb, shard.inputs.glob("*/*/")), default=0)
     largest_mb = max(machine.memory_mb for machine in usable_machines(context, INFERENCE_CLUSTER))
     return JobRequest(
         key=key,

@@ -21,10 +21,10 @@ from noria_components.runtime.manifest import Manifest
 from noria_components.runtime.values import InputError
 from noria_core.environments.guests import GuestFailed, guest_command
 from noria_core.environments.hosting import Child, hosting, printable
-from noria_core.environments.records import Environment
+from noria_core.environments.records import GUEST_FILE, Environment
 from noria_core.records import Record
 
-SCRIPT_FILE, FILES_FILE, SETTINGS_FILE = "guest.py", "guest.zip", "guest.json"
+SCRIPT_FILE, FILES_FILE, SETTINGS_FILE = "guest.py", "guest.zip", GUEST_FILE
 # Both are below the 120 s after which the gateway gives a lane up.
 LOAD_S, ANSWER_S = 110, 60
 LONGEST_ANSWER = 64 << 20
