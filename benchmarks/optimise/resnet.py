@@ -24,7 +24,7 @@ from noria_components.optimising.records import MigrationReport, Outcome
 from noria_components.runtime import load_model
 from noria_components.training.hardware import thread_count
 
-NETWORK, SIDE, BUDGET_S = "timm/resnet18.a1_in1k", 128, 100
+NETWORK, SIDE, BUDGET_S = "timm/resnet18.a1_in1k", 128, 120
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _EPOCHS, _BATCH, _RATE = 4, 32, 1e-3
 _SCALED = [v2.ToImage(), v2.ToDtype(torch.float32, scale=True), v2.Normalize(MEAN, STD)]
@@ -85,7 +85,7 @@ def optimised(folder: Path, known: Sequence[Labelled], out: Path) -> MigrationRe
         (images / file.name).write_bytes(file.content)
     limits = ("--max-loss", "1", "--budget", str(BUDGET_S))
     printed = _models("optimise", folder, "--data", out.with_name("images"), *limits, "--out", out)
-    return MigrationReport.model_validate_json(printed)
+    return MigrationReport.model_validate(json.loads(printed)["report"])
 
 
 def _models(*arguments: str | Path) -> bytes:
