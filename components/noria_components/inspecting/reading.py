@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import onnx
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import DecodeError, Message  # type: ignore[import-untyped]
 from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto
 from onnx.external_data_helper import load_external_data_for_tensor, uses_external_data
 
@@ -44,7 +44,7 @@ def read_graph(path: Path) -> ModelProto:
 
 def parse(network: bytes, name: str) -> ModelProto:
     try:
-        model = ModelProto.FromString(network)
+        model: ModelProto = ModelProto.FromString(network)
     except DecodeError:
         raise Refusal(f"{name} is not an ONNX file, or was cut short. Export or copy it again.") from None
     if not (model.graph.output and model.opset_import):

@@ -90,7 +90,8 @@ def devices_of(full_name: str) -> list[Any]:
 @functools.cache
 def _plugins() -> tuple[dict[str, str], dict[str, str]]:
     """A library registers once in a process. A broken one must not take the others with it."""
-    packages, idle = {}, {}
+    packages: dict[str, str] = {}
+    idle: dict[str, str] = {}
     for package in sorted(one.name for one in pkgutil.iter_modules() if one.name.startswith(_PLUGIN)):
         known = {device.ep_name for device in runtime().get_ep_devices()}
         try:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class ColumnReader:
         values = self._level(int(found[0]) - 1, cell)
         return Unseen(values) if type(found) is Unseen else values
 
-    def _level(self, place: int, cell: object) -> tuple[float | str, ...]:
+    def _level(self, place: int, cell: object) -> tuple[Any, ...]:
         levels = self._encoding.levels
         if self._is_string:
             return (levels[place] if place >= 0 else read_text(cell, self._na) or "",)
