@@ -32,6 +32,7 @@ _SOURCES = {
     "noria_components": (
         "archives.py",
         "classifying/*.py",
+        *("importing/*.py", "inspecting/*.py", "optimising/**/*.py", "runtime/providers.py"),
         "intake/*.py",
         "preparation/*.py",
         "neural/s[ep]*.py",
@@ -52,6 +53,7 @@ _SOURCES = {
     "noria_core": (
         "accounts/*.py",
         "context.py",
+        "environments/*.py",
         "names.py",
         "records.py",
         "jobs/admission.py",
