@@ -105,9 +105,8 @@ def import_model(
         given, client = request.model_dump(mode="json", exclude_defaults=True), connect()
         started = client.models.import_(None if of_job else path, **given, dataset=_dataset(client, data))
         return _follow(client, started, as_json)
-    from noria_pipelines.local.migrating import import_locally
-
     from noria_pipelines.local.environments import local_environment
+    from noria_pipelines.local.migrating import import_locally
 
     environment = local_environment(asked.pop("environment")) if "environment" in asked else None
     declared = ImportRequest.parse(asked).options()
@@ -140,9 +139,7 @@ def optimise(
         return _follow(client, started, as_json)
     from noria_pipelines.local.migrating import optimise_locally
 
-    work = partial(
-        optimise_locally, Path(model).expanduser(), out, request.options(), budget_s=request.budget
-    )
+    work = partial(optimise_locally, Path(model).expanduser(), out, request.limits(), budget_s=request.budget)
     return _locally(partial(work, **rows), out, as_json)
 
 

@@ -24,6 +24,7 @@ from noria_pipelines.models.versions import get_version, versions_of
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.records import Source, Terms
 from noria_pipelines.runs.sizing import training_request
+from noria_pipelines.scenes.editing import scene_for
 from noria_pipelines.scenes.lookup import find_scene, get_scene
 
 Columns = dict[str, Any]
@@ -35,6 +36,9 @@ def admit(context: Context, request: ImportRequest | OptimiseRequest) -> Columns
     require_fit(context, training_request(context, Terms.among(dict(request)).as_run()))
     found = _import(context, request) if isinstance(request, ImportRequest) else _optimise(context, request)
     scene = find_scene(context, found["request"]["name"])
+    if scene and (kind := CUSTOM if request.cut else _kind_asked(context, request)):
+        # It refuses a scene of another kind, which would otherwise show only when the work is done.
+        scene_for(context, scene.code, kind)
     return found | {"made": request.MADE, "scene_id": scene.id if scene else None}
 
 
@@ -50,6 +54,10 @@ def vetted(context: Context, source: Path, request: ImportRequest, data: Dataset
     if identity.runs_code:
         _require_revealable(context, data)
     return identity
+
+
+def _kind_asked(context: Context, request: ImportRequest | OptimiseRequest) -> str | None:
+    return request.kind if isinstance(request, ImportRequest) else get_scene(context, str(request.model)).kind
 
 
 def _import(context: Context, request: ImportRequest) -> Columns:

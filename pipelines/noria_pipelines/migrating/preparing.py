@@ -109,7 +109,7 @@ def _lay_out_version(
     return MigrationSpec(
         source=outputs.model.name,
         cut=request.cut,
-        optimising=request.options(),
+        optimising=None if request.only_cuts else request.limits(),
         training=spec and spec.model_copy(update={"sensitive": tuple(sorted(sensitive))}),
         target=(training.goal or {}).get("target"),
         budget_s=request.budget,

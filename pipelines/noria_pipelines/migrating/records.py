@@ -57,8 +57,6 @@ class ImportRequest(Migration, ImportOptions):
 
 
 class OptimiseRequest(Migration, OptimiseOptions):
-    """With `cut` and no method or limit, it only cuts."""
-
     MADE: ClassVar = Made.OPTIMISED
 
     budget: float = titled(USUAL_BUDGET_S, "Budget", "Seconds for trying methods.", ge=1, le=MAX_BUDGET_S)
@@ -67,12 +65,15 @@ class OptimiseRequest(Migration, OptimiseOptions):
         if not self.model:
             raise Refusal("Name a file to import, or a model to optimise.")
 
-    def options(self) -> OptimiseOptions | None:
-        options = OptimiseOptions(**{name: getattr(self, name) for name in OptimiseOptions.model_fields})
-        return None if self.cut and options == OptimiseOptions() else options
+    def limits(self) -> OptimiseOptions:
+        return OptimiseOptions(**{name: getattr(self, name) for name in OptimiseOptions.model_fields})
+
+    @property
+    def only_cuts(self) -> bool:
+        return bool(self.cut) and self.limits() == OptimiseOptions()
 
 
-class MigrationParams(ImportRequest, OptimiseRequest):  # type: ignore[misc]
+class MigrationParams(ImportRequest, OptimiseRequest):
     """The DAG's parameters."""
 
 

@@ -93,7 +93,7 @@ def _without_rows(context: Context, training: Training, holder: Training | None,
     model = load_model(outputs_of(context, training).model) if policy.latency_ms else None
     return Evidence(
         rival=holder.model_version if holder else None,
-        latency_ms=row_ms(model, [model.manifest.example]) if model else None,
+        latency_ms=row_ms(model, [dict(model.manifest.example)]) if model else None,
         stand_in=stand_in(context, training, holder, None),
         policy=policy,
     )

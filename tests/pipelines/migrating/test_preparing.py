@@ -46,7 +46,7 @@ def test_the_form_gives_one_of_two_requests(context):
     assert request_in(form | {"file": "a", "signature": {"tensors": True}}).signature.tensors
     assert request_in(form | {"model": "job.a"}) == ImportRequest(model="job.a")
     assert request_in(form | {"model": "a", "max_loss": 0}) == OptimiseRequest(model="a", max_loss=0)
-    assert request_in(form | {"model": "a", "cut": ["b"]}).options() is None
+    assert request_in(form | {"model": "a", "cut": ["b"]}).only_cuts
     with pytest.raises(Refusal, match='"max_loss" is not for an import'):
         request_in(form | {"file": "a", "max_loss": 2})
     with pytest.raises(Refusal, match="Name a file to import, or a model"):
@@ -102,6 +102,8 @@ def test_an_optimisation_starts_from_the_live_version_while_that_is_there(contex
     assert (shard.inputs / "source" / spec.source / "trees.txt").exists()
     cut = prepared(context, "cut", model="churn", version=2, cut=["a"])[0]
     assert (cut.request["name"], cut.scene_id, cut.source["version"]) == ("churn-cut", None, 2)
+    with pytest.raises(Refusal, match="is of the kind table-classification, and this is for custom"):
+        prepare(context, "into-itself", {"model": "churn", "cut": ["a"], "name": "churn"})
 
     with context.writing() as session:
         session.execute(delete(Training).filter_by(id=first.id))
