@@ -1,4 +1,4 @@
-"""The ensembles that the parts for tables start from. `KEPT=folder` spares a later run their training."""
+"""The ensembles that the parts for tables start from. `BENCH_KEPT=folder` keeps them between runs."""
 
 import os
 import tempfile
@@ -16,7 +16,7 @@ _SHARED = tempfile.TemporaryDirectory()
 
 def teacher(case: Case) -> tuple[Path, Path]:
     """The model's folder, and the file of the rows that it was given."""
-    (kept := Path(os.environ.get("KEPT") or _SHARED.name)).mkdir(parents=True, exist_ok=True)
+    (kept := Path(os.environ.get("BENCH_KEPT") or _SHARED.name)).mkdir(parents=True, exist_ok=True)
     folder, file = kept / case.name, kept / f"{case.name}.csv"
     if not folder.exists():
         case.known.to_csv(file, index=False)

@@ -118,7 +118,9 @@ def _manifest(request: Request, booster: Booster, algorithm: str) -> Manifest:
 
 
 def _middle(thresholds: Matrix) -> float:
-    return float(f"{np.quantile(thresholds, 0.5, method='lower'):.3g}") if len(thresholds) else 0.0
+    """LightGBM splits at zero with a threshold of 1e-35."""
+    middle = np.quantile(thresholds, 0.5, method="lower") if len(thresholds) else 0.0
+    return round(float(f"{middle:.3g}"), 12)
 
 
 def _step(column: str, levels: list[Any] | None) -> Step:

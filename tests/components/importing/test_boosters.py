@@ -199,6 +199,12 @@ def test_data_gives_back_spaces_and_tells_an_ordered_category_from_a_number(tmp_
     assert_answers(imported(tmp_path / "m.txt", **as_data(frame)), frame, booster.predict(frame), 1e-12)
 
 
+def test_a_column_of_booleans_takes_them_as_a_file_spells_them(tmp_path):
+    frame = pd.DataFrame({"busy": FRAME["calls"] >= 0})
+    booster = train_lightgbm(tmp_path / "m.txt", "number", frame)
+    assert_answers(imported(tmp_path / "m.txt"), frame.astype(str), booster.predict(frame), 1e-12)
+
+
 def test_a_file_that_went_through_notepad_is_read(tmp_path):
     booster = train_lightgbm(file := tmp_path / "m.txt", objective="binary")
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
