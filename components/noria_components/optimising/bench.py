@@ -39,11 +39,13 @@ class Bench:
     @cached_property
     def latency_ms(self) -> float:
         if (found := self.ledger.entries.latency_ms) is None:
-            rows = self.material.part(self.material.data.tests).rows(64) if self.material else self._made_up
-            rows = self._made_up if self.model.manifest.together else rows
-            self.ledger.note(
-                latency_ms=(found := latencies_ms([self.model], in_memory(rows), self.timing_s)[0])
+            rows = (
+                Exam.on(self.material, self.material.data.tests, _FEWEST_ROWS).rows
+                if self.material
+                else self._made_up
             )
+            (found,) = latencies_ms([self.model], in_memory(rows), self.timing_s)
+            self.ledger.note(latency_ms=found)
         return found
 
     @cached_property

@@ -33,7 +33,9 @@ def run(shard: Shard, command: Sequence[str] = _WORKER) -> int:
         if shard.should_suspend():
             break
         if attempt := late or attempts.current():
-            attempts.blame(attempt, "It ran out of time." if late else _crash(worker.returncode))
+            attempts.blame(
+                attempt, "It was still running when the budget ended." if late else _crash(worker.returncode)
+            )
         else:
             return 1
     attempts.forget()

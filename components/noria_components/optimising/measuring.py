@@ -4,6 +4,7 @@ import platform
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from noria_components.importing.records import Imported
@@ -31,7 +32,8 @@ def measure(bench: Bench, sides: list[Side]) -> tuple[list[Figures], Machine]:
     models, rows = [side.model for side in sides], in_memory(bench.test.rows)
     card, its_meter = card_meter() if any(model.on_gpu for model in models) else (None, None)
     meters = [*processor_meters(), *filter(None, [its_meter])]
-    latencies = latencies_ms(models, rows, bench.report_timing_s)
+    # A result that is alone here meets a framework's plain median, so it gets no best turn either.
+    latencies = latencies_ms(models, rows, bench.report_timing_s, min if len(sides) > 1 else median)
     batches = loads(models, rows, bench.report_timing_s, meters)
     # A virtual machine may show counters that never move.
     moving = [kind for kind in batches[0].joules if all(load.joules[kind] for load in batches)]

@@ -1,5 +1,7 @@
 """Imports, cuts and optimises as a shard's spec asks, and writes the result with its report."""
 
+import re
+
 from noria_components.importing.records import Imported
 from noria_components.optimising import choosing
 from noria_components.optimising.bench import Bench
@@ -20,9 +22,10 @@ from noria_components.optimising.reporting import Reporter
 from noria_components.optimising.search import Search
 from noria_components.optimising.starting import cut_once, imported_once
 from noria_components.optimising.steps import UNCHANGED
-from noria_components.runtime import Manifest, load_model
+from noria_components.runtime import InputError, Manifest, load_model
 from noria_components.training.code_version import CODE_FILE, running_code
 from noria_components.training.records import TrainingSpec
+from noria_core.errors import Refusal
 from noria_core.files import write_atomically
 from noria_core.jobs.protocol import Shard
 
@@ -35,7 +38,13 @@ def migrate(shard: Shard, started: float) -> MigrationReport:
     spec = MigrationSpec.model_validate(shard.spec())
     ledger = Ledger(shard, spec.budget_s, started)
     with ledger.running():
-        return _Migration(shard, spec, ledger).run()
+        try:
+            return _Migration(shard, spec, ledger).run()
+        except InputError as error:
+            # Its number is that of a row in a shuffled batch.
+            raise Refusal(
+                f"The model cannot answer the data: {re.sub(r'^Row [0-9]+, ', '', str(error))}"
+            ) from error
 
 
 class _Migration:
@@ -73,12 +82,9 @@ class _Migration:
             write_candidates(outputs, report)
         write_result(outputs, self._bench, paper, report, len(learned))
         write_atomically(outputs / MIGRATION_FILE, report.model_dump_json(indent=2))
-        print(
-            *(f"Warning: {warning}" for warning in report.warnings),
-            f"Finished: {report.name}.",
-            sep="\n",
-            flush=True,
-        )
+        for warning in report.warnings:
+            print(f"Warning: {warning}")
+        print(f"Finished: {report.name}.", flush=True)
         return report
 
     def _choose(self) -> tuple[list[Candidate], list[str]]:
@@ -107,11 +113,8 @@ def _training(spec: MigrationSpec, manifest: Manifest) -> TrainingSpec:
     if spec.training:
         return spec.training
     roles = manifest.head.model_dump(include={"time", "series"}) if manifest.head else {}
-    target, inputs = (
-        spec.target or (spec.importing and spec.importing.target) or manifest.target,
-        manifest.inputs,
-    )
-    names = tuple(column.name for column in inputs)
+    target = spec.target or (spec.importing.target if spec.importing else None) or manifest.target
+    names = tuple(column.name for column in manifest.inputs)
     return TrainingSpec(
         target=target, kind=manifest.kind, inputs=names, budget_s=spec.budget_s, seed=spec.seed, **roles
     )

@@ -20,6 +20,7 @@ from noria_components.optimising.records import Candidate, OptimiseOptions, Outc
 from noria_components.optimising.steps import UNCHANGED, Step, first_steps, providers_for
 from noria_components.optimising.trials import Trials
 from noria_components.runtime.providers import CPU, cause_of
+from noria_components.tables.masking import redact
 from noria_core.errors import NoriaError
 
 _ENCODED_AGAIN = 2
@@ -34,11 +35,12 @@ class Search:
         self._bench, self._ledger, self._options, self._seed = bench, bench.ledger, options, seed
         self._trials, self._steps = Trials(bench, options), first_steps(options)
         self._providers = providers_for(options, bench.gpu_memory_mb)
+        self._parts, self._trial_s = bench.parts, self._trials.each_s
 
     def run(self) -> list[Candidate]:
         """What is quick goes first, so that a short budget still gives a result."""
-        self._trials.check_source()
-        steps = list(filter(self._applies, self._steps))
+        if (steps := list(filter(self._applies, self._steps))) or has_networks(self._bench.model.manifest):
+            self._trials.check_source()
         for step in steps:
             if not step.method.learns:
                 self._take(step)
@@ -61,7 +63,7 @@ class Search:
     @property
     def _is_late(self) -> bool:
         """Until one candidate has been measured, going on is better than a refusal."""
-        return self._left_s < self._trials.each_s and any(one.latency_ms for one in self._candidates)
+        return self._left_s < self._trial_s and any(one.latency_ms for one in self._candidates)
 
     def _applies(self, step: Step) -> bool:
         def ask() -> None:
@@ -140,7 +142,7 @@ class Search:
 
     def _has_measured(self, made: Made) -> bool:
         """What took long to make is measured once, even if that is late."""
-        return made.seconds < self._trials.each_s or any(one.name == made.name for one in self._candidates)
+        return made.seconds < self._trial_s or any(one.name == made.name for one in self._candidates)
 
     def _chained_steps(self) -> list[Step]:
         """Encoding makes a model no more accurate. The encodings that did best on the source go first."""
@@ -158,8 +160,8 @@ class Search:
     def _task(self, step: Step, share: float) -> Iterator[Task]:
         bench, folder = self._bench, self._ledger.folder_of(step.base, self._bench.folder)
         is_loaded = folder == bench.folder and bench.model.provider in (None, CPU)
-        start = (folder, bench.model if is_loaded else open_on(folder, None), *bench.parts)
-        deadline = time.monotonic() + max(1.0, share * (self._left_s - self._trials.each_s))
+        start = (folder, bench.model if is_loaded else open_on(folder, None), *self._parts)
+        deadline = time.monotonic() + max(1.0, share * (self._left_s - self._trial_s))
         with tempfile.TemporaryDirectory() as scratch:
             yield Task(*start, self._options, Path(scratch), deadline, self._seed, self._providers)
 
@@ -175,6 +177,8 @@ class Search:
             self._pass_over(made, provider, Outcome.FAILED, f"{type(error).__name__}: {cause_of(error)}.")
 
     def _pass_over(self, made: Made, provider: str | None, outcome: Outcome, reason: str | None) -> None:
+        if reason and (material := self._bench.material):
+            reason = redact(reason, material.spec.sensitive)
         self._ledger.add(
             Candidate(name=made.name, methods=made.methods, provider=provider, outcome=outcome, reason=reason)
         )

@@ -1,9 +1,9 @@
 """Times models in turns on the same rows, so that a busy or warming machine slows them alike."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import cycle
 from pathlib import Path
 from statistics import median
 
@@ -16,6 +16,8 @@ _LATENCY_TURNS = 6
 # NVML's counter moves about ten times a second, so these turns are few and long.
 _THROUGHPUT_TURNS = 2
 _TABLE_BATCH, _DEEP_BATCH = 256, 16
+
+Summary = Callable[[list[float]], float]
 
 
 @dataclass
@@ -40,21 +42,27 @@ def batch_of(model: Model, rows: Rows) -> Rows:
     return [rows[at % len(rows)] for at in range(size)]
 
 
-def latencies_ms(models: Sequence[Model], rows: Rows, seconds: float) -> list[float]:
-    """Each one's median for a call with one row. In a turn, all get the rows that the first had time for."""
-    calls, times = cycle([row] for row in rows), [list[float]() for _ in models]
+def latencies_ms(models: Sequence[Model], rows: Rows, seconds: float, of_turns: Summary = min) -> list[float]:
+    """Each one's median over the rows, for a call with one. A row counts with its fastest turn.
+
+    Other work only ever adds to a call's time, and on a busy machine it adds to most calls.
+    """
+    turn_s, times = (
+        seconds / _LATENCY_TURNS / len(models),
+        [defaultdict[int, list[float]](list) for _ in models],
+    )
     for model in models:
         for row in rows[:_WARMING_CALLS]:
             model.predict([row])
     for _ in range(_LATENCY_TURNS):
-        asked = []
-        for _ in _until(seconds / _LATENCY_TURNS / len(models)):
-            asked.append(next(calls))
-            times[0].append(_seconds(models[0], asked[-1]))
-        for model, own in zip(models[1:], times[1:], strict=True):
-            # A far slower model must not take the budget with it.
-            own += [_seconds(model, call) for _, call in zip(_until(seconds), asked, strict=False)]
-    return [1000 * median(own) for own in times]
+        for model, own in zip(models, times, strict=True):
+            for place, _ in zip(range(len(rows)), _until(turn_s), strict=False):
+                own[place].append(_seconds(model, [rows[place]]))
+    # The rows that every model reached in at least half of its turns.
+    shared = [
+        place for place in range(len(rows)) if all(2 * len(own[place]) >= _LATENCY_TURNS for own in times)
+    ]
+    return [1000 * median(of_turns(own[place]) for place in shared) for own in times]
 
 
 def loads(models: Sequence[Model], rows: Rows, seconds: float, meters: Sequence[Meter]) -> list[Load]:

@@ -10,6 +10,7 @@ import pandas as pd
 from noria_components.importing.finding import files_in
 from noria_components.importing.identifying import identify, name_of
 from noria_components.importing.records import ImportOptions
+from noria_components.labels.media import holds_media
 from noria_components.labels.media_table import MEDIA_FOLDER
 from noria_components.optimising.records import (
     MIGRATION_FILE,
@@ -22,9 +23,11 @@ from noria_components.optimising.records import (
     MigrationSpec,
     OptimiseOptions,
 )
+from noria_components.runtime import Manifest
 from noria_components.runtime.model import read_folder
 from noria_components.signatures import CUSTOM
 from noria_components.tables.items import key_columns, split_names
+from noria_components.tables.reading import read_cells
 from noria_components.tables.roles import settle_goal
 from noria_components.tables.schema import Column
 from noria_components.tables.splits import split_table
@@ -99,8 +102,7 @@ def optimise_locally(
 ) -> MigrationReport:
     """As `import_locally`. The model says how its data is read, unless `reading` does."""
     manifest, _ = read_folder(folder)
-    # The target of a model for files names no column of their label file.
-    own = {"target": None if manifest.takes else manifest.target}
+    own = {"target": _own_target(manifest, data, reading)}
     own |= manifest.head.model_dump(include={"time", "series"}) if manifest.head else {}
     settled = {name: getattr(reading, name) or value for name, value in own.items()}
     reading = reading.model_copy(update=settled | {"kind": manifest.kind, "na": (*manifest.na, *reading.na)})
@@ -110,6 +112,14 @@ def optimise_locally(
     listed = folder / REPORT_FOLDER / TRAINED_ITEMS
     learned = listed.read_text(encoding="utf-8").split() if listed.exists() else []
     return _migrate(folder, out, spec, _Rows(data, test, reading, manifest.inputs, learned), on_progress)
+
+
+def _own_target(manifest: Manifest, data: Path | None, reading: RunRequest) -> str | None:
+    """Rows without labels will do too. That of a model for files names no column of their label file."""
+    if manifest.takes or not data or holds_media(data):
+        return None
+    names = (column.name for column in read_cells(data, reading.read_options()).columns)
+    return manifest.target if manifest.target in names else None
 
 
 def _migrate(
