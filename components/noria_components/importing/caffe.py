@@ -1,5 +1,6 @@
 """Imports a Caffe network. Only OpenCV 4 still reads one, so a guest serves it as it is."""
 
+import codecs
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -27,6 +28,8 @@ def import_caffe(request: Request, environment: Environment) -> Converted:
     if sum(port.least_numbers for port in inputs) > MAX_NUMBERS:
         raise TooLarge(f"{printable(description.name)} takes more than {MAX_NUMBERS:,} numbers at once.")
     folder = staged(request, {"deploy.prototxt": description, "model.caffemodel": request.path})
+    # OpenCV takes a byte order mark for part of the first word.
+    (folder / "deploy.prototxt").write_bytes(description.read_bytes().removeprefix(codecs.BOM_UTF8))
     options, signature = request.options, signature_for(request, {port.name: port.shape for port in inputs})
     with refusing(request, "cannot be run by OpenCV", "Check that both files are whole and belong together."):
         with Guest(environment, _SCRIPT.read_bytes(), folder, {}) as guest:

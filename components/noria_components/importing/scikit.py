@@ -24,7 +24,7 @@ from noria_components.runtime.guest.predictor import answers_in, columns_of
 from noria_components.runtime.guest.process import Guest
 from noria_components.runtime.manifest import Head
 from noria_components.runtime.rows import Rows
-from noria_components.runtime.values import read_number
+from noria_components.runtime.values import read_number_or_truth
 from noria_components.signatures import CUSTOM, Encoding, Signature, TextInput
 from noria_components.tables import schema
 from noria_components.tables.schema import Column, ColumnType
@@ -118,7 +118,7 @@ def _manifest(request: Request, about: _Description) -> Manifest:
     found = zip(input_columns(request, own, len(about.levels)), about.levels, about.words, strict=True)
     inputs = tuple(Column(name=one.name, type=_type(one, *known, request.rows)) for one, *known in found)
     classes = class_names(request, about.classes, len(about.classes))
-    example = _made_up(inputs, about, request.rows)[0]
+    example = _made_up(inputs, about)[0]
     return Manifest(
         kind=request.options.kind or kind,
         target=request.options.target,
@@ -135,26 +135,22 @@ def _type(column: Column, levels: Sequence[object], words: Sequence[object], row
     """The model knows best. Where it says nothing, a column is numbers unless the data's cells are not."""
     if words:
         return ColumnType.TEXT
-    if any(isinstance(level, str) for level in levels):
+    if _are_words(levels):
         return ColumnType.CATEGORY
     with suppress(ValueError):
         for row in rows:
-            read_number(row[column.name], frozenset())
+            read_number_or_truth(row[column.name], frozenset())
         return ColumnType.NUMBER
     return ColumnType.CATEGORY if column.type is ColumnType.ID else column.type
 
 
-def _made_up(
-    inputs: Sequence[Column], about: _Description, rows: Rows = ()
-) -> list[dict[str, str | float | None]]:
+def _are_words(levels: Sequence[object]) -> bool:
+    return any(isinstance(level, str) for level in levels)
+
+
+def _made_up(inputs: Sequence[Column], about: _Description) -> list[dict[str, str | float | None]]:
     known = zip(inputs, about.levels, about.words, strict=True)
-    levels = {column.name: levels or words or _truths(column, rows) for column, levels, words in known}
-    return made_up_rows(inputs, levels)
-
-
-def _truths(column: Column, rows: Rows) -> list[str]:
-    cells = {str(row[column.name]).lower() for row in rows} - {"none"}
-    return sorted(cells) if cells <= {"true", "false"} else []
+    return made_up_rows(inputs, {one.name: levels or words for one, levels, words in known})
 
 
 def _as_onnx(
@@ -167,10 +163,8 @@ def _as_onnx(
     expected: Sequence[Answer],
 ) -> str | None:
     """Write the first graph that answers as the source does. Otherwise, say why there is none."""
-    are_texts = [
-        one.type is not ColumnType.NUMBER and not _truths(one, request.rows) for one in manifest.inputs
-    ]
-    made, marks = request.scratch / "made", "".join(str(int(one)) for one in are_texts)
+    marks = "".join("0" if one.type is ColumnType.NUMBER else "1" for one in manifest.inputs)
+    made = request.scratch / "made"
     try:
         run_guest(environment, _CONVERTER, [_READER, folder, marks], inputs=[_READER, folder], outputs=made)
     except GuestFailed as error:
@@ -205,7 +199,7 @@ def _write(request: Request, network: bytes, manifest: Manifest, about: _Descrip
             "encodings": {
                 column.name: Encoding.checked({"levels": [str(one).strip() for one in known]})
                 for column, known in levels
-                if known and column.type is ColumnType.CATEGORY
+                if _are_words(known)
             },
         }
     )

@@ -141,7 +141,7 @@ def _caffe(folder, inputs=_INPUTS[0], layers=_LAYERS):
             _field(100, _field(1, name) + blob(one.weight) + blob(one.bias)) for name, one in stored.items()
         )
     )
-    (folder / "deploy.prototxt").write_text(f'name: "tiny" # input: "none"\n{inputs}{layers}')
+    (folder / "deploy.prototxt").write_text(f'name: "a" # input: "b"\r\n{inputs}{layers}', "utf-8-sig")
     (folder / "solver.prototxt").write_text('net: "train.prototxt"\nbase_lr: 0.01')
     return net
 

@@ -20,7 +20,7 @@ from tests.in_process import guests_in_process
 
 X = np.random.default_rng(0).normal(size=(120, 2)) * [1, 100]
 Y = np.array(["NA", "007", "high"])[(X[:, 0] > 0) * 1 + (X[:, 1] > 30)]
-TEXTS = ["Good café, fine", "bad and AWFUL", "fine 数据 good", "awful, so bad"] * 5
+TEXTS = ["Good café, fine", "bad and AWFUL", "fine 数据 good", "awful, so very bad", "good"] * 4
 _OWN_STEP = "def doubled(cells):\n    return 2 * cells\n"
 
 
@@ -88,7 +88,7 @@ def test_a_pipeline_reads_the_columns_that_it_was_trained_on(saved, tmp_path):
         (make_pipeline(SimpleImputer(), StandardScaler()), ["收入 (k)"]),
         (make_pipeline(SimpleImputer(strategy="most_frequent"), OneHotEncoder()), ["region"]),
         (OneHotEncoder(handle_unknown="ignore"), ["plan"]),
-        ("passthrough", ["new"]),
+        (OneHotEncoder(), ["new"]),
     )
     model = make_pipeline(columns, LogisticRegression()).fit(frame, Y)
     rows = rows_of(frame.astype({"new": "str"}))
@@ -108,7 +108,7 @@ def test_a_pipeline_reads_the_columns_that_it_was_trained_on(saved, tmp_path):
     ],
 )
 def test_a_text_model_is_converted_only_where_that_is_exact(vectoriser, served_as, saved, tmp_path):
-    model = make_pipeline(vectoriser, LogisticRegression()).fit(TEXTS, [1, 0] * 10)
+    model = make_pipeline(vectoriser, LogisticRegression()).fit(TEXTS, [1, 0, 1, 0, 1] * 4)
     report, served = imported(saved(model), tmp_path, classes=("no", "yes"), columns=("review",))
     texts = ["CAFÉ good good", "goodé 数据", "", "bad-and"]
     answers = served.predict([{"review": text} for text in texts])

@@ -35,7 +35,6 @@ _TRUSTED = [
     "sklearn.tree._tree.Tree",
     "sklearn.utils._bunch.Bunch",
 ]
-_TRUTHS = {"true": True, "false": False}
 _WORDS = 500
 
 
@@ -150,14 +149,11 @@ class Source:
         return {**found, "seconds": time.perf_counter() - started}
 
     def _cells(self, place: int, cells: list[Any]) -> Any:
-        """Noria strips the spaces around a cell, and spells a truth in lower case."""
+        """Noria strips the spaces around a cell."""
         if place in self.words:
             return np.array([cell or "" for cell in cells], dtype=object)
         known = {str(level).strip(): level for level in self.levels.get(place, ())}
-        read = [
-            known.get(cell, _TRUTHS.get(cell.lower(), cell)) if isinstance(cell, str) else cell
-            for cell in cells
-        ]
+        read = [known.get(cell, cell) if isinstance(cell, str) else cell for cell in cells]
         is_text = any(isinstance(one, str) for one in (*read, *known.values()))
         return np.array([np.nan if one is None else one for one in read], dtype=object if is_text else float)
 
