@@ -4,6 +4,7 @@ import struct
 
 import pytest
 
+from noria_components.agreement import agree
 from tests.graphs import CLIP_COLOURS, echo, graph, imported, video
 
 CELL = [[1, 2], [3, 4]]
@@ -68,3 +69,14 @@ def test_a_lane_says_that_it_fell_back(gateway, ask):
     assert "Version 1 of raw: The model prefers acme, and fell back" in "".join(
         one.note for one in gateway.status().lanes
     )
+
+
+def test_a_shadows_raw_outputs_agree_within_a_hundredth_of_the_largest():
+    real = {"y": [100.0, 0.0, None], "n": [3]}
+    others = [
+        real | {"y": [99.5, 0.5, None]},
+        real | {"y": [100.0, 2.0, None]},
+        real | {"n": [4]},
+        {"n": [3]},
+    ]
+    assert [agree(real, other) for other in others] == [True, False, False, False]
