@@ -56,7 +56,8 @@ def table_tensor(described: MLmodel) -> TensorSpec | None:
 
 def reading_of(request: Request, described: MLmodel, names: Sequence[str], width: int) -> Reading:
     """`names` and `width` are what its estimator knows, for a model without a signature."""
-    specs, settings = described.inputs, {}
+    specs = described.inputs
+    settings: dict[str, Any] = {}
     if [one.type for one in specs] == ["binary"] and (takes := _MEDIA.get(request.options.kind)):
         own = {"forms": {ONE_FILE[0].name: "binary"}, "names": list(described.column_names)}
         return Reading(ONE_FILE, own, takes=takes)

@@ -10,7 +10,14 @@ import psutil
 import pytest
 
 from noria_core import cache
-from noria_core.environments.building import built_in, built_in_names, clashes_with_noria, ensure, pin
+from noria_core.environments.building import (
+    built_in,
+    built_in_names,
+    clashes_with_noria,
+    ensure,
+    ensure_for,
+    pin,
+)
 from noria_core.environments.guests import GuestFailed, run_guest
 from noria_core.environments.records import OWN, Environment, read_requirements
 from noria_core.errors import Refusal
@@ -70,7 +77,8 @@ def test_pins_hold_and_a_kept_environment_outlives_the_index(run, tmp_path, monk
     assert pinned.requirements == ("acorn==1", "tree==1")
     add_wheel(wheels, "acorn", 2, "KIND = 'ash'")
     (holder := tmp_path / "model").mkdir()
-    python = ensure(pinned, holder)
+    (holder / "manifest.json").write_text(f'{{"environment": {pinned.model_dump_json()}}}')
+    ensure_for(holder)
     shutil.rmtree(wheels)
     monkeypatch.setattr(cache, "UNUSED_S", -1)
     cache.sweep(current_home().environments)
@@ -78,7 +86,8 @@ def test_pins_hold_and_a_kept_environment_outlives_the_index(run, tmp_path, monk
     assert run("import tree; print(tree.KIND)", renamed) == "oak\n"
     with pytest.raises(GuestFailed, match="Read-only"):
         run("import tree; open(tree.__file__, 'w')", pinned)
-    holder.rmdir()
+    python = ensure(pinned)
+    shutil.rmtree(holder)
     cache.sweep(current_home().environments)
     assert not python.parent.exists()
 

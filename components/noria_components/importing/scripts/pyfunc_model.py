@@ -126,7 +126,7 @@ class Source:
             forms[name] in (*_WHOLE, "boolean") and frame[name].dtype.kind in "fO" for name in frame
         )
         frame.columns = settings["names"] or frame.columns
-        inputs = frame.to_numpy(settings["array"]) if settings.get("array") else frame
+        inputs: Any = frame.to_numpy(settings["array"]) if settings.get("array") else frame
         inputs = inputs.ravel() if settings.get("flat") else inputs
         result = (self.model._model_impl if has_gaps else self.model).predict(inputs)
         if settings.get("gives") == "estimator":
