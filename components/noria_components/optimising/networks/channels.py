@@ -67,7 +67,7 @@ def _flatten_by_name(graph: GraphProto, inferred: GraphProto) -> None:
 
 def _join_biases(graph: GraphProto) -> None:
     """Gives a `MatMul` its bias as a third input, until `TorchCopy.written` parts them again."""
-    vectors = {one.name for one in graph.initializer if len(one.dims) == 1 and one.dims[0] > 1}
+    vectors = {one.name for one in graph.initializer if one.dims and math.prod(one.dims) == one.dims[-1] > 1}
     readers = Counter(
         [*(name for node in graph.node for name in node.input), *(o.name for o in graph.output)]
     )

@@ -30,7 +30,7 @@ class Lessons:
     def plain(self, number: int) -> Feed:
         """Only inputs of one shape share a batch, so none is padded."""
         random = np.random.default_rng(number)
-        alike = self._alike[_shapes(self._feeds[random.integers(len(self._feeds))])]
+        alike = self._alike[_shapes(self._feeds[int(random.integers(len(self._feeds)))])]
         chosen = [alike[at] for at in random.choice(len(alike), self._size(alike), replace=False)]
         return {name: np.concatenate([feed[name] for feed in chosen]) for name in chosen[0]}
 

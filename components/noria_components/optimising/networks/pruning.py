@@ -51,7 +51,7 @@ def pruned(network: bytes, feeds: Sequence[Feed], deadline: float, seed: int) ->
 def _lessons_for(teacher: TorchCopy, feeds: Sequence[Feed], device: torch.device) -> Lessons:
     """A graph that was exported for one row at a time mostly takes more in torch."""
     try:
-        teacher(tensors_of(Lessons(feeds[:1] * 2).plain(0), device))
+        teacher(tensors_of(Lessons([feeds[0]] * 2).plain(0), device))
     except RuntimeError:
         return Lessons(feeds, most_rows=1)
     return Lessons(feeds)

@@ -9,7 +9,6 @@ from typing import Any
 import onnx
 from onnxruntime.quantization import QuantType, quantize_dynamic, quantize_static
 from onnxruntime.quantization.quant_utils import add_pre_process_metadata
-from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 from onnxruntime.transformers.float16 import convert_float_to_float16
 from onnxruntime.transformers.onnx_model import OnnxModel
 
@@ -30,7 +29,7 @@ _PER_CHANNEL_OPSET = 13
 
 
 def halved(network: bytes) -> bytes:
-    model = convert_float_to_float16(fused(network), keep_io_types=True)
+    model = convert_float_to_float16(_typed(fused(network)), keep_io_types=True)
     # The converter appends its casts, and other runtimes want the nodes in order.
     OnnxModel.graph_topological_sort(model.graph)
     return bytes(model.SerializeToString())
@@ -70,6 +69,15 @@ def _prepared(network: bytes) -> onnx.ModelProto:
     return model
 
 
+def _typed(model: onnx.ModelProto) -> onnx.ModelProto:
+    """ONNX infers no type after some operators, such as `Scaler`. A layer reads its weights' type."""
+    graph, layers = model.graph, weights_by_layer(model.graph)
+    known = {one.name for one in (*graph.input, *graph.output, *graph.value_info, *graph.initializer)}
+    for name in sorted({node.input[0] for node in graph.node if node.output[0] in layers} - known):
+        graph.value_info.append(onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
+    return model
+
+
 def _lookups(graph: onnx.GraphProto) -> list[str]:
     tables = {one.name for one in graph.initializer if one.data_type == onnx.TensorProto.FLOAT}
     return [node.output[0] for node in graph.node if node.op_type == "Gather" and node.input[0] in tables]
@@ -90,10 +98,7 @@ def _body(graph: onnx.GraphProto) -> list[str]:
 
 
 def _quantised(quantise: Callable[..., None], model: onnx.ModelProto, **options: Any) -> bytes:
-    if any(node.domain == "com.microsoft" for node in model.graph.node):
-        # ONNX itself knows no type of what follows such a node.
-        model = SymbolicShapeInference.infer_shapes(model, auto_merge=True)
-    add_pre_process_metadata(model)
+    add_pre_process_metadata(_typed(model))
     with tempfile.TemporaryDirectory() as folder:
         source, result = Path(folder, "source.onnx"), Path(folder, "result.onnx")
         onnx.save(model, source)

@@ -6,6 +6,7 @@ need all that follows the last layers in torch too.
 
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import onnx
 import torch
@@ -17,7 +18,11 @@ from torch.nn.utils import fuse_conv_bn_eval
 from noria_components.optimising.networks.channels import plain_layers
 from noria_components.optimising.networks.layers import upstream
 
-_NORMS = {nn.Conv1d: nn.BatchNorm1d, nn.Conv2d: nn.BatchNorm2d, nn.Conv3d: nn.BatchNorm3d}
+_NORMS: dict[type, type[nn.modules.batchnorm._BatchNorm]] = {
+    nn.Conv1d: nn.BatchNorm1d,
+    nn.Conv2d: nn.BatchNorm2d,
+    nn.Conv3d: nn.BatchNorm3d,
+}
 Layer = nn.Linear | nn.Conv1d | nn.Conv2d | nn.Conv3d
 
 
@@ -38,7 +43,9 @@ class TorchCopy(nn.Module):
                 layer.weight.data = layer.weight.data.contiguous()
                 layer.out_features, layer.in_features = layer.weight.shape
             if node.op_type == "MatMul" and len(node.input) > 2:
-                layer.bias = nn.Parameter(torch.tensor(numpy_helper.to_array(constants[node.input[2]])))
+                layer.bias = nn.Parameter(
+                    torch.tensor(numpy_helper.to_array(constants[node.input[2]]).ravel())
+                )
 
     def forward(self, feed: dict[str, Tensor]) -> dict[str, Tensor]:
         with warnings.catch_warnings(action="ignore"):
@@ -105,6 +112,6 @@ def _converted(model: onnx.ModelProto, outputs: Sequence[str]) -> ConvertModel:
         return ConvertModel(helper.make_model(graph, opset_imports=model.opset_import))
 
 
-def _with(node: NodeProto, inputs: Sequence[str], **attributes: float) -> NodeProto:
+def _with(node: NodeProto, inputs: Sequence[str], **attributes: Any) -> NodeProto:
     known = {one.name: helper.get_attribute_value(one) for one in node.attribute}
     return helper.make_node(node.op_type, inputs, node.output, **known | attributes)

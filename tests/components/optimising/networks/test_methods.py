@@ -245,3 +245,32 @@ def test_a_network_that_a_method_does_not_fit_is_kept_with_a_warning(classifier,
     variant = applied(Half(), task_for(folder, tmp_path))
     assert (variant.folder / "more.onnx").read_bytes() == files["more.onnx"]
     assert variant.warnings == ("more.onnx has no layers with 32-bit weights. It stays as it was.",)
+
+
+def dense_after(first):
+    """As skl2onnx writes a perceptron."""
+    random = np.random.default_rng(0)
+    shapes = {"w": (4, 64), "b": (1, 64), "v": (64, 3)}
+    return graph(
+        f"""(float[N,4] x) => (float[N,3] y) {{
+            s = {first}(x) p = MatMul(s, w) h = Add(p, b) r = Relu(h) y = MatMul(r, v) }}""",
+        **{name: random.normal(size=shape).astype(np.float32) for name, shape in shapes.items()},
+    )
+
+
+SCALED = dense_after("ai.onnx.ml.Scaler<offset=[0.5], scale=[2.0]>")
+NUMBERS = [{"x": row} for row in np.random.default_rng(1).normal(size=(32, 1, 4)).astype(np.float32)]
+
+
+@pytest.mark.parametrize("network", [SCALED, dense_after("com.microsoft.Gelu")], ids=["Scaler", "Gelu"])
+@pytest.mark.parametrize("method", [Half, DynamicInt8, Int8])
+def test_layers_after_an_operator_of_unknown_type_are_converted(method, network):
+    result = rewritten(method(), network, NUMBERS)
+    assert 0 < error_of(result, network, NUMBERS) < 0.01
+
+
+def test_pruning_takes_a_bias_in_a_row_and_names_an_operator_that_torch_lacks():
+    source = dense_after("Tanh")
+    assert weights_in(rewritten(Prune(), source, NUMBERS)) == weights_in(source) / 2
+    with pytest.raises(Refusal, match="Scaler"):
+        rewritten(Prune(), SCALED, NUMBERS)
