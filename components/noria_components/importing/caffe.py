@@ -94,8 +94,8 @@ def _parsed(text: str) -> Message:
     field, in_list = "", False
     for token in (one for one in _TOKEN.findall(text) if one[0] != "#"):
         if token == "{":
-            open_[-1][field].append(inner := defaultdict(list))
-            open_.append(inner)
+            open_.append(defaultdict(list))
+            open_[-2][field].append(open_[-1])
         elif token == "}":
             open_.pop()
         elif token in "[]":

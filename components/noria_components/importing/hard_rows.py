@@ -35,7 +35,7 @@ def threshold_rows(answer: Answering, columns: Sequence[Column], rows: Rows) -> 
     if not (names := [column.name for column in columns if column.type is ColumnType.NUMBER]):
         return []
     random = np.random.default_rng(0)
-    starts = [(rows[random.integers(len(rows))], names[at % len(names)]) for at in range(_SEARCHES)]
+    starts = [(rows[int(random.integers(len(rows)))], names[at % len(names)]) for at in range(_SEARCHES)]
 
     def with_cells(cells: Any) -> list[dict[str, Any]]:
         return [{**row, name: cell} for (row, name), cell in zip(starts, cells.tolist(), strict=True)]

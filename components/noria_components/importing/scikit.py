@@ -116,7 +116,9 @@ def _manifest(request: Request, about: _Description) -> Manifest:
     )
     own = texts if about.is_text and len(texts) == 1 else about.names
     found = zip(input_columns(request, own, len(about.levels)), about.levels, about.words, strict=True)
-    inputs = tuple(Column(name=one.name, type=_type(one, *known, request.rows)) for one, *known in found)
+    inputs = tuple(
+        Column(name=one.name, type=_type(one, levels, words, request.rows)) for one, levels, words in found
+    )
     classes = class_names(request, about.classes, len(about.classes))
     example = _made_up(inputs, about)[0]
     return Manifest(

@@ -31,8 +31,8 @@ def exported(tmp_path, monkeypatch):
     guests_in_process(monkeypatch)
     torch.manual_seed(0)
 
-    def export(module, *example):
-        torch.export.save(torch.export.export(module.eval(), example), tmp_path / "model.pt2")
+    def export(module, *example, **more):
+        torch.export.save(torch.export.export(module.eval(), example, **more), tmp_path / "model.pt2")
         return tmp_path / "model.pt2"
 
     return export
@@ -66,6 +66,15 @@ def test_an_exported_program_for_a_fixed_batch_answers_as_in_torch(exported, tmp
     np.testing.assert_allclose(shares(model.predict([{"a": 1, "b": -2}])), expected.tolist(), atol=1e-6)
     assert (report.proof.rows, report.proof.agreeing, report.source.parameters) == (200, 200, 9)
     assert model.predictor.signature.outputs == ("output_logits",)
+
+
+def test_an_exported_program_with_an_open_batch_reads_images(exported, tmp_path):
+    module = nn.Sequential(nn.Conv2d(3, 2, 3), nn.BatchNorm2d(2), nn.Flatten(), nn.Linear(8, 2))
+    file = exported(module, torch.ones(2, 3, 4, 4), dynamic_shapes=({0: torch.export.Dim.AUTO},))
+    report, model = imported(file, tmp_path, classes=("cat", "dog"), signature={"image": {"divisor": 255}})
+    answers = model.predict([{"file": graphs.png(Image.new("RGB", (9, 9), "white"))}])
+    np.testing.assert_allclose(shares(answers), module(torch.ones(1, 3, 4, 4)).softmax(1).tolist(), atol=1e-6)
+    assert (report.kind, report.proof.agreeing, report.warnings) == ("image-classification", 16, ())
 
 
 def test_a_conversion_that_answers_otherwise_is_refused(exported, tmp_path):
