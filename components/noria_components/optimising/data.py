@@ -55,7 +55,11 @@ class Data:
     def frame(self) -> pd.DataFrame:
         """With the paths of files in place of their names."""
         frame = self.table.frame
-        return frame.assign(**{FILE: list(map(self.media.joinpath, frame[MD5]))}) if self.media else frame
+        return (
+            frame.assign(**{FILE: np.fromiter(map(self.media.joinpath, frame[MD5]), object)})
+            if self.media
+            else frame
+        )
 
     @cached_property
     def tests(self) -> Places:

@@ -50,7 +50,11 @@ class Reporter:
         found, chosen = met.found, next((one for one in tried if one.outcome is Outcome.CHOSEN), None)
         cost = Cost(found.lost if found else 0, met.result.latency_ms or 0, met.result.size_bytes)
         missed = misses(spec.optimising, cost) if spec.optimising else []
-        done = ("import" if spec.importing else None, "cut" if spec.cut else None, chosen and chosen.name)
+        done = (
+            "import" if spec.importing else None,
+            "cut" if spec.cut else None,
+            chosen.name if chosen else None,
+        )
         report = MigrationReport(
             kind=model.manifest.kind,
             name=" + ".join(filter(None, done)),
@@ -105,7 +109,7 @@ class Reporter:
 
     def _compare(self, source: Paper, result: Side) -> Comparison:
         options = self.spec.optimising
-        return self.bench.test.compare(source, result.paper, options and options.metric)
+        return self.bench.test.compare(source, result.paper, options.metric if options else None)
 
     def _doubts(self, missed: list[str]) -> list[str]:
         exam = self.bench.test

@@ -8,6 +8,7 @@ from noria_components.optimising.data import Data
 from noria_components.optimising.ledger import Ledger
 from noria_components.optimising.records import MigrationSpec
 from noria_components.runtime.manifest import ONE_FILE
+from noria_components.tables.schema import Column
 from noria_components.tables.wording import printable, require_columns
 from noria_components.training.evaluation import rows_of
 from noria_core.errors import Refusal
@@ -45,16 +46,8 @@ def _import(
 ) -> Imported:
     from noria_components.importing.importing import import_model
 
-    columns, rows = ONE_FILE[:0], []
-    if data:
-        if options.target and not data.media:
-            require_columns(
-                data.table.name, list(data.frame), [options.target], "Correct the name given to --target."
-            )
-        columns = (
-            ONE_FILE if data.media else tuple(one for one in data.table.columns if one.name != options.target)
-        )
-        rows = rows_of(data.frame[[one.name for one in columns]].iloc[data.tests])
+    columns = _columns(data, options.target) if data else ()
+    rows = rows_of(data.frame[[one.name for one in columns]].iloc[data.tests]) if data else []
     return import_model(
         source,
         options,
@@ -64,3 +57,12 @@ def _import(
         environment=spec.environment,
         may_run_code=spec.may_run_code,
     )
+
+
+def _columns(data: Data, target: str | None) -> tuple[Column, ...]:
+    """All that a model might read."""
+    if data.media:
+        return ONE_FILE
+    names = [column.name for column in data.table.columns]
+    require_columns(data.table.name, names, filter(None, [target]), "Correct the name given to --target.")
+    return tuple(column for column in data.table.columns if column.name != target)

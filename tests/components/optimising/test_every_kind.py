@@ -15,7 +15,7 @@ from noria_pipelines.local.migrating import optimise_locally
 from tests import kinds
 from tests.embedded import save_beeps
 from tests.file_models import BLUE, RED, write_file_model
-from tests.graphs import imported
+from tests.graphs import CLIP_COLOURS, COLOURS, graph, imported, video
 from tests.migrations import CLASSES, Scripted, in_process, install, network, rows
 from tests.samples import saved
 
@@ -117,3 +117,20 @@ def test_a_source_gets_no_credit_for_rows_that_it_remembers(optimise, tmp_path):
     (as_remembered,) = optimise(source, data, "trim").candidates
     assert as_labelled.lost > 15
     assert 0.5 < as_remembered.lost < 5
+
+
+@pytest.mark.parametrize("medium", ["image", "video"])
+def test_files_without_labels_are_compared_by_their_answers(optimise, tmp_path, medium):
+    classes, data = ["red", "green", "blue"], shades(tmp_path / "data")
+    imported(
+        tmp_path / "source",
+        graph(COLOURS if medium == "image" else CLIP_COLOURS),
+        {medium: {"divisor": 255}, "gives": "logits"},
+        classes=classes,
+    )
+    if medium == "video":
+        (data := tmp_path / "clips").mkdir()
+        for number in range(30):
+            (data / f"{number}.mp4").write_bytes(video([(8 * number, 0, 90)] * 4))
+    report = optimise(tmp_path / "source", data)
+    assert (report.made_up, report.metric, report.agreement) == (False, "agreement", 1)
