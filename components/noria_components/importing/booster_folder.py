@@ -1,5 +1,6 @@
 """Makes a model folder of a booster, and lets its own library answer the rows of the proof."""
 
+import re
 import struct
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ from noria_core.errors import Refusal
 
 # What reading a file with parts missing, or of another type, can raise. XGBoost's error is a ValueError.
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError, struct.error)
+# XGBoost puts the time and its own source line before a cause, and a stack trace after it.
+_TRIMMINGS = re.compile(r"^\[[\d:]+\] \S+ |\n.*", re.DOTALL)
 _MADE_UP_ROWS = 1000
 
 
@@ -65,7 +68,7 @@ def import_booster(request: Request, read: Callable[[Request], Booster], library
     try:
         booster = read(request)
     except _DAMAGE as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0][:200]
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else _TRIMMINGS.sub("", str(error))[:200]
         raise Refusal(
             f"{request.name} is a damaged {library} model: {cause.rstrip('.')}. Save or copy it again."
         ) from error

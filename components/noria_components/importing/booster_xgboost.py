@@ -55,8 +55,9 @@ def read_xgboost(request: Request) -> Booster:
         _output(objective, settings["base_score"], outputs),
     )
     graph, rounds = Graph(features), int(learner["attributes"].get("best_iteration", -1)) + 1
+    trees: list[Fields] = []
     if booster["name"] == "gblinear":
-        trees, rounds, scores = [], 0, _add_linear(graph, model, outputs)
+        rounds, scores = 0, _add_linear(graph, model, outputs)
     else:
         trees, targets = _trees(model, booster.get("weight_drop"), rounds, outputs, request.name)
         check_trees(trees, features)
@@ -67,7 +68,7 @@ def read_xgboost(request: Request) -> Booster:
     own = xgboost.Booster(
         {"nthread": 1}, model_file=bytearray(json.dumps(document, ensure_ascii=False), "utf-8")
     )
-    own.set_param("nthread", 1)
+    own.set_param({"nthread": 1})
     names = column_names(request, learner.get("feature_names", ()), features)
     encodings = enumerate(model.get("cats", {}).get("enc", ()))
     grown = own.num_boosted_rounds()

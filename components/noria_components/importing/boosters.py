@@ -8,7 +8,9 @@ from noria_components.importing.protocol import Converted, Found, Request
 
 # Each also claims the library's other formats, to say how to save the model instead.
 _LIGHTGBM = re.compile(rb'(\xef\xbb\xbf)?tree\r?\nversion=|\s*\{\s*"name":\s*"tree",\s*"version"')
-_XGBOOST = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"learner"|\{(L\x00{7}|i)\x07learner|binf')
+_XGBOOST = re.compile(
+    rb'(\xef\xbb\xbf)?\s*\{\s*("version":[][\s\d,]+)?"learner"|\{(L\x00{7}|i)\x07learner|binf'
+)
 
 
 class LightGBM:
