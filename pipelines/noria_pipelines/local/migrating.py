@@ -118,7 +118,7 @@ def _own_target(manifest: Manifest, data: Path | None, reading: RunRequest) -> s
     """Rows without labels will do too. That of a model for files names no column of their label file."""
     if manifest.takes or not data or holds_media(data):
         return None
-    names = (column.name for column in read_cells(data, reading.read_options()).columns)
+    names = [column.name for column in read_cells(data, reading.read_options()).columns]
     return manifest.target if manifest.target in names else None
 
 
