@@ -39,6 +39,7 @@ class Standing(Record):
 
 class VersionDetail(TrainingView):
     leaderboard: tuple[Standing, ...]
+    environment: str | None = Field(description="The one that serves it, if it runs in a sandbox.")
     derived: tuple[TrainingView, ...] = Field(description="The versions that were optimised from it.")
     result: TrainingResult | None = Field(description="Null for a version that came without labelled data.")
     report: MigrationReport | None = Field(description="Against its source, if it was imported or optimised.")
@@ -90,6 +91,7 @@ def describe_version(context: Context, name: str, number: int) -> VersionDetail:
     mistakes = tuple(one for one in diagnostics.mistakes if one.item in files)
     return VersionDetail(
         **dict(view),
+        environment=outputs.environment,
         derived=derived_from(context, training),
         result=outputs.result,
         report=outputs.report,

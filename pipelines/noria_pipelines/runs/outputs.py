@@ -1,5 +1,6 @@
 """What a version's job left. Only the model is always there: one that came without data has no scores."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -32,6 +33,12 @@ class Outputs:
         from noria_components.runtime.manifest import MANIFEST_FILE, Manifest
 
         return Manifest.model_validate_json((self.model / MANIFEST_FILE).read_bytes())
+
+    @property
+    def environment(self) -> str | None:
+        file = self.model / "manifest.json"
+        found = json.loads(file.read_bytes()).get("environment") if file.exists() else None
+        return found["name"] if found else None
 
     @property
     def result(self) -> TrainingResult | None:

@@ -1,5 +1,6 @@
 """The pages for importing, inspecting and optimising, and for environments."""
 
+import json
 import re
 
 import pytest
@@ -153,3 +154,10 @@ def test_an_environment_is_listed_offered_and_deleted(browser, context):
     assert "names no package" in browser.submit("/w/default/environments", name="a", requirements="# no").text
     browser.submit("/w/default/environments/old/delete").raise_for_status()
     assert context.all(context.select(NamedEnvironment)) == []
+
+
+def test_a_version_names_the_environment_that_serves_it(browser, context, versions):
+    assert "in the environment" not in words(browser.get(f"{VERSIONS}/1"))
+    file = outputs_of(context, versions[0]).model / "manifest.json"
+    file.write_text(json.dumps(json.loads(file.read_bytes()) | {"environment": {"name": "old"}}))
+    assert "in the environment “old”" in words(browser.get(f"{VERSIONS}/1"))
