@@ -77,7 +77,7 @@ def cuda_cards(check: Check) -> Finding:
     count = pynvml.nvmlDeviceGetCount()
     if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None and not torch.cuda.device_count():
         return check.absent(f'CUDA_VISIBLE_DEVICES is "{visible}", which hides every card')
-    torch.cuda.init()
+    torch.ones(1, device="cuda")
     if (usable := torch.cuda.device_count()) < count and visible is None:
         return check.failed(
             f"PyTorch can use {usable} of the driver's {count} cards",

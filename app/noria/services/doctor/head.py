@@ -34,7 +34,8 @@ def ports_free(check: Check, settings: Settings) -> Finding:
             f"{settings.listen} is not an address of this machine", 'Correct the setting "listen".'
         )
     own = {process.pid for process in processes.of_home(settings.paths)}
-    holders = {one.laddr[1]: one.pid for one in psutil.net_connections("tcp") if one.status == "LISTEN"}
+    listeners = (one for one in psutil.net_connections("tcp") if one.status == psutil.CONN_LISTEN)
+    holders = {one.laddr.port: one.pid for one in listeners if one.laddr}
     wanted = {settings.port_of(one): one for one in Service if not settings.is_outside(one)}
     if taken := [
         f"{port} (for {service}) is held by {_named(holders.get(port))}"
