@@ -34,6 +34,8 @@ class Step:
 def first_steps(options: OptimiseOptions) -> list[Step]:
     entries = extension_names("methods")
     named = [entry for entry in entries if not options.methods or entry.partition(".")[0] in options.methods]
+    # It gains most on a CPU, so a short budget must not be spent before its turn.
+    named.sort(key=lambda entry: not entry.startswith("int8"))
     return [Step(entry, load_extension("methods", entry)()) for entry in named]
 
 

@@ -118,10 +118,10 @@ def test_an_interrupted_job_does_nothing_twice_but_the_method_that_it_was_in(opt
 
 
 def test_a_spent_budget_gives_one_candidate_and_names_the_others(optimise, monkeypatch):
-    install(monkeypatch, slow=Scripted([EXACT], learns=True), quick=Scripted([EXACT]))
+    install(monkeypatch, slow=Scripted([EXACT], learns=True), fp16=Scripted([EXACT]), int8=Scripted([EXACT]))
     report = optimise(budget_s=0.001)
-    assert outcomes(report) == {"quick": "chosen", "slow": "skipped"}
-    assert "The budget left no time for slow." in report.warnings
+    assert outcomes(report) == {"int8": "chosen", "fp16": "skipped", "slow": "skipped"}
+    assert "The budget left no time for fp16, slow." in report.warnings
 
 
 def test_when_none_holds_nothing_is_written(optimise, monkeypatch, tmp_path):
