@@ -96,8 +96,8 @@ def boosters(case: Case, scratch: Path) -> Iterator[Pair]:
 
     first = lightgbm.LGBMClassifier(verbosity=-1).fit(known, target)
     first.booster_.save_model(scratch / "model.txt")
-    splits = first.booster_.trees_to_dataframe().groupby("split_feature")["threshold"].agg(list)
-    cuts = {name: splits.get(name.replace(" ", "_"), []) for name in known if name in numbers}
+    found = thresholds_of(read_trees(first.booster_.model_to_string()).trees, known.shape[1])
+    cuts = {name: some for name, some in zip(known, found, strict=True) if name in numbers}
     yield "LightGBM, imported", first.predict, imported(scratch / "model.txt", known, classes), held, cuts
     yield "LightGBM, imported, as ONNX", first.predict, as_onnx(scratch / "imported", scratch), held, cuts
 

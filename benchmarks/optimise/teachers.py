@@ -30,6 +30,8 @@ def as_frames(case: Case) -> tuple[pd.DataFrame, "pd.Series[Any]", pd.DataFrame]
     frame = pd.read_csv(case.entry["file"], sep=case.entry["sep"])[
         case.known.columns.drop(case.entry["target"])
     ]
+    # LightGBM refuses a colon in a name.
+    frame = frame.rename(columns=lambda name: name.replace(":", ""))
     frame = frame.astype(dict.fromkeys(frame.select_dtypes("str"), "category"))
     target = case.known[case.entry["target"]].str.strip()
     target = target.astype(float) if case.entry["task"] == "regression" else target

@@ -32,6 +32,8 @@ class Converter:
 
     def convert(self, column: TextColumn) -> tuple[ColumnType, pd.Series]:
         kind = self._type_of(column)
+        if kind is ColumnType.NUMBER and column.name in self.known and _is_boolean(column):
+            return kind, column.spread(column.values.str.lower().eq("true").astype(float))
         if kind in _NOUNS:
             values = self._parse(column, kind)
             if values is not None:
@@ -43,8 +45,7 @@ class Converter:
             classes, problems = merge_spellings(column)
             self.problems += problems
             return kind, column.spread(classes)
-        # Each program spells booleans in its own case.
-        if len(column.values) <= 6 and column.values.str.lower().isin(["true", "false"]).all():
+        if _is_boolean(column):
             return kind, column.spread(column.values.str.lower())
         return kind, column.spread(column.values)
 
@@ -110,6 +111,11 @@ class Converter:
             f"{place}: {quoted(text)} in column {quoted(column.name)} is not a {_NOUNS[kind]} ({cells}). "
             f"Correct it, read it as missing with {flag('--na', text[:60])}, or pass {retype}."
         )
+
+
+def _is_boolean(column: TextColumn) -> bool:
+    """Each program spells booleans in its own case."""
+    return 0 < len(column.values) <= 6 and bool(column.values.str.lower().isin(["true", "false"]).all())
 
 
 def _plain_times(column: TextColumn) -> pd.Series | None:

@@ -14,6 +14,7 @@ from noria_components.importing.records import ImportOptions
 from noria_components.optimising.tables.member_graphs import convert
 from noria_components.optimising.tables.source import Source
 from noria_components.runtime import load_model
+from noria_components.tables.reading import read_table
 from noria_components.tables.schema import Column
 from noria_components.training.evaluation import rows_of
 from noria_core.errors import Refusal
@@ -202,7 +203,10 @@ def test_data_gives_back_spaces_and_tells_an_ordered_category_from_a_number(tmp_
 def test_a_column_of_booleans_takes_them_as_a_file_spells_them(tmp_path):
     frame = pd.DataFrame({"busy": FRAME["calls"] >= 0})
     booster = train_lightgbm(tmp_path / "m.txt", "number", frame)
-    assert_answers(imported(tmp_path / "m.txt"), frame.astype(str), booster.predict(frame), 1e-12)
+    model = imported(tmp_path / "m.txt")
+    frame.assign(row=range(ROWS)).to_csv(tmp_path / "rows.csv", index=False)
+    for rows in (frame.astype(str), read_table(tmp_path / "rows.csv", known=model.manifest.inputs).frame):
+        assert_answers(model, rows, booster.predict(frame), 1e-12)
 
 
 def test_a_file_that_went_through_notepad_is_read(tmp_path):
