@@ -229,5 +229,10 @@ def test_a_platform_admin_is_refused_nothing(portal, context):
 
 
 def test_every_permission_guards_something():
-    # Reviewing is enforced in Label Studio, and the other two by an option of a request.
-    assert set(Permission) - set(NEEDS) == {Permission.REVIEW, Permission.REVEAL, Permission.PRIORITISE}
+    # Reviewing is enforced in Label Studio, and the others by what a request holds.
+    assert set(Permission) - set(NEEDS) == {
+        Permission.REVIEW,
+        Permission.REVEAL,
+        Permission.PRIORITISE,
+        Permission.MODEL_CODE,
+    }
