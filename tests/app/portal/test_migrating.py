@@ -97,7 +97,7 @@ def test_the_forms_of_a_version_optimise_it_and_cut_it(browser, context, version
     assert (request.version, request.methods, request.max_loss) == (1, ("fuse", "int8"), 0)
     assert request.publish
     request = asked(context, browser.submit(f"{VERSIONS}/1/cut", cut=[HOSTILE], name=""))
-    assert (request.cut, request.only_cuts(), request.name) == ((HOSTILE,), True, "churn-cut")
+    assert (request.cut, request.only_cuts, request.name) == ((HOSTILE,), True, "churn-cut")
     assert "at least one output" in browser.submit(f"{VERSIONS}/1/cut").text
 
 
