@@ -42,7 +42,10 @@ class Predictor(Protocol):
 
 
 class Model:
-    """Safe to share between threads. On a CPU, a row's answer alone and in a batch are equal to the bit."""
+    """Safe to share between threads. On a CPU, a row's answer alone and in a batch are equal to the bit.
+
+    Those of an imported graph are equal but for rounding.
+    """
 
     def __init__(self, manifest: Manifest, files: Mapping[str, bytes], gpu_memory_mb: int = 0) -> None:
         self.manifest = manifest

@@ -1,7 +1,7 @@
 """Turns rows into a graph's inputs, and names the row and the column of whatever it refuses."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -19,6 +19,7 @@ from noria_components.signatures import Encoding, Signature, VideoInput
 
 Read = TypeVar("Read")
 Cells = Mapping[str, Any]
+Readers = list[tuple[str, ColumnReader]]
 
 
 class Feeder:
@@ -30,7 +31,7 @@ class Feeder:
         na, first = frozenset(token.strip() for token in manifest.na), manifest.inputs[0].name
         self._fix = f"Send the {signature.takes} in base64" if signature.takes else "Send every column"
         self._whole: list[tuple[str, Callable[[object], Feed]]] = []
-        self._columns: list[tuple[Port, list[tuple[str, ColumnReader]]]] = []
+        self._columns: list[tuple[Port, Readers]] = []
         if signature.text and tokenizer:
             self._whole = [(first, TokenReader(tokenizer, signature.text.tokens or 1, inputs, na))]
         elif signature.takes:
@@ -44,20 +45,35 @@ class Feeder:
                 ways = [(name, signature.encodings.get(name, Encoding())) for name in names]
                 self._columns.append((port, [(name, ColumnReader(port, way, na)) for name, way in ways]))
 
-    def feeds(self, rows: Rows, unseen: Counter[str] | None = None) -> Iterator[Feed]:
+    def feeds(self, rows: Rows, unseen: Counter[str] | None = None, before: int = 0) -> Iterator[Feed]:
         """One for each row, so that memory does not grow with the call and no row sways another's answer."""
-        for number, row in enumerate(rows, 1):
+        for number, row in enumerate(rows, before + 1):
             feed: Feed = {}
             for column, read in self._whole:
                 feed |= self._read(row, number, column, read)
             for port, readers in self._columns:
-                values: list[float | str] = []
-                for column, reader in readers:
-                    values += (found := self._read(row, number, column, reader))
-                    if unseen is not None and type(found) is Unseen:
-                        unseen[column] += 1
-                feed[port.name] = port.holding(np.array(values, object if port.dtype == STRING else float))
+                feed[port.name] = port.holding(self._values(port, readers, [(number, row)], unseen))
             yield feed
+
+    def batch(self, rows: Rows, unseen: Counter[str] | None = None) -> Feed:
+        """All rows in one, for a graph that reads columns and leaves its first axis open."""
+        return {
+            port.name: port.cast(self._values(port, readers, enumerate(rows, 1), unseen)).reshape(
+                len(rows), *(size or -1 for size in port.shape[1:])
+            )
+            for port, readers in self._columns
+        }
+
+    def _values(
+        self, port: Port, readers: Readers, rows: Iterable[tuple[int, Cells]], unseen: Counter[str] | None
+    ) -> Tensor:
+        values: list[float | str] = []
+        for number, row in rows:
+            for column, reader in readers:
+                values += (found := self._read(row, number, column, reader))
+                if unseen is not None and type(found) is Unseen:
+                    unseen[column] += 1
+        return np.array(values, object if port.dtype == STRING else float)
 
     def _read(self, row: Cells, number: int, column: str, read: Callable[[object], Read]) -> Read:
         if column not in row:

@@ -1,18 +1,27 @@
-"""Runs a user's graph on each row, within limits of memory and time."""
+"""Runs a user's graph on rows, within limits of memory and time."""
 
 import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from noria_components.runtime.answers import Answer
 from noria_components.runtime.graphs.answers import MAX_RAW_NUMBERS, answer_of, numbers_in
+from noria_components.runtime.graphs.batching import keeps_rows_apart
 from noria_components.runtime.graphs.feeds import Feeder
-from noria_components.runtime.graphs.ports import Copies, Feed, Port
+from noria_components.runtime.graphs.ports import Copies, Feed, Port, Tensor
 from noria_components.runtime.manifest import Manifest
 from noria_components.runtime.providers import cause_of, runtime
 from noria_components.runtime.rows import Rows
-from noria_components.runtime.sessions import bounded_options, has_loop, open_session, runs_on_gpu
+from noria_components.runtime.sessions import (
+    WRAP_SESSION,
+    bounded_options,
+    has_loop,
+    open_session,
+    runs_on_gpu,
+)
 from noria_components.runtime.values import InputError
 from noria_components.signatures import Signature
 
@@ -22,6 +31,7 @@ if TYPE_CHECKING:
 NETWORK_FILE, SIGNATURE_FILE, TOKENIZER_FILE = "graph.onnx", "graph.json", "tokenizer.json"
 MAX_LOOP_SECONDS = 60.0
 MAX_CALL_NUMBERS = 16 * MAX_RAW_NUMBERS
+_ROWS_AT_ONCE = 512
 
 
 class Graph:
@@ -37,6 +47,9 @@ class Graph:
         self.outputs = [Port.of(one) for one in self._session.get_outputs()]
         self.on_gpu, self._loops = runs_on_gpu(self._session), has_loop(network)
         self._quiet = _run_options()
+        is_open = all(port.shape[:1] == (None,) for port in self.inputs)
+        # A loop's time is limited for each row, and whoever records the inputs expects one row in each.
+        self.takes_batches = is_open and not self._loops and WRAP_SESSION.get(None) is None
 
     def run(self, names: Sequence[str], feed: Feed) -> dict[str, Any]:
         try:
@@ -72,14 +85,44 @@ class Predictor:
             _guest(manifest, files) if manifest.environment else Graph(files[NETWORK_FILE], gpu_memory_mb)
         )
         self._feeder = Feeder(manifest, self.signature, self._graph.inputs, files.get(TOKENIZER_FILE))
-        self.on_gpu = self._graph.on_gpu
+        self.on_gpu, self._example = self._graph.on_gpu, manifest.example
 
     def feeds(self, rows: Rows) -> Iterator[Feed]:
         return self._feeder.feeds(rows)
 
     def predict(self, rows: Rows, unseen: Counter[str] | None = None) -> list[Answer]:
+        if len(rows) == 1 or not self._batches:
+            return self._one_by_one(rows, unseen, 0)
+        starts = range(0, len(rows), _ROWS_AT_ONCE)
+        return [one for at in starts for one in self._at_once(rows[at : at + _ROWS_AT_ONCE], unseen, at)]
+
+    @cached_property
+    def _batches(self) -> bool:
+        graph, signature = self._graph, self.signature
+        if not (isinstance(graph, Graph) and graph.takes_batches and signature.columns):
+            return False
+        return signature.gives != "raw" and keeps_rows_apart(
+            self._scores, self._feeder, self._example, signature.encodings
+        )
+
+    def _scores(self, feed: Feed) -> Tensor:
+        scores: Tensor = self._graph.run(self.signature.outputs, feed)[self.signature.outputs[0]]
+        return scores
+
+    def _at_once(self, rows: Rows, unseen: Counter[str] | None, before: int) -> list[Answer]:
+        """After any fault the rows run alone, which names the one at fault."""
+        novel, name = Counter[str](), self.signature.outputs[0]
+        with suppress(ValueError, InputError):
+            scores = zip(self._scores(self._feeder.batch(rows, novel)), rows, strict=True)
+            answers = [answer_of(self.signature, self._classes, {name: one}) for one, _ in scores]
+            if unseen is not None:
+                unseen.update(novel)
+            return answers
+        return self._one_by_one(rows, unseen, before)
+
+    def _one_by_one(self, rows: Rows, unseen: Counter[str] | None, before: int) -> list[Answer]:
         answers, given, is_raw = [], 0, self.signature.gives == "raw"
-        for number, feed in enumerate(self._feeder.feeds(rows, unseen), 1):
+        for number, feed in enumerate(self._feeder.feeds(rows, unseen, before), before + 1):
             try:
                 outputs = self._graph.run(self.signature.outputs, feed)
                 answers.append(answer_of(self.signature, self._classes, outputs))

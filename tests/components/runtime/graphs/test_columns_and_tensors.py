@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from noria_components.runtime import InputError
+from noria_components.runtime.graphs.predictor import Graph
 from noria_components.training.evaluation import evaluate, rows_of
 from noria_core.errors import Refusal
 from tests.graphs import echo, graph, imported
@@ -58,6 +59,33 @@ def test_any_number_of_rows_is_answered_whatever_batch_the_graph_was_exported_fo
     assert model.manifest.kind == "table-regression"
     rows = [{"b": place, "a": "3", "other": 1} for place in range(5)]
     assert model.predict(rows) == [{"value": 3 + 10.0 * place} for place in range(5)]
+
+
+def test_rows_run_in_batches_and_a_fault_still_names_its_row(tmp_path, monkeypatch):
+    signature = {"columns": ["a", "b"], "encodings": {"b": {"levels": ["x", "y"], "fill": 2}}}
+    model = imported(tmp_path / "m", graph(SUM.format("N"), w=W), signature)
+    rows, sizes, run = [{"a": place, "b": "xyz"[place % 3]} for place in range(600)], [], Graph.run
+    monkeypatch.setattr(Graph, "run", lambda *given: sizes.append(len(given[2]["x"])) or run(*given))
+    answers = model.predict(rows, unseen := Counter())
+    assert answers == [{"value": place + 10 * (place % 3)} for place in range(600)]
+    assert (sizes[-2:], unseen) == ([512, 88], {"b": 200})
+    for cell, cause in [("many", '"a"'), (None, "gives no number")]:
+        with pytest.raises(InputError, match=f"Row 601.*{cause}"):
+            model.predict([*rows, {"a": cell, "b": "x"}])
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("top = ReduceMax(x) y = Add(x, top)", [2, 4, 6]),
+        ("y = ReduceSum(x)", [1, 2, 3]),
+        ("q, step, zero = DynamicQuantizeLinear(x) y = DequantizeLinear(q, step, zero)", [1, 2, 3]),
+    ],
+)
+def test_a_graph_that_mixes_its_batch_gets_each_row_alone(tmp_path, body, expected):
+    model = imported(tmp_path / "m", graph(f"(float[N,1] x) => (float[M,1] y) {{ {body} }}"))
+    answers = model.predict([{"x": 1}, {"x": 2}, {"x": 3}, {"x": 1000}])
+    assert [one["value"] for one in answers[:3]] == pytest.approx(expected)
 
 
 def test_float64_keeps_every_digit(tmp_path):
