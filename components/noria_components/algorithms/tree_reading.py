@@ -1,5 +1,6 @@
 """Reads LightGBM's text format. Its own parser trusts the file, and a damaged one can crash the process."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,9 @@ from noria_components.algorithms.tree_text import CATEGORICAL, Fields
 _WHOLE = ("split_feature", "decision_type", "left_child", "right_child", "cat_boundaries", "cat_threshold")
 _LINEAR = {"num_features": np.int64, "leaf_features": np.int64, "leaf_const": float, "leaf_coeff": float}
 _LARGEST = np.finfo(np.float64).max
+_HEADER = re.compile(r"(\w+(=[^\r\n\0]*)?\n+)+")
+# LightGBM reads a tree as far as its first empty line, and no further than 22 lines.
+_BLOCK = re.compile(r"\d+(\n(is_linear=[01]|(?!is_linear)[a-z_]+=[-+ .0-9einfa]*)){1,22}\n+")
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,15 @@ def read_trees(text: str) -> TreeModel:
     trees = list(map(_fields, blocks))
     check_trees(trees, features)
     return TreeModel(header, trees, features, outputs)
+
+
+def check_served(content: bytes) -> None:
+    """For a text that the library will get as it is, and so must read as `read_trees` does."""
+    model = read_trees(text := content.decode())
+    header, *blocks = text.partition("\nend of trees")[0].split("\nTree=")
+    is_plain = _HEADER.fullmatch(header + "\n") and all(_BLOCK.fullmatch(one + "\n") for one in blocks)
+    if not is_plain or "tree_sizes" in model.header or int(model.header["num_class"]) != model.outputs:
+        raise ValueError("its trees are not as Noria writes them")
 
 
 def _entries(block: str) -> dict[str, str]:

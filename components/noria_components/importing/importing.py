@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from noria_components.importing.finding import files_in
@@ -59,12 +58,6 @@ def import_model(
             proof=proof,
             warnings=(*converted.warnings, *doubts),
         )
-
-
-def convert(request: Request) -> Converted:
-    """For an importer whose model wraps a file of another format. It answers for the permission itself."""
-    format, found = choose(request.path, request.name, None)
-    return importer(format).convert(replace(request, path=found.path))
 
 
 def _prove(model: Model, converted: Converted, name: str, made_up: bool) -> tuple[Proof | None, list[str]]:

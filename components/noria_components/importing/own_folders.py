@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextvars import copy_context
 from pathlib import Path
 
 from noria_components.importing.finding import only_file
@@ -24,7 +25,9 @@ class Noria:
             return Found(file.parent)
 
     def convert(self, request: Request) -> Converted:
+        from noria_components.algorithms.tree_reading import check_served
         from noria_components.runtime import load_model
+        from noria_components.runtime.trees import CHECK_TREES
 
         if (
             request.options.model_copy(update={"format": None, "kind": None, "target": None})
@@ -33,8 +36,10 @@ class Noria:
             raise Refusal(f"{request.name} is Noria's own, and names its columns and classes itself.")
         for file in filter(Path.is_file, request.path.iterdir()):
             _require_harmless(file)
+        # A checksum says only that the files are those of the manifest, which came with them.
+        (checking := copy_context()).run(CHECK_TREES.set, check_served)
         try:
-            manifest = load_model(request.path).manifest
+            manifest = checking.run(load_model, request.path).manifest
         except Refusal as refusal:
             raise Refusal(str(refusal).replace(str(request.path), request.name)) from refusal
         if manifest.features:
@@ -50,13 +55,10 @@ class Noria:
 
 def _require_harmless(file: Path) -> None:
     """A manifest may call a network anything, so every file that reads as one is checked as one."""
-    from noria_components.inspecting.reading import parse, require_runnable
+    from noria_components.inspecting.reading import holds_graph, parse, require_runnable
 
-    try:
-        network = parse(file.read_bytes(), file.name)
-    except Refusal:
-        return
-    require_runnable(network, printable(file.name))
+    if holds_graph(content := file.read_bytes()):
+        require_runnable(parse(content, name := printable(file.name)), name)
 
 
 def _is_manifest(file: Path) -> bool:

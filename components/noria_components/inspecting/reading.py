@@ -42,6 +42,14 @@ def read_graph(path: Path) -> ModelProto:
     return model
 
 
+def holds_graph(content: bytes) -> bool:
+    """Even one that `parse` refuses, since ONNX Runtime is less strict."""
+    try:
+        return bool(ModelProto.FromString(content).HasField("graph"))
+    except DecodeError:
+        return False
+
+
 def parse(network: bytes, name: str) -> ModelProto:
     try:
         model: ModelProto = ModelProto.FromString(network)

@@ -5,6 +5,8 @@ import functools
 import importlib.util
 import weakref
 from array import array
+from collections.abc import Callable
+from contextvars import ContextVar
 from ctypes import byref, c_char_p, c_int, c_int64, c_void_p
 from pathlib import Path
 
@@ -14,6 +16,9 @@ _RAW_SCORE = 1
 _FLOAT64 = 1
 _ALL_ROUNDS = -1
 _ZERO = array("d", [0.0])
+
+CHECK_TREES: ContextVar[Callable[[bytes], None]] = ContextVar("check", default=lambda _: None)
+"""Gets each text before the library does, wherever a model keeps it. An import sets it."""
 
 
 @functools.cache
@@ -49,6 +54,7 @@ class Trees:
     """LightGBM locks each single-row predictor itself, so threads can share one."""
 
     def __init__(self, content: bytes) -> None:
+        CHECK_TREES.get()(content)
         library = _library()
         booster, self._predictor = c_void_p(), c_void_p()
         _check(library.LGBM_BoosterLoadModelFromString(content, byref(c_int()), byref(booster)))

@@ -8,7 +8,11 @@ import zipfile
 
 import pytest
 
+from noria_components.algorithms.tree_text import model_text
 from noria_components.importing.identifying import identify
+from noria_components.runtime import Manifest
+from noria_components.runtime.model import read_folder
+from noria_components.training.model_folder import write_folder
 from noria_core.errors import Refusal
 from tests import graphs
 from tests.imports import imported, refusal_of
@@ -110,6 +114,38 @@ def test_identifying_imports_no_framework(tmp_path):
 )
 def test_caffe_needs_its_weights_and_a_description_for_use(files, cause, tmp_path):
     assert cause in refusal_of(_source(tmp_path, "net", files), tmp_path)
+
+
+def test_a_graph_in_a_model_folder_is_checked_though_a_name_in_it_is_not_text(tmp_path):
+    graphs.imported(folder := tmp_path / "own", _GRAPH)
+    manifest, files = read_folder(folder)
+    write_folder(folder, manifest, files | {"graph.onnx": files["graph.onnx"].replace(b"tiny", b"t\xffny")})
+    assert "graph.onnx is damaged: a name in it is not text" in refusal_of(folder, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (b"right_child=-2", b"right_child=99", "the parts of tree 0 do not fit together"),
+        (b"\nlabel_index", b"\n=num_class=9\nlabel_index", "not as Noria writes them"),
+        (b"right_child=-2", b"right_child=99\n\nright_child=-2", "not as Noria writes them"),
+    ],
+)
+def test_trees_in_a_model_folder_are_checked_before_the_library_walks_them(old, new, cause, tmp_path):
+    stump = {"num_leaves": [2], "num_cat": [0], "split_feature": [0], "threshold": [5], "decision_type": [0]}
+    text = model_text([stump | {"left_child": [-1], "right_child": [-2], "leaf_value": [1, 2]}], 1, 1)
+    manifest = Manifest(
+        kind="table-regression",
+        inputs=[{"name": "x", "type": "number"}],
+        example={"x": 0},
+        preprocessing=[{"step": "number", "column": "x"}],
+        members=[{"algorithm": "a", "weight": 1, "format": "trees", "file": "t", "output": {"offset": [0]}}],
+        files={},
+    )
+    write_folder(folder := tmp_path / "own", manifest, {"t": text})
+    assert imported(folder, tmp_path)[1].predict([{"x": 9}]) == [{"value": 2}]
+    write_folder(folder, manifest, {"t": text.replace(old, new)})
+    assert cause in refusal_of(folder, tmp_path)
 
 
 def test_a_model_folder_comes_back_from_inside_an_export(tmp_path):
