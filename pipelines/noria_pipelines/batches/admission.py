@@ -12,19 +12,22 @@ from noria_components.tables.schema import (
 )
 from noria_components.tables.wording import listed, printable, quoted, require_columns
 from noria_core.accounts.identity import as_themselves
+from noria_core.accounts.permissions import Permission
 from noria_core.context import Context
-from noria_core.database.tables import DatasetVersion, Listing
+from noria_core.database.tables import DatasetVersion, Listing, Training
 from noria_core.environments.records import guest_memory_mb
 from noria_core.errors import Forbidden, NotFound, Refusal
 from noria_core.gateway.plans import LATEST, LIVE, Traffic
 from noria_core.jobs.admission import require_fit, require_priority, usable_machines
 from noria_core.jobs.records import INFERENCE_CLUSTER, JobRequest, Needs, Priority
+from noria_core.states import Made
 from noria_pipelines.batches.records import BatchRequest
 from noria_pipelines.datasets import inbox, uploads
 from noria_pipelines.datasets.lookup import address_of, get_version
 from noria_pipelines.datasets.records import Holds
 from noria_pipelines.market.interfaces import Interface, interface_in, read_manifest
 from noria_pipelines.market.listings import get_owned, get_published
+from noria_pipelines.runs.outputs import training_spec
 
 _COMMAND = ("python", "-m", "noria_pipelines.batches.job")
 _TABLE_MB, _ENCODER_MB = 1024, 2048
@@ -55,6 +58,7 @@ def admit(context: Context, request: BatchRequest) -> Admitted:
         return Admitted(listing, number, None, printable(file_of(context, request).name))
     data = get_version(context, request.dataset, request.dataset_version)
     _require_fitting(data, listing, interface, request)
+    _require_discreet(context, data, listing, interface)
     return Admitted(listing, number, data, address_of(context, data.dataset))
 
 
@@ -109,6 +113,22 @@ def _version_of(listing: Listing, wanted: str) -> int:
         there = listed(list(known), 20)
         raise NotFound(f'"{listing.scene.code}" has no published version {quoted(wanted)}. It has {there}.')
     return known[wanted]
+
+
+def _require_discreet(context: Context, data: DatasetVersion, listing: Listing, model: Interface) -> None:
+    """A model that Noria did not train may answer with the very cells that it reads."""
+    dataset = data.dataset
+    if not (read := [column.name for column in model.inputs if column.name in dataset.sensitive]):
+        return
+    if dataset.workspace == context.workspace and as_themselves(context).may(Permission.REVEAL):
+        return
+    query = context.select(Training).filter_by(scene_id=listing.scene_id, model_version=model.version)
+    training = context.first(query)
+    if training and training.made is not Made.TRAINED and not training_spec(context, training):
+        raise Forbidden(
+            f"{quoted(read[0])} is sensitive, and an imported model could repeat it in its answers. "
+            "Only someone who may reveal it can start this batch."
+        )
 
 
 def _require_fitting(data: DatasetVersion, listing: Listing, model: Interface, request: BatchRequest) -> None:

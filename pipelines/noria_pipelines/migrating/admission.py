@@ -16,7 +16,7 @@ from noria_core.names import require_code
 from noria_pipelines.apart import apart
 from noria_pipelines.datasets import lookup, uploads
 from noria_pipelines.datasets.goals import goal_for, require_table
-from noria_pipelines.environments.catalogue import environment_named
+from noria_pipelines.environments.catalogue import describe_environment, environment_named
 from noria_pipelines.features import joins
 from noria_pipelines.market.listings import listing_of
 from noria_pipelines.migrating.records import JOB_PREFIX, ImportRequest, Migration, OptimiseRequest
@@ -45,12 +45,20 @@ def admit(context: Context, request: ImportRequest | OptimiseRequest) -> Columns
 def vetted(context: Context, source: Path, request: ImportRequest, data: DatasetVersion | None) -> Identity:
     """A DAG's step is trusted, and Airflow's form asks only whether someone may train."""
     identity = _identify(source, request.format)
-    if identity.runs_code and not as_themselves(context).may(Permission.MODEL_CODE):
+    may_run_code = as_themselves(context).may(Permission.MODEL_CODE)
+    if identity.runs_code and not may_run_code:
         raise Forbidden(
             f"{source.name} is in the format {identity.format}, which can execute code when it is loaded. "
             f'Your role in this workspace lacks the permission "{Permission.MODEL_CODE}". '
             "Ask an admin to import it, or export the model as ONNX."
         )
+    if request.environment and not describe_environment(context, request.environment).built_in:
+        if not may_run_code:
+            raise Forbidden(
+                f'The packages of the environment "{request.environment}" are code, so an import in it needs '
+                f'the permission "{Permission.MODEL_CODE}". Ask an admin, or leave out the environment.'
+            )
+        identity = identity.model_copy(update={"runs_code": True})
     if identity.runs_code:
         _require_revealable(context, data)
     return identity

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterable
 
+from noria_components.signatures import CUSTOM
 from noria_components.tables.masking import redact
 from noria_components.tables.schema import Problem
 from noria_core.context import Context
@@ -51,6 +52,8 @@ def original_of(context: Context, training: Training) -> Training:
 
 def is_bare(context: Context, training: Training) -> bool:
     """Whether the version came without labelled data, and so has none to be watched by or retrained on."""
+    if scene_of(training).kind == CUSTOM:
+        return True
     return not training.scores and original_of(context, training).made is not Made.TRAINED
 
 

@@ -5,11 +5,14 @@ from sqlalchemy import delete
 from typer.testing import CliRunner
 
 from noria.cli.main import build
+from noria_core.context import Context
 from noria_core.database.tables import Training, Window
-from noria_core.errors import Conflict, NotFound
+from noria_core.errors import Conflict, Forbidden, NotFound
 from noria_core.nodes.head import enrol_head
 from noria_core.secrets import load_secrets
 from noria_core.states import Move
+from noria_pipelines.batches.admission import admit
+from noria_pipelines.batches.records import BatchRequest
 from noria_pipelines.lineage.backward import trace_version
 from noria_pipelines.lineage.reproduction import reproduce
 from noria_pipelines.loop.control import change_loop
@@ -19,11 +22,15 @@ from noria_pipelines.migrating.reading import migration_report
 from noria_pipelines.models.versions import describe_version
 from noria_pipelines.monitoring.monitors import describe_monitor, start_monitor
 from noria_pipelines.monitoring.records import Watch
+from noria_pipelines.runs import ledger
 from noria_pipelines.runs.control import Again, train_again
 from tests.challengers import add_version
+from tests.furniture import add_dataset
 from tests.listings import add_listing
 from tests.migrated import add_migrated
 from tests.monitored import call, look, members
+from tests.people import person
+from tests.samples import saved
 from tests.serving.models import AGE
 
 
@@ -61,6 +68,31 @@ def test_what_needs_a_training_says_so(context, listing):
     add_version(context, listing.scene_id, 3)
     with pytest.raises(NotFound, match="neither imported nor optimised"):
         migration_report(context, "churn", 3)
+
+
+def test_a_cut_of_a_trained_version_is_not_retrained(context):
+    listing = add_listing(context, versions=(1, 2))
+    cut = add_migrated(
+        context, listing, 2, source=context.update(add_migrated(context, listing, 1), made="trained")
+    )
+    assert not ledger.is_bare(context, context.get(Training, cut.id))
+    context.update(listing.scene, kind="custom")
+    with pytest.raises(Conflict, match="came without labelled data"):
+        change_loop(context, "churn", LoopSettings(mode="ask"))
+
+
+def test_it_reads_a_sensitive_column_in_a_batch_only_for_who_may_reveal_it(
+    context, portal, listing, tmp_path
+):
+    enrol_head(context.settings)
+    add_dataset(context, saved(members(30), tmp_path / "a.csv"), "rows", target=None, sensitive=[AGE])
+    request = BatchRequest(model="churn", dataset="rows")
+    admin, developer = (
+        Context(context.settings, person(context, role).username) for role in ("project-admin", "developer")
+    )
+    assert admit(admin, request).version == 2
+    with pytest.raises(Forbidden, match="could repeat it in its answers"):
+        admit(developer, request)
 
 
 def test_its_monitor_compares_with_its_first_window(context, listing):

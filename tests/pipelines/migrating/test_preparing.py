@@ -9,7 +9,7 @@ from sqlalchemy import delete
 
 from noria_components.optimising.records import MigrationSpec
 from noria_core.context import Context
-from noria_core.database.tables import Scene, Training
+from noria_core.database.tables import NamedEnvironment, Scene, Training
 from noria_core.errors import Forbidden, Refusal
 from noria_core.nodes.head import enrol_head
 from noria_pipelines.datasets.catalogue import share_dataset
@@ -72,6 +72,14 @@ def test_a_format_that_runs_code_needs_its_permission_on_every_way_in(context, p
         prepare(step, "swapped", {})
     training, _, spec = prepared(Context(context.settings, admin.username), "allowed", file="line.pkl")
     assert (spec.may_run_code, training.source["runs_code"]) == (True, True)
+
+
+def test_an_environment_of_the_workspaces_own_counts_as_code(context, portal, inbox):
+    context.add(NamedEnvironment(code="own", created_by=context.actor, asked=[], pins=[], standalone=False))
+    step = Context(context.settings, person(context, "developer").username)
+    assert not prepared(step, "built-in", file="Ages.onnx", environment="noria")[2].may_run_code
+    with pytest.raises(Forbidden, match='"own" are code'):
+        prepare(step, "own", {"file": "Ages.onnx", "environment": "own"})
 
 
 def test_an_import_gets_its_file_and_its_data_once_and_makes_no_scene_yet(context, inbox, tmp_path):
