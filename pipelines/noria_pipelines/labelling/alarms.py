@@ -25,6 +25,7 @@ from noria_pipelines.labelling.staffing import require_able
 from noria_pipelines.models.versions import get_version as get_model_version
 from noria_pipelines.models.versions import versions_of
 from noria_pipelines.runs import ledger
+from noria_pipelines.runs.outputs import outputs_of, training_spec
 from noria_pipelines.scenes.lookup import get_scene
 
 _PROJECT = "Alarms"
@@ -81,15 +82,16 @@ def _enrol(context: Context, new: NewAssignment, training_id: int, most: int) ->
     from noria_pipelines.datasets.versions import load_content
     from noria_pipelines.labelling.enrolment import enrol
 
-    shard, version = (
-        ledger.job_shard(context, context.get(Training, training_id)),
-        get_version(context, new.dataset),
-    )
+    training, version = context.get(Training, training_id), get_version(context, new.dataset)
     content, dataset = load_content(context, version), version.dataset
-    spec = TrainingSpec.model_validate(shard.spec())
+    model = load_model(outputs_of(context, training).model)
+    roles = model.manifest.head.model_dump(include={"time", "series"}) if model.manifest.head else {}
+    spec = training_spec(context, training) or TrainingSpec(
+        target=None, kind=ANOMALY_DETECTION, inputs=(), budget_s=1, **roles
+    )
     frame, positive = content.table.frame, spec.options.positive
     try:
-        alarms = content.items.iloc[worst_first(load_model(shard.outputs / "model"), frame)]
+        alarms = content.items.iloc[worst_first(model, frame)]
     except Refusal as refusal:
         raise Refusal(redact(str(refusal), dataset.sensitive)) from None
     waiting = alarms["item"][alarms["origin"].isna() & ~alarms["item"].isin(_in_hand(context, dataset.id))]

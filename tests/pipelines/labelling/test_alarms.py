@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import update
 
 from noria_components.labels.answers import dump_answer, of_class
+from noria_components.optimising.records import MigrationSpec
 from noria_core.database.tables import Handout
 from noria_core.errors import Conflict, NotFound, Refusal
 from noria_core.states import HandoutState
@@ -57,6 +58,9 @@ def test_the_worst_alarms_are_labelled_once_and_their_labels_reach_the_next_trai
     work = Work.of(context, made["id"])
     ids = work.content.items["item"]
     assert {one.item for one in work.items()} == set(ids[WORST])
+    # From here on, it is a version that no search made.
+    context.update(training, made="imported")
+    shard.create(MigrationSpec(source="model").model_dump(mode="json"))
     rest = Work.of(context, label_alarms(context, "machines", AlarmChoice()).id).items()
     assert {one.item for one in rest} & set(ids[WORST]) == set()
     with pytest.raises(Conflict, match="has a label or is being labelled"):
