@@ -16,7 +16,7 @@ def remove(*paths: Path) -> None:
 
 def keep_regular(*folders: Path) -> None:
     """Leave only files and folders: no link, pipe or socket."""
-    words = ["find", *folders, "!", "-type", "f", "!", "-type", "d", "-delete"]
+    words = ["find", *map(str, folders), "!", "-type", "f", "!", "-type", "d", "-delete"]
     subprocess.run(words, capture_output=True, check=False)
 
 
