@@ -22,6 +22,7 @@ from noria_pipelines.market.listings import listing_of
 from noria_pipelines.migrating.records import JOB_PREFIX, ImportRequest, Migration, OptimiseRequest
 from noria_pipelines.models.versions import get_version, versions_of
 from noria_pipelines.runs import ledger
+from noria_pipelines.runs.outputs import training_spec
 from noria_pipelines.runs.records import Source, Terms
 from noria_pipelines.runs.sizing import training_request
 from noria_pipelines.scenes.editing import scene_for
@@ -59,8 +60,7 @@ def vetted(context: Context, source: Path, request: ImportRequest, data: Dataset
                 f'the permission "{Permission.MODEL_CODE}". Ask an admin, or leave out the environment.'
             )
         identity = identity.model_copy(update={"runs_code": True})
-    if identity.runs_code:
-        _require_revealable(context, data)
+    _require_revealable(context, data, identity.runs_code)
     return identity
 
 
@@ -95,8 +95,9 @@ def _optimise(context: Context, request: OptimiseRequest) -> Columns:
     source = _version(context, str(request.model), request.version)
     code, own = ledger.scene_of(source).code, source.labelled_id or source.ingested_id
     data = _named_data(context, request) or (lookup.version_by_id(context, own) if own else None)
-    if runs_code := bool(source.source and source.source["runs_code"]):
-        _require_revealable(context, data)
+    runs_code = bool(source.source and source.source["runs_code"])
+    if not training_spec(context, source):
+        _require_revealable(context, data, runs_code)
     # A cut model gives other answers, so it cannot follow its source in one scene.
     name = request.name or (f"{code}-cut" if request.cut else code)
     by_id = {"name": name, "version": source.model_version, "features": joins.pinned(context, source)}
@@ -135,14 +136,16 @@ def _by_id(request: Migration, data: DatasetVersion | None) -> Columns:
     return request.model_dump(mode="json") | {"dataset": None, "dataset_version": data.id if data else None}
 
 
-def _require_revealable(context: Context, data: DatasetVersion | None) -> None:
-    """A model's own code reads every cell, and could repeat one in an answer or an error."""
+def _require_revealable(context: Context, data: DatasetVersion | None, runs_code: bool) -> None:
+    """A model from elsewhere could repeat a cell in an answer or an error."""
     if data is None or not data.dataset.sensitive:
         return
-    if data.dataset.workspace != context.workspace or not as_themselves(context).may(Permission.REVEAL):
+    # The sensitive columns of another workspace's dataset are left out of the job's rows.
+    is_own = data.dataset.workspace == context.workspace
+    if not as_themselves(context).may(Permission.REVEAL) if is_own else runs_code:
         raise Forbidden(
             f'"{data.dataset.code}" has sensitive columns that you may not reveal, so they are not given to '
-            "a model that brings its own code. Name another dataset."
+            "an imported model. Name another dataset."
         )
 
 

@@ -9,6 +9,7 @@ from noria_components.training.latency import row_ms
 from noria_core.context import Context
 from noria_core.database.tables import Training
 from noria_core.database.tables.gating import DecisionKind
+from noria_core.environments.guests import GuestFailed
 from noria_core.errors import Refusal
 from noria_pipelines.datasets.content import Content
 from noria_pipelines.gating.decisions import decision
@@ -113,7 +114,7 @@ def _compare(
         ours, theirs = exam.score(model), exam.score(other)
         if ours.scores.metric != theirs.scores.metric:
             raise Refusal(f"Only one of the two can be scored by {ours.scores.metric}.")
-    except Refusal as error:
+    except (Refusal, GuestFailed) as error:
         problem = redact(str(error), ledger.sensitive_of(training))
         return Comparison(version=number, problem=problem), Evidence(rival=number, policy=policy)
     checks = (check_floor(floor, ours, exam.frame, goal.target) for floor in policy.floors)

@@ -98,6 +98,16 @@ def test_an_import_gets_its_file_and_its_data_once_and_makes_no_scene_yet(contex
         prepare(context, "code", asked | {"file": "line.pkl"})
 
 
+def test_an_imported_graph_is_scored_on_sensitive_columns_only_for_who_may_reveal_them(
+    context, inbox, tmp_path
+):
+    add_dataset(context, saved(customers(60), tmp_path / "a.csv"), sensitive=[PLAN])
+    asked = {"file": "Ages.onnx", "dataset": "churn"}
+    with pytest.raises(Forbidden, match="has sensitive columns"):
+        prepare(Context(context.settings, person(context, "developer").username), "refused", asked)
+    assert PLAN in Content.load(prepared(context, "allowed", **asked)[1].inputs).table.frame
+
+
 def test_an_optimisation_starts_from_the_live_version_while_that_is_there(context, inbox):
     listing = add_listing(context, versions=(1, 2), live_version=1)
     first, _ = (add_migrated(context, listing, number) for number in (1, 2))
