@@ -142,7 +142,8 @@ def _require_revealable(context: Context, data: DatasetVersion | None, runs_code
         return
     # The sensitive columns of another workspace's dataset are left out of the job's rows.
     is_own = data.dataset.workspace == context.workspace
-    if not as_themselves(context).may(Permission.REVEAL) if is_own else runs_code:
+    allowed = as_themselves(context).may(Permission.REVEAL) if is_own else not runs_code
+    if not allowed:
         raise Forbidden(
             f'"{data.dataset.code}" has sensitive columns that you may not reveal, so they are not given to '
             "an imported model. Name another dataset."
