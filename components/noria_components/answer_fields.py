@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 AnswerField = Literal[
     "label",
@@ -16,6 +16,7 @@ AnswerField = Literal[
     "boxes",
     "text",
     "outputs",
+    "answer",
 ]
 Medium = Literal["image", "audio", "video"]
 
@@ -26,6 +27,8 @@ BOUNDS = ("lower", "upper")
 FORECAST = "forecast"
 # A graph's raw outputs by name. A cell of a table holds them as JSON.
 OUTPUTS = "outputs"
+# Stands for all that a capability answers, which has fields of its own. A cell holds it as JSON.
+WHOLE: Final = "answer"
 
 
 def usual_fields(has_classes: bool, has_interval: bool) -> tuple[AnswerField, ...]:
@@ -51,8 +54,8 @@ def cells_of(answer: Mapping[str, Any], fields: Sequence[str]) -> list[Any]:
     for field in fields:
         if field == "probabilities":
             cells += answer[field].values()
-        elif field == OUTPUTS:
-            cells.append(json.dumps(answer[field], ensure_ascii=False))
+        elif field in (OUTPUTS, WHOLE):
+            cells.append(json.dumps(answer if field == WHOLE else answer[field], ensure_ascii=False))
         elif field != FORECAST:
             cells.append(answer[field])
     return cells

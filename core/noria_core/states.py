@@ -16,6 +16,7 @@ class Made(StrEnum):
     TRAINED = "trained"
     IMPORTED = "imported"
     OPTIMISED = "optimised"
+    INSTALLED = "installed"  # A capability.
     READY = "ready"  # Noria had its folder already, so nothing ran.
 
 

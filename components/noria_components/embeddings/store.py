@@ -110,4 +110,4 @@ def _download(encoder: Repository) -> Path:
             f"The pretrained encoder {encoder.name} could not be downloaded: {cause}. Check the network, "
             f"name a mirror with HF_ENDPOINT, or set {FOLDER_VARIABLE} to a folder that holds it."
         ) from error
-    return files[0].parent
+    return files[0].parents[encoder.sources[0].count("/")]

@@ -9,6 +9,7 @@ from noria_components.importing.finding import only_file
 from noria_components.importing.protocol import Converted, Found, Request
 from noria_components.importing.records import ImportOptions
 from noria_components.tables.wording import printable
+from noria_core.environments.records import CAPABILITY_FILE
 from noria_core.errors import Refusal
 
 _MANIFEST = "manifest.json"
@@ -34,6 +35,8 @@ class Noria:
             != ImportOptions()
         ):
             raise Refusal(f"{request.name} is Noria's own, and names its columns and classes itself.")
+        if (request.path / CAPABILITY_FILE).exists():
+            raise Refusal(f"{request.name} is a capability. Install it with `noria capabilities install`.")
         for file in filter(Path.is_file, request.path.iterdir()):
             _require_harmless(file)
         # A checksum says only that the files are those of the manifest, which came with them.

@@ -22,10 +22,12 @@ EXAMPLE_IMAGE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAA
 _DAMAGE = (OSError, SyntaxError, ValueError, EOFError, LookupError, TypeError, struct.error)
 
 
-def open_image(source: Path | bytes) -> Image.Image:
+def open_image(source: Path | bytes, page: int = 0) -> Image.Image:
     """Upright and in RGB, with what is transparent on white. Raises ValueError, which says what is wrong."""
     try:
         with _stored(source) as stored:
+            if page:
+                stored.seek(page)
             if stored.width * stored.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             ImageOps.exif_transpose(stored, in_place=True)
@@ -42,6 +44,16 @@ def open_image(source: Path | bytes) -> Image.Image:
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def count_pages(source: Path | bytes, enough: int) -> int:
+    """Of an image that opens. Only a TIFF has several."""
+    count = 1
+    with contextlib.suppress(Image.DecompressionBombError, *_DAMAGE), _stored(source) as stored:
+        while stored.format == "TIFF" and count < enough:
+            stored.seek(count)
+            count += 1
+    return count
 
 
 def check_total_pixels(cells: Iterable[object]) -> None:

@@ -1,12 +1,14 @@
 """What `manifest.json` says about a model folder."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from noria_components.answer_fields import MEDIUM_OF_STEP, AnswerField, Medium, usual_fields
+from noria_components.capabilities.facts import Facts
+from noria_components.capabilities.shelves import SHELF_NAME, SectionFacts
 from noria_components.features.records import Features
 from noria_components.tables.schema import CLASSIFICATION, REGRESSION, Column, ColumnType
 from noria_core.environments.records import Environment
@@ -185,8 +187,18 @@ class TensorType(Record):
 class Head(Record):
     """Stands for the members in a kind that answers in its own way. Its settings are in its own files."""
 
-    predictor: Literal["forecasting", "anomalies", "clusters", "detection", "ocr", "graphs", "guest"] = Field(
-        description="The package beside this module whose `Predictor` answers."
+    predictor: Literal[
+        "forecasting",
+        "anomalies",
+        "clusters",
+        "recommendation",
+        "detection",
+        "ocr",
+        "graphs",
+        "guest",
+        "capability",
+    ] = Field(
+        description="The package beside this module whose `Predictor` answers, or a capability's adapter."
     )
     takes: Medium | None = Field(None, description="What its one input holds, if that is a file.")
     fields: tuple[AnswerField, ...] = Field(
@@ -253,8 +265,18 @@ class Manifest(Record):
         description="Only a model that is a program has one. A guest runs it there.",
         exclude_if=lambda environment: environment is None,
     )
+    capability: Facts | None = Field(None, exclude_if=lambda capability: capability is None)
     pretrained: tuple[Pretrained, ...] = ()
     features: Features | None = Field(None, description="Inputs that Noria looks up by a key.")
+    shelf: tuple[SectionFacts, ...] = Field(
+        (), description="Its predictor then has a `stockist`.", exclude_if=lambda it: not it
+    )
+    shelf_name: str | None = Field(
+        None,
+        pattern=SHELF_NAME,
+        description="Models of a workspace that name the same shelf share it.",
+        exclude_if=lambda it: not it,
+    )
     files: dict[FileName, str] = Field(description="The SHA-256 of every other file in the folder.")
 
     @model_validator(mode="after")
@@ -277,6 +299,11 @@ class Manifest(Record):
     def fields(self) -> tuple[AnswerField, ...]:
         """What its answers hold. The first is the prediction itself."""
         return self.head.fields if self.head else usual_fields(bool(self.classes), bool(self.interval))
+
+    @property
+    def shown_example(self) -> dict[str, Any]:
+        """As a caller would write it. In `example`, a capability's lists are JSON, as in a table."""
+        return self.capability.example if self.capability else self.example
 
     @property
     def tensors(self) -> dict[str, TensorType]:
@@ -317,6 +344,11 @@ class Manifest(Record):
         if self.head:
             return self.head.takes
         return MEDIUM_OF_STEP.get(self.preprocessing[0].step) if self.preprocessing else None
+
+    @property
+    def has_files(self) -> bool:
+        """A capability's row may hold several."""
+        return bool(self.takes or (self.capability and self.capability.files))
 
     @property
     def explained_rows(self) -> int:

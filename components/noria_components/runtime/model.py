@@ -20,15 +20,17 @@ from noria_components.runtime.answers import Answer, answering
 from noria_components.runtime.ensemble import Ensemble
 from noria_components.runtime.explanation import Explainer
 from noria_components.runtime.manifest import EXPLAINED_KINDS, FORMAT_VERSION, MANIFEST_FILE, Manifest, Matrix
+from noria_components.runtime.providers import CUDA
 from noria_components.runtime.routing import Router
 from noria_components.runtime.rows import RowEncoder, Rows
 from noria_components.runtime.sessions import preferring
 from noria_components.runtime.values import InputError
 from noria_core.errors import Refusal
 
-__all__ = ["Answer", "Model", "Predictor", "load_model", "read_folder"]
+__all__ = ["Answer", "Model", "Predictor", "checked_manifest", "load_model", "read_folder"]
 
 _ROWS_AT_ONCE = 512
+_CAPABILITIES = "noria_components.capabilities.predictor"
 
 
 class Predictor(Protocol):
@@ -47,12 +49,18 @@ class Model:
     Those of an imported graph are equal but for rounding.
     """
 
-    def __init__(self, manifest: Manifest, files: Mapping[str, bytes], gpu_memory_mb: int = 0) -> None:
+    def __init__(self, manifest: Manifest, files: Mapping[str, bytes] | Path, gpu_memory_mb: int = 0) -> None:
+        """A capability opens its weights itself, so it gets their folder."""
         self.manifest = manifest
         self.on_gpu = False
         self.predictor: Predictor | None = None
-        with preferring(manifest.provider) as placing:
-            self._open(manifest, files, gpu_memory_mb)
+        with preferring(manifest.provider, gpu_memory_mb) as placing:
+            if isinstance(files, Path):
+                # As text: a copy of this runtime has no adapters, and uses those of an installed Noria.
+                self.predictor = import_module(_CAPABILITIES).Predictor(manifest, files)
+                self.on_gpu = placing.provider == CUDA
+            else:
+                self._open(manifest, files, gpu_memory_mb)
         # Where its networks run, if it has any, and why that is not where it prefers.
         self.provider, self.fallback = placing.provider, placing.fallback
 
@@ -134,20 +142,42 @@ def load_model(folder: Path | str, gpu_memory_mb: int = 0) -> Model:
 
     With `gpu_memory_mb`, a deep network runs on CUDA within that limit, if ONNX Runtime offers it.
     """
-    manifest, files = read_folder(Path(folder))
+    return _loaded(folder, *_contents(Path(folder)), gpu_memory_mb)
+
+
+def _loaded(folder: Path | str, manifest: Manifest, files: dict[str, bytes], gpu_memory_mb: int = 0) -> Model:
     with _undamaged(folder):
-        model = Model(manifest, files, gpu_memory_mb)
+        model = Model(manifest, Path(folder) if manifest.capability else files, gpu_memory_mb)
         model.predict([manifest.example])
     return model
 
 
+def checked_manifest(folder: Path) -> Manifest:
+    """Of a folder that loads. A capability is large and has been proved, so only its checksums are read."""
+    manifest, files = _contents(folder)
+    return manifest if manifest.capability else _loaded(folder, manifest, files).manifest
+
+
 def read_folder(folder: Path) -> tuple[Manifest, dict[str, bytes]]:
     """The manifest and the checked files. None of them is opened."""
+    manifest, files = _contents(folder)
+    if manifest.capability:
+        raise Refusal(f'"{manifest.capability.name}" is a capability, and is only installed and called.')
+    return manifest, files
+
+
+def _contents(folder: Path) -> tuple[Manifest, dict[str, bytes]]:
+    """A capability's files are checked, and not kept."""
     if not (folder / MANIFEST_FILE).is_file():
         raise Refusal(f"{folder} is not a model folder: it has no {MANIFEST_FILE}.")
     with _undamaged(folder):
         manifest = _read_manifest(folder)
-        return manifest, {name: _read_file(folder / name, sha) for name, sha in manifest.files.items()}
+        if not manifest.capability:
+            return manifest, {name: _read_file(folder / name, sha) for name, sha in manifest.files.items()}
+        for name, sha in manifest.files.items():
+            with (folder / name).open("rb") as file:
+                _require_digest(name, hashlib.file_digest(file, "sha256").hexdigest(), sha)
+        return manifest, {}
 
 
 @contextlib.contextmanager
@@ -174,9 +204,13 @@ def _read_manifest(folder: Path) -> Manifest:
 def _read_file(file: Path, digest: str) -> bytes:
     # LightGBM's parser can crash the process on a file that was cut short.
     content = file.read_bytes()
-    if hashlib.sha256(content).hexdigest() != digest:
-        raise ValueError(f"{file.name} does not match its checksum")
+    _require_digest(file.name, hashlib.sha256(content).hexdigest(), digest)
     return content
+
+
+def _require_digest(name: str, found: str, wanted: str) -> None:
+    if found != wanted:
+        raise ValueError(f"{name} does not match its checksum")
 
 
 def _cause(error: Exception) -> str:

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from noria_components.runtime.providers import (
@@ -34,6 +35,7 @@ class Placing:
     """The provider that a model prefers, the one that its networks got, and why the two differ."""
 
     preferred: str | None
+    gpu_memory_mb: int = 0
     provider: str | None = None
     fallback: str | None = None
 
@@ -44,9 +46,9 @@ WRAP_SESSION: ContextVar[Callable[[bytes, Any], Any]] = ContextVar("wrap", defau
 
 
 @contextlib.contextmanager
-def preferring(provider: str | None) -> Iterator[Placing]:
+def preferring(provider: str | None, gpu_memory_mb: int = 0) -> Iterator[Placing]:
     """Holds for each network that is opened inside, in whichever part of a model."""
-    token = _placing.set(placing := Placing(provider))
+    token = _placing.set(placing := Placing(provider, gpu_memory_mb))
     try:
         yield placing
     finally:
@@ -73,6 +75,15 @@ def open_session(
     return WRAP_SESSION.get()(network, session)
 
 
+def open_file(network: Path, options: Any = None) -> Any:
+    """For an adapter, whose weights may be large. On CUDA if the model that is loading has memory there."""
+    placing = _placing.get(Placing(None))
+    usual = providers(runtime().get_available_providers(), placing.gpu_memory_mb)
+    session = runtime().InferenceSession(str(network), options or session_options(), providers=usual)
+    placing.provider = provider_of(session)
+    return session
+
+
 def open_on(name: str, network: bytes, gpu_memory_mb: int = 0, options: Any = None) -> Any:
     """On that provider, or `Unavailable`. ONNX Runtime leaves to the CPU what a provider lacks."""
     if name == CPU:
@@ -96,7 +107,7 @@ def open_on(name: str, network: bytes, gpu_memory_mb: int = 0, options: Any = No
 
 def session_options() -> Any:
     options = runtime().SessionOptions()
-    options.intra_op_num_threads = _threads()
+    options.intra_op_num_threads = granted_threads()
     # Idle threads would spin, and take the cores from other models and jobs.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # Otherwise a network's external data is looked for in the working folder.
@@ -158,9 +169,9 @@ def _on_openvino(network: bytes) -> Any:
     options = session_options()
     options.graph_optimization_level = runtime().GraphOptimizationLevel.ORT_DISABLE_ALL
     options.add_session_config_entry("session.disable_prepacking", "1")
-    return Session(network, open_on(CPU, network, options=options), _threads())
+    return Session(network, open_on(CPU, network, options=options), granted_threads())
 
 
-def _threads() -> int:
+def granted_threads() -> int:
     granted = os.environ.get("OMP_NUM_THREADS", "")
     return int(granted) if granted.isdecimal() else os.cpu_count() or 1

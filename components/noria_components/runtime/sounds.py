@@ -30,15 +30,16 @@ class OverlongSound(ValueError):
     pass
 
 
-def open_sound(source: Path | bytes, rate: int = RATE) -> Samples:
+def open_sound(source: Path | bytes, rate: int = RATE, most_seconds: int | None = None) -> Samples:
     """From -1 to 1, `rate` in a second. Raises ValueError, which says what is wrong."""
     try:
         with open_media(source, _GUARDS) as container:
-            parts = list(_resampled(_frames(container), rate))
+            parts = list(_resampled(_frames(container, most_seconds or MAX_SECONDS), rate))
     except (av.FFmpegError, OSError, OverflowError):
         raise ValueError(_UNREADABLE) from None
     samples: Samples = np.concatenate([np.zeros(0, np.float32), *parts])
-    return np.nan_to_num(samples).clip(-1, 1)
+    parts.clear()
+    return np.nan_to_num(samples, copy=False).clip(-1, 1, out=samples)
 
 
 def check_total_seconds(cells: Iterable[object]) -> None:
@@ -66,7 +67,7 @@ def open_media(source: Path | bytes, guards: dict[str, str], pixels: int = 1) ->
         yield opened
 
 
-def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
+def _frames(container: InputContainer, most_seconds: int) -> Iterator[av.AudioFrame]:
     seconds = 0.0
     for packet in container.demux(container.streams.audio[0]) if container.streams.audio else ():
         # Players skip a damaged packet too, such as a tag at the end of an MP3 file.
@@ -76,8 +77,8 @@ def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
                     raise ValueError(f"has a sample rate outside 1 to {_MAX_RATE:,} Hz")
                 # Counted here, since a header may understate it.
                 seconds += frame.samples / frame.sample_rate
-                if round(seconds) > MAX_SECONDS:
-                    raise OverlongSound(f"lasts longer than {MAX_SECONDS} s")
+                if round(seconds) > most_seconds:
+                    raise OverlongSound(f"lasts longer than {most_seconds} s")
                 yield frame
     if not seconds:
         raise ValueError("holds no sound")

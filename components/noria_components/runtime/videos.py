@@ -1,6 +1,7 @@
 """Takes frames from a video, as people see them."""
 
 import contextlib
+import math
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -38,6 +39,41 @@ def frames_of(source: Path | bytes, count: int, prepare: Callable[[Image.Image],
             total, (taken, _) = decoded, _take(source, _places(decoded, count), prepare)
         return [taken[place] for place in _places(total, count)]
     except (*_DAMAGE, KeyError):
+        raise ValueError(_UNREADABLE) from None
+
+
+def extent_of(source: Path | bytes) -> tuple[float, int, int]:
+    """Its seconds, its frames and the pixels of each. It decodes nothing, and believes no header's length."""
+    frames, start, end = 0, math.inf, -math.inf
+    try:
+        with _stored(source) as container:
+            stream = container.streams.video[0]
+            for packet in container.demux(stream):
+                if packet.size and not packet.is_discard:
+                    at = next((one for one in (packet.pts, packet.dts) if one is not None), frames)
+                    frames, start, end = frames + 1, min(start, at), max(end, at + (packet.duration or 0))
+            pixels, unit = stream.codec_context.width * stream.codec_context.height, stream.time_base or 0
+    except _DAMAGE:
+        raise ValueError(_UNREADABLE) from None
+    if pixels > MAX_FRAME_PIXELS:
+        raise OversizedImage(f"has frames of more than {MAX_FRAME_PIXELS:,} pixels")
+    return float((end - start) * unit) if frames else 0, frames, pixels
+
+
+def timed_frames(source: Path | bytes, apart_s: float) -> Iterator[tuple[float, Image.Image]]:
+    """The first frame in each stretch of `apart_s` seconds, with its time since the first of all."""
+    start, due = None, 0.0
+    try:
+        with _stored(source) as container:
+            stream = container.streams.video[0]
+            stream.codec_context.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
+            for number, frame in enumerate(container.decode(stream)):
+                at = number / float(stream.guessed_rate or 25) if frame.pts is None else frame.time
+                start = at if start is None else start
+                if (time := round(at - start, 3)) >= due:
+                    due = round(((time + 5e-4) // apart_s + 1) * apart_s, 3) if apart_s else 0
+                    yield time, _upright(frame)
+    except _DAMAGE:
         raise ValueError(_UNREADABLE) from None
 
 

@@ -47,7 +47,7 @@ def pin(environment: Environment) -> Environment:
     if environment.pinned:
         return environment
     pins = {} if environment.standalone else _met_by_noria(environment.requirements)
-    if not _is_norias(environment):
+    if not is_norias(environment):
         with hosting() as host:
             try:
                 pins |= _resolved(host, environment)
@@ -61,7 +61,7 @@ def ensure(environment: Environment, holder: Path | None = None) -> Path:
     """Its Python, built if need be, and kept while `holder` exists. Run that only in a sandbox."""
     with hosting() as host:
         python, _ = use(host, environment)
-        if holder and not _is_norias(environment):
+        if holder and not is_norias(environment):
             cache.keep(python.parents[1], holder)
         return python
 
@@ -74,7 +74,7 @@ def ensure_for(folder: Path) -> None:
 
 def use(host: Host, environment: Environment) -> tuple[Path, list[Path]]:
     """Its Python, and the folders that a sandbox must show. They stay until the host lets go."""
-    if _is_norias(environment):
+    if is_norias(environment):
         return Path(sys.executable), []
     base = _interpreter(environment)
     # Named by what is asked for, never by what a build says of itself: workspaces share the folder.
@@ -106,7 +106,7 @@ def _cannot_build(environment: Environment, error: NoriaError) -> str:
     return f'The environment "{environment.name}" cannot be built, because {str(error).rstrip(".")}.'
 
 
-def _is_norias(environment: Environment) -> bool:
+def is_norias(environment: Environment) -> bool:
     wanted = _wanted(environment.requirements)
     return not environment.standalone and all(not one.extras and _installed(one) for one in wanted)
 

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from noria_core.errors import Refusal
 from noria_core.records import Input
 
-GUEST_FILE = "guest.json"
+GUEST_FILE, CAPABILITY_FILE = "guest.json", "capability.json"
 MOST_REQUIREMENTS = 1000
 LONGEST_FILE = 1 << 20
 # A package of the operator's index. An address, a path or one of pip's options would reach further.
@@ -51,8 +51,10 @@ def environment_of(folder: Path) -> Environment | None:
 
 
 def guest_memory_mb(folder: Path) -> int:
-    """For a model folder's guest, which was measured after one row. 0 if it has none."""
+    """For a model folder's guest or adapter, which was measured after one row. 0 if it has none."""
     try:
+        if (file := folder / CAPABILITY_FILE).exists():
+            return max(0, int(json.loads(file.read_bytes())["memory_mb"]))
         return max(0, int(json.loads((folder / GUEST_FILE).read_bytes())["memory_mb"])) * 5 // 4
     except (OSError, ValueError, LookupError, TypeError):
         return 0
