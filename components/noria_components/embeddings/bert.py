@@ -1,7 +1,8 @@
 """Reads the published weights of a BERT or MPNet encoder, under one set of short names."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -38,18 +39,28 @@ class Bert:
 
 
 def read_bert(source: Path, tokens: int) -> Bert:
+    with reading(source) as (config, published):
+        return bert_of(config, published, tokens)
+
+
+@contextmanager
+def reading(source: Path) -> Iterator[tuple[dict[str, Any], Tensors]]:
+    """A model's settings and tensors. Whatever is missed in them meanwhile is refused as damage."""
     try:
-        config = json.loads((source / "config.json").read_bytes())
         published = {
             name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): tensor
             for name, tensor in load_file(source / "model.safetensors").items()
         }
-        layers, family = config["num_hidden_layers"], config["model_type"]
-        tensors = _embeddings(published, family, tokens) | _layers(published, family, layers)
-        floats = {name: tensor.astype(np.float32, copy=False) for name, tensor in tensors.items()}
-        return Bert(floats, layers, config["num_attention_heads"], config["layer_norm_eps"])
+        yield json.loads((source / "config.json").read_bytes()), published
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise Refusal(f"The encoder in {source} cannot be read: {error}. Download it again.") from error
+
+
+def bert_of(config: Mapping[str, Any], published: Tensors, tokens: int) -> Bert:
+    layers, family = config["num_hidden_layers"], config["model_type"]
+    tensors = _embeddings(published, family, tokens) | _layers(published, family, layers)
+    floats = {name: tensor.astype(np.float32, copy=False) for name, tensor in tensors.items()}
+    return Bert(floats, layers, config["num_attention_heads"], config["layer_norm_eps"])
 
 
 def _embeddings(published: Tensors, family: str, tokens: int) -> dict[str, NDArray[Any]]:

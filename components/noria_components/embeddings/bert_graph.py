@@ -19,15 +19,12 @@ _RUNTIME = "com.microsoft"
 
 def bert_graph(bert: Bert, quantised: bool) -> bytes:
     """From texts with the same number of tokens, so with no padding to mask, to vectors of length 1."""
-    graph = _Graph(bert, quantised)
-    states, distances = graph.embeddings(), graph.distances()
-    for layer in range(bert.layers):
-        states = graph.layer(states, layer, distances)
-    mean = graph.add("ReduceMean", states, np.array([1]), keepdims=0)
-    return graph.written(graph.add("LpNormalization", mean, axis=1))
+    graph = Graph(bert, quantised)
+    mean = graph.add("ReduceMean", graph.states(), np.array([1]), keepdims=0)
+    return graph.written(graph.add("LpNormalization", mean, axis=1), ["texts", bert.width])
 
 
-class _Graph:
+class Graph:
     def __init__(self, bert: Bert, quantised: bool) -> None:
         self._bert, self._tensors, self._quantised = bert, bert.tensors, quantised
         self._nodes: list[NodeProto] = []
@@ -41,11 +38,18 @@ class _Graph:
         self._nodes.append(helper.make_node(operator, names, [output := next(self._names)], **attributes))
         return output
 
+    def states(self) -> str:
+        """Of each token, after the last layer."""
+        states, distances = self.embeddings(), self.distances()
+        for layer in range(self._bert.layers):
+            states = self.layer(states, layer, distances)
+        return states
+
     def embeddings(self) -> str:
         # The word table is most of a multilingual encoder's size, and loses nothing in half precision.
         words = self.add("Gather", self._tensors["words"].astype(np.float16), "input")
         places = self.add("Slice", self._tensors["places"], np.array([0]), self._length)
-        return self._norm(self.add("Add", self.add("Cast", words, to=TensorProto.FLOAT), places), "norm")
+        return self.norm(self.add("Add", self.add("Cast", words, to=TensorProto.FLOAT), places), "norm")
 
     def distances(self) -> str | None:
         if "distances" not in self._tensors:
@@ -59,27 +63,32 @@ class _Graph:
             split = self.add("Reshape", self._dense(states, f"{layer}.{part}"), shape)
             return self.add("Transpose", split, perm=order)
 
-        scores = self.add("MatMul", by_head("query", 0, 2, 1, 3), by_head("key", 0, 2, 3, 1))
-        scores = self.add("Mul", scores, np.array((self._bert.heads / self._bert.width) ** 0.5, np.float32))
-        shares = self.add("Softmax", self.add("Add", scores, distances) if distances else scores)
-        heads = self.add("MatMul", shares, by_head("value", 0, 2, 1, 3))
+        scores = self.scores(by_head("query", 0, 2, 1, 3), by_head("key", 0, 2, 3, 1), layer, distances)
+        heads = self.add("MatMul", self.add("Softmax", scores), by_head("value", 0, 2, 1, 3))
         mixed = self.add("Reshape", self.add("Transpose", heads, perm=(0, 2, 1, 3)), np.array([0, 0, -1]))
         attended = self._added(states, mixed, f"{layer}.mixed")
-        inner = self.add("Gelu", self._dense(attended, f"{layer}.inner"), domain=_RUNTIME)
-        return self._added(attended, inner, f"{layer}.outer")
+        return self._added(attended, self.gelu(self._dense(attended, f"{layer}.inner")), f"{layer}.outer")
 
-    def written(self, output: str) -> bytes:
+    def scores(self, queries: str, keys: str, layer: int, distances: str | None) -> str:
+        scores = self.add("MatMul", queries, keys)
+        scores = self.add("Mul", scores, np.array((self._bert.heads / self._bert.width) ** 0.5, np.float32))
+        return self.add("Add", scores, distances) if distances else scores
+
+    def gelu(self, states: str) -> str:
+        return self.add("Gelu", states, domain=_RUNTIME)
+
+    def written(self, output: str, shape: list[str | int]) -> bytes:
         tokens = helper.make_tensor_value_info("input", TensorProto.INT64, ["texts", "tokens"])
-        vectors = helper.make_tensor_value_info(output, TensorProto.FLOAT, ["texts", self._bert.width])
+        vectors = helper.make_tensor_value_info(output, TensorProto.FLOAT, shape)
         graph = helper.make_graph(self._nodes, "bert", [tokens], [vectors], self._constants)
         sets = [helper.make_opsetid("", 18), helper.make_opsetid(_RUNTIME, 1)]
         content: bytes = helper.make_model(graph, opset_imports=sets, ir_version=9).SerializeToString()
         return content
 
     def _added(self, states: str, inner: str, name: str) -> str:
-        return self._norm(self.add("Add", self._dense(inner, name), states), f"{name}_norm")
+        return self.norm(self.add("Add", self._dense(inner, name), states), f"{name}_norm")
 
-    def _norm(self, states: str, name: str) -> str:
+    def norm(self, states: str, name: str) -> str:
         weight, bias = self._tensors[f"{name}.weight"], self._tensors[f"{name}.bias"]
         return self.add("LayerNormalization", states, weight, bias, epsilon=self._bert.epsilon)
 
