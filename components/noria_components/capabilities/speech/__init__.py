@@ -1,0 +1,1 @@
+"""Speech to text, text to speech, and what is said when."""
