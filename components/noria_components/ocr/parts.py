@@ -16,7 +16,7 @@ from noria_components.runtime.ocr.predictor import (
     RECOGNITION_FILE,
     Finding,
 )
-from noria_components.runtime.ocr.recogniser import LineShape, Recognition
+from noria_components.runtime.ocr.recogniser import PP_OCR_SHAPE, Recognition, alphabet_of
 from noria_components.runtime.ocr.spelling import Spelling
 from noria_components.runtime.sessions import open_session
 from noria_components.tables.schema import OCR
@@ -25,7 +25,6 @@ from noria_core.errors import Refusal
 
 _RECOGNISER, _FINDER = "PP-OCRv6_rec_small.onnx", "PP-OCRv6_det_small.onnx"
 _LICENCES = {"PP-OCR-LICENSE.txt": "LICENSE", "PP-OCR-NOTICE.md": "MODEL_LICENSES.md"}
-_SHAPE = LineShape(height=48, least_width=320, tones="bgr")
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ def finder_part(algorithm: str, network: bytes, settings: Finding, credit: tuple
 
 
 def pretrained_recogniser(spelling: Spelling) -> Part:
-    settings = Recognition(shape=_SHAPE, alphabet=_alphabet(), spelling=spelling)
+    settings = Recognition(shape=PP_OCR_SHAPE, alphabet=_alphabet(), spelling=spelling)
     return recogniser_part(PRETRAINED, _shipped(_RECOGNISER), settings, _credit(_RECOGNISER))
 
 
@@ -87,8 +86,7 @@ def write_starter(folder: Path, pages: bool) -> None:
 
 @functools.cache
 def _alphabet() -> tuple[str, ...]:
-    described = open_session(_shipped(_RECOGNISER)).get_modelmeta().custom_metadata_map
-    return (*described["character"].splitlines(), " ")
+    return alphabet_of(open_session(_shipped(_RECOGNISER)))
 
 
 def _credit(file: str) -> tuple[Pretrained, ...]:

@@ -23,7 +23,7 @@ FINDER_FILE, FINDING_FILE = "finder.onnx", "finder.json"
 LABEL = "text"
 
 # What is read with less confidence on a page is mostly a stain, a logo or a rule.
-_LEAST_SCORE = 0.5
+LEAST_SCORE = 0.5
 
 Read = Callable[[Image.Image], tuple[str, float]]
 
@@ -57,7 +57,7 @@ def line_answer(line: Image.Image, read: Read) -> Answer:
 
 def page_answer(page: Image.Image, regions: Sequence[Region], read: Read) -> Answer:
     lines = [(region, line_answer(region.cut(page), read)) for region in regions]
-    lines = [(region, line) for region, line in lines if line["text"] and line["score"] >= _LEAST_SCORE]
+    lines = [(region, line) for region, line in lines if line["text"] and line["score"] >= LEAST_SCORE]
     boxes = [{"label": LABEL, **line, "xyxy": region.xyxy(page.size)} for region, line in lines]
     rows = rows_of([region for region, _ in lines])
     return {

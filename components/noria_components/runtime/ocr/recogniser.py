@@ -1,6 +1,6 @@
 """Reads one line of text with a network that was trained with CTC."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +47,9 @@ class LineShape(Record):
         return np.pad(values, ((0, 0), (0, 0), (0, padding)))
 
 
+PP_OCR_SHAPE = LineShape(height=48, least_width=320, tones="bgr")
+
+
 class Recognition(Record):
     shape: LineShape
     alphabet: tuple[str, ...] = Field(description="What the network's outputs stand for, after the blank.")
@@ -57,13 +60,19 @@ class Recogniser:
     def __init__(self, settings: Recognition, network: bytes, gpu_memory_mb: int = 0) -> None:
         self._settings, self.session = settings, open_session(network, gpu_memory_mb)
         self._input = self.session.get_inputs()[0].name
+        self._alphabet = settings.alphabet or alphabet_of(self.session)
 
     def read(self, line: Image.Image) -> tuple[str, float]:
         """The text and the mean probability of its characters. Lines run alone, as padding has a say."""
         shape = self._settings.shape
         steps = self.session.run(None, {self._input: shape.pixels(shape.scaled(line))[None]})[0][0]
-        text, score = decode(steps, self._settings.alphabet)
+        text, score = decode(steps, self._alphabet)
         return self._settings.spelling.apply(text), score
+
+
+def alphabet_of(session: Any) -> tuple[str, ...]:
+    """PP-OCR's network carries its own."""
+    return (*session.get_modelmeta().custom_metadata_map["character"].splitlines(), " ")
 
 
 def bgr(image: Image.Image) -> Floats:

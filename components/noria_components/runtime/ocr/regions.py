@@ -35,7 +35,7 @@ class Region:
         spread, whole = np.hypot(across - down, 2 * mixed), across + down
         elongated = whole + spread > _ELONGATED**2 * (whole - spread)
         angle = (np.arctan2(2 * mixed, across - down) / 2 + np.pi / 4) % (np.pi / 2) - np.pi / 4
-        axes = _axes(angle := float(angle) if elongated else 0.0)
+        axes = axes_of(angle := float(angle) if elongated else 0.0)
         low, high = (points @ axes.T).min(axis=0), (points @ axes.T).max(axis=0)
         (x, y), (width, height) = ((low + high) / 2 @ axes).tolist(), (high - low).tolist()
         return cls(x, y, width, height, angle)
@@ -44,7 +44,7 @@ class Region:
     def corners(self) -> Matrix:
         """Top left, bottom left, bottom right, top right."""
         signs = np.array([(-1, -1), (-1, 1), (1, 1), (1, -1)])
-        corners: Matrix = signs * (self.width / 2, self.height / 2) @ _axes(self.angle) + (self.x, self.y)
+        corners: Matrix = signs * (self.width / 2, self.height / 2) @ axes_of(self.angle) + (self.x, self.y)
         return corners
 
     @property
@@ -73,8 +73,7 @@ def rows_of(regions: Sequence[Region]) -> list[list[int]]:
     """The regions' places in reading order: rows from the top, each from the left, along the page's skew."""
     if not regions:
         return []
-    skew = float(np.median([one.angle for one in regions if one.width > _ELONGATED * one.height] or [0]))
-    xs, ys = _axes(skew) @ np.array([(one.x, one.y) for one in regions]).T
+    xs, ys = centres_of(regions)
     rows: list[list[int]] = []
     for place in np.argsort(ys, kind="stable").tolist():
         if rows and ys[place] - ys[rows[-1]].mean() < regions[place].height / 2:
@@ -84,10 +83,19 @@ def rows_of(regions: Sequence[Region]) -> list[list[int]]:
     return [sorted(row, key=lambda place: xs[place]) for row in rows]
 
 
+def skew_of(regions: Sequence[Region]) -> float:
+    return float(np.median([one.angle for one in regions if one.width > _ELONGATED * one.height] or [0]))
+
+
+def centres_of(regions: Sequence[Region]) -> Matrix:
+    """A row of places along the page's skew, and one of places down it."""
+    return axes_of(skew_of(regions)) @ np.array([(one.x, one.y) for one in regions]).T
+
+
 def page_text(rows: Sequence[Sequence[int]], texts: Sequence[str]) -> str:
     return "\n".join(" ".join(texts[place] for place in row) for row in rows)
 
 
-def _axes(angle: float) -> Matrix:
+def axes_of(angle: float) -> Matrix:
     """A row for the direction of writing, and one for down the page."""
     return np.array([(np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))])
