@@ -1,0 +1,1 @@
+"""Reads documents: their text, tables, fields, seals and signatures."""
