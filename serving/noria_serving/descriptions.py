@@ -18,6 +18,8 @@ async def manifest_of(model: ServedModel, version: Version) -> Manifest:
 
 
 def describe(model: ServedModel, version: Version, manifest: Manifest) -> dict[str, Any]:
+    facts = manifest.capability
+    media = {field.name: field.medium for field in facts.files} if facts else {}
     return {
         "model": model.name,
         "version": version.number,
@@ -26,7 +28,10 @@ def describe(model: ServedModel, version: Version, manifest: Manifest) -> dict[s
         "kind": manifest.kind,
         "target": manifest.target,
         "inputs": [
-            {"name": column.name, "type": manifest.takes or column.type}
+            {
+                "name": column.name,
+                "type": (media.get(column.name) if facts else manifest.takes) or column.type,
+            }
             | (
                 {"type": "tensor", **dict(manifest.tensors[column.name])}
                 if column.name in manifest.tensors
@@ -39,5 +44,5 @@ def describe(model: ServedModel, version: Version, manifest: Manifest) -> dict[s
         "fields": manifest.fields,
         "together": manifest.together,
         "logged": {"sample": model.sample, "days": model.route.logging.days} if model.sample else None,
-        "example": {"rows": [manifest.example]},
-    }
+        "example": {"rows": [manifest.shown_example]},
+    } | ({"capability": facts.model_dump(mode="json", exclude={"example"})} if facts else {})

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from noria_core.environments.records import GUEST_FILE, guest_memory_mb
+from noria_core.environments.records import CAPABILITY_FILE, GUEST_FILE, environment_of, guest_memory_mb
 
 if TYPE_CHECKING:
     from noria_serving.pool.link import Copy
@@ -38,6 +38,7 @@ class Version:
         """The copies that get calls: those in the model's own lanes, or else the shared one."""
         self.form = ""
         """The prediction log's `Form`, as JSON, once it has loaded."""
+        self.has_shelf = False
         self.verified = False
         self.pinned = False
         self.failure: str | None = None
@@ -46,12 +47,14 @@ class Version:
 
     @property
     def memory_mb(self) -> float:
+        if CAPABILITY_FILE in self._sizes:
+            return self._guest_mb or _FIXED_MB
         working_mb = max((_WORKING_MB.get(name, _FIXED_MB) for name in self._sizes), default=_FIXED_MB)
         return working_mb + self._guest_mb + _PER_FILE_MB * sum(self._sizes.values()) / 2**20
 
     @property
     def is_guest(self) -> bool:
-        return GUEST_FILE in self._sizes
+        return GUEST_FILE in self._sizes or (CAPABILITY_FILE in self._sizes and self._has_environment)
 
     @property
     def is_neural(self) -> bool:
@@ -75,7 +78,11 @@ class Version:
 
     @cached_property
     def _guest_mb(self) -> int:
-        return guest_memory_mb(self.folder) if self.is_guest else 0
+        return guest_memory_mb(self.folder)
+
+    @cached_property
+    def _has_environment(self) -> bool:
+        return environment_of(self.folder) is not None
 
     @cached_property
     def _sizes(self) -> dict[str, int]:

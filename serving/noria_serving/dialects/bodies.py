@@ -99,6 +99,8 @@ def check_rows(count: int, served: Served, explain: bool = False) -> None:
         raise too_large(f"{count:,} rows are over the limit of {served.max_rows:,}. {fewer_rows(served)}")
     if not explain:
         return
+    if served.manifest.capability:
+        raise unprocessable(f"{served.name} is a capability, and explains no answers.")
     if not (most := served.manifest.explained_rows):
         if served.manifest.kind in EXPLAINED_KINDS:
             raise unprocessable(

@@ -13,7 +13,7 @@ from noria_serving.dialects.bodies import (
     wants_explaining,
 )
 from noria_serving.dialects.protocol import Answers, Asked, Headers, Served
-from noria_serving.dialects.uploads import FIELD, files_in, is_form
+from noria_serving.dialects.uploads import FIELD, files_in, is_form, rows_in
 
 SHAPE = '{"rows": [{"column": value}]}'
 
@@ -34,11 +34,13 @@ def read(body: bytes, headers: Headers, served: Served) -> Asked:
 
 
 def _form(body: bytes, content_type: bytes, served: Served) -> Asked:
-    if not served.manifest.takes:
+    if facts := served.manifest.capability:
+        rows = rows_in(body, content_type, facts.fields)
+    elif served.manifest.takes:
+        rows = [{FIELD: content} for content in files_in(body, content_type)]
+    else:
         raise malformed(f"{served.name} takes no files, so the body must be JSON, not a form. Send {SHAPE}.")
-    files = files_in(body, content_type)
-    check_rows(len(files), served)
-    rows = [{FIELD: content} for content in files]
+    check_rows(len(rows), served)
     check_files(rows, served)
     return Asked(rows)
 

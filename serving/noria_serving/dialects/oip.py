@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from noria_components.answer_fields import FORECAST, OUTPUTS
+from noria_components.answer_fields import FORECAST, OUTPUTS, WHOLE
 from noria_components.runtime import Manifest
 from noria_components.runtime.manifest import TensorType
 from noria_components.tables.schema import ColumnType
@@ -85,7 +85,7 @@ def _described(output: str, rows: int, manifest: Manifest) -> dict[str, Any]:
         axis, names = "columns", [step.column for step in manifest.preprocessing]
     else:
         return {
-            "datatype": "BYTES" if output in ("label", "text", "boxes", OUTPUTS) else "FP64",
+            "datatype": "BYTES" if output in ("label", "text", "boxes", OUTPUTS, WHOLE) else "FP64",
             "shape": [rows],
         }
     return {
@@ -113,10 +113,16 @@ def read(body: bytes, headers: Headers, served: Served) -> Asked:
             f'Input "{odd.name}" has {odd.count:,} rows and "{first.name}" has {first.count:,}.'
         )
     check_rows(first.count, served, explain)
-    columns = [inputs[name].cells(files=bool(served.manifest.takes)) for name in needed]
+    columns = [inputs[name].cells(files=_is_file(name, served.manifest)) for name in needed]
     rows = [dict(zip(needed, cells, strict=True)) for cells in zip(*columns, strict=True)]
     check_files(rows, served)
     return Asked(rows, explain, wishes)
+
+
+def _is_file(name: str, manifest: Manifest) -> bool:
+    if manifest.capability:
+        return any(field.name == name for field in manifest.capability.files)
+    return bool(manifest.takes)
 
 
 def _split(body: bytes, length: str | None) -> tuple[bytes, memoryview]:
@@ -206,6 +212,8 @@ def _joined(output: str, answers: Answers) -> tuple[list[int], list[Any]]:
 
 def _cells(output: str, answers: Answers) -> list[Any]:
     """Flat, row after row."""
+    if output == WHOLE:
+        return [orjson.dumps(answer).decode() for answer in answers]
     found = [(answer["explanation"] if output in _EXPLANATION else answer)[output] for answer in answers]
     if output in ("probabilities", "contributions"):
         return [share for shares in found for share in shares.values()]

@@ -1,17 +1,20 @@
 """One model's OpenAPI 3.1 document, from which a client can be generated."""
 
+import json
 from http import HTTPStatus
 from typing import Any
 
 from noria_components.answer_fields import BOUNDS, FORECAST
+from noria_components.capabilities.facts import Facts
 from noria_components.runtime import Manifest
 from noria_components.runtime.manifest import TensorType
-from noria_components.tables.schema import Column, ColumnType
+from noria_components.tables.schema import RECOMMENDATION, Column, ColumnType
 from noria_serving.dialects.uploads import FIELD
 
 Schema = dict[str, Any]
 
 _NUMBER, _STRING, _INTEGER = {"type": "number"}, {"type": "string"}, {"type": "integer"}
+_BINARY = _STRING | {"contentMediaType": "application/octet-stream"}
 _DESCRIPTIONS = {
     ColumnType.DATETIME: "Year first: 2024-01-31, or 2024-01-31T09:30:00+08:00.",
     ColumnType.TEXT: "Text.",
@@ -36,18 +39,15 @@ def document(name: str, version: int, manifest: Manifest, path: str) -> Schema:
         "info": {
             "title": name,
             "version": str(version),
-            "summary": f"Predicts {manifest.target} ({manifest.kind})."
-            if manifest.target
-            else f"A model for {manifest.kind}.",
+            "summary": _summary(manifest),
         },
         "paths": {f"{path.removesuffix('/predict')}/predict": {"post": _operation(manifest)}},
         "security": [{"key": []}],
         "components": {
             "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
             "schemas": {
-                "Row": _row(manifest),
                 "Request": _request(manifest),
-                "Prediction": _prediction(manifest),
+                **_own(manifest),
                 "Answer": _object(
                     {
                         "model": _STRING,
@@ -64,13 +64,45 @@ def document(name: str, version: int, manifest: Manifest, path: str) -> Schema:
     }
 
 
+def _summary(manifest: Manifest) -> str:
+    if manifest.capability:
+        return manifest.capability.summary
+    if manifest.target:
+        return f"Predicts {manifest.target} ({manifest.kind})."
+    return f"A model for {manifest.kind}."
+
+
+def _own(manifest: Manifest) -> dict[str, Schema]:
+    if facts := manifest.capability:
+        return _lifted("Row", facts.row) | _lifted("Prediction", facts.answer)
+    return {"Row": _row(manifest), "Prediction": _prediction(manifest)}
+
+
+def _lifted(name: str, schema: Schema) -> dict[str, Schema]:
+    """Pydantic keeps the parts of a schema inside it, and OpenAPI beside it."""
+    moved = json.loads(json.dumps(schema).replace('"#/$defs/', f'"#/components/schemas/{name}'))
+    return {f"{name}{part}": own for part, own in moved.pop("$defs", {}).items()} | {name: moved}
+
+
+def _form(facts: Facts) -> Schema:
+    parts: Schema = {}
+    for field in facts.fields:
+        part = _BINARY if field.medium else _STRING | ({"enum": list(field.choices)} if field.choices else {})
+        is_listed = field.shape in ("files", "texts") or (field.medium and field == facts.only_input)
+        parts[field.name] = ({"type": "array", "items": part} if is_listed else part) | {
+            "description": field.description
+        }
+    return _object(parts) | {"required": [field.name for field in facts.fields if field.required]}
+
+
 def _operation(manifest: Manifest) -> Schema:
     bodies: Schema = {
-        "application/json": {"schema": _named("Request"), "example": {"rows": [manifest.example]}}
+        "application/json": {"schema": _named("Request"), "example": {"rows": [manifest.shown_example]}}
     }
-    if manifest.takes:
-        files = {"type": "array", "items": _STRING | {"contentMediaType": "application/octet-stream"}}
-        bodies["multipart/form-data"] = {"schema": _object({FIELD: files})}
+    if manifest.capability and manifest.has_files:
+        bodies["multipart/form-data"] = {"schema": _form(manifest.capability)}
+    elif manifest.takes:
+        bodies["multipart/form-data"] = {"schema": _object({FIELD: {"type": "array", "items": _BINARY}})}
     problem = {"application/problem+json": {"schema": _named("Problem")}}
     answer = {"application/json": {"schema": _named("Answer")}}
     return {
@@ -113,6 +145,8 @@ def _request(manifest: Manifest) -> Schema:
 
 
 def _prediction(manifest: Manifest) -> Schema:
+    if manifest.kind == RECOMMENDATION:
+        return _object({"items": {"type": "array", "items": _object({"id": _STRING, "score": _NUMBER})}})
     classes, raw = manifest.classes, manifest.head.outputs if manifest.head else {}
     special: dict[str, Schema] = {
         "label": _STRING | {"enum": list(classes)},

@@ -7,6 +7,7 @@ from typing import Any
 
 import orjson
 
+from noria_components.answer_fields import WHOLE
 from noria_components.runtime import Manifest
 from noria_components.runtime.values import file_in
 from noria_components.tables.schema import CLUSTERING
@@ -22,6 +23,7 @@ _BEGINNINGS = {
     "bmp": rb"BM",
     "tif": rb"II|MM",
     "gif": rb"GIF",
+    "pdf": rb".{0,1024}?%PDF-",
     "wav": rb"RIF[FX]|RF64|BW64",
     "flac": rb"fLaC",
     "ogg": rb"OggS",
@@ -35,11 +37,18 @@ _VIDEO_BEGINNINGS = {"gif": rb"GIF", "avi": rb"RIFF", "mkv": rb"\x1aE\xdf\xa3", 
 def form_of(manifest: Manifest, version: int) -> Form:
     return Form(
         version=version,
-        columns=tuple(column.name for column in manifest.inputs),
+        columns=tuple(_logged(manifest)),
         files=bool(manifest.takes),
-        field=None if manifest.kind == CLUSTERING else manifest.fields[0],
+        field=None if manifest.kind == CLUSTERING or manifest.fields[0] == WHOLE else manifest.fields[0],
         classes=manifest.classes,
     )
+
+
+def _logged(manifest: Manifest) -> list[str]:
+    """The log holds either one file of a row, or its other cells."""
+    names = [column.name for column in manifest.inputs]
+    files = {field.name for field in manifest.capability.files} if manifest.capability else ()
+    return names[:1] if manifest.takes else [name for name in names if name not in files]
 
 
 def logged_id() -> str:
@@ -49,7 +58,7 @@ def logged_id() -> str:
 
 class Entries:
     def __init__(self, manifest: Manifest) -> None:
-        self._columns = [column.name for column in manifest.inputs]
+        self._columns = _logged(manifest)
         self._takes_files = bool(manifest.takes)
         self._beginnings = _VIDEO_BEGINNINGS if manifest.takes == "video" else _BEGINNINGS
 

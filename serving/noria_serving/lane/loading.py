@@ -4,7 +4,7 @@ import ctypes
 import math
 from pathlib import Path
 
-from noria_components.answer_fields import FORECAST
+from noria_components.answer_fields import FORECAST, WHOLE
 from noria_components.runtime import Model, load_model
 from noria_core.errors import NoriaError
 
@@ -15,9 +15,9 @@ def load_verified(folder: Path, gpu_memory_mb: int) -> Model:
     """Its own example warms it up."""
     model = load_model(folder, gpu_memory_mb=gpu_memory_mb)
     (answer,) = model.predict([model.manifest.example])
-    if absent := [field for field in model.manifest.fields if field not in answer and field != FORECAST]:
+    if absent := [field for field in model.manifest.fields if field not in (*answer, FORECAST, WHOLE)]:
         raise NoriaError(f"Its answer to its own example has no {absent[0]}.")
-    if not _is_finite(answer):
+    if not model.manifest.capability and not _is_finite(answer):
         raise NoriaError("Its answer to its own example is not a finite number.")
     return model
 
