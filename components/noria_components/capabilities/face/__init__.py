@@ -1,0 +1,1 @@
+"""Faces. These capabilities are off until an admin enables them."""

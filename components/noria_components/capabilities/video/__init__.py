@@ -1,0 +1,1 @@
+"""People and risky content in videos."""
