@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from noria_pipelines.market.records import ListingView
 
 _FROM_ENVIRONMENT = '-H "Authorization: Bearer $NORIA_API_KEY"'
+_FILES: dict[str | None, str] = {"audio": "sound.wav", "video": "clip.mp4", "document": "scan.pdf"}
 _STANDARD_LIBRARY = """\
 import json
 import os
@@ -56,16 +57,31 @@ def snippets_of(listing: "ListingView", interface: "Interface") -> Snippets:
         folder = f"{listing.code.rpartition('.')[2]}-v{listing.version}"
         return Snippets(endpoint=listing.endpoint, python=_PACKAGE.format(rows=rows, folder=folder))
     endpoint = endpoint_of(listing, None if interface.version == listing.version else interface.version)
-    file = {"audio": "sound.wav", "video": "clip.mp4"}.get(interface.takes or "", "photo.jpg")
-    by_file = f"curl -sS {shlex.quote(endpoint)} {_FROM_ENVIRONMENT} -F file=@{file}"
-    own_file = f"\n# Or print(model.predict({file!r}))" if interface.files else ""
+    file, parts = _FILES.get(interface.takes, "photo.jpg"), _parts_of(interface)
+    by_file = f"curl -sS {shlex.quote(endpoint)} {_FROM_ENVIRONMENT} {shlex.join(parts)}"
+    own_file = f"\n# Or print(model.predict({file!r}))" if interface.takes else ""
     return Snippets(
         endpoint=endpoint,
         python=_STANDARD_LIBRARY.format(rows=rows, endpoint=endpoint),
         curl=curl_line(endpoint, None, {"rows": [interface.example]}),
         client=_CLIENT.format(rows=rows, endpoint=endpoint) + own_file,
-        curl_file=by_file if interface.files else None,
+        curl_file=by_file if parts else None,
     )
+
+
+def _parts_of(interface: "Interface") -> list[str]:
+    """curl's words for a form, if the model takes files."""
+    if not (facts := interface.capability):
+        return ["-F", f"file=@{_FILES.get(interface.takes, 'photo.jpg')}"] * bool(interface.files)
+    words = []
+    for field in facts.fields if facts.files else ():
+        if field.medium and (field.required or field.name in facts.example):
+            words += ["-F", f"{field.name}=@{_FILES.get(field.medium, 'photo.jpg')}"]
+        elif field.name in facts.example:
+            value = facts.example[field.name]
+            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            words += ["--form-string", f"{field.name}={text}"]
+    return words
 
 
 def endpoint_of(listing: "ListingView", version: int | None) -> str:

@@ -21,7 +21,7 @@ def rows_of(frame: pd.DataFrame, described: Json) -> Iterator[Json]:
             fault = "more than one column" if copies else "no column"
             raise Refusal(f'The DataFrame has {fault} "{name}", which the model needs.')
         cells = frame.iloc[:, names.index(name)].tolist()
-        is_file = column["type"] in get_args(Medium)
+        is_file = column["type"] in (*get_args(Medium), "document")
         columns[name] = [Path(cell) if is_file and isinstance(cell, str) else cell for cell in cells]
     return (dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True))
 

@@ -192,10 +192,11 @@ def _key(given: str | None) -> str:
 
 
 def _as_row(value: object, inputs: list[Json]) -> Json:
+    inputs = [column for column in inputs if not column.get("optional")] or inputs
     if len(inputs) > 1:
         names = ", ".join(f'"{column["name"]}"' for column in inputs)
         raise Refusal(f"Each row must be a dict, with the columns {names}.")
-    is_path = inputs[0]["type"] in ("image", "audio") and isinstance(value, str)
+    is_path = inputs[0]["type"] in ("image", "audio", "video", "document") and isinstance(value, str)
     return {inputs[0]["name"]: Path(str(value)) if is_path else value}
 
 

@@ -33,8 +33,16 @@ def _plain(cell: object, column: object) -> object:
         return str(cell)
     if isinstance(cell, bytes | bytearray | os.PathLike):
         return base64.b64encode(_read(Path(cell)) if isinstance(cell, os.PathLike) else cell).decode()
+    if isinstance(cell, Mapping):
+        return plain_row(cell)
+    return _composite(cell, column)
+
+
+def _composite(cell: object, column: object) -> object:
     if isinstance(cell, list | tuple):
         return [_plain(part, column) for part in cell]
+    if isinstance(cell, Mapping):
+        return {str(name): _plain(part, column) for name, part in cell.items()}
     if (numpy := sys.modules.get("numpy")) and isinstance(cell, numpy.ndarray):
         return _plain(cell.tolist(), column)
     if numpy and isinstance(cell, numpy.generic):

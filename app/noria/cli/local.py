@@ -77,6 +77,10 @@ def predict(
         typer.Option(metavar="COL", help="A column to carry through, such as an id. Repeatable."),
     ] = None,
     intervals: options.Intervals = False,
+    values: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="OPTION=VALUE", help="A capability's, for every row. Repeatable."),
+    ] = None,
     encoding: options.Encoding = None,
     sep: options.Sep = None,
     na: options.Na = None,
@@ -92,7 +96,7 @@ def predict(
     from noria_pipelines.local.prediction import predict_file, write_lines
 
     reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
-    asked = (data, reading, keep or [], intervals)
+    asked = (data, reading, keep or [], intervals, options.pairs("--set", values))
     if Path(model, "manifest.json").exists() or "/" in model:
         lines = predict_file(Path(model), *asked)
     else:
@@ -104,20 +108,25 @@ def predict(
             lines = answer_lines(Client(workspace=workspace, progress=False), name, *asked)
         else:
             stores = settings.paths.features(workspace or DEFAULT_WORKSPACE)
-            lines = predict_file(_live_folder(settings, workspace, name), *asked, stores)
+            folder, shelf = _live_folder(settings, workspace, name)
+            lines = predict_file(folder, *asked, stores, shelf)
     names = next(lines)
     of_files = names[0] == "file" and not keep
     write_lines(sys.stdout, names, lines if of_files else chain([names], lines), as_json=of_files)
 
 
-def _live_folder(settings: "Settings", workspace: str | None, name: str) -> Path:
+def _live_folder(settings: "Settings", workspace: str | None, name: str) -> tuple[Path, Path]:
+    """The model's, and its shelf's."""
     from noria_core.accounts.identity import owner
     from noria_core.database.migration import upgrade
     from noria_core.names import DEFAULT_WORKSPACE
+    from noria_pipelines.market.interfaces import read_manifest
     from noria_pipelines.market.listings import get_published, live_folder
+    from noria_pipelines.shelves.confinement import shelf_of
 
     if not settings.paths.secrets_file.exists():
         raise NotFound(f'"{name}" is neither a model folder nor a published model.')
     upgrade(settings)
     context = owner(settings).enter(workspace or DEFAULT_WORKSPACE)
-    return live_folder(context, get_published(context, name))
+    folder = live_folder(context, listing := get_published(context, name))
+    return folder, shelf_of(context, listing.scene_id, read_manifest(folder))

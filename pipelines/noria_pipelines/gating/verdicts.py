@@ -43,13 +43,17 @@ def verdict_on(
     )
 
 
-def unscored_verdict(champion: int | None, evidence: Evidence, policy: Policy) -> Verdict:
+def unscored_verdict(
+    champion: int | None, evidence: Evidence, policy: Policy, is_installed: bool = False
+) -> Verdict:
     """For a version without labelled rows. Nothing shows it to be better than another."""
     faults = list(_faults(evidence, policy))
     if policy.floors:
         faults.append("The policy has floors, and it came without labelled rows to check them on.")
     if (swap := evidence.stand_in) and swap.replaces:
         lines = faults or [_swapped(swap)]
+    elif is_installed:
+        lines = faults or ["It is a capability, and has answered its example, so it passes."]
     elif champion:
         lines = faults = [
             f"It has no labelled rows on which to beat the champion, version {champion}, so that stays.",

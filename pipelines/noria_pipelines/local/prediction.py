@@ -3,19 +3,25 @@
 import csv
 import json
 import logging
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import tempfile
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
 
 from noria_components.answer_fields import OUTPUTS, Medium, cells_of, column_names
+from noria_components.capabilities.forms import read_typed
+from noria_components.capabilities.progress import as_batch
 from noria_components.features.lookup import Completer
 from noria_components.intake.samples import is_read
 from noria_components.labels.media_table import FILE, MD5
 from noria_components.runtime import load_model
+from noria_components.shelving.rows import Finder, Found
+from noria_components.shelving.stocked import Stocked
 from noria_components.tables.cells import TextTable
+from noria_components.tables.limits import MAX_BYTES
 from noria_components.tables.reading import read_cells, typed_table
 from noria_components.tables.schema import (
     REGRESSION,
@@ -28,11 +34,12 @@ from noria_components.tables.schema import (
 )
 from noria_components.tables.wording import listed, require_columns, warning
 from noria_components.training.evaluation import rows_of
-from noria_core.errors import Refusal
+from noria_core.errors import Forbidden, NotFound, Refusal, Throttled, Unauthenticated
 from noria_pipelines.local.reading import LocalData, opened_media
 from noria_pipelines.market.interfaces import Interface, interface_in
 
 _ROWS_AT_ONCE, _RAW_ROWS_AT_ONCE = 10_000, 500
+_MOST_BYTES = 20 << 30
 Predict = Callable[[list[dict[str, Any]]], list[dict[str, Any]]]
 
 log = logging.getLogger(__name__)
@@ -54,6 +61,8 @@ class Layout:
 
     @property
     def fields(self) -> Sequence[str]:
+        if self.interface.takes and self.interface.capability:
+            return list(self.interface.capability.answer["properties"])
         is_plain = self.interface.kind == REGRESSION and not self.intervals
         return self.interface.fields[:1] if is_plain else self.interface.fields
 
@@ -105,10 +114,27 @@ class Layout:
                     *(map(answer.get, fields) if self.interface.takes else cells_of(answer, fields)),
                 ]
 
+    def about(self, found: Found, predict: Predict) -> list[object] | str:
+        """A capability's line for one file, or else why it is left out."""
+        assert self.interface.capability
+        try:
+            (answer,) = predict([found.read(self.interface.capability.fields)])
+        except (Forbidden, NotFound, Throttled, Unauthenticated):
+            raise
+        except Refusal as refusal:
+            return f"{found.place}: {str(refusal).removeprefix('Row 1: ')}"
+        return [found.place, *map(answer.get, self.fields)]
 
-def open_model(folder: Path, stores: Path | None = None) -> tuple[Interface, Predict]:
+
+def open_model(
+    folder: Path, stores: Path | None = None, shelf: Path | None = None
+) -> tuple[Interface, Predict]:
     """`stores` holds the feature sets. Without it, rows must bring their features."""
     model = load_model(folder)
+    if model.manifest.shelf and shelf:
+        Stocked(model, shelf)
+    elif model.manifest.shelf:
+        log.warning("warning: A model folder holds no shelf, so this answers as if its shelf were empty.")
     if model.fallback:
         log.warning("warning: %s", model.fallback)
     interface, features = interface_in(model.manifest.model_dump(), version=0), model.manifest.features
@@ -124,17 +150,32 @@ def predict_file(
     options: ReadOptions,
     keep: Sequence[str],
     intervals: bool = False,
+    values: Mapping[str, str] | None = None,
     stores: Path | None = None,
+    shelf: Path | None = None,
 ) -> Iterator[list[object]]:
-    interface, predict = open_model(folder, stores)
-    return predict_lines(Layout(interface, keep, intervals), predict, data, options)
+    """Nobody waits on a connection, so a capability takes files as long as it does in a batch."""
+    interface, predict = open_model(folder, stores, shelf)
+
+    def patiently(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        with as_batch():
+            return predict(rows)
+
+    return predict_lines(Layout(interface, keep, intervals), patiently, data, options, values)
 
 
 def predict_lines(
-    layout: Layout, predict: Predict, data: Path, options: ReadOptions
+    layout: Layout, ask: Predict, data: Path, options: ReadOptions, values: Mapping[str, str] | None = None
 ) -> Iterator[list[object]]:
     """The header, then a line for each row or file. A bad row is refused before any line is given."""
-    if medium := layout.interface.takes:
+    if not (facts := layout.interface.capability) and values:
+        raise Refusal("--set is for the options of a capability, and this model has none.")
+    given = read_typed(facts.fields, values or {}) if facts else {}
+    layout = replace(layout, interface=layout.interface.in_batches(given))
+    predict: Predict = (lambda rows: ask([row | given for row in rows])) if given else ask
+    if facts and facts.files:
+        lines = _about_files(layout, predict, Finder(facts.fields, options, given=list(given)), data)
+    elif medium := layout.interface.takes:
         with opened_media(data, options) as read:
             names, files, problems = files_in(read, medium)
             for problem in problems:
@@ -145,6 +186,19 @@ def predict_lines(
         lines = list(layout.answered(predict, *layout.kept_and_inputs(read_cells(data, options), options)))
     yield layout.header
     yield from lines
+
+
+def _about_files(layout: Layout, predict: Predict, finder: Finder, data: Path) -> list[list[object]]:
+    if not data.exists():
+        raise Refusal(f"{data} does not exist.")
+    with tempfile.TemporaryDirectory() as scratch:
+        lines = [layout.about(found, predict) for found in finder.rows_in(data, Path(scratch), MAX_BYTES)]
+    faults = [line for line in lines if isinstance(line, str)]
+    if len(faults) == len(lines):
+        raise Refusal(faults[0])
+    for fault in faults:
+        log.warning("warning: Left out %s", fault)
+    return [line for line in lines if isinstance(line, list)]
 
 
 def files_in(read: LocalData, medium: Medium) -> tuple[pd.DataFrame, pd.DataFrame, list[Problem]]:

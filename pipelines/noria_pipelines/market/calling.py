@@ -17,13 +17,14 @@ from noria_core.gateway.plans import LIVE
 from noria_core.gateway.snapshot import SUBSCRIPTION_HEADER, TRIAL
 from noria_core.records import Record
 from noria_core.states import ListingType, SubscriptionState
-from noria_pipelines.market import packages
+from noria_pipelines.market import exports, packages
 from noria_pipelines.market.gateway import call_gateway, model_name
 from noria_pipelines.market.interfaces import Interface, interface_in, read_manifest
 from noria_pipelines.market.listings import get_listing, get_owned, get_published, get_served
 from noria_pipelines.market.offers import folder_of, offered_version
 from noria_pipelines.market.records import Verification
 from noria_pipelines.market.subscriptions import calling_as
+from noria_pipelines.packaging.names import Format
 
 
 class Call(Record):
@@ -53,7 +54,7 @@ def predict(context: Context, name: str, call: Call, *, is_trial: bool = False) 
         raise Forbidden(f'Your subscription to "{name}" is for version {only} alone.')
     body = {"rows": call.rows, "explain": call.explain}
     header = f"{subscription}{TRIAL if is_trial else ''}"
-    return _ask_gateway(context, listing, asked or only, body, {SUBSCRIPTION_HEADER: header})
+    return ask_gateway(context, listing, asked or only, body, {SUBSCRIPTION_HEADER: header})
 
 
 @needs(Permission.CALL)
@@ -67,9 +68,11 @@ def verify(context: Context, name: str) -> Verification:
     try:
         if listing.type is ListingType.SDK:
             package = packages.package_file(context, listing.scene_id, listing.live_version)
+            if not package.exists():
+                exports.export_live(context, name, Format.MLFLOW)
             answer = packages.try_package(package, row)
         else:
-            answer = _ask_gateway(context, listing, named, {"rows": [row]})
+            answer = ask_gateway(context, listing, named, {"rows": [row]})
             if answer["version"] != listing.live_version:
                 problem = f"Version {answer['version']} answered, and not version {listing.live_version}."
     except (NoriaError, OSError) as error:
@@ -87,15 +90,16 @@ def verify(context: Context, name: str) -> Verification:
     return verification
 
 
-def _ask_gateway(
+def ask_gateway(
     context: Context,
     listing: Listing,
     version: int | None,
     body: dict[str, Any],
     headers: dict[str, str] | None = None,
+    route: str = "predict",
 ) -> dict[str, Any]:
     path = f"/v1/models/{model_name(listing)}" + (f"/versions/{version}" if version else "")
-    answer = call_gateway(context.settings, "POST", f"{path}/predict", _encoded(body), headers)
+    answer = call_gateway(context.settings, "POST", f"{path}/{route}", _encoded(body), headers)
     if answer.is_success:
         return dict(answer.json())
     if isinstance(error := error_in(answer), Unauthenticated):

@@ -15,7 +15,7 @@ from noria_core.database.tables import Listing, Training
 from noria_core.gateway.limits import most_rows
 from noria_core.records import Record
 from noria_core.states import Made
-from noria_pipelines.market.caveats import caveats_of, caveats_of_making
+from noria_pipelines.market.caveats import caveats_of, caveats_of_card, caveats_of_making
 from noria_pipelines.market.interfaces import Interface, interface_in, read_manifest
 from noria_pipelines.market.listings import builds, get_listing
 from noria_pipelines.market.measures import Latency
@@ -109,11 +109,16 @@ def card_of(context: Context, name: str, version: int | str | None = None) -> Mo
         class_scores=_class_scores(diagnostics.confusion, manifest["classes"]),
         box_scores=diagnostics.class_scores,
         importance=diagnostics.importance,
-        caveats=(*caveats_of(manifest, result, diagnostics), *caveats_of_making(training)),
+        caveats=tuple(caveats_of_card(interface.capability))
+        if interface.capability
+        else (*caveats_of(manifest, result, diagnostics), *caveats_of_making(training)),
         clusters=diagnostics.clusters,
         limits=RequestLimits(
             rows=most_rows(
-                context.settings.gateway_max_rows, bool(encoders or interface.takes), interface.fields
+                context.settings.gateway_max_rows,
+                bool(encoders or interface.takes),
+                interface.fields,
+                bool(interface.files),
             ),
             body_mb=context.settings.gateway_max_body_mb,
         ),

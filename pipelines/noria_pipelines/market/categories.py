@@ -78,10 +78,17 @@ def category_of(subcategory: str) -> Category | None:
 
 def place_of(kind: str) -> tuple[Category, str]:
     """Where a new listing goes. A kind from an extension may get a category alone."""
-    subcategory = "general-text" if kind == "ocr" else kind.removeprefix("table-")
+    subcategory = {"ocr": "general-text", "recommendation": "personalised"}.get(
+        kind, kind.removeprefix("table-")
+    )
     if category := category_of(subcategory):
         return category, subcategory
     return _BY_FIRST_WORD.get(kind.partition("-")[0], Category.TABLES), ""
+
+
+def place_of_card(group: str, subcategory: str) -> tuple[Category, str]:
+    """Where a capability goes."""
+    return Category(group), subcategory if category_of(subcategory) == group else ""
 
 
 def named_by(word: str) -> list[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.tables import Listing, Scene
-from noria_core.environments.records import environment_of
+from noria_core.environments.records import CAPABILITY_FILE, environment_of
 from noria_core.errors import Forbidden, Refusal
 from noria_core.names import qualified
 from noria_core.states import ListingState, ListingType
@@ -94,6 +94,11 @@ def _wrap(context: Context, scene: Scene, number: int, form: Format, file: Path)
 
     write = zip_bento if form is Format.BENTO else write_wheel
     with _model_folder(context, scene, number) as folder:
+        if (folder / CAPABILITY_FILE).exists():
+            raise Refusal(
+                f"Version {number} is a capability, whose adapter a {form} cannot hold. Export it for "
+                "MLflow, and load that where Noria is installed."
+            )
         if environment := environment_of(folder):
             raise Refusal(
                 f'Version {number} is a program that runs in the environment "{environment.name}", which a '

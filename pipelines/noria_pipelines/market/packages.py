@@ -9,6 +9,7 @@ from typing import Any
 
 from noria_core.context import Context
 from noria_core.environments.building import ensure_for
+from noria_core.environments.records import CAPABILITY_FILE
 from noria_core.errors import NotFound
 from noria_core.names import qualified
 from noria_core.records import Record
@@ -66,7 +67,8 @@ def build(context: Context, code: str, number: int | None) -> Built:
         ) as folder:
             bento = build_bento(home, qualified(context.workspace, code), number, folder / MODEL_FOLDER)
             package = package_file(context, get_scene(context, code).id, number)
-            if not package.exists():
+            # A capability is large and seldom taken away, so it is zipped when someone asks.
+            if not package.exists() and not (bento.model_folder / CAPABILITY_FILE).exists():
                 zip_folder(folder, package)
     ensure_for(bento.model_folder)
     return Built(version=number, bento=bento.tag, folder=str(bento.model_folder.relative_to(home.root)))

@@ -10,9 +10,10 @@ from noria_core.accounts.identity import as_themselves
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context
 from noria_core.database.tables import DatasetVersion, Training
-from noria_core.errors import Forbidden, NotFound
+from noria_core.errors import Forbidden, NotFound, Refusal
 from noria_core.jobs.admission import require_fit
 from noria_core.names import require_code
+from noria_core.states import Made
 from noria_pipelines.apart import apart
 from noria_pipelines.datasets import lookup, uploads
 from noria_pipelines.datasets.goals import goal_for, require_table
@@ -93,6 +94,8 @@ def _import(context: Context, request: ImportRequest) -> Columns:
 
 def _optimise(context: Context, request: OptimiseRequest) -> Columns:
     source = _version(context, str(request.model), request.version)
+    if source.made is Made.INSTALLED:
+        raise Refusal(f'"{request.model}" is a capability, which is neither optimised nor cut.')
     code, own = ledger.scene_of(source).code, source.labelled_id or source.ingested_id
     data = _named_data(context, request) or (lookup.version_by_id(context, own) if own else None)
     runs_code = bool(source.source and source.source["runs_code"])

@@ -16,6 +16,7 @@ from noria_core.errors import Refusal
 from noria_core.files import staged_folder, write_atomically
 from noria_core.jobs.records import JobRequest
 from noria_core.states import Made
+from noria_pipelines.capabilities.preparing import prepare_installation
 from noria_pipelines.datasets import media, uploads
 from noria_pipelines.datasets.lookup import version_by_id
 from noria_pipelines.datasets.records import Holds
@@ -32,6 +33,8 @@ _COPIES = 6
 
 
 def prepare(context: Context, dag_run_id: str, params: Mapping[str, Any]) -> JobRequest:
+    if (known := ledger.find(context, dag_run_id)) and known.made is Made.INSTALLED:
+        return prepare_installation(context, known)
     training = _training_of(context, dag_run_id, params)
     request, shard = stored_request(training.made, training.request), ledger.job_shard(context, training)
     if training.model_version is None:

@@ -10,7 +10,7 @@ from noria_core.errors import Refusal
 from noria_core.records import MAX_ID, Input
 from noria_core.states import Made
 from noria_pipelines.datasets.records import titled
-from noria_pipelines.runs.records import MAX_BUDGET_S, Terms
+from noria_pipelines.runs.records import MAX_BUDGET_S, RunRequest, Terms
 
 # A scene's code has no dot, so the names of jobs' models never meet a scene's.
 JOB_PREFIX = "job."
@@ -71,6 +71,19 @@ class OptimiseRequest(Migration, OptimiseOptions):
     @property
     def only_cuts(self) -> bool:
         return bool(self.cut) and self.limits() == OptimiseOptions()
+
+
+class InstallRequest(Terms):
+    """Of a capability. Airflow's form does not offer it."""
+
+    MADE: ClassVar = Made.INSTALLED
+
+    capability: str
+    name: str
+    upload: str | None = None
+
+    def terms(self) -> RunRequest:
+        return Terms.among(dict(self)).as_run()
 
 
 class MigrationParams(ImportRequest, OptimiseRequest):

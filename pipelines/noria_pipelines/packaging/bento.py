@@ -13,6 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from noria_components.runtime import Manifest, load_model
+from noria_components.runtime.model import checked_manifest
 from noria_core.collector import module_command
 from noria_core.errors import NoriaError
 from noria_core.files import staged_folder, write_atomically
@@ -57,7 +58,7 @@ def build_bento(home: Home, name: str, version: int, model_folder: Path) -> Buil
 
     The tag ends in a hash of the model, so other weights under the same number never replace it.
     """
-    manifest = load_model(model_folder).manifest
+    manifest = checked_manifest(model_folder)
     tag_name, tag_version = _tag_name(name), _tag_version(version, manifest)
     store = home.service("bentoml")
     bento = store / "bentos" / tag_name / tag_version

@@ -10,7 +10,8 @@ from mlflow.models import ModelSignature
 from mlflow.types.schema import AnyType, ColSpec, Schema
 
 from noria_components.answer_fields import column_names
-from noria_components.runtime import Manifest, load_model
+from noria_components.runtime import Manifest
+from noria_components.runtime.model import checked_manifest
 from noria_core.files import staged_folder
 from noria_pipelines.packaging.shipping import pinned_requirements, ship_runtime
 
@@ -21,11 +22,13 @@ _CODE_FILE = "noria_model.py"
 
 def save_pyfunc(model_folder: Path, destination: Path) -> None:
     """Write an MLflow model directory at `destination`, whole or not at all."""
-    manifest = load_model(model_folder).manifest
+    manifest = checked_manifest(model_folder)
     with tempfile.TemporaryDirectory() as scratch, staged_folder(destination) as draft:
         runtime = ship_runtime(Path(scratch), "mlflow_model", _CODE_FILE)
         # MLflow keeps an artifact's own folder name.
-        model = shutil.copytree(model_folder, Path(scratch, Path(MODEL_FOLDER).name))
+        model = model_folder
+        if model.name != (name := Path(MODEL_FOLDER).name):
+            model = shutil.copytree(model_folder, Path(scratch, name))
         mlflow.pyfunc.save_model(
             draft,
             python_model=str(Path(scratch, _CODE_FILE)),
@@ -55,6 +58,7 @@ def _signature(manifest: Manifest) -> ModelSignature:
         "text": "string",
         "boxes": anything,
         "outputs": "string",
+        "answer": "string",
     }
     names = column_names(manifest.fields, manifest.classes)
     outputs = [

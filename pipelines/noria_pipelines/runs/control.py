@@ -21,7 +21,7 @@ from noria_pipelines.moves import require_move
 from noria_pipelines.runs import ledger, watching
 from noria_pipelines.runs.airflow import run_of
 from noria_pipelines.runs.ingest import stored_source
-from noria_pipelines.runs.records import MAX_BUDGET_S, RunRequest
+from noria_pipelines.runs.records import MAX_BUDGET_S, RunRequest, Terms
 from noria_pipelines.runs.sizing import training_request
 from noria_pipelines.runs.status import TrainingStatus
 
@@ -112,6 +112,8 @@ def close_labelling(context: Context, reference: str) -> TrainingStatus:
 
 
 def _asked(training: Training) -> Input:
+    if training.made is Made.INSTALLED:
+        return Terms.among(training.request)
     if training.made is not Made.TRAINED:
         return stored_request(training.made, training.request)
     if training.scene and not training.ingested:

@@ -11,6 +11,7 @@ from noria_core.database.tables import Training
 from noria_core.database.tables.gating import DecisionKind
 from noria_core.environments.guests import GuestFailed
 from noria_core.errors import Refusal
+from noria_core.states import Made
 from noria_pipelines.datasets.content import Content
 from noria_pipelines.gating.decisions import decision
 from noria_pipelines.gating.exams import gate_exam
@@ -55,7 +56,7 @@ def judge(context: Context, training: Training, champion: int | None) -> Verdict
         verdict = verdict_on(result, against, evidence, policy)
     else:
         evidence, comparison = _without_rows(context, training, holder, policy), None
-        verdict = unscored_verdict(champion, evidence, policy)
+        verdict = unscored_verdict(champion, evidence, policy, training.made is Made.INSTALLED)
     if verdict.promoted and (policy.approval or is_staged(context, training)):
         waits = "\nIt needs a person's approval." if policy.approval else ""
         verdict = verdict.model_copy(update={"held": True, "reason": verdict.reason + waits})

@@ -79,9 +79,8 @@ def register_folder(context: Context, name: str, folder: Path) -> Training:
 def _with_scene(context: Context, training: Training) -> Training:
     """Only the model tells its kind, so a refused one leaves no scene behind."""
     manifest = outputs_of(context, training).manifest
-    scene = scene_for(
-        context, training.scene.code if training.scene else training.request["name"], manifest.kind
-    )
+    name, facts = training.scene.code if training.scene else training.request["name"], manifest.capability
+    scene = scene_for(context, name, manifest.kind, *((facts.title, facts.summary) if facts else ()))
     goal = training.goal or Goal(kind=manifest.kind, target=manifest.target).model_dump(mode="json")
     return context.update(training, scene_id=scene.id, goal=goal)
 

@@ -25,10 +25,12 @@ def create_scene(context: Context, new: NewScene) -> SceneDetail:
     return describe_scene(context, code)
 
 
-def scene_for(context: Context, name: str, kind: str) -> Scene:
+def scene_for(context: Context, name: str, kind: str, title: str = "", description: str = "") -> Scene:
     """The scene that a run names, made if there is none."""
     with context.lock("scene-codes"):
-        scene = find_scene(context, name) or _add(context, Scene(code=code_of(name), name=name, kind=kind))
+        scene = find_scene(context, name) or _add(
+            context, Scene(code=code_of(name), name=title or name, kind=kind, description=description)
+        )
     if scene.kind != kind:
         raise Conflict(f'The scene "{scene.code}" is of the kind {scene.kind}, and this is for {kind}.')
     return scene

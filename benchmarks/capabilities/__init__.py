@@ -1,0 +1,1 @@
+"""The ready-made capabilities: their quality, and what Noria adds to their libraries."""

@@ -1,0 +1,1 @@
+"""Listing, installing and removing ready-made capabilities."""
