@@ -1,0 +1,1 @@
+"""The workspace's graph and what reads it, search by meaning, and a Chinese dictionary."""
