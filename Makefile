@@ -37,7 +37,7 @@ quick: install
 	$(BIN)/pytest -m "not stack and not wheel and not frameworks"
 
 frameworks: install
-	$(BIN)/pytest -m frameworks tests/components/importing
+	$(BIN)/pytest -m frameworks tests/components/importing tests/components/capabilities
 
 bench: install
 	$(BIN)/python -m benchmarks.$(NAME) $(DATA) $(ARGS)
@@ -51,7 +51,7 @@ lock:
 	cd benchmarks/automl/peers && "$(CURDIR)/$(UV)" pip compile --quiet --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command "make lock" requirements.in --output-file requirements.txt
 	cd core/noria_core/environments/pins && for name in *.in; do "$(CURDIR)/$(UV)" pip compile --quiet --universal \
-		--python-version 3.11 --no-annotate --custom-compile-command "make lock" $$name --output-file $${name%.in}.txt || exit; done
+		--python-version 3.11 --no-annotate --custom-compile-command "make lock" --excludes unused.list $$name --output-file $${name%.in}.txt || exit; done
 
 assets:
 	app/noria/portal/static/vendor/refresh.sh

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from noria_core.records import Record
 
 if TYPE_CHECKING:
+    from noria_components.capabilities.facts import Facts
     from noria_pipelines.market.interfaces import Interface
     from noria_pipelines.market.records import ListingView
 
@@ -52,13 +53,15 @@ class Snippets(Record):
 
 
 def snippets_of(listing: "ListingView", interface: "Interface") -> Snippets:
-    rows = pformat([interface.example], width=90, sort_dicts=False).replace("\n", "\n" + " " * len("rows = "))
+    rows = _written(interface.example)
     if listing.type == "sdk":
         folder = f"{listing.code.rpartition('.')[2]}-v{listing.version}"
         return Snippets(endpoint=listing.endpoint, python=_PACKAGE.format(rows=rows, folder=folder))
     endpoint = endpoint_of(listing, None if interface.version == listing.version else interface.version)
     file, parts = _FILES.get(interface.takes, "photo.jpg"), _parts_of(interface)
     by_file = f"curl -sS {shlex.quote(endpoint)} {_FROM_ENVIRONMENT} {shlex.join(parts)}"
+    if parts and interface.capability:
+        return _with_own_files(endpoint, interface.capability, by_file)
     own_file = f"\n# Or print(model.predict({file!r}))" if interface.takes else ""
     return Snippets(
         endpoint=endpoint,
@@ -66,6 +69,35 @@ def snippets_of(listing: "ListingView", interface: "Interface") -> Snippets:
         curl=curl_line(endpoint, None, {"rows": [interface.example]}),
         client=_CLIENT.format(rows=rows, endpoint=endpoint) + own_file,
         curl_file=by_file if parts else None,
+    )
+
+
+class _Code(str):
+    __repr__ = str.__str__
+
+
+def _written(row: dict[str, Any]) -> str:
+    return pformat([row], width=90, sort_dicts=False).replace("\n", "\n" + " " * len("rows = "))
+
+
+def _with_own_files(endpoint: str, facts: "Facts", curl: str) -> Snippets:
+    """A capability's example would fill pages in base64, so these name files of the caller's."""
+
+    def rows(reading: str) -> str:
+        row = dict(facts.example)
+        for field in (one for one in facts.files if one.name in row):
+            file = _Code(reading.format(_FILES.get(field.medium, "photo.jpg")))
+            row[field.name] = [file] if field.shape == "files" else file
+        return _written(row)
+
+    plain = _STANDARD_LIBRARY.format(
+        rows=rows("b64encode(open({!r}, 'rb').read()).decode()"), endpoint=endpoint
+    )
+    return Snippets(
+        endpoint=endpoint,
+        python=plain.replace("import os\n", "import os\nfrom base64 import b64encode\n", 1),
+        curl=curl,
+        client="from pathlib import Path\n\n" + _CLIENT.format(rows=rows("Path({!r})"), endpoint=endpoint),
     )
 
 

@@ -126,7 +126,7 @@ def _conclude(client: "Client", card: dict[str, Any], is_new: bool, as_json: boo
     elif listing and key:
         lines = snippets_of(listing, Interface(**client.models.interface(scene)))
         typer.echo(f"Installed {scene}, version {listing.version}. This key is shown only now:\n")
-        typer.echo(f"export NORIA_API_KEY={key['api_key']}\n{lines.curl_file or lines.curl}")
+        typer.echo(f"export NORIA_API_KEY={key['api_key']}\n{lines.curl}")
     elif listing:
         typer.echo(f"Version {listing.version} of {scene} is published at {listing.endpoint}")
     else:

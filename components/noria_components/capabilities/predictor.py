@@ -41,7 +41,8 @@ class Predictor:
         assert manifest.capability
         card, self._lock = capability_named(manifest.capability.name), threading.Lock()
         self.close = weakref.finalize(self, (held := ExitStack()).close)
-        self.weights = weights = held.enter_context(cache.scratch(current_home().run / "weights"))
+        (home := current_home()).root.mkdir(0o700, parents=True, exist_ok=True)
+        self.weights = weights = held.enter_context(cache.scratch(home.run / "weights"))
         for path, name in Layout.model_validate_json((folder / CAPABILITY_FILE).read_bytes()).weights.items():
             _link(folder / name, weights / path, may_point=not manifest.environment)
         self.runner: Runner | GuestRunner
