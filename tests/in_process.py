@@ -34,7 +34,7 @@ def _start(guest):
         guest.answer = runpy.run_path(str(guest._script))["load"](Path(guest._folder), guest._settings)
 
 
-def _call(guest, message):
+def _call(guest, message, listener=None):
     with _failing(Declined):
         return _sent(guest.answer(_sent(message)))
 

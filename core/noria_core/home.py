@@ -70,6 +70,10 @@ class Home:
         """The stores of a workspace's feature sets, which the gateway reads."""
         return self.workspace(workspace) / "features"
 
+    def shelves(self, workspace: str) -> Path:
+        """The entries that its models answer from, which the gateway's lanes read and write."""
+        return self.workspace(workspace) / "shelves"
+
     def workspaces(self) -> list[str]:
         """Read from the folders, so that parsing a DAG needs no database."""
         return sorted({DEFAULT_WORKSPACE, *(folder.name for folder in self.root.glob("workspaces/[!.]*"))})

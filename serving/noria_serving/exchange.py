@@ -36,9 +36,10 @@ class Request:
                 return
 
 
-def passed_on(headers: Iterable[tuple[bytes, bytes]]) -> bytes:
+def passed_on(headers: Iterable[tuple[bytes, bytes]], more: Mapping[str, str] | None = None) -> bytes:
     """What a lane is told of the headers. Nothing, for plain JSON."""
     passed = {name.decode(): value.decode("latin-1") for name, value in headers if name in PASSED_HEADERS}
+    passed |= more or {}
     return orjson.dumps(passed) if passed and passed != {"content-type": JSON} else b""
 
 

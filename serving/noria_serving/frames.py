@@ -5,8 +5,10 @@ from struct import Struct
 CALL, ANSWER, LOAD, LOADED, UNLOAD, PING, LEAVING, ENTRY = range(8)
 """The kinds. They are plain numbers, since an enum is slow to look up."""
 
-NATIVE, OIP, MLFLOW = range(3)
+NATIVE, OIP, MLFLOW, SHELF = range(4)
 """A call's code names its dialect. That of an answer is its HTTP status."""
+SECTION, BY_KEY = "section", "by-key"
+"""Among the headers of a call that adds to a shelf."""
 WITH_GIST = 0x100
 """In a call's code: the answer's details also give each row's prediction."""
 LOGGED = 0x200

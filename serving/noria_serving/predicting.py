@@ -17,7 +17,9 @@ from noria_serving.targets import Target
 UPLOAD_S = 120
 
 
-async def predict(desk: Desk, request: Request, target: Target) -> Response:
+async def predict(
+    desk: Desk, request: Request, target: Target, more_headers: Mapping[str, str] | None = None
+) -> Response:
     """It is admitted before its body is read, so the bodies in hand take a bounded amount of memory."""
     size = int(request.header(b"content-length") or 0)
     call = desk.admit(target, request.authorization, request.header(SUBSCRIPTION_HEADER.encode()), size)
@@ -27,7 +29,7 @@ async def predict(desk: Desk, request: Request, target: Target) -> Response:
         if not response.done():
             response.set_result(reply(body, status, {**(headers or {}), VERSION_HEADER: str(version)}))
 
-    call.reply, call.headers = answer, passed_on(request.scope["headers"])
+    call.reply, call.headers = answer, passed_on(request.scope["headers"], more_headers)
     try:
         call.body = await _body(desk, request, call, declared=bool(size))
     except HttpError as error:

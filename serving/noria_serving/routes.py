@@ -12,7 +12,7 @@ from starlette.types import Receive, Scope, Send
 
 from noria_components.features.records import SET_NAME
 from noria_core.gateway.limits import most_rows
-from noria_serving import metrics, truths
+from noria_serving import frames, metrics, truths
 from noria_serving.descriptions import describe, manifest_of
 from noria_serving.desk import version_for
 from noria_serving.dialects import oip, openapi
@@ -38,6 +38,7 @@ INDEX = {
         "POST /v1/models/{name}/invocations": "Answers MLflow's bodies.",
         "POST /v2/models/{name}/infer": "The Open Inference Protocol.",
         "POST /v1/models/{name}/truth": f"Takes the true answers to your calls: {truths.SHAPE}.",
+        "POST /v1/models/{name}/shelf/{section}": 'Takes live feedback: {"entries": [{"field": value}]}.',
     },
 }
 
@@ -53,6 +54,7 @@ class Routes:
             ("GET", f"/v1{MODEL}", self._describe),
             ("GET", rf"/v1{MODEL}/openapi\.json", self._openapi),
             ("POST", f"/v1{MODEL}/truth", self._truth),
+            ("POST", f"/v1{MODEL}/shelf/(?P<section>[a-z0-9_-]{{1,40}})", self._shelf),
             ("GET", "/v2", self._server),
             ("GET", "/v2/health/(?P<state>live|ready)", self._health),
             ("GET", f"/v2{MODEL}", self._metadata),
@@ -100,7 +102,7 @@ class Routes:
     async def _describe(self, request: Request, asked: re.Match[str]) -> Response:
         model, version = self._open(request, asked)
         manifest = await manifest_of(model, version)
-        limits = self._limits(manifest.embeds, manifest.fields)
+        limits = self._limits(manifest.embeds, manifest.fields, manifest.has_files)
         return _json(describe(model, version, manifest) | limits)
 
     async def _openapi(self, request: Request, asked: re.Match[str]) -> Response:
@@ -111,6 +113,13 @@ class Routes:
     async def _truth(self, request: Request, asked: re.Match[str]) -> Response:
         model, grant = self._gateway.desk.open(Target(asked["name"], None), request.authorization)
         return _json((await self._gateway.truths.take(model, grant, request)).model_dump())
+
+    async def _shelf(self, request: Request, asked: re.Match[str]) -> Response:
+        desk, target = self._gateway.desk, Target(asked["name"], asked["version"], frames.SHELF)
+        if desk.open(target, request.authorization)[1].foreign:
+            raise HttpError(HTTPStatus.FORBIDDEN, "A shelf takes nothing from another workspace.")
+        by_key = "" if self._gateway.access.grants(request.authorization) is None else "yes"
+        return await predict(desk, request, target, {frames.SECTION: asked["section"], frames.BY_KEY: by_key})
 
     async def _flush(self, request: Request, _: re.Match[str]) -> Response:
         self._gateway.access.require_operator(request.authorization)
@@ -153,10 +162,12 @@ class Routes:
         self._gateway.access.grants(request.authorization)
         return reply(orjson.dumps(INDEX | self._limits(), option=orjson.OPT_INDENT_2))
 
-    def _limits(self, embeds: bool = False, fields: tuple[str, ...] = ()) -> dict[str, dict[str, int]]:
+    def _limits(
+        self, embeds: bool = False, fields: tuple[str, ...] = (), has_files: bool = False
+    ) -> dict[str, dict[str, int]]:
         return {
             "limits": {
-                "rows": most_rows(self._gateway.settings.gateway_max_rows, embeds, fields),
+                "rows": most_rows(self._gateway.settings.gateway_max_rows, embeds, fields, has_files),
                 "bytes": self._gateway.desk.max_bytes,
             }
         }

@@ -50,6 +50,9 @@ def new(
         list[str] | None, _option("--keep", "COL", "A column to carry through. Repeatable.")
     ] = None,
     intervals: options.Intervals = False,
+    values: Annotated[
+        list[str] | None, _option("--set", "OPTION=VALUE", "A capability's, for every row. Repeatable.")
+    ] = None,
     out: Result = None,
     detach: Annotated[bool, typer.Option("--detach", help="Return at once.")] = False,
     cron: Annotated[
@@ -86,6 +89,7 @@ def new(
     asked: dict[str, Any] = {"dataset": dataset, "dataset_version": dataset_version, "file": file}
     asked |= {"version": version, "keep": keep, "cpus": cpus, "memory_mb": memory_mb}
     asked |= {"cluster": cluster, "priority": priority, "intervals": intervals}
+    asked |= {"values": options.pairs("--set", values)}
     asked |= dict(options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet))
     client = connect()
     if cron is not None:

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from noria.cli.connection import connect
-from noria.cli.options import Json, Out
+from noria.cli.options import Json, Out, pairs
 from noria.cli.output import Search, Yes, confirm, show
-from noria_core.errors import Refusal
 
 if TYPE_CHECKING:
     from noria.client import Client
@@ -73,7 +72,7 @@ def submit(
     request: dict[str, Any] = {
         "name": name,
         "datasets": datasets,
-        "env": _variables(env or []),
+        "env": pairs("--env", env),
         "image": image,
         "environment": environment,
     }
@@ -186,12 +185,6 @@ def delete(job: Job, yes: Yes = False) -> None:
     confirm(f"Delete job {jobs.get(job)['id']}, with its logs, checkpoints and outputs?", yes)
     jobs.delete(job)
     typer.echo(f"Deleted job {job}.")
-
-
-def _variables(pairs: list[str]) -> dict[str, str]:
-    if bare := [pair for pair in pairs if "=" not in pair]:
-        raise Refusal(f'--env takes NAME=VALUE, and "{bare[0]}" has no value.')
-    return dict(pair.split("=", 1) for pair in pairs)
 
 
 def _follow(client: "Client", job: int, shard: int, *, to_stderr: bool = False) -> dict[str, Any]:

@@ -26,9 +26,9 @@ Kind = Annotated[
     typer.Option(
         "--kind",
         metavar="KIND",
-        help="text-classification, forecasting, anomaly-detection or clustering. By default it follows from "
-        "the data: table-classification, table-regression, image-classification, object-detection, ocr or "
-        "audio-classification.",
+        help="text-classification, forecasting, anomaly-detection, clustering or recommendation. By default "
+        "it follows from the data: table-classification, table-regression, image-classification, "
+        "object-detection, ocr or audio-classification.",
     ),
 ]
 Drop = Annotated[
@@ -126,3 +126,9 @@ def names(header: str) -> tuple[str, ...]:
     """Parsed as a line of CSV, so that a name in quotes may hold a comma."""
     rows = csv.reader(header.splitlines(), skipinitialspace=True)
     return tuple(name.strip() for row in rows for name in row)
+
+
+def pairs(option: str, given: list[str] | None) -> dict[str, str]:
+    if bare := [pair for pair in given or () if "=" not in pair]:
+        raise Refusal(f'{option} takes NAME=VALUE, and "{bare[0]}" has no value.')
+    return dict(pair.split("=", 1) for pair in given or ())

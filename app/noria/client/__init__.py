@@ -1,12 +1,13 @@
 """The Python client."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from noria.client import predictions, transfers
 from noria.client.batches import Batches, Timetables
+from noria.client.capabilities import Capabilities
 from noria.client.environments import Environments
 from noria.client.features import Features
 from noria.client.feeds import Feeds
@@ -22,6 +23,7 @@ from noria.client.people import Accounts, Members, Workspaces
 from noria.client.resources import Datasets, Items, Models, Scenes, Trainings
 from noria.client.scheduler import Clusters, Jobs, Nodes
 from noria.client.serving import Serving
+from noria.client.shelves import Shelves
 from noria.client.sources import Relays, Sources
 from noria.client.statistics import Ratings, Statistics
 from noria.client.transfers import Data
@@ -68,8 +70,10 @@ class Client:
         self.projects, self.assignments = Projects(self._api, progress), Assignments(self._api, progress)
         self.trainings, self.jobs = Trainings(self._api, progress), Jobs(self._api, progress)
         self.models = Models(self._api, progress)
+        self.capabilities = Capabilities(self._api, progress)
         self.lineage = Lineage(self._api, progress)
         self.market = Market(self._api, progress)
+        self.shelves = Shelves(self._api, progress)
         self.subscriptions = Subscriptions(self._api, progress)
         self.ratings = Ratings(self._api, progress)
         self.statistics = Statistics(self._api, progress)
@@ -118,7 +122,13 @@ class Client:
 
 
 def answer_lines(
-    client: Client, model: str, path: Path, options: "ReadOptions", keep: Sequence[str], intervals: bool
+    client: Client,
+    model: str,
+    path: Path,
+    options: "ReadOptions",
+    keep: Sequence[str],
+    intervals: bool,
+    values: Mapping[str, str] | None = None,
 ) -> Iterator[list[object]]:
     """The file is read here, as `noria predict` reads it, and only the model's inputs travel."""
     from noria_pipelines.local.prediction import Layout, predict_lines
@@ -126,7 +136,7 @@ def answer_lines(
 
     interface = Interface(**client.models.interface(model))
     ask = partial(predictions.ask, client._api, model, interface, progress=client._progress)
-    return predict_lines(Layout(interface, keep, intervals), ask, path, options)
+    return predict_lines(Layout(interface, keep, intervals), ask, path, options, values)
 
 
 def _reach(settings: Settings, url: str | None, token: str | None) -> Api:

@@ -52,7 +52,7 @@ class Batches(Part):
         """Show its progress until it has succeeded. Raises if it fails or is cancelled."""
         with tqdm(unit=" rows", leave=False, disable=not self._progress) as bar:
             while (status := self._look(batch))["state"] == "running":
-                bar.total, bar.n = status["total"], status["scored"] if status["total"] else status["read"]
+                bar.total, bar.n = status["total"], _done(status)
                 bar.set_description_str(_doing(status))
                 time.sleep(1)
         if failure := status["failure"]:
@@ -80,6 +80,10 @@ class Batches(Part):
                 if isinstance(error, Refusal) or time.monotonic() > deadline:
                     raise
             time.sleep(2)
+
+
+def _done(status: Json) -> Any:
+    return round(status["scored"] + (status["partly"] or 0), 2) if status["total"] else status["read"]
 
 
 def _doing(status: Json) -> str:

@@ -23,11 +23,9 @@ def load(weights: Path, settings: Mapping[str, Any]) -> Callable[[Mapping[str, A
     if stockist := runner.stockist:
         work |= {"derive": stockist.derive, "restock": stockist.restock}
 
-    listener = globals()["report"]
-
     def reply(message: Mapping[str, Any]) -> Any:
         try:
-            with as_batch(listener) if message.get("batch") else nullcontext():
+            with as_batch(globals()["report"], every_s=0.5) if message.get("batch") else nullcontext():
                 return {"done": work[message["do"]](*message["with"])}
         except Refusal as refusal:
             return {"refused": str(refusal), "too_large": isinstance(refusal, TooLarge)}

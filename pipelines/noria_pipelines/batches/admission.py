@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from noria_components.capabilities.forms import read_typed
+from noria_components.shelving.rows import MOST_FILE_BYTES
 from noria_components.tables.schema import (
     AUDIO_CLASSIFICATION,
     IMAGE_CLASSIFICATION,
@@ -34,6 +37,8 @@ _TABLE_MB, _ENCODER_MB = 1024, 2048
 _WITH_ENCODERS = (TEXT_CLASSIFICATION, IMAGE_CLASSIFICATION, AUDIO_CLASSIFICATION, OBJECT_DETECTION, OCR)
 # A workbook is read whole, and is a zip.
 _WORKBOOK_GROWTH = 40
+# Of a file on its way to a guest.
+_FILE_COPIES = 5
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,8 @@ def admit(context: Context, request: BatchRequest) -> Admitted:
     listing = published(context, request.model)
     number = _version_of(listing, request.version)
     interface = interface_of(context, listing, number)
+    values_for(interface, request)
+    interface = interface.in_batches(request.values)
     if interface.takes and request.keep:
         raise Refusal("Columns are kept only of tables. Each answer of this model names its file.")
     if request.intervals:
@@ -75,7 +82,15 @@ def model_folder(context: Context, listing: Listing, number: int) -> Path:
 
 
 def interface_of(context: Context, listing: Listing, number: int) -> Interface:
-    return interface_in(read_manifest(model_folder(context, listing, number)), number)
+    return interface_in(read_manifest(model_folder(context, listing, number)), number).in_batches()
+
+
+def values_for(model: Interface, request: BatchRequest) -> dict[str, Any]:
+    """The options that hold for every row, as the model takes them."""
+    if request.values and not model.capability:
+        raise Refusal("Only a capability takes values for all its rows. Give this model columns.")
+    fields = model.capability.fields if model.capability else ()
+    return read_typed([one for one in fields if not one.medium], request.values)
 
 
 def file_of(context: Context, request: BatchRequest) -> Path:
@@ -94,6 +109,9 @@ def job_request(
     wanted_mb = _ENCODER_MB if kind in _WITH_ENCODERS else _TABLE_MB
     wanted_mb += _WORKBOOK_GROWTH * max(books, default=0) >> 20
     wanted_mb += guest_memory_mb(model) if model else 0
+    if model and data and read_manifest(model).get("capability"):
+        largest = max((file.stat().st_size for file in data.rglob("*")), default=0)
+        wanted_mb += _ENCODER_MB - _TABLE_MB + (_FILE_COPIES * min(largest, MOST_FILE_BYTES) >> 20)
     largest_mb = max(machine.memory_mb for machine in usable_machines(context, cluster))
     needs = Needs(cpus=request.cpus, memory_mb=request.memory_mb or min(wanted_mb, largest_mb))
     return JobRequest(

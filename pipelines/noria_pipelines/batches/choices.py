@@ -4,6 +4,7 @@ from pydantic import Field
 from sqlalchemy import select
 
 from noria_components.answer_fields import Medium
+from noria_components.capabilities.forms import FormField
 from noria_components.tables.schema import REGRESSION
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
@@ -20,6 +21,7 @@ class Choices(Record):
     models: dict[str, str] = Field(description="Names, by code.")
     model: str
     takes: Medium | None
+    options: tuple[FormField, ...] = Field(description="A capability's, which may hold for every row.")
     offers_intervals: bool
     versions: dict[str, int]
     datasets: dict[str, str]
@@ -33,13 +35,15 @@ def choices_for(context: Context, model: str) -> Choices | None:
     if not (listings := context.all(query.order_by(Listing.published_at.desc()))):
         return None
     listing = published(context, model) if model else listings[0]
-    takes = interface_of(context, listing, listing.live_version).takes
+    interface = interface_of(context, listing, listing.live_version)
+    takes, fields = interface.takes, interface.capability.fields if interface.capability else ()
     fitting = select(Dataset).filter_by(holds=Holds.MEDIA if takes else Holds.TABLE)
     datasets = context.all(fitting.where(readable(context)).order_by(Dataset.id.desc()))
     return Choices(
         models={one.scene.code: one.scene.name for one in listings},
         model=listing.scene.code,
         takes=takes,
+        options=tuple(one for one in fields if not one.medium and one.name != "text"),
         offers_intervals=listing.scene.kind == REGRESSION,
         versions=versions_of(listing),
         datasets={address_of(context, one): one.name for one in datasets},

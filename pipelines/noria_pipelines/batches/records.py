@@ -1,7 +1,7 @@
 """What a batch and a timetable are asked for, and what is shown about them."""
 
 from datetime import datetime
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -18,7 +18,7 @@ from noria_pipelines.runs.records import Failure
 
 DAG_ID = "batch_predict"
 # The folders in a job's inputs.
-MODEL, DATA, STORES = "model", "data", "features"
+MODEL, DATA, STORES, SHELF = "model", "data", "features", "shelf"
 
 NumberOrAlias = Annotated[str, BeforeValidator(lambda given: str(given) if type(given) is int else given)]
 
@@ -35,6 +35,7 @@ class Scoring(Reading):
     file: str | None = titled(None, "File", "Or a file or folder in the workspace's inbox.", max_length=255)
     keep: tuple[str, ...] = titled((), "Columns to keep", "Such as an id. One a line.", max_length=2000)
     intervals: bool = titled(False, "Intervals", "For regression: adds the columns lower and upper.")
+    values: dict[str, Any] = titled({}, "Values", 'A capability\'s options, such as {"language": "zh"}.')
 
     cpus: float = titled(1, "Cores", "Only texts and images gain from more than one.", ge=0.1, le=1000)
     memory_mb: int | None = titled(
@@ -85,6 +86,7 @@ class JobSpec(Record):
     in_utc: tuple[str, ...] = Field(description="A dataset's columns whose times came with a zone.")
     most_bytes: int
     sensitive: tuple[str, ...]
+    values: dict[str, Any] = Field({}, description="For every row.")
 
 
 class Tally(Record):
@@ -93,6 +95,7 @@ class Tally(Record):
     read: int = 0
     total: int | None = None
     scored: int = 0
+    partly: float = 0
     format: Literal["csv", "jsonl"] = "csv"
     notes: tuple[str, ...] = ()
 
@@ -114,6 +117,7 @@ class BatchView(Record):
     read: int = Field(description="Rows seen by the first pass, which counts and checks them.")
     total: int | None = Field(description="Rows or images, once that pass is over.")
     scored: int
+    partly: float = Field(description="The share that is done of the long file in hand.")
     format: Literal["csv", "jsonl"] | None = Field(description="Of the result, once there is one.")
     notes: tuple[str, ...] = Field(description="What was left out of the file, or read with a doubt.")
     failure: Failure | None

@@ -5,9 +5,9 @@ import json
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from noria_components.answer_fields import cells_of, column_names
+from noria_components.answer_fields import AnswerField, cells_of, column_names
 from noria_components.spreadsheets import write_csv
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
@@ -68,6 +68,13 @@ def _lines(result: Path) -> Iterator[list[object]]:
 
 def _table_of(answer: dict[str, Any]) -> list[list[Any]]:
     """With its header. Each box has a line, and an image without any has an empty one."""
+    if not answer.keys() <= set(get_args(AnswerField)):
+        # A capability's own fields, of which a cell holds each as JSON.
+        cells = [
+            json.dumps(one, ensure_ascii=False) if isinstance(one, list | dict) else one
+            for one in answer.values()
+        ]
+        return [list(answer), ["" if cell is None else cell for cell in cells]]
     if "boxes" not in answer:
         return [column_names(list(answer), answer.get("probabilities", ())), cells_of(answer, list(answer))]
     header = ["prediction", "score", "left", "top", "right", "bottom"]

@@ -16,12 +16,13 @@ from noria_core.files import staged_folder
 from noria_core.jobs.records import JobRequest
 from noria_pipelines.batches import admission, control, ledger
 from noria_pipelines.batches.parts import Parts
-from noria_pipelines.batches.records import DATA, MODEL, STORES, BatchRequest, JobSpec, Tally
+from noria_pipelines.batches.records import DATA, MODEL, SHELF, STORES, BatchRequest, JobSpec, Tally
 from noria_pipelines.datasets import media, uploads, versions
 from noria_pipelines.datasets.content import FILES
 from noria_pipelines.datasets.lookup import version_by_id
 from noria_pipelines.datasets.records import Holds
 from noria_pipelines.features.storing import link_stores
+from noria_pipelines.shelves.lookup import copy_shelf
 
 
 def prepare(context: Context, dag_run_id: str, params: Mapping[str, Any]) -> JobRequest:
@@ -78,6 +79,7 @@ def _stage(context: Context, batch: Batch, request: BatchRequest, inputs: Path) 
     model = admission.model_folder(context, listing, batch.model_version or 0)
     shutil.copytree(model, inputs / MODEL, copy_function=os.link)
     link_stores(context, model, inputs / STORES)
+    copy_shelf(context, batch.scene_id, model, inputs / SHELF)
     (folder := inputs / DATA).mkdir()
     stored = version_by_id(context, batch.data_id or 0) if request.dataset else None
     is_media = bool(stored and stored.dataset.holds == Holds.MEDIA)
@@ -93,6 +95,9 @@ def _stage(context: Context, batch: Batch, request: BatchRequest, inputs: Path) 
         stored_media=is_media,
         options=request.read_options(),
         keep=request.keep,
+        values=admission.values_for(
+            admission.interface_of(context, listing, batch.model_version or 0), request
+        ),
         intervals=request.intervals,
         in_utc=tuple(one["name"] for one in stored.dataset.columns if one.get("utc")) if stored else (),
         most_bytes=uploads.most_bytes(context),

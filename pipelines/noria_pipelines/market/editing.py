@@ -14,6 +14,7 @@ from noria_pipelines.market.gateway import refresh_gateway
 from noria_pipelines.market.listings import describe_listing, get_owned
 from noria_pipelines.market.records import Audience, ListingChange, ListingView, Terms
 from noria_pipelines.market.subscriptions import lock_listing
+from noria_pipelines.shelves.confinement import require_shareable
 
 
 @needs(Permission.PUBLISH)
@@ -31,6 +32,8 @@ def change_listing(context: Context, name: str, change: ListingChange) -> Listin
 def share_listing(context: Context, name: str, audience: Audience) -> ListingView:
     """The keys made in a workspace that loses sight of it stop, until it sees it again."""
     listing = get_owned(context, name)
+    if audience.visibility is not Visibility.PRIVATE:
+        require_shareable(context, listing)
     readers = sorted({code.strip().lower() for code in audience.workspaces} - {"", context.workspace})
     if audience.visibility is Visibility.SHARED and not readers:
         raise Refusal("Name at least one other workspace to share it with.")

@@ -4,7 +4,7 @@ from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.base import now
 from noria_core.database.tables import Listing
-from noria_core.errors import NoriaError
+from noria_core.errors import NoriaError, Refusal
 from noria_core.gateway.plans import Loading, Placement
 from noria_core.gateway.status import Demand
 from noria_pipelines.market.gateway import refresh_gateway
@@ -13,6 +13,7 @@ from noria_pipelines.market.serving_records import ListingServing, PlacementChan
 from noria_pipelines.market.serving_status import describe_serving
 from noria_pipelines.market.traffic import get_operated, require_loaded
 from noria_pipelines.scenes.lookup import scene_lock
+from noria_pipelines.shelves.confinement import shelves_of
 
 
 @needs(Permission.PUBLISH)
@@ -22,6 +23,10 @@ def place_model(context: Context, name: str, change: PlacementChange) -> Listing
         listing = get_operated(context, name)
         before = Placement(**listing.placement)
         after = _changed(before, change)
+        if after.fewest_lanes and shelves_of(context, listing):
+            raise Refusal(
+                "A model with a shelf has no lanes of its own, since the shelf stays on this machine."
+            )
         if _asks_for_more(before, after):
             # The memory that a lane needs is known only once the gateway asks for one.
             lane_request(context, listing, after, Demand(lanes=1, memory_mb=1))

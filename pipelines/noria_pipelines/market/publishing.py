@@ -23,14 +23,16 @@ from noria_core.errors import Conflict, NoriaError, NotFound
 from noria_core.gateway.plans import Traffic
 from noria_core.states import ListingState, ListingType, Move
 from noria_pipelines.market import packages
-from noria_pipelines.market.categories import place_of
+from noria_pipelines.market.categories import place_of, place_of_card
 from noria_pipelines.market.gateway import model_name, refresh_gateway, update_gateway
+from noria_pipelines.market.interfaces import read_manifest
 from noria_pipelines.market.listings import describe_listing, find_shared, get_owned, listing_of, local_name
 from noria_pipelines.market.offers import folder_of, is_whole
 from noria_pipelines.market.records import ListingView, Publication
 from noria_pipelines.market.subscriptions import forget_version, lock_listing
 from noria_pipelines.moves import require_move
 from noria_pipelines.scenes.lookup import get_scene, scene_lock
+from noria_pipelines.shelves.confinement import drop_shelves, require_publishable, shelves_of
 
 _REMEMBERED = 50
 
@@ -132,7 +134,9 @@ def remove_listing(context: Context, scene: Scene) -> None:
             for table in (ApiKey, Subscription, ListingShare, ListedVersion):
                 session.execute(delete(table).filter_by(listing_id=listing.id))
             session.execute(delete(Listing).filter_by(id=listing.id))
+        shelves = shelves_of(context, listing)
         _drop_files(context, scene, listing.versions)
+        drop_shelves(context, shelves)
 
 
 def _drop_files(context: Context, scene: Scene, gone: Sequence[ListedVersion]) -> None:
@@ -164,12 +168,14 @@ def _listed(context: Context, scene: Scene, number: int | None) -> tuple[Listing
     listing = listing_of(context, scene.id)
     held = {one.version: one for one in listing.versions} if listing else {}
     if listing and number in held and is_whole(folder_of(context, held[number])):
+        require_publishable(context, listing, folder_of(context, held[number]))
         ensure_for(folder_of(context, held[number]))
         return listing, held[number].version
     versions = context.select(Training).filter_by(scene_id=scene.id).where(Training.model_version > 0)
     if context.first(versions.filter_by(model_version=number) if number else versions) is None:
         raise NotFound(f'The model "{scene.code}" has no such version.')
     built = packages.build(context, scene.code, number)
+    require_publishable(context, listing, context.settings.paths.root / built.folder)
     if (old := held.get(built.version)) and not is_whole(folder_of(context, old)):
         # The build mends it in place, unless the scene has been renamed since.
         context.update(old, bento=built.bento, folder=built.folder)
@@ -178,7 +184,10 @@ def _listed(context: Context, scene: Scene, number: int | None) -> tuple[Listing
 
 
 def _list(context: Context, scene: Scene, built: packages.Built) -> Listing:
-    category, subcategory = place_of(scene.kind)
+    card = read_manifest(context.settings.paths.root / built.folder).get("capability")
+    category, subcategory = (
+        place_of_card(card["group"], card["subcategory"]) if card else place_of(scene.kind)
+    )
     with context.writing() as session:
         listing = session.scalar(context.select(Listing).filter_by(scene_id=scene.id)) or Listing(
             workspace=context.workspace,

@@ -8,18 +8,23 @@ from sqlalchemy import select
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs, transaction
 from noria_core.database.tables import Scene
+from noria_core.errors import Refusal
 from noria_core.gateway.log.records import Logging
 from noria_core.gateway.log.store import logs_folder, opened
 from noria_core.settings import Settings
 from noria_pipelines.market.gateway import logging_of, refresh_gateway
+from noria_pipelines.market.listings import listing_of
 from noria_pipelines.predictions.reading import flush_log, log_of
 from noria_pipelines.scenes.lookup import get_scene
+from noria_pipelines.shelves.confinement import is_for_faces
 
 
 @needs(Permission.PUBLISH)
 def set_logging(context: Context, name: str, logging: Logging) -> Logging:
     """The scene need not be published yet. Switching off keeps what is logged, until its days are over."""
     scene = get_scene(context, name)
+    if logging.sample > logging_of(scene).sample and _reads_faces(context, scene):
+        context.require(Permission.PEOPLE)
     if logging != logging_of(scene):
         context.update(scene, logging=logging.model_dump(mode="json"))
         context.audit("predictions.logging-set", scene.code, **logging.model_dump(mode="json"))
@@ -30,8 +35,14 @@ def set_logging(context: Context, name: str, logging: Logging) -> Logging:
 @needs(Permission.PUBLISH)
 def ensure_logging(context: Context, name: str) -> None:
     """A log that is off begins to take every call."""
-    if not (logging := logging_of(get_scene(context, name))).sample:
-        set_logging(context, name, logging.model_copy(update={"sample": 1.0}))
+    scene = get_scene(context, name)
+    if (logging := logging_of(scene)).sample:
+        return
+    if _reads_faces(context, scene):
+        raise Refusal(
+            "This needs the prediction log, which would keep people's faces. An admin can switch it on."
+        )
+    set_logging(context, name, logging.model_copy(update={"sample": 1.0}))
 
 
 @needs(Permission.DELETE)
@@ -55,3 +66,8 @@ def prune_logs(settings: Settings) -> None:
                 log.prune(logging_of(scene))
         else:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def _reads_faces(context: Context, scene: Scene) -> bool:
+    listing = listing_of(context, scene.id)
+    return bool(listing and is_for_faces(context, listing))

@@ -17,7 +17,7 @@ from noria_plugins.airflow.steps import step
 if TYPE_CHECKING:
     from noria_core.context import Context
 
-_FIRST = ("model", "version", "dataset", "dataset_version", "file", "keep", "intervals")
+_FIRST = ("model", "version", "dataset", "dataset_version", "file", "keep", "intervals", "values")
 _SECTIONS = {
     "Reading the file": tuple(Reading.model_fields),
     "Resources": ("cpus", "memory_mb", "cluster", "priority"),

@@ -1,6 +1,7 @@
 """From the bodies of calls to the frames that answer them."""
 
 import logging
+import zlib
 from collections import Counter
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -10,15 +11,17 @@ from typing import Any
 import orjson
 
 from noria_components.agreement import sure_boxes
-from noria_components.answer_fields import OUTPUTS
+from noria_components.answer_fields import OUTPUTS, WHOLE
 from noria_components.features.lookup import LookUp
 from noria_components.runtime import InputError, Model, TooManyPixels
+from noria_components.shelving.stocked import NotReady
 from noria_core.gateway.log.records import REQUEST_HEADER
 from noria_serving import frames
 from noria_serving.dialects import mlflow, native, oip
 from noria_serving.dialects.protocol import Answers, Asked, Dialect, Headers, Served
 from noria_serving.dialects.tensors import flattened
 from noria_serving.lane.entries import Entries, logged_id
+from noria_serving.lane.shelving import add_entries
 from noria_serving.problems import HttpError
 
 _DIALECTS: dict[int, Dialect] = {frames.NATIVE: native, frames.OIP: oip, frames.MLFLOW: mlflow}
@@ -63,7 +66,10 @@ class Answerer:
         Where an answer depends on the other rows, each call goes alone: none may see another's.
         """
         try:
-            if self._joins_calls or len(questions) == 1:
+            if any(question.code & 0xFF == frames.SHELF for question in questions):
+                if len(questions) == 1:
+                    return self._shelved(questions[0])
+            elif self._joins_calls or len(questions) == 1:
                 return self._joined(questions, started)
         except Exception as error:
             if len(questions) == 1:
@@ -78,6 +84,12 @@ class Answerer:
         return entry + frames.frame(
             frames.ANSWER, problem.status, 0, question.number, _details(headers), body
         )
+
+    def _shelved(self, question: Question) -> bytes:
+        """It is no prediction, so the log is not told."""
+        question.code = frames.SHELF
+        body = add_entries(self.model, orjson.loads(question.headers), question.body, self._served)
+        return frames.frame(frames.ANSWER, 200, 0, question.number, b"", body)
 
     def _joined(self, questions: list[Question], started: float) -> bytes:
         asks = [question.asked or self.read(question) for question in questions]
@@ -110,6 +122,8 @@ class Answerer:
         field, head = self.model.manifest.fields[0], self.model.manifest.head
         if head and field == "boxes":
             return [sure_boxes(one[field], head.threshold) for one in answers]
+        if field == WHOLE:
+            return [f"{zlib.crc32(orjson.dumps(one)):08x}" for one in answers]
         if field == OUTPUTS:
             return [
                 {name: flattened(one)[1][:_GIST_VALUES] for name, one in each[field].items()}
@@ -127,6 +141,8 @@ def _problem(error: Exception) -> HttpError:
         return HttpError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, str(error))
     if isinstance(error, InputError):
         return HttpError(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
+    if isinstance(error, NotReady):
+        return HttpError.unavailable(str(error))
     if isinstance(error, HttpError):
         return error
     logger.error("A model failed", exc_info=error)

@@ -34,7 +34,8 @@ class Batcher:
         self.version_id, self.answerer = version_id, answerer
         manifest = answerer.model.manifest
         # A guest can keep its caller waiting, and answers one call at a time.
-        self.is_slow = self._is_always_slow = manifest.embeds or manifest.environment is not None
+        # A shelf may have much to read before the next answer.
+        self.is_slow = self._is_always_slow = bool(manifest.embeds or manifest.environment or manifest.shelf)
         self._seconds_a_call = self._seconds_a_row = 0.0
         # Other models hold the interpreter as they run, so more threads would gain them nothing.
         self._width = cpus if manifest.embeds and not manifest.environment else 1

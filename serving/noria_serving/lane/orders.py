@@ -13,11 +13,14 @@ class Order(Record):
     max_rows: int
     max_bytes: int
     features: str = ""
+    shelves: str = ""
+    scene_id: int = 0
 
 
 class Outcome(Record):
     failure: str | None = None
     on_gpu: bool = False
+    has_shelf: bool = False
     form: str = ""
     fallback: str | None = None
 

@@ -25,6 +25,7 @@ from noria_serving.lane.entries import form_of
 from noria_serving.lane.loading import load_verified, return_memory
 from noria_serving.lane.marks import Marks
 from noria_serving.lane.orders import Order, Outcome, Room
+from noria_serving.lane.shelving import attach_shelf
 
 QUICK_BYTES = 16 * 1024
 QUICK_ROWS = 16
@@ -85,7 +86,8 @@ class Worker:
         for kind, code, version_id, number, details, body in received:
             if kind == frames.CALL:
                 batcher, question = self._loaded[version_id], Question(number, code, details, body)
-                if len(body) > QUICK_BYTES or batcher.is_slow or b"content-encoding" in details:
+                is_slow = batcher.is_slow or code & 0xFF == frames.SHELF
+                if len(body) > QUICK_BYTES or is_slow or b"content-encoding" in details:
                     batcher.add(question)
                 else:
                     quick.setdefault(batcher, []).append(question)
@@ -124,6 +126,7 @@ class Worker:
             with self._fetch(order) as folder:
                 # Half, so that the next version fits beside this one.
                 model = load_verified(folder, self._room.gpu_memory_mb // 2)
+            attach_shelf(model, order)
             features = model.manifest.features
             look_up = Completer(model.manifest, features, self._stores(order, features)) if features else None
         # A damaged folder raises whatever the library that reads it likes.
@@ -131,7 +134,8 @@ class Worker:
             known = isinstance(error, NoriaError)
             outcome = Outcome(failure=str(error) if known else f"{type(error).__name__}: {error}")
         else:
-            max_rows = most_rows(order.max_rows, model.manifest.embeds, model.manifest.fields)
+            manifest = model.manifest
+            max_rows = most_rows(order.max_rows, manifest.embeds, manifest.fields, manifest.has_files)
             served = Served(order.name, order.version, model.manifest, max_rows, order.max_bytes)
             self._loaded[version_id] = Batcher(
                 version_id,
@@ -144,6 +148,7 @@ class Worker:
             outcome = Outcome(
                 on_gpu=model.on_gpu,
                 fallback=model.fallback,
+                has_shelf=bool(model.manifest.shelf),
                 form=form_of(model.manifest, order.version).model_dump_json(),
             )
         self._marks.set(0)

@@ -52,7 +52,7 @@ def demands(models: Iterable["ServedModel"], gpu_budget_mb: int) -> dict[str, De
     for model in sorted(models, key=_claim, reverse=True):
         placement = model.route.placement
         lanes = min(max(model.load.lanes, placement.fewest_lanes), placement.most_lanes)
-        if not lanes or model.unloaded or model.live is None:
+        if not lanes or model.unloaded or model.live is None or model.live.has_shelf:
             continue
         sizes = [version.memory_mb for version in model.active()]
         # There is room for the next version beside them.

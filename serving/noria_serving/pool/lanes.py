@@ -52,7 +52,7 @@ class Lanes:
             room_mb = link.room.memory_mb - RESERVE_MB
             if not self._make_room(list(link.copies.values()), version.memory_mb, room_mb):
                 return False
-            copy = link.load(version, self._order(version), version.memory_mb)
+            copy = link.load(version, self._order(version, is_here=False), version.memory_mb)
         outcome = await asyncio.shield(copy.outcome)
         if outcome and outcome.failure:
             logger.error("Lane %s did not load %s: %s", link.name, version.name, outcome.failure)
@@ -145,12 +145,15 @@ class Lanes:
             copy.link.unload(copy)
         return leaving is not None
 
-    def _order(self, version: Version) -> Order:
+    def _order(self, version: Version, is_here: bool = True) -> Order:
+        shelves = self._settings.paths.shelves(unqualified(version.name)[0])
         return Order(
             name=version.name,
             version=version.number,
             folder=str(version.folder),
             features=str(self.features_of(version.name)),
+            shelves=str(shelves) if is_here else "",
+            scene_id=version.scene_id,
             max_rows=self._settings.gateway_max_rows,
             max_bytes=self._settings.gateway_max_body_mb << 20,
         )

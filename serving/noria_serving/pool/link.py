@@ -115,6 +115,7 @@ class Link(asyncio.Protocol):
         elif not copy.outcome.done():
             copy.loaded, copy.on_gpu = outcome.failure is None, outcome.on_gpu
             copy.fallback = outcome.fallback
+            copy.version.has_shelf |= outcome.has_shelf
             copy.version.form = outcome.form or copy.version.form
             copy.outcome.set_result(outcome)
             copy.version.rank_copies()

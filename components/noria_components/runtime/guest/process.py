@@ -7,7 +7,7 @@ import struct
 import threading
 import time
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
@@ -28,6 +28,7 @@ SCRIPT_FILE, FILES_FILE, SETTINGS_FILE = "guest.py", "guest.zip", GUEST_FILE
 # Both are below the 120 s after which the gateway gives a lane up.
 LOAD_S, ANSWER_S = 110, 60
 LONGEST_ANSWER = 64 << 20
+Listener = Callable[[float], None]
 
 logger = logging.getLogger(__name__)
 
@@ -89,12 +90,19 @@ class Guest:
         """The sandbox's, of which the guest's processes descend."""
         return self._child.process.pid if self._child else None
 
-    def call(self, message: Any) -> Any:
-        """The script's answer, which nobody has checked. Raises `Declined` or `GuestFailed`."""
+    def runs_as(self, pid: int | None) -> bool:
+        """Whether it is still that process, and so knows what that one was told."""
+        return self._child is not None and self._child.process.returncode is None and self.pid == pid
+
+    def call(self, message: Any, listener: Listener | None = None) -> Any:
+        """The script's answer, which nobody has checked. Raises `Declined` or `GuestFailed`.
+
+        With a listener, the guest gets its time afresh whenever it reports its progress.
+        """
         with self._lock:
             if self._child is None or self._child.process.returncode is not None:
                 self._start()
-            return self._exchange(message, ANSWER_S)
+            return self._exchange(message, ANSWER_S, listener)
 
     def _unpacked(self, packed: bytes) -> Path:
         folder = self._host.scratch / "model"
@@ -126,13 +134,16 @@ class Guest:
         self._running.close()
         self._child = None
 
-    def _exchange(self, message: Any, seconds: float) -> Any:
+    def _exchange(self, message: Any, seconds: float, listener: Listener | None = None) -> Any:
         child, sent, deadline = self._child, side.pack(message), time.monotonic() + seconds
         assert child
         try:
             self._line.settimeout(seconds)
             self._line.sendall(sent)
-            reply = side.unpack(lambda size: self._read(size, deadline), LONGEST_ANSWER)
+            reply = self._reply(deadline)
+            while listener and "progress" in reply:
+                listener(float(reply["progress"]))
+                reply = self._reply(time.monotonic() + seconds)
             if "error" not in reply:
                 return reply["answer"]
             cause = printable(reply["error"])
@@ -145,6 +156,9 @@ class Guest:
             logger.warning("A guest was ended: %s. It last printed: %r", failure, child.output[-2000:])
             raise GuestFailed(failure, child.output) from None
         raise Declined(cause)
+
+    def _reply(self, deadline: float) -> Any:
+        return side.unpack(lambda size: self._read(size, deadline), LONGEST_ANSWER)
 
     def _read(self, size: int, deadline: float) -> bytes:
         received = bytearray()

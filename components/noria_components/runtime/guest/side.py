@@ -1,6 +1,7 @@
 """The guest's side of the line, and the form of a message on it. It runs alone, from Python 3.7 on.
 
 A model's script defines `load(folder, settings)`, which returns the function that answers a message.
+While that works it may call the global `report(share)`, if its caller has said that it listens.
 """
 
 from __future__ import annotations
@@ -77,8 +78,9 @@ def main(descriptor: str, script: str, folder: str) -> None:
         Path("/proc/self/oom_score_adj").write_text("1000")
     line = socket.socket(fileno=int(descriptor))
     read = line.makefile("rb").read
+    given = {"report": lambda share: line.sendall(pack({"progress": share}))}
     try:
-        answer = runpy.run_path(script)["load"](Path(folder), unpack(read, sys.maxsize))
+        answer = runpy.run_path(script, given)["load"](Path(folder), unpack(read, sys.maxsize))
     except (Exception, SystemExit) as error:
         return line.sendall(pack({"error": _cause(error)}))
     line.sendall(pack({"answer": None}))

@@ -55,6 +55,7 @@ def upgrade() -> None:
         "workspaces",
         sa.Column("code", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("faces", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("code", name="pk_workspaces"),
     )
@@ -1247,11 +1248,22 @@ def upgrade() -> None:
     op.create_index("ix_rollouts_scene_id", "rollouts", ["scene_id"])
     op.create_index("ix_rollouts_workspace", "rollouts", ["workspace"])
     workspaces = sa.table(
-        "workspaces", sa.column("code"), sa.column("name"), sa.column("created_at", sa.DateTime())
+        "workspaces",
+        sa.column("code"),
+        sa.column("name"),
+        sa.column("faces", sa.Boolean()),
+        sa.column("created_at", sa.DateTime()),
     )
     op.bulk_insert(
         workspaces,
-        [{"code": "default", "name": "Default", "created_at": datetime.now(UTC).replace(tzinfo=None)}],
+        [
+            {
+                "code": "default",
+                "name": "Default",
+                "faces": False,
+                "created_at": datetime.now(UTC).replace(tzinfo=None),
+            }
+        ],
     )
     columns = ("code", "purpose", "description", "policy", "scaling", "long_wait_s", "long_run_s")
     op.bulk_insert(
