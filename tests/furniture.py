@@ -119,6 +119,7 @@ def pages_of(workspace, training=1):
             "models?state=unpublished",
         ),
         *("services", "services?order=calls", "labelling", "members", "invitations", "audit"),
+        *("capabilities", "capabilities?group=face"),
         *("subscriptions", "subscribers", "statistics", "serving", "batches", "new-batch"),
         *("sources", "new-source", "new-relay", "feeds", "new-feed", "feature-sets", "lineage"),
         *(f"scenes/churn/{tab}" for tab in ("monitor", "gate", "loop", "lineage")),

@@ -28,7 +28,8 @@ NEEDS = {
         save_quota drop_quota make_node save_node set_cards_aside pause_node wake_node make_join_token
         remove_any_rating drop_any_rating drop_node""",
     MEMBER: "get_dashboard dashboard_page",
-    "call": """list_listings get_listing verify_service get_interface predict download_package list_keys
+    "call": """get_face_switch
+        list_listings get_listing verify_service get_interface predict download_package list_keys
         issue_key revoke_key services_page service_page verify_model make_key drop_key get_card try_page
         try_model get_release download_released_file exports_page get_market_statistics rank_models
         get_listing_statistics list_ratings summarise_ratings get_rating rate_listing remove_rating
@@ -42,8 +43,11 @@ NEEDS = {
         close_round finish_assignment reassign add_items reply_to_question make_project save_project
         new_assignment_page make_assignment save_assignment begin_assignment end_round end_assignment
         move_work more_items save_reply label_alarms make_alarm_assignment""",
-    "read": """get_loop list_cycles loop_page
+    "read": """get_shelf list_shelf_entries get_shelf_file shelf_page shelf_section_page
+        capabilities_page capability_page
+        get_loop list_cycles loop_page
         environments_page inspection_page
+        list_capabilities get_capability
         get_migration_report inspect_version
         get_logging list_predictions get_logged_file predictions_page
         get_gate list_decisions gate_page
@@ -67,7 +71,9 @@ NEEDS = {
         embedded_nodes_page embedded_node_page embedded_cluster_page embedded_job_page embedded_more_log
         export_version version_export_page get_serving_overview get_serving serving_page serving_tab
         list_batches get_batch download_batch list_timetables batches_page model_batches_page batch_page""",
-    "edit": """send_truth withdraw_truth
+    "edit": """add_shelf_entries import_shelf_entries delete_shelf_entries make_shelf_entry
+        make_shelf_entries drop_shelf_entries
+        send_truth withdraw_truth
         add_source change_source pull_source push_records new_source_page make_source save_source
         pull_source_now
         set_feed delete_feed run_feed new_feed_page make_feed save_feed start_feed drop_feed
@@ -76,9 +82,10 @@ NEEDS = {
         create_dataset change_dataset add_dataset_version put_contract accept_version scene_wizard make_scene
         save_scene new_dataset_page read_upload make_dataset make_version save_dataset save_contract
         accept_warnings import_labels load_labels""",
-    "train": """reproduce_version begin_reproduction
+    "train": """make_installation
+        reproduce_version begin_reproduction
         new_import_page make_import optimise_page make_optimisation make_cut
-        import_model optimise_version
+        import_model optimise_version install_capability
         start_look make_look
         create_training start_training stop_training train_again close_labelling new_training_page
         make_training begin_training halt_training end_labelling change_job delete_job cancel_job suspend_job
@@ -102,12 +109,14 @@ NEEDS = {
         subscribers_page listing_subscribers_page subscriber_page decide_subscription save_subscription_limits
         drop_subscription_limits""",
     "share": """share_dataset save_sharing share_listing save_listing_sharing""",
-    "delete": """clear_predictions drop_predictions
-        delete_environment drop_environment
+    "delete": """drop_capability
+        clear_predictions drop_predictions
+        delete_environment drop_environment remove_capability
         delete_feature_set drop_feature_set delete_source drop_source
         delete_scene delete_dataset delete_training delete_model_version drop_scene drop_dataset
         drop_training delete_project delete_assignment drop_project drop_assignment""",
-    "people": """rename_workspace list_members add_member import_members change_role remove_member
+    "people": """switch_faces save_face_switch
+        rename_workspace list_members add_member import_members change_role remove_member
         list_invitations invite revoke_invitation members_page make_member make_members save_role drop_member
         invitations_page make_invitation drop_invitation save_workspace_name""",
     "audit": "workspace_audit audit_page",
@@ -123,6 +132,9 @@ FIELDS = {
     "role": "consumer",
     "suite": "x",
     "rows": [],
+    "entries": [],
+    "enabled": True,
+    "ids": [1],
     "current": "x",
     "new": "x",
     "before": 1,
@@ -165,11 +177,13 @@ def visit(browser, method, route, token=None):
     query = {field.name: FIELDS[field.name] for field in route.dependant.query_params if field.name in FIELDS}
     query |= {"format": "csv"} if route.name == "export_labels" else {}
     if not route.path.startswith(("/api", "/internal")):
-        form = {name: value for name, value in FIELDS.items() if name != "rows"}
+        form = {name: value for name, value in FIELDS.items() if name not in ("rows", "entries", "ids")}
         url += "?before=1&after=1&version=1"
         return browser.submit(url, **form) if method == "POST" else browser.get(url)
     body = route.body_field and route.body_field.field_info.annotation.model_fields
-    body = body and {name: FIELDS[name] for name, field in body.items() if field.is_required()}
+    body = body and {
+        name: FIELDS[name] for name, field in body.items() if field.is_required() or name == "ids"
+    }
     body = body | {"version": "1"} if route.name == "join_node" else body
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     return browser.request(method, url, params=query, json=body, headers=headers)

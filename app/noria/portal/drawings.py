@@ -72,7 +72,7 @@ def colours_of(labels: Iterable[str]) -> dict[str, int]:
 
 def pieces_of(text: str, spans: list[Answer]) -> list[Piece]:
     """Offsets count code points, as Python does and a browser does not. Spans may overlap."""
-    bounded = [(max(span["start"], 0), min(span["end"], len(text)), span["label"]) for span in spans]
+    bounded = [(max(span["start"], 0), min(span["end"], len(text)), span.get("label", "")) for span in spans]
     # The shortest comes last, and gives the colour.
     kept = sorted((span for span in bounded if span[0] < span[1]), key=lambda span: span[0] - span[1])
     cuts = sorted({0, len(text), *(edge for span in kept for edge in span[:2])})

@@ -12,6 +12,9 @@ from babel.messages.pofile import write_po
 
 from noria.portal.languages import LANGUAGES, MESSAGE_CONTEXT, catalogue_of
 from noria.portal.terms import TERM_CONTEXT, TERMS
+from noria_components.capabilities.forms import fields_in
+from noria_components.capabilities.records import Capability
+from noria_components.capabilities.registry import cards
 
 _PAGES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
 _OPTIONS = {"**.html": {"newstyle_gettext": "true", "silent": "false", "trimmed": "true"}}
@@ -20,6 +23,7 @@ _SOURCES = {
     "noria": ("api/access.py", "api/problems.py", "portal/pages/*.py", "portal/hardening.py"),
     "noria_pipelines": (
         *("*.py", "[abdjms]*/*.py", "labelling/[!s]*.py", "labelling/st[au][fd]*.py", "r*/*.py"),
+        "capabilities/*.py",
         "cluster/[!m]*.py",
         "feeds/[clsw]*.py",
         "feeds/records.py",
@@ -31,6 +35,7 @@ _SOURCES = {
     ),
     "noria_components": (
         "archives.py",
+        *("capabilities/forms.py", "shelving/rows.py"),
         "classifying/*.py",
         *("importing/*.py", "inspecting/*.py", "optimising/**/*.py", "runtime/providers.py"),
         "intake/*.py",
@@ -44,10 +49,16 @@ _SOURCES = {
         *(f"training/{name}.py" for name in ("examples", "measure", "study")),
         *(
             f"{kind}/{name}.py"
-            for kind in ("anomalies", "clustering", "detection", "forecasting", "ocr")
+            for kind in ("anomalies", "clustering", "detection", "forecasting", "ocr", "recommendation")
             for name in ("checking", "evaluation")
         ),
-        *("anomalies/labels.py", "kinds/traits.py", "points/cells.py", "series/findings.py"),
+        *(
+            "anomalies/labels.py",
+            "kinds/traits.py",
+            "recommendation/training.py",
+            "points/cells.py",
+            "series/findings.py",
+        ),
         "validation/*.py",
     ),
     "noria_core": (
@@ -141,9 +152,26 @@ def template() -> Catalog:
         found.add(term, context=TERM_CONTEXT)
     sentences = [line for text, file in _texts_in(_SOURCES) for line in _messages_in(text, file)]
     reasons = [text for text, _ in _texts_in(_REASONS) if _REASON.fullmatch(text)]
-    for message in (*sentences, *_PARTS, *reasons, *_SHORTFALLS):
+    for message in (*sentences, *_PARTS, *reasons, *_SHORTFALLS, *_card_texts()):
         found.add(message, context=MESSAGE_CONTEXT)
     return found
+
+
+def _card_texts() -> Iterator[str]:
+    for card in cards():
+        yield from (card.title, card.summary)
+        if not isinstance(card, Capability):
+            yield card.advice
+            continue
+        schemas = [card.row.model_json_schema(), *(one.entry.model_json_schema() for one in card.shelf)]
+        described = [field.description for schema in schemas for field in fields_in(schema)]
+        yield from filter(None, [card.rules, card.limits, *(one.title for one in card.shelf), *described])
+        names = [
+            card.model,
+            card.licence,
+            *(text for one in card.quality for text in (one.measure, one.data)),
+        ]
+        yield from (name for name in names if re.search(r"(^| )[A-Za-z][a-z]{2,}( |$)", name))
 
 
 def _texts_in(sources: dict[str, tuple[str, ...]]) -> Iterator[tuple[str, Path]]:

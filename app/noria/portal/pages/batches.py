@@ -8,6 +8,7 @@ from fastapi import APIRouter, Response
 
 from noria.api.access import Number
 from noria.portal.pages.datasets import reading_of
+from noria.portal.pages.row_forms import typed_values
 from noria.portal.pages.visits import Member, MemberVisit
 from noria.portal.words import N_
 from noria_core.errors import Forbidden
@@ -50,7 +51,9 @@ def new_batch_page(
 
 @router.post("/new-batch")
 def make_batch(visit: Member) -> Response:
-    request = visit.filled(BatchRequest, **reading_of(visit), keep=visit.lines("keep"))
+    request = visit.filled(
+        BatchRequest, **reading_of(visit), keep=visit.lines("keep"), values=typed_values(visit)
+    )
     return visit.to(f"batches/{control.create_batch(visit.context, request).id}")
 
 
@@ -76,7 +79,9 @@ def drop_batch(visit: Member, batch: Number) -> Response:
 
 @router.post("/new-timetable")
 def make_timetable(visit: Member) -> Response:
-    new = visit.filled(NewTimetable, **reading_of(visit), keep=visit.lines("keep"))
+    new = visit.filled(
+        NewTimetable, **reading_of(visit), keep=visit.lines("keep"), values=typed_values(visit)
+    )
     timetables.create_timetable(visit.context, new)
     return visit.to("batches", N_("The timetable is made."))
 

@@ -1,35 +1,26 @@
 """The pages for trying a listing, and its card."""
 
-import base64
 import csv
 import io
 import math
-from collections.abc import AsyncIterator
 from contextlib import suppress
 
-from fastapi import APIRouter, Depends, Request, Response
-from starlette.datastructures import UploadFile
+from fastapi import APIRouter, Depends, Response
 
-from noria.portal import drawings
-from noria.portal.hardening import MAX_BODY_BYTES
-from noria.portal.pages.visits import MOST_FIELDS, Member, MemberVisit
+from noria.portal import answer_parts, drawings
+from noria.portal.pages.row_forms import encoded, filled_row, most_file_mb, with_files
+from noria.portal.pages.visits import Member, MemberVisit
 from noria.snippets import curl_line, endpoint_of, snippets_of
+from noria_components.capabilities.facts import Facts
 from noria_components.tables.schema import ColumnType
 from noria_components.tables.wording import require_columns
-from noria_core.errors import Refusal, TooLarge
+from noria_core.errors import Refusal
 from noria_pipelines.market import calling, cards, listings
 from noria_pipelines.market.interfaces import Interface
 
 router = APIRouter(prefix="/services")
-_MOST_FILES = 8
 
 Row = dict[str, float | str | None]
-
-
-async def _with_files(request: Request) -> AsyncIterator[None]:
-    """A request keeps its first reading of the form. A visit's own takes no files."""
-    async with request.form(max_files=_MOST_FILES, max_fields=MOST_FIELDS):
-        yield
 
 
 @router.get("/{name}")
@@ -57,15 +48,15 @@ def try_page(visit: Member, name: str, version: str | None = None) -> Response:
         "services/try.html",
         listing=listing,
         interface=calling.interface_of(visit.context, name, version),
-        most_file_mb=_most_file_mb(visit),
+        most_file_mb=most_file_mb(visit),
         drawings=drawings,
     )
 
 
-@router.post("/{name}/try", dependencies=[Depends(_with_files)])
+@router.post("/{name}/try", dependencies=[Depends(with_files)])
 def try_model(visit: Member, name: str) -> Response:
     interface = calling.interface_of(visit.context, name, visit.field("version") or None)
-    row = _row(visit, interface)
+    row = _capability_row(visit, interface.capability) if interface.capability else _row(visit, interface)
     call = calling.Call(
         rows=[*_earlier(visit.field("earlier"), interface), row],
         version=interface.version,
@@ -74,14 +65,32 @@ def try_model(visit: Member, name: str) -> Response:
     answer = calling.predict(visit.context, name, call, is_trial=True)
     endpoint = endpoint_of(listings.describe_listing(visit.context, name), interface.version)
     body = call.model_dump(exclude={"version"}, exclude_defaults=True)
+    curl = None if interface.files else curl_line(endpoint, None, body)
+    if facts := interface.capability:
+        return visit.fragment(
+            "capabilities/answer.html",
+            answer=answer,
+            parts=answer_parts.parts_of(answer["predictions"][0], facts.answer),
+            files=facts.files,
+            text=row.get("text", ""),
+            curl=curl,
+            drawings=drawings,
+            answer_parts=answer_parts,
+        )
     return visit.fragment(
         "services/answer.html",
         answer=answer,
         interface=interface,
         text=next((row[one.name] or "" for one in interface.inputs if one.type is ColumnType.TEXT), ""),
-        curl=None if interface.files else curl_line(endpoint, None, body),
+        curl=curl,
         drawings=drawings,
     )
+
+
+def _capability_row(visit: MemberVisit, facts: Facts) -> Row:
+    """The page shows the example's file wherever none is chosen."""
+    shown = {one.name: facts.example[one.name] for one in facts.files if one.name in facts.example}
+    return shown | filled_row(visit, facts.fields)
 
 
 def _row(visit: MemberVisit, interface: Interface) -> Row:
@@ -90,7 +99,7 @@ def _row(visit: MemberVisit, interface: Interface) -> Row:
     for number, column in enumerate(interface.inputs):
         given = visit.form.get(f"input-{number}")
         if column.name in interface.files:
-            row[column.name] = _file(visit, given) or interface.example[column.name]
+            row[column.name] = encoded(visit, given) or interface.example[column.name]
         else:
             row[column.name] = _cell(given if isinstance(given, str) else "", column.type)
     return row
@@ -121,18 +130,3 @@ def _cell(typed: str, type_: ColumnType) -> float | str | None:
         if type_ is ColumnType.NUMBER and math.isfinite(number := float(typed)):
             return number
     return typed.replace("\r\n", "\n") or None
-
-
-def _file(visit: MemberVisit, given: UploadFile | str | None) -> str | None:
-    if not (isinstance(given, UploadFile) and given.filename):
-        return None
-    if not (content := given.file.read()):
-        raise Refusal("The file is empty.")
-    if len(content) > (most := _most_file_mb(visit)) * 10**6:
-        raise TooLarge(f"The file is over the limit of {most:g} MB. Choose a smaller one.")
-    return base64.b64encode(content).decode()
-
-
-def _most_file_mb(visit: MemberVisit) -> float:
-    """It travels on in base64, which takes a third more."""
-    return 0.75 * min(MAX_BODY_BYTES >> 20, visit.settings.gateway_max_body_mb)

@@ -2,14 +2,18 @@
 
 from fastapi import APIRouter, Response
 
-from noria.portal.pages.visits import Member
+from noria.portal.pages.visits import Member, MemberVisit
 from noria.portal.words import N_
 from noria_core.accounts.permissions import Permission
 from noria_core.gateway.plans import Limits
+from noria_core.paging import MAX_PAGE_SIZE
 from noria_core.states import Visibility
+from noria_pipelines.capabilities.catalogue import list_capabilities
+from noria_pipelines.capabilities.records import CapabilitySearch, CapabilityView
 from noria_pipelines.market import catalogue, editing, listings, publishing, subscribers
 from noria_pipelines.market.categories import SUBCATEGORIES
 from noria_pipelines.market.records import Audience, ListingChange, ListingSearch, Publication, Terms
+from noria_pipelines.shelves.confinement import faces_enabled
 
 router = APIRouter(prefix="/services")
 
@@ -24,7 +28,17 @@ def services_page(visit: Member) -> Response:
         found=catalogue.list_listings(visit.context, search),
         categories=catalogue.count_categories(visit.context, search),
         waiting=subscribers.count_waiting(visit.context),
+        offered=_offered(visit, search),
+        faces=faces_enabled(visit.context),
     )
+
+
+def _offered(visit: MemberVisit, search: ListingSearch) -> list[CapabilityView]:
+    """The ready-made capabilities that are not among the listings yet."""
+    if search.source or not visit.context.may(Permission.READ):
+        return []
+    found = list_capabilities(visit.context, CapabilitySearch(q=search.q, page_size=MAX_PAGE_SIZE))
+    return [card for card in found.items if not card.version]
 
 
 @router.post("/{name}/publish")

@@ -1,6 +1,7 @@
 """One request for a page: who asks, what their form holds, and the ways to answer."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request, Response
@@ -21,6 +22,7 @@ from noria_pipelines.accounts.workspaces import workspace_names
 from noria_pipelines.market.presence import note_visit
 from noria_pipelines.registry.links import models_page
 from noria_pipelines.runs.airflow import dag_page
+from noria_pipelines.shelves.lookup import has_shelf
 
 Filled = TypeVar("Filled", bound=Input)
 # A table's form has a field for each column.
@@ -131,6 +133,9 @@ class MemberVisit(KnownVisit):
 
     def workspace(self, among: dict[str, str]) -> str:
         return self.context.workspace
+
+    def _frame(self) -> dict[str, Any]:
+        return super()._frame() | {"has_shelf": partial(has_shelf, self.context)}
 
     def to(self, path: str, message: str | None = None) -> Response:
         return self.go(f"/w/{self.context.workspace}/{path}", message)

@@ -3,6 +3,11 @@
 
 const LONGEST_SIDE = 1200;
 
+function fit(shapes, width, height, shownWidth) {
+  shapes.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  shapes.setAttribute("font-size", (13 * width) / shownWidth);
+}
+
 // The browser turns a photo upright by its EXIF tag, as the model does, so both count the same pixels.
 async function paint(figure, file) {
   const image = file && (await createImageBitmap(file).catch(() => null));
@@ -12,8 +17,7 @@ async function paint(figure, file) {
   const scale = LONGEST_SIDE / Math.max(image.width, image.height);
   Object.assign(canvas, { width: Math.ceil(image.width * scale), height: Math.ceil(image.height * scale) });
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-  boxes.setAttribute("viewBox", `0 0 ${image.width} ${image.height}`);
-  boxes.setAttribute("font-size", (13 * image.width) / (canvas.clientWidth || canvas.width));
+  fit(boxes, image.width, image.height, canvas.clientWidth || canvas.width);
   image.close();
   // A long answer was scrolled into view before its image was there.
   figure.closest(".answer")?.scrollTo(0, 0);
@@ -26,8 +30,31 @@ function offer(player, file) {
   else player.pause();
 }
 
+const decoded = (base64, type) => new Blob([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))], { type });
+// Where none is chosen, a capability's example is sent.
+const fileOf = (input) => input.files[0] ?? (input.dataset.example && decoded(input.dataset.example));
+
+// Of the shapes that have a time, those nearest to the video's are shown.
+function play(figure, file) {
+  const [video, shapes] = figure.children;
+  const timed = [...shapes.querySelectorAll("[data-time]")];
+  const follow = () => {
+    const gaps = timed.map((shape) => Math.abs(shape.dataset.time - video.currentTime));
+    const nearest = Math.min(0.6, ...gaps);
+    timed.forEach((shape, at) => shape.classList.toggle("now", gaps[at] <= nearest));
+    if (!video.paused && video.isConnected) requestAnimationFrame(follow);
+  };
+  video.onplay = video.onseeked = follow;
+  video.onloadeddata = () => {
+    figure.hidden = false;
+    fit(shapes, video.videoWidth, video.videoHeight, video.clientWidth);
+    follow();
+  };
+  offer(video, file);
+}
+
 function showChosen(zone) {
-  const [file] = zone.querySelector("input").files;
+  const file = fileOf(zone.querySelector("input"));
   const name = zone.querySelector("[data-file-name]");
   name.dataset.fileName ||= name.textContent;
   name.textContent = file?.name ?? name.dataset.fileName;
@@ -56,12 +83,25 @@ on("reset", ".trying", (form) => {
 });
 
 // Another file may be chosen while the model works.
-let sentFile;
-on("htmx:beforeRequest", ".trying", (form) => (sentFile = form.querySelector("[type=file]")?.files[0]));
-on("htmx:afterSwap", ".trying .outcome", (outcome) => outcome.querySelectorAll(".shot").forEach((figure) => paint(figure, sentFile)));
+let sent = [];
+on("htmx:beforeRequest", ".trying", (form) => (sent = [...form.querySelectorAll("[type=file]")].map((input) => [input.name, fileOf(input)])));
+on("htmx:afterSwap", ".trying .outcome", (outcome) => {
+  for (const figure of outcome.querySelectorAll(".shot")) {
+    const [, file] = sent.find(([name]) => name === `field:${figure.dataset.of}`) ?? sent[0] ?? [];
+    (figure.querySelector("video") ? play : paint)(figure, file);
+  }
+  for (const player of outcome.querySelectorAll("[data-wav]")) offer(player, decoded(player.dataset.wav, "audio/wav"));
+});
+on("click", "[data-seek]", (button) => {
+  const player = button.form.querySelector(".answer video") ?? button.form.querySelector("audio");
+  if (!player?.src) return;
+  player.currentTime = button.dataset.seek;
+  player.play();
+});
+document.querySelectorAll("[data-picks]:has([data-example])").forEach(showChosen);
 
 // Another version has a form of its own. What was entered moves to the fields of the same columns.
-const fieldsOf = (form) => new Map([...form.querySelectorAll("[name^=input-]")].map((field) => [field.labels[0].firstChild.textContent, field]));
+const fieldsOf = (form) => new Map([...form.querySelectorAll("[name^=input-], [name^=field]")].map((field) => [field.labels[0].firstChild.textContent, field]));
 let earlierFields = new Map();
 on("htmx:beforeRequest", ".trying [name=version]", (select) => (earlierFields = fieldsOf(select.form)));
 on("htmx:afterSwap", "form.trying", (form, { target }) => {
