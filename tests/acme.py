@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from noria_components.capabilities.answers import Answer, Box, Segment
+from noria_components.capabilities.answers import Answer, Box, Item, Segment
 from noria_components.capabilities.protocol import Document, Picture, Row, Sound, Text, Video
 from noria_components.capabilities.records import Capability, Hub, Quality, Template, Wheel
 from noria_components.capabilities.shelves import Section
@@ -91,6 +91,52 @@ def plant(published, weights):
     (weights / "kind.txt").write_text(f"{bark} {acorn.KIND}", encoding="utf-8")
 
 
+class Portrait(Input):
+    name: Text
+    file: Picture
+
+
+class Like(Input):
+    name: Text
+
+
+class Snap(Row):
+    file: Picture
+    most: int = Field(5, ge=1, le=5)
+
+
+class Matches(Answer):
+    items: list[Item]
+    likes: int
+
+
+class Album:
+    """Ranks the portraits by how near their brightness is."""
+
+    def __init__(self, weights):
+        self._scale = float((weights / "scale.txt").read_text(encoding="utf-8"))
+
+    def derive(self, entry):
+        if isinstance(entry, Like):
+            return {}
+        if not (level := self._level(entry.file)):
+            raise Refusal("It is too dark.")
+        return {"level": level}
+
+    def restock(self, shelf):
+        self._portraits, self._likes = shelf.entries("portraits"), len(shelf.entries("likes"))
+
+    def answer(self, row):
+        level = self._level(row.file)
+        gaps = sorted((abs(one.derived["level"] - level), one.fields["name"]) for one in self._portraits)
+        return Matches(
+            items=[Item(text=name, score=-gap) for gap, name in gaps[: row.most]], likes=self._likes
+        )
+
+    def _level(self, image):
+        return self._scale * image.getpixel((0, 0))[0]
+
+
 _USUAL = {
     "summary": "It serves the tests.",
     "model": "None",
@@ -119,6 +165,19 @@ FOREST = Capability(
     prepare="acme:plant",
     extra="trees",
     shelf=(Section("trees", "Trees", Tree),),
+)
+ALBUM = Capability(
+    **_USUAL,
+    name="album",
+    title="Album",
+    group="face",
+    row=Snap,
+    answer=Matches,
+    adapter="acme:Album",
+    shelf=(
+        Section("portraits", "Portraits", Portrait, most=6, folder="name"),
+        Section("likes", "Likes", Like, most=100, events=True),
+    ),
 )
 MOODS = Template(
     name="moods",

@@ -15,6 +15,7 @@ shout = acme:SHOUT
 measure = acme:MEASURE
 forest = acme:FOREST
 moods = acme:MOODS
+album = acme:ALBUM
 broken = acme:ABSENT
 """
 

@@ -11,7 +11,7 @@ from noria_serving.access import Access, Grant
 from noria_serving.calls import Call
 from noria_serving.catalogue import Catalogue
 from noria_serving.dispatch import Dispatcher
-from noria_serving.frames import LOGGED, WITH_GIST
+from noria_serving.frames import LOGGED, SHELF, WITH_GIST
 from noria_serving.meter import Meter
 from noria_serving.models import ServedModel
 from noria_serving.problems import HttpError
@@ -127,9 +127,9 @@ class Desk:
         model.load.micros += micros
         if status != 200:
             call.allowance.used -= 1
-        self._meter.count(
-            model.scene_id, number, call.allowance.subscription, status, perf_counter() - call.started
-        )
+        # An owner who fills a shelf is no caller.
+        if (subscription := call.allowance.subscription) or call.code & 0xFF != SHELF:
+            self._meter.count(model.scene_id, number, subscription, status, perf_counter() - call.started)
         if not details:
             return call.reply(status, body, None, number)
         said = orjson.loads(details)

@@ -113,19 +113,19 @@ class Stocked:
             # Another version may have added one since a moment ago.
             if self._store.underived(self._last, self._maker):
                 raise NotReady("This version has yet to read an entry of the shelf. Try again.")
-            is_whole = len(self._known) + len(rows) == sum(self._store.totals().values())
+            self._known.update(row[0] for row in rows)
+            is_whole = len(self._known) == sum(self._store.totals().values())
             removed = set() if is_whole else self._known - self._store.ids()
         added = [
             Kept(number, section, json.loads(fields), _unpacked(content), at)
             for number, section, fields, at, derives, content in rows
             if (content or not derives) and section in self._sections
         ]
-        # Before the adapter sees them, so that one which fails on an entry is not given it for ever.
-        self._known -= removed
-        self._known.update(row[0] for row in rows)
-        self._last, self._stamp = rows[-1][0] if rows else self._last, stamp
         if added or removed:
             self._keeper.restock(added, sorted(removed), self._own)
+        # Only now, so that an adapter which failed gives no answer from a part of the shelf.
+        self._known -= removed
+        self._last, self._stamp = rows[-1][0] if rows else self._last, stamp
 
 
 def _unpacked(content: bytes | None) -> Derived:
