@@ -47,6 +47,10 @@ OPTIONS = {
     "timezone": option(str, "--timezone", "ZONE", "Of the times, such as Asia/Shanghai.", _KIND),
     "alarm_rate": option(float, "--alarm-rate", "SHARE", "Of normal rows that may raise an alarm.", _KIND),
     "clusters": option(int, "--clusters", "N", "How many. By default, the search decides.", _KIND),
+    "user": option(str, "--user", "COL", "Who took the item. By default, one named like user_id.", _KIND),
+    "item": option(str, "--item", "COL", "What was taken. By default, one named like item_id.", _KIND),
+    "rating": option(str, "--rating", "COL", "A row below its mean is no like.", _KIND),
+    "topic": option(str, "--topic", "COL", "The item's topics, with | between them.", _KIND),
 }
 
 

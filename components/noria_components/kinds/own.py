@@ -55,7 +55,7 @@ class OwnKind:
 
     name: str
     target: Target
-    time: Time  # With a time, the kind takes --series too.
+    time: Time
     options: tuple[str, ...]  # The fields of `Options` that it takes.
     metrics: tuple[str, ...]  # What --metric may name.
     algorithms: tuple[str, ...]  # What --algorithm may name.
@@ -68,6 +68,7 @@ class OwnKind:
     evaluate: "Callable[[Model, Table, pd.DataFrame, TrainingSpec], Sheet]"
     # Which rows are test rows. By default the latest, or without a time a share of each row's copies.
     split: "Callable[[Table, Goal], NDArray[np.bool_]] | None" = None
+    has_series: bool = True  # Whether, with a time, it takes --series too.
 
 
 def late(name: str) -> Callable[..., Any]:

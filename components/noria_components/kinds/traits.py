@@ -42,7 +42,7 @@ def traits_of(name: str) -> Traits:
     kind = load_extension("kinds", name)
     asked = {part: getattr(kind, part) for part in ("name", "options", "metrics", "algorithms")}
     if isinstance(kind, OwnKind):
-        roles = () if kind.time is Time.NONE else ("time", "series")
+        roles = () if kind.time is Time.NONE else ("time", "series") if kind.has_series else ("time",)
         return Traits(**asked, target=kind.target, time=kind.time, roles=roles, takes_votes=False)
     asked |= {"time": Time.NONE, "takes_votes": True}
     if isinstance(kind, MediaKind):

@@ -17,6 +17,7 @@ AUDIO_CLASSIFICATION = "audio-classification"
 FORECASTING = "forecasting"
 ANOMALY_DETECTION = "anomaly-detection"
 CLUSTERING = "clustering"
+RECOMMENDATION = "recommendation"
 # Missing among numbers and dates. Among categories they may be real values: NA is Namibia.
 PLACEHOLDER = (
     r"(?i)(n/?a|n\.a\.|<na>|[-+]?nan|nat|null|\(null\)|none|nil|[-+]?inf(inity)?|[-–—]+|\?|\."

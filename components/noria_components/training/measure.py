@@ -30,6 +30,8 @@ _HIGHER_IS_BETTER = {
     "map50",
     "map",
     "exact",
+    "ndcg_at_10",
+    "recall_at_10",
 }
 _MOST_NAMED = 10
 

@@ -44,6 +44,10 @@ class Options(Input):
         "Alarm rate", "The share of normal rows that may raise an alarm.", gt=0, le=0.5
     )
     clusters: int | None = _option("Clusters", "How many. By default, the search decides.", ge=2, le=100)
+    user: Word | None = _option("User column", "Who took the item.")
+    item: Word | None = _option("Item column", "What was taken.")
+    rating: Word | None = _option("Rating column", "A row below its mean is no like.")
+    topic: Word | None = _option("Topic column", "The item's topics, with | between them.")
 
     @field_validator("class_weights", mode="before")
     @classmethod

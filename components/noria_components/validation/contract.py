@@ -6,7 +6,14 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import is_string_dtype
 
-from noria_components.tables.schema import ANOMALY_DETECTION, FORECASTING, Column, ColumnType, Goal
+from noria_components.tables.schema import (
+    ANOMALY_DETECTION,
+    FORECASTING,
+    RECOMMENDATION,
+    Column,
+    ColumnType,
+    Goal,
+)
 from noria_components.tables.table import Table
 from noria_components.tables.wording import spell
 from noria_components.validation import suite
@@ -108,8 +115,8 @@ def _column_rules(column: Column, cells: pd.Series, goal: Goal) -> Iterator[Rule
 
 
 def _is_open(column: Column, goal: Goal) -> bool:
-    """Whether new values are to be expected: groups and series come, series grow, and anomalies stand out."""
-    if column.name in (goal.group, goal.series):
+    """Whether new values are to be expected: groups and users come, series grow, and anomalies stand out."""
+    if column.name in (goal.group, goal.series) or goal.kind == RECOMMENDATION:
         return True
     if goal.kind == FORECASTING:
         return column.name == goal.target

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from noria_components.capabilities.facts import Facts
+from noria_components.tables.schema import RECOMMENDATION
 from noria_components.training.media_records import ClassScore
 from noria_components.training.records import Confusion, Diagnostics, TrainingResult
 from noria_core.database.tables import Training
@@ -21,7 +23,14 @@ def caveats_of(manifest: dict[str, Any], result: TrainingResult | None, found: D
         yield from _of_classes(found.confusion, manifest["classes"])
     yield from _of_boxes(found.class_scores)
     yield from _of_head(manifest["head"]) if manifest.get("head") else _of_members(manifest)
+    if manifest["kind"] == RECOMMENDATION:
+        yield "It holds what each user took, and any key may ask for any user's list."
     yield from map(_of_weights, manifest.get("pretrained", ()))
+
+
+def caveats_of_card(facts: Facts) -> Iterator[str]:
+    yield from filter(None, (facts.rules, facts.limits))
+    yield "Its quality was measured on other data than yours. Try it on your own before you rely on it."
 
 
 def caveats_of_making(training: Training | None) -> Iterator[str]:

@@ -11,7 +11,7 @@ from noria_components.kinds.media import media_kind
 from noria_components.kinds.own import own_kind
 from noria_components.labels.media_table import MEDIA_FOLDER
 from noria_components.tables.roles import settle_goal
-from noria_components.tables.schema import ANOMALY_DETECTION, CLUSTERING, Goal, ReadOptions
+from noria_components.tables.schema import ANOMALY_DETECTION, CLUSTERING, RECOMMENDATION, Goal, ReadOptions
 from noria_components.tables.splits import cut_for_goal
 from noria_components.tables.table import Table
 from noria_components.training.footprint import footprint
@@ -77,7 +77,7 @@ def job_for(context: Context, request: RunRequest, content: Content, spec: Train
         request,
         _memory_mb(content.table, spec),
         shared=not (embedded_kind(spec.kind) or own_kind(spec.kind)),
-        uses_gpu=spec.kind not in (ANOMALY_DETECTION, CLUSTERING),
+        uses_gpu=spec.kind not in (ANOMALY_DETECTION, CLUSTERING, RECOMMENDATION),
     )
 
 

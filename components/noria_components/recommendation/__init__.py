@@ -1,0 +1,1 @@
+"""Learns which items go together from a table of interactions."""
