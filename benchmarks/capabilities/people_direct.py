@@ -63,7 +63,9 @@ DIRECT = {
         lambda answer: sorted(hand["points"] for hand in answer["hands"]),
     ),
     "body-key-points": Direct(
-        _walkers, _mediapipe("bodies"), lambda answer: sorted(one["points"] for one in answer["bodies"])
+        lambda data: [row | {"zoom": 1} for row in _walkers(data)],
+        _mediapipe("bodies"),
+        lambda answer: sorted(one["points"] for one in answer["bodies"]),
     ),
     "people-tracks": Direct(
         _walkers,

@@ -1,6 +1,6 @@
 """What faces, hands and bodies share: pictures as MediaPipe takes them, and its points in pixels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import Any
 
@@ -37,7 +37,7 @@ def around(points: Points) -> Corners:
     return rounded([*points[:, :2].min(axis=0), *points[:, :2].max(axis=0)])
 
 
-def rounded(corners: Sequence[float]) -> Corners:
+def rounded(corners: Iterable[float]) -> Corners:
     left, top, right, bottom = (round(float(value), 1) for value in corners)
     return left, top, right, bottom
 

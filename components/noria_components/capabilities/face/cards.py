@@ -48,7 +48,7 @@ DETECTION = Capability(
     group="face",
     model="BlazeFace, in MediaPipe 0.10.21",
     licence="Apache-2.0",
-    quality=(Quality(measure="share with exactly one face found", value=0.0, data=_PORTRAITS, size=400),),
+    quality=(Quality(measure="share with exactly one face found", value=1.0, data=_PORTRAITS, size=200),),
     limits="Without zoom it misses faces that are narrower than about a twentieth of the picture.",
     row=Photo,
     answer=Faces,
@@ -72,8 +72,8 @@ LANDMARKS = Capability(
     licence="Apache-2.0",
     quality=(
         Quality(
-            measure="drift under a turn of the picture, as a share of the eyes' distance",
-            value=0.0,
+            measure="drift under a turn, as a share of the span of the eyes",
+            value=0.01,
             data=_PORTRAITS,
             size=40,
         ),
@@ -107,7 +107,11 @@ COMPARISON = Capability(
     group="face",
     model="dlib's face recognition ResNet, on faces that MediaPipe finds and aligns",
     licence="CC0-1.0, and Apache-2.0 for MediaPipe",
-    quality=(Quality(measure="accuracy", value=0.0, data=f"pairs of {_PORTRAITS}", size=1),),
+    quality=(
+        Quality(
+            measure="accuracy", value=1.0, data="pairs of portraits of the AT&T Database of Faces", size=160
+        ),
+    ),
     limits=f"{_UNEVEN} A photo of a photo passes. Let no decision about a person rest on it alone.",
     row=Pair,
     answer=Likeness,
@@ -153,7 +157,15 @@ SEARCH = Capability(
     group="face",
     model=COMPARISON.model,
     licence=COMPARISON.licence,
-    quality=(Quality(measure="share named rightly", value=0.0, data=_PORTRAITS, size=1),),
+    quality=(
+        Quality(measure="share of known people named rightly", value=0.992, data=_PORTRAITS, size=120),
+        Quality(
+            measure="share of strangers given a name, by a gallery of 30",
+            value=0.075,
+            data=_PORTRAITS,
+            size=40,
+        ),
+    ),
     limits=f"{_UNEVEN} False matches grow with the gallery. Let no decision about a person rest on it alone.",
     row=Query,
     answer=Matches,
@@ -192,7 +204,10 @@ LIVENESS = Capability(
     group="face",
     model=LANDMARKS.model,
     licence="Apache-2.0",
-    quality=(Quality(measure="share judged rightly", value=0.0, data="made-up recordings", size=1),),
+    quality=(
+        Quality(measure="share passed", value=1.0, data="real frames, cut to fit the challenge", size=4),
+        Quality(measure="share stopped", value=1.0, data="replays and swung photos", size=8),
+    ),
     rules="Thresholds on the points tell a blink and a turn. No model looks for a screen or a mask.",
     limits=(
         "It stops a still photo, and most recordings that were made before the challenge. It does not stop a "

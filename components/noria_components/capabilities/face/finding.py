@@ -58,6 +58,10 @@ class Finder:
         """The mesh's own detector needs a close-up, so it is shown one. A neighbour may be in that."""
         left, top, right, bottom = box
         x, y, reach = (left + right) / 2, (top + bottom) / 2, max(right - left, bottom - top, 2)
+        if (factor := int(reach // _MESHED_SIDE)) > 1:
+            # The close-up of a huge face would be larger than its picture.
+            points = self._mesh_in(picture.reduce(factor), rounded(side / factor for side in box))
+            return None if points is None else points * factor
         part = (round(x - reach), round(y - reach), round(x + reach), round(y + reach))
         found = self._mesh.process(pixels_of(picture.crop(part), _MESHED_SIDE)).multi_face_landmarks
         meshes = [points_in(one, part) for one in found or ()]

@@ -44,7 +44,18 @@ GESTURES = Capability(
     model="MediaPipe Hands 0.10.21",
     licence="Apache-2.0",
     quality=(
-        Quality(measure="share named rightly", value=0.0, data="photos of open hands and fists", size=1),
+        Quality(
+            measure="share named rightly by rule",
+            value=1.0,
+            data="model-labelled photos of open hands and fists",
+            size=8,
+        ),
+        Quality(
+            measure="share named rightly by examples",
+            value=0.83,
+            data="model-labelled photos of open hands and fists",
+            size=6,
+        ),
     ),
     rules="The model places the joints. The nearest example names the gesture, or else a rule does.",
     limits="It knows no gestures that move, and misses small or gloved hands.",

@@ -67,7 +67,8 @@ class Describer(Watcher):
         self._checks = [Check(name=name, result="not made", detail=detail) for name in lacking]
 
     def answer(self, row: Footage) -> Descriptions:
-        tracker, looks, looked_at = Tracker(row.threshold), defaultdict(list), dict[Track, float]()
+        tracker = Tracker(row.threshold)
+        looks, looked_at = defaultdict[Track, list[Vectors]](list), dict[Track, float]()
         for frame, placed in self.watch(row, tracker):
             for track, seen in placed if self._attributes else ():
                 # The longer someone stays, the less another look adds.

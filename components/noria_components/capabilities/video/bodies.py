@@ -17,7 +17,7 @@ from noria_core.errors import TooLarge
 GRAPH = Path(__file__).with_name("bodies.pbtxt")
 _NAMES = [point.name.lower().replace("_", "-") for point in pose.PoseLandmark]
 _LINKS = sorted(pose.POSE_CONNECTIONS)
-_COST = 0.3
+_COST = 0.25
 # About a kilobyte each, and a guest's answer may have 64 MB.
 _MOST_BODIES = 40_000
 
@@ -30,7 +30,7 @@ class Poser:
 
     def answer(self, row: Motion) -> Bodies:
         tracker, count = Tracker(), 0
-        for time, frame in sampled(row.file, row.per_second, _COST * row.zoom**3):
+        for time, frame in sampled(row.file, row.per_second, _COST * row.zoom**2):
             seen = list(self._seen(round(time, 3), frame, row.zoom))
             seen = [
                 seen[place] for place in distinct([one.xyxy for one in seen], [one.score for one in seen])

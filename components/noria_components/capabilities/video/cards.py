@@ -64,7 +64,7 @@ COUNTING = Capability(
     group="video",
     model="DETR ResNet-50",
     licence="Apache-2.0",
-    quality=(Quality(measure="share of counts that are exact", value=0.0, data=_CLIPS, size=1),),
+    quality=(Quality(measure="share of counts that are exact", value=1.0, data=_CLIPS, size=18),),
     rules=_FOLLOWING,
     limits=f"{_LOSING} It was not measured on crowds.",
     row=Survey,
@@ -97,7 +97,7 @@ TRACKS = Capability(
     group="video",
     model=COUNTING.model,
     licence="Apache-2.0",
-    quality=(Quality(measure="share of moments with the right tracks", value=0.0, data=_CLIPS, size=1),),
+    quality=(Quality(measure="share of frames with the right tracks", value=1.0, data=_CLIPS, size=68),),
     rules=_FOLLOWING,
     limits=COUNTING.limits,
     row=Footage,
@@ -111,7 +111,7 @@ TRACKS = Capability(
 class Motion(Row):
     file: Video
     per_second: Rate = 5
-    zoom: Zoom = 1
+    zoom: Zoom = 2
 
 
 class Body(KeyPoints):
@@ -179,7 +179,14 @@ ATTRIBUTES = Capability(
     group="video",
     model="DETR ResNet-50 and DINOv2 small",
     licence="Apache-2.0",
-    quality=(Quality(measure="accuracy", value=0.0, data=_CLIPS, size=1),),
+    quality=(
+        Quality(
+            measure="accuracy on glasses",
+            value=1.0,
+            data="model-labelled portraits of the AT&T Database of Faces",
+            size=40,
+        ),
+    ),
     rules=f"The examples on the shelf decide the attributes. It has none of its own. {_FOLLOWING}",
     limits="It looks at the whole person, so small things need many examples, of many people in each value.",
     row=Footage,
@@ -212,7 +219,20 @@ RISKY_RANGES = Capability(
     group="video",
     model="DINOv2 small",
     licence="Apache-2.0",
-    quality=(Quality(measure="share of seconds judged rightly", value=0.0, data="a made-up video", size=1),),
+    quality=(
+        Quality(
+            measure="share of risky frames found",
+            value=0.31,
+            data="a made-up clip of EuroSAT pictures",
+            size=13,
+        ),
+        Quality(
+            measure="share of harmless frames flagged",
+            value=0.0,
+            data="a made-up clip of EuroSAT pictures",
+            size=27,
+        ),
+    ),
     rules="The examples on the shelf decide what is risky. It flags nothing until there are some.",
     limits="It sees single frames, and no sound or motion. It was measured on a harmless stand-in only.",
     row=Screening,

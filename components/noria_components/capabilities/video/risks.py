@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from noria_components.capabilities.answers import Item, Segment
+from noria_components.capabilities.answers import Segment
 from noria_components.capabilities.image.sensitive import Scorer
 from noria_components.capabilities.language.cards import SAFE
 from noria_components.capabilities.language.risks import check_of
@@ -19,12 +19,9 @@ class Screener(Scorer):
     def answer(self, row: Screening) -> Ranges:
         frames = [(time, self.scores(frame)) for time, frame in sampled(row.file, row.per_second, _COST)]
         ranges = ranges_of(frames, row.threshold, row.file.seconds)
-        peaks = {one.label: one.score for one in sorted(ranges, key=lambda one: one.score or 0)}
-        found = sorted(
-            (Item(text=label, score=score) for label, score in peaks.items()), key=lambda one: -one.score
-        )
-        checks = [check_of("pictures", len(frames[0][1]), found)]
-        return Ranges(label=found[0].text if found else SAFE, risky=bool(found), checks=checks, ranges=ranges)
+        label = str(max(ranges, key=lambda one: one.score or 0).label) if ranges else SAFE
+        checks = [check_of("pictures", len(frames[0][1]), ranges)]
+        return Ranges(label=label, risky=bool(ranges), checks=checks, ranges=ranges)
 
 
 def ranges_of(frames: Sequence[Scores], threshold: float, seconds: float) -> list[Segment]:

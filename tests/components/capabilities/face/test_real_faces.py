@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from benchmarks.capabilities.installed import model_of, stock
+from benchmarks.capabilities.installed import folder_of, model_of, stock
 from benchmarks.capabilities.people_sets import (
     framed,
     performance,
@@ -11,8 +12,18 @@ from benchmarks.capabilities.people_sets import (
     talker,
     video_of,
 )
-from noria_components.capabilities.face.cards import COMPARISON, DETECTION, LANDMARKS, LIVENESS, SEARCH
+from noria_components.capabilities.checks import check
+from noria_components.capabilities.face.cards import (
+    COMPARISON,
+    DETECTION,
+    LANDMARKS,
+    LIVENESS,
+    NETWORK,
+    SEARCH,
+)
+from noria_components.capabilities.face.resnet import prepare
 from noria_components.runtime import InputError
+from noria_components.runtime.sessions import open_file
 
 pytestmark = pytest.mark.frameworks
 
@@ -40,6 +51,26 @@ def test_each_face_gets_its_own_points(faces):
     found = model_of(LANDMARKS).predict([{"file": side_by_side(faces[1, 1], faces[10, 1])}])[0]["faces"]
     assert [len(face["points"]) for face in found] == [478, 478]
     assert [face["points"][1][0] for face in found] == pytest.approx([280, 80], abs=15)
+
+
+def test_a_huge_face_and_a_thin_strip_are_answered(faces):
+    huge, strip = faces[1, 1].resize((3200, 3200)), Image.new("RGB", (20_000, 8))
+    found, none = model_of(LANDMARKS).predict([{"file": png(huge)}, {"file": png(strip), "zoom": 6}])
+    assert found["faces"][0]["points"][1] == pytest.approx((1600, 1900), abs=200)
+    assert none["count"] == 0
+
+
+def test_the_converted_network_gives_dlibs_numbers(tmp_path):
+    """These are from dlib 20.0.1's `compute_face_descriptor`."""
+    prepare(resnet_folder().parent, tmp_path)
+    stripes = (np.arange(67500, dtype=np.float32) % 251).reshape(1, 150, 150, 3)
+    (vectors,) = open_file(tmp_path / NETWORK).run(None, {"faces": stripes})
+    assert vectors[0, ::32] == pytest.approx([-0.091644, -0.194652, 0.22167, -0.044633], abs=1e-5)
+
+
+@pytest.mark.parametrize("card", [COMPARISON, SEARCH], ids=lambda card: card.name)
+def test_those_with_supplied_weights_pass_the_shared_checks(card):
+    check(card, folder_of(card, resnet_folder()))
 
 
 def test_people_are_told_apart(faces):
