@@ -50,7 +50,10 @@ def describe_monitor(context: Context, name: str) -> MonitorView:
 def start_monitor(context: Context, name: str, watch: Watch) -> MonitorView:
     """One that is on takes the new settings."""
     scene = get_scene(context, name)
-    inputs = read_manifest(live_folder(context, get_served(context, scene.code)))["inputs"]
+    manifest = read_manifest(live_folder(context, get_served(context, scene.code)))
+    if manifest.get("capability"):
+        raise Refusal(f'"{scene.code}" is a capability, which has no drift monitor. Its calls can be logged.')
+    inputs = manifest["inputs"]
     require_columns("The model", [column["name"] for column in inputs], watch.ignore, "Ignore only inputs.")
     ensure_logging(context, scene.code)
     _change(context, scene, active=True, watch=watch.model_dump(mode="json"))

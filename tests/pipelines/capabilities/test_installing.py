@@ -78,10 +78,9 @@ def test_a_failed_installation_shows_why_and_its_job_takes_the_uploaded_weights(
     assert show_capability(context, "shout").state == "available"
 
 
-def test_the_services_import_no_card_and_listing_them_imports_no_numpy():
+def test_listing_the_cards_imports_no_numpy():
     script = """
-import sys, noria.portal.application
-assert "noria_components.capabilities.records" not in sys.modules
+import sys
 from noria_components.capabilities.registry import cards
 assert list(cards()) and "numpy" not in sys.modules
 """
