@@ -1,10 +1,12 @@
 """Turns the published weights into what the adapters run: ONNX networks that multiply in 8 bits."""
 
 import json
+import logging
 import shutil
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from PIL import Image
 from sklearn.datasets import load_sample_images
@@ -37,7 +39,7 @@ def detector(published: Path, weights: Path) -> None:
     feeds = [{"input": detecting.scaled(Image.fromarray(one), 320)} for one in load_sample_images().images]
     (weights / detecting.BACKBONE).write_bytes(calibrated(backbone, feeds))
     head = graph(DetrHead(source), torch.ones(1, 256, 2, 3), (2, 3))
-    (weights / detecting.HEAD).write_bytes(dynamic(head))
+    (weights / detecting.HEAD).write_bytes(blockwise(head))
     names = json.loads((source / "config.json").read_bytes())["id2label"]
     (weights / detecting.CLASSES).write_text(json.dumps([names[str(one)] for one in range(len(names))]))
 
@@ -50,7 +52,7 @@ def encoder(published: Path, weights: Path) -> None:
 def namer(published: Path, weights: Path) -> None:
     source = published / SIGLIP.folder
     pictures = graph(Pixels(SiglipPictures(source), *_HALVES), _blank(naming.SIDE))
-    (weights / naming.PICTURES).write_bytes(dynamic(pictures))
+    (weights / naming.PICTURES).write_bytes(blockwise(pictures))
     _wording(source, weights)
     words = naming.Wording(weights)
     for listed in naming.LISTS:
@@ -74,7 +76,9 @@ def _wording(source: Path, weights: Path) -> None:
     steps = table.norm(torch.inf, dim=1, keepdim=True).clamp(min=1e-9) / 127
     np.save(weights / naming.TOKENS, (table / steps).round_().to(torch.int8).numpy())
     np.save(weights / naming.STEPS, steps.numpy())
-    (weights / naming.TEXTS).write_bytes(dynamic(graph(SiglipTexts(tensors), table[: naming.LENGTH].clone())))
+    (weights / naming.TEXTS).write_bytes(
+        blockwise(graph(SiglipTexts(tensors), table[: naming.LENGTH].clone()))
+    )
     shutil.copyfile(source / naming.TOKENIZER, weights / naming.TOKENIZER)
 
 
@@ -86,3 +90,17 @@ def graph(
     network: nn.Module, example: Tensor, free: tuple[int, ...] = (), out: tuple[int, ...] = ()
 ) -> bytes:
     return to_onnx(network, (example,), {"input": free}, {"output": out})
+
+
+def blockwise(network: bytes) -> bytes:
+    """With a range for each block of values. One for a whole tensor blurs SigLIP, and moves DETR's boxes."""
+    # Its import would turn on everyone's logging, unless there is a handler.
+    logging.root.addHandler(handler := logging.NullHandler())
+    from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
+
+    logging.root.removeHandler(handler)
+    quantiser = MatMulNBitsQuantizer(
+        onnx.load_from_string(network), bits=8, is_symmetric=True, accuracy_level=4
+    )
+    quantiser.process()
+    return bytes(quantiser.model.model.SerializeToString())
