@@ -81,8 +81,8 @@ def receipts(data: Path) -> Iterator[Figure]:
             total = Decimal(re.sub(r"[^\d.-]", "", key["total"]))
             date = found["date"].get("text", "").upper()
             right.append((date == key["date"].upper(), Decimal(found["total"].get("value", "NaN")) == total))
-    yield Figure("receipts: date exact", np.mean(right, axis=0)[0])
-    yield Figure("receipts: total exact", np.mean(right, axis=0)[1])
+    yield at_least("receipts: date exact", np.mean(right, axis=0)[0], 0.85)
+    yield at_least("receipts: total exact", np.mean(right, axis=0)[1], 0.85)
     yield at_least("receipts: date and total both exact", np.all(right, axis=1).mean(), 0.85)
 
 

@@ -67,7 +67,7 @@ def spans_between(joins_right: Mask, joins_down: Mask) -> list[Span]:
 def ruled_grids(page: Image.Image, line_height: float) -> Iterator[Grid]:
     """Those of a level page with at least two rows and two columns."""
     grey = np.asarray(page.convert("L"), np.int16)
-    level, upright = _rules(grey, 2.5 * line_height), _rules(grey.T, 1.2 * line_height).T
+    level, upright = _rules(grey, line_height, 2.5), _rules(grey.T, line_height, 1.2).T
     frames, _ = ndimage.label(ndimage.maximum_filter(level | upright, 5))
     for number, window in enumerate(ndimage.find_objects(frames), 1):
         own = frames[window] == number
@@ -81,13 +81,18 @@ def ruled_grids(page: Image.Image, line_height: float) -> Iterator[Grid]:
             yield Grid([left + sum(x) / 2 for x in xs], [top + sum(y) / 2 for y in ys], spans, is_ruled=True)
 
 
-def _rules(grey: NDArray[np.int16], length: float) -> Mask:
-    """The level edges that run this far. Those of letters end sooner."""
+def _rules(grey: NDArray[np.int16], line_height: float, heights: float) -> Mask:
+    """The level edges that run this far. Those of letters end sooner, and a crossing rule leaves a gap."""
     padded = np.pad(grey, ((1, 1), (0, 0)), constant_values=int(np.median(grey[::16, ::16])))
     edges = ndimage.maximum_filter1d(np.abs(padded[2:] - padded[:-2]) > _EDGE, 3, axis=0)
-    run = int(length) | 1
-    rules: Mask = ndimage.maximum_filter1d(ndimage.minimum_filter1d(edges, run, mode="constant"), run)
-    return rules
+    pieces = _runs(edges, 0.8 * line_height)
+    return _runs(ndimage.minimum_filter1d(ndimage.maximum_filter1d(pieces, 7), 7), heights * line_height)
+
+
+def _runs(mask: Mask, length: float) -> Mask:
+    least = int(length) | 1
+    runs: Mask = ndimage.maximum_filter1d(ndimage.minimum_filter1d(mask, least, mode="constant"), least)
+    return runs
 
 
 def _places(marked: Mask, line_height: float) -> list[tuple[int, int]]:

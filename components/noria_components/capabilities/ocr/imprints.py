@@ -14,7 +14,7 @@ Ink = NDArray[np.float32]
 """From 0 on bare paper to 1."""
 
 SIDE = 160
-ALIKE: dict[MarkSort, float] = {"seal": 0.6, "signature": 0.7}
+ALIKE: dict[MarkSort, float] = {"seal": 0.75, "signature": 0.55}
 
 _TURNS: dict[MarkSort, range] = {"seal": range(0, 360, 2), "signature": range(-12, 13, 3)}
 _TILES = 10

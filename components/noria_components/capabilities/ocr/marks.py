@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 from scipy import ndimage
@@ -123,7 +124,9 @@ def _has_a_seals_size(ink: Mask) -> bool:
 def _border(ink: Mask) -> float:
     """The share of its outline that is inked. It is 0 for an empty frame."""
     outline = outline_of(ink)
-    points = np.array([outline.boundary.interpolate(at, True).coords[0] for at in np.arange(0, 1, 0.01)])
+    points = shapely.get_coordinates(
+        shapely.line_interpolate_point(outline.boundary, np.arange(0, 1, 0.01), normalized=True)
+    )
     columns, rows = points.round().clip(0, np.subtract(ink.shape[::-1], 1)).astype(int).T
     inner = ink[tuple(slice(side // 5, -side // 5) for side in ink.shape)]
     near = ndimage.maximum_filter(ink, max(5, min(ink.shape) // 20))

@@ -38,7 +38,7 @@ def test_a_document_is_recognised_and_gives_its_fields_and_no_others(paper):
     ("template", "right", "wrong", "failing"),
     [
         ("identity-card", "002X", "0021", "number: check digit"),
-        ("identity-card", "12 月", "11 月", "number holds born"),
+        ("identity-card", "12 月", "10 月", "number holds born"),
         ("identity-card", "女", "男", "number holds sex"),
         ("identity-card", "2035", "2005", "valid_from ≤ valid_until"),
         ("bank-card", "0005", "0006", "number: check digit"),

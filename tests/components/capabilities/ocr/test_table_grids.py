@@ -40,6 +40,11 @@ def test_a_missing_rule_joins_two_rows():
     assert grid.spans[:3] == [Span(0, 0, rows=2), Span(0, 1), Span(1, 1)]
 
 
+def test_rows_that_are_hardly_taller_than_their_text_keep_their_rules():
+    (grid,) = ruled_grids(page_with("all").image, line_height=44)
+    assert len(grid.spans) == 8
+
+
 def test_level_rules_alone_are_left_to_the_model():
     assert not list(ruled_grids(page_with("three").image, 31))
 
