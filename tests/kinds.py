@@ -16,6 +16,7 @@ from noria_components.training.options import Options
 from noria_pipelines.market.offers import folder_of
 from tests.listings import add_listing
 from tests.own_kinds import train_own
+from tests.purchases import purchases
 from tests.serving.models import AGE, ROW, write_model
 
 TIME, CELL, LOAD = "时间", "cell", "load, MB"
@@ -30,6 +31,7 @@ _TRAININGS = {
     "alarms": (Goal(kind="anomaly-detection", **_OF_SERIES), Options(algorithms=("shift",))),
     "outliers": (Goal(kind="anomaly-detection"), Options(algorithms=("histograms",))),
     "clusters": (Goal(kind="clustering"), Options(algorithms=("k-means",), clusters=2)),
+    "lists": (Goal(kind="recommendation", time="time"), Options(algorithms=("item-knn",))),
 }
 NAMES = ("regression", *_TRAININGS)
 
@@ -46,6 +48,10 @@ def traffic(first, hours):
 def new_rows(name):
     if name == "regression":
         return pd.DataFrame([ROW | {AGE: age} for age in range(0, 90, 9)])
+    if name == "lists":
+        return pd.DataFrame(
+            {"user_id": ["4", "new", None], "商品": [None, None, "tea-03"], "count": [3, 1, 2]}
+        )
     if not _TRAININGS[name][0].time:
         return pd.concat([_points(1).head(9), pd.DataFrame({"x": [40.0], "y": [np.nan]})], ignore_index=True)
     rows = traffic(HOURS, 60)
@@ -84,7 +90,8 @@ def _kept(name):
 
 def _train(folder, goal, options):
     """So short a budget gives exactly one trial."""
-    (traffic(0, HOURS) if goal.time else _points(0)).to_csv(folder / "rows.csv", index=False)
+    frame = traffic(0, HOURS) if goal.series else purchases() if goal.time else _points(0)
+    frame.to_csv(folder / "rows.csv", index=False)
     table, kind = read_table(folder / "rows.csv", goal=goal), own_kind(goal.kind)
     places = np.arange(len(table.frame))
     held = kind.split(table, goal) if kind.split else places >= 0.8 * len(places)

@@ -27,6 +27,7 @@ COLUMNS = {
     "alarms": ["prediction", "score"],
     "outliers": ["prediction", "score"],
     "clusters": ["prediction", "distance"],
+    "lists": ["prediction"],
 }
 
 
@@ -79,7 +80,13 @@ def test_served_answers_equal_noria_predict(gateway, market, printed, name, monk
     monkeypatch.setattr(sending, "_MOST_ROWS", 7)
     header, *lines = printed(name, frame := new_rows(name), intervals=name == "regression")
     assert (header, len(lines)) == (COLUMNS[name], len(frame))
-    assert by_every_dialect(gateway, *market[1][name], frame) == [lines] * 4
+    answers = by_every_dialect(gateway, *market[1][name], frame)
+    if name == "lists":
+        # Only the native answer is no JSON in a cell.
+        lines, *answers[1:] = (
+            [[json.loads(cell)["items"]] for (cell,) in one] for one in (lines, *answers[1:])
+        )
+    assert answers == [lines] * 4
     assert list(noria.Model(*market[1][name]).predict(frame[:0])) == header
 
 
@@ -134,6 +141,7 @@ def test_each_kind_is_tried_and_drawn(portal, market):
     assert "80% interval" in tried("regression")
     assert len(re.search(r'polyline points="(.*?)"', tried("forecasts", cell="007"))[1].split()) == HORIZON
     assert "Distance from the nearest centre" in tried("clusters", x="8", y="8")
+    assert tried("lists", user_id="4", count="3").count('<span title="tools-') == 3
     assert "<b>anomaly</b>" in tried("outliers", x="400", y="8")
 
     *earlier, last = traffic(HOURS, 60).query(f"{CELL} == 'north'").to_dict("records")

@@ -167,9 +167,9 @@ def test_every_kind_is_logged_and_takes_its_own_sort_of_truth(portal, context, l
     rows = json.loads(new_rows(name).to_json(orient="records")) if name in NAMES else rows_for(name)
     model = noria.Model(*keyed(context, name))
     last = model.predict(rows, ids=True)[-1]
-    if name == "clusters":
+    if name in ("clusters", "lists"):
         with pytest.raises(noria.Refusal, match="no true answer"):
-            model.send_truth([last | {"truth": last["label"]}])
+            model.send_truth([last | {"truth": "1"}])
     else:
         model.send_truth([last | {"truth": _TRUTHS[name]}])
     (row,) = log.list(name, limit=1)

@@ -15,7 +15,7 @@ def test_a_file_in_any_order_gets_the_answers_of_one_call(context, inbox, name):
     listing, intervals = add_kind(context, name), name == "regression"
     found = finished(context, prepared(context, model=name, file=file.name, intervals=intervals))
     assert found == printed(context, listing, file, intervals=intervals)
-    assert found.partition("\n")[0].count(",") == (2 if name in ("regression", "forecasts") else 1)
+    assert found.partition("\n")[0].count(",") == {"regression": 2, "forecasts": 2, "lists": 0}.get(name, 1)
 
 
 def test_rows_that_are_read_together_are_refused_past_the_limit(context, inbox, monkeypatch):
