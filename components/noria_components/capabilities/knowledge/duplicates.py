@@ -1,7 +1,7 @@
 """Proposes entities that are one, and shows the values that conflict. It changes nothing."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import combinations, islice, pairwise, product
 from pathlib import Path
@@ -17,7 +17,7 @@ from noria_components.capabilities.knowledge.terms import IDENTIFYING, Term, is_
 from noria_components.capabilities.shelves import Shelf
 
 _NEIGHBOURS, _RARE, _MOST_NAMES = 4, 5, 5
-_LEAST_ALIKE, _WEIGHT_OF_NAMES = 0.6, 0.6
+_LEAST_ALIKE, _WEIGHT_OF_NAMES, _FEW = 0.6, 0.6, 0.1
 _NUMBER = re.compile(r"\d+")
 
 Pair = tuple[NamedNode, NamedNode]
@@ -59,12 +59,16 @@ class Comparison:
             one: defaultdict(set) for one in entities
         }
         self._holders: defaultdict[tuple[NamedNode, Term], list[NamedNode]] = defaultdict(list)
-        self._linked = set()
+        self._linked: set[tuple[Term, Term]] = set()
         for subject, relation, value in graph.stated:
             if subject in self._values and not is_vocabulary(relation):
                 self._values[subject][relation].add(value)
                 self._holders[relation, value].append(subject)
                 self._linked.add((subject, value))
+        sizes = [(name, len(held) > 1) for values in self._values.values() for name, held in values.items()]
+        counts = Counter(sizes)
+        # Two records of one firm may well list other products, and two firms the same.
+        self._plural = {name for name, _ in counts if counts[name, True] > _FEW * counts[name, False]}
 
     def duplicates(self) -> list[Duplicate]:
         """The likeliest first. Of each pair, the one with more triples stays."""
@@ -92,7 +96,8 @@ class Comparison:
         alike = max((_likeness(*names) for names in product(self._names[one], self._names[other])), default=0)
         if not any(keys) and (keys or alike < _LEAST_ALIKE or self._are_distinct(one, other)):
             return None
-        agreement = (sum(shared.values()) + 0.5) / (len(shared) + 1)
+        telling = [agrees for relation, agrees in shared.items() if relation not in self._plural]
+        agreement = (sum(telling) + 0.5) / (len(telling) + 1)
         return Duplicate(
             duplicate=spelt(one),
             into=spelt(other),

@@ -7,8 +7,9 @@ from typing import cast
 
 from pyoxigraph import Literal, NamedNode, Quad, Store
 
+from noria_components.capabilities.answers import Triple
 from noria_components.capabilities.knowledge import terms
-from noria_components.capabilities.knowledge.cards import Grounded, Triple
+from noria_components.capabilities.knowledge.cards import Grounded
 from noria_components.capabilities.knowledge.inference import Inferences
 from noria_components.capabilities.knowledge.mentions import Mention, Names
 from noria_components.capabilities.knowledge.merging import Claim, Merges, settled
@@ -60,7 +61,7 @@ class Graph:
         own = self.match(term) if isinstance(term, NamedNode) else []
         return own + [fact for fact in self.match(value=term) if fact[0] != term]
 
-    def classes(self, entity: NamedNode) -> list[Term]:
+    def classes(self, entity: NamedNode) -> list[NamedNode]:
         """The narrowest first."""
         found = [fact[2] for fact in self.match(entity, TYPE) if isinstance(fact[2], NamedNode)]
         return sorted(found, key=lambda one: (-len(self.match(one, terms.SUBCLASS)), spelt(one)))

@@ -42,8 +42,9 @@ class Inferences:
             for (subject, relation, value), rule, premises in self._round():
                 if (steps := steps + 1) > MOST_STEPS:
                     return False
-                is_triple = isinstance(subject, NamedNode) and isinstance(relation, NamedNode)
-                if is_triple and (fact := (subject, relation, value)) not in self._known:
+                if not (isinstance(subject, NamedNode) and isinstance(relation, NamedNode)):
+                    continue
+                if (fact := (subject, relation, value)) not in self._known:
                     if len(self.reasons) == MOST_INFERRED:
                         return False
                     self._known[fact], self.reasons[fact] = None, Reason(rule, premises)

@@ -9,14 +9,15 @@ from pyoxigraph import NamedNode
 
 from noria_components.capabilities.knowledge.graph import Graph
 from noria_components.capabilities.knowledge.mentions import Mention, words
-from noria_components.capabilities.knowledge.phrasing import is_forward, namings
+from noria_components.capabilities.knowledge.phrasing import is_forward, namings, says_something
 from noria_components.capabilities.knowledge.terms import TYPE, Fact, Term, spelt
 from noria_components.capabilities.language.encoding import unit
 from noria_components.capabilities.language.network import Floats
 
 _BEAM = 6
 # What is added to the likeness of a question and a path's wording.
-_NAMED, _FITTING, _GUESSED_HOP, _AGAINST_ORDER = 0.3, 0.2, -0.15, -0.05
+_NAMED, _FITTING, _AGAINST_ORDER = 0.3, 0.2, -0.05
+_GUESSED_HOP, _FURTHER_HOP = -0.15, -0.05
 # A question that is much more like a relation which its entity lacks has no answer.
 _NEAR_THE_BEST = 0.1
 
@@ -64,6 +65,11 @@ class Router:
         free = [word._replace(key="") if place in taken else word for place, word in enumerate(self._words)]
         self._namings = namings(free, sense.wordings)
         self._required = {one.first for one in self._namings if one.first not in within}
+        known = {*within, *(place for one in self._namings for place in range(one.first, one.last))}
+        # "How many people live in the capital of X?" asks for more than the relation that it names.
+        self._asks_more = bool(self._required) and any(
+            says_something(word) for place, word in enumerate(self._words) if place not in known
+        )
         self._passing = [
             {member for one in other.candidates for member in (one, *graph.members(one))}
             for other in mentions
@@ -125,7 +131,9 @@ class Router:
                     return None
                 score += _NAMED + _AGAINST_ORDER * against
             else:
-                score += _GUESSED_HOP * (len(path) > 1) + _AGAINST_ORDER * (step.forward != self._leads())
+                forward = self._leads() or not self._graph.goes_both_ways(step.relation)
+                score += _AGAINST_ORDER * (step.forward != forward)
+                score += (len(path) > 1) * (_FURTHER_HOP if used and self._asks_more else _GUESSED_HOP)
         return Route(score, path, walks) if used >= self._required else None
 
     def _likeness(self, path: Path) -> float:

@@ -9,6 +9,8 @@ from pyoxigraph import NamedNode
 from noria_components.capabilities.knowledge.mentions import Word, words
 
 _SMALL = frozenset({"a", "an", "at", "by", "for", "has", "in", "is", "of", "on", "the", "to", "was", "with"})
+_ASKING = frozenset({"are", "did", "do", "does", "s", "were", "what", "where", "which", "who", "whom"})
+_ASKING_IN_CHINESE = frozenset("的是谁哪里儿什么在个些了吗呢被")
 _ENDING = re.compile(r"(?<=\w{3})(ied|ier|ing|ed|er|or|e|y)$")
 _BEFORE_A_NOUN = ("the", "a", "an", "s")
 _TURNED = re.compile("[被受由]|是.+的$")
@@ -36,6 +38,10 @@ def namings(question: list[Word], wordings: Iterable[tuple[NamedNode, str]]) -> 
     spans = {(one.first, one.last) for one in found}
     inner = {one for one in spans for other in spans - {one} if other[0] <= one[0] and one[1] <= other[1]}
     return [one for one in found if (one.first, one.last) not in inner]
+
+
+def says_something(word: Word) -> bool:
+    return not any(word.folded in empty for empty in (_SMALL, _ASKING, _ASKING_IN_CHINESE))
 
 
 def _stem(word: Word) -> str:

@@ -127,10 +127,11 @@ def _filled(pattern: str, subject: str, other: str) -> str:
 
 
 def chosen(asked: list[Statement], shares: list[float], least: float) -> list[Found]:
-    """In the text's order. Two names of a sentence get only their likeliest relation."""
+    """In a sentence, each pair of names and each date gets only its likeliest triple."""
     best: dict[tuple[int, frozenset[str]], tuple[float, Statement]] = {}
     for share, one in zip(shares, asked, strict=True):
-        pair = one.sentence.start, frozenset((one.subject.entity, one.object.entity))
+        ends = (one.object,) if one.object.sorts == (DATE,) else (one.subject, one.object)
+        pair = one.sentence.start, frozenset(end.entity for end in ends)
         if share >= least and (pair not in best or share > best[pair][0]):
             best[pair] = share, one
     return [
