@@ -80,9 +80,9 @@ _REASONS = {
         ),
         *(f"nodes/{name}.py" for name in ("keeper", "limits", "outcomes")),
     ),
-    "noria_components": ("training/options.py",),
+    "noria_components": ("capabilities/folder.py", "training/options.py"),
     "noria_core": ("gateway/plans.py", "jobs/re*.py", "nodes/clusters.py"),
-    "noria_pipelines": ("batches/records.py", "cluster/records.py"),
+    "noria_pipelines": ("batches/records.py", "capabilities/catalogue.py", "cluster/records.py"),
 }
 _REASON = re.compile(r"[a-z][a-z_']* .* .*[^.]")
 _SENTENCE = re.compile(r'(?!SELECT )[A-Z"{].* .*[.:}]')

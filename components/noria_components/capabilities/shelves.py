@@ -130,7 +130,10 @@ class Stockist:
             entry = self._entries[section].model_validate(cells)
         except ValidationError as error:
             fault = error.errors()[0]
-            raise Refusal(fault_sentence(".".join(map(str, fault["loc"]))[:100], fault["msg"])) from None
+            name, cause = ".".join(map(str, fault["loc"]))[:100], fault.get("ctx", {}).get("error")
+            if cause and name in _files_of(self._entries[section]):
+                raise Refusal(f'The file in "{name}" {cause}.') from None
+            raise Refusal(fault_sentence(name, fault["msg"].replace("error, is ", "error, it is "))) from None
         return _taken(self._adapter, entry)
 
     def restock(self, added: Iterable[Sequence[Any]], removed: Iterable[int], folder: Path | None) -> None:

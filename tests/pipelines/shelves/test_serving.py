@@ -48,7 +48,7 @@ def test_a_shelf_from_its_first_entry_to_its_last(context, portal, portal_url, t
 
         assert names() == []
         (first,) = shelves.add("album", "portraits", [{"name": "<b>near</b>", "file": grey(11)}])["ids"]
-        with pytest.raises(Refusal, match='Entry 1: The value of "file" is wrong'):
+        with pytest.raises(Refusal, match='Entry 1: The file in "file" is not'):
             shelves.add("album", "portraits", [{"name": "a", "file": b"no picture"}])
         files = {"far/1.png": grey(200), "far/2.png": grey(0), "far/3.png": b"", "middle/1.png": grey(90)}
         done = cli("add", "album", "portraits", zipped(tmp_path / "a.zip", files))
