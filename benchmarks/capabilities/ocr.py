@@ -20,10 +20,17 @@ from sklearn.datasets import load_digits
 
 from benchmarks.capabilities import papers
 from benchmarks.capabilities.direct import Direct
-from benchmarks.capabilities.installed import model_of
+from benchmarks.capabilities.installed import model_of, stock
 from benchmarks.capabilities.papers import SANS, SERIF, Placed, column, drawn, scanned
 from benchmarks.figures import Figure, at_least
-from noria_components.capabilities.ocr.cards import FINDER, PP_OCR, RECOGNISER, TABLE_FINDER, TABLE_PARTS
+from noria_components.capabilities.ocr.cards import (
+    FINDER,
+    PP_OCR,
+    RECOGNISER,
+    SEALS,
+    TABLE_FINDER,
+    TABLE_PARTS,
+)
 from noria_components.runtime.sessions import open_file
 from noria_core.privacy import switch_off_usage_reports
 
@@ -110,8 +117,13 @@ def prose() -> Iterator[Figure]:
     )
 
 
+def within(font: str, text: str) -> str:
+    """The Seto font lacks many simplified characters, and draws nothing for them."""
+    return "".join(one for one in text if one.isspace() or papers.font_of(font, 24).getmask(one).getbbox())
+
+
 def handwriting() -> Iterator[Figure]:
-    notes = [(font, text) for font, language in HANDS for text in PROSE[language]]
+    notes = [(font, within(font, text)) for font, language in HANDS for text in PROSE[language]]
     pages = [scanned(drawn(column(text, 50, 50, 44, 1.9), font), 0) for font, text in notes]
     pairs = [(ask("handwriting", page)["text"], text) for page, (_, text) in zip(pages, notes, strict=True)]
     yield Figure(f"handwriting: CER of {len(pairs)} synthetic notes, in handwriting fonts", error_rate(pairs))
@@ -137,7 +149,7 @@ def table_page(seed: int, rules: str) -> tuple[bytes, dict[tuple[int, int], str]
     return scanned(page, seed), {(y, x): text for y, row in enumerate(rows) for x, text in enumerate(row)}
 
 
-def tables(seeds: range = range(100, 104)) -> Iterator[Figure]:
+def tables(seeds: range = range(200, 204)) -> Iterator[Figure]:
     for rules in ("all", "three", "none"):
         right = []
         for file, truth in (table_page(seed, rules) for seed in seeds):
@@ -187,16 +199,11 @@ def marks(seeds: range = range(100, 108)) -> Iterator[Figure]:
     right: dict[str, list[bool]] = {"seal": [], "signature": []}
     for seed in seeds:
         for own, wanted in ((seed, "passed"), (seed ^ 1, "failed")):
-            for sort, reference in (
-                ("seal", papers.seal(FIRMS[own % 4], SERIF)),
-                ("signature", papers.signature(own, 0)),
-            ):
-                checks = ask("seals-and-signatures", signed_page(seed), reference=papers.saved(reference))[
-                    "checks"
-                ]
-                right[sort].append(
-                    [one["result"] for one in checks if one["name"].startswith(sort)] == [wanted]
-                )
+            files = papers.seal(FIRMS[own % 4], SERIF), papers.signature(own, 0)
+            stock(_model(SEALS.name), references=[{"name": "it", "file": papers.saved(one)} for one in files])
+            checks = ask(SEALS.name, signed_page(seed))["checks"]
+            for sort, verdicts in right.items():
+                verdicts.append([one["result"] for one in checks if one["name"].startswith(sort)] == [wanted])
     for sort, verdicts in right.items():
         yield Figure(f"marks: of {len(verdicts)} comparisons of made-up {sort}s, right", np.mean(verdicts))
 

@@ -52,7 +52,7 @@ def sheets(source: Path | bytes) -> Iterator[Sheet]:
 
 @contextlib.contextmanager
 def _opened(source: Path | bytes) -> Iterator[tuple[int, IO[bytes]]]:
-    command, pipe = [sys.executable, "-P", _SCRIPT], subprocess.PIPE
+    command, pipe = [sys.executable, "-P", str(_SCRIPT)], subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as child:
         given, stream = cast(IO[bytes], child.stdin), cast(IO[bytes], child.stdout)
         try:

@@ -1,5 +1,6 @@
 """The cards of OCR."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
@@ -19,6 +20,7 @@ TABLE_PARTS = Hub(
 )
 
 _HERE = "noria_components.capabilities.ocr"
+_EXAMPLES = Path(__file__).with_name("examples")
 _LANGUAGES = ("zh", "en")
 
 Order = Literal["auto", "rows", "columns"]
@@ -56,6 +58,7 @@ TEXT = Capability(
     row=Prose,
     answer=Transcript,
     adapter=f"{_HERE}.texts:Print",
+    example={"file": _EXAMPLES / "receipt.png"},
     weights=(PP_OCR,),
 )
 
@@ -73,6 +76,7 @@ HANDWRITING = Capability(
     row=Prose,
     answer=Transcript,
     adapter=f"{_HERE}.texts:Handwriting",
+    example={"file": _EXAMPLES / "note.png"},
     weights=(PP_OCR,),
 )
 
@@ -95,6 +99,7 @@ TABLES = Capability(
     row=Paper,
     answer=Tables,
     adapter=f"{_HERE}.tables:TableReader",
+    example={"file": _EXAMPLES / "table.png"},
     weights=(PP_OCR, TABLE_FINDER, TABLE_PARTS),
     prepare=f"{_HERE}.exports:tables",
 )
@@ -141,6 +146,7 @@ FIELDS = Capability(
     row=FormRow,
     answer=Extract,
     adapter=f"{_HERE}.fields:Extractor",
+    example={"file": _EXAMPLES / "receipt.png"},
     weights=(PP_OCR,),
     shelf=(Section("templates", "Templates", Form, most=200, unique=("name",)),),
     small=True,
@@ -184,6 +190,7 @@ SEALS = Capability(
     row=Signed,
     answer=Marks,
     adapter=f"{_HERE}.seals:Inspector",
+    example={"file": _EXAMPLES / "signed.png"},
     weights=(PP_OCR,),
     shelf=(Section("references", "Reference seals and signatures", Specimen, most=500, folder="name"),),
 )

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
@@ -20,21 +21,22 @@ UNKNOWN = "unknown"
 
 class Extractor:
     def __init__(self, weights: Path) -> None:
-        self._reader, self._forms = Reader(weights), built_in()
+        self._reader, self._own = Reader(weights), dict[str, dict[str, Any]]()
 
     def restock(self, shelf: Shelf) -> None:
-        own = {kept.fields["name"]: Form.model_validate(kept.fields) for kept in shelf.entries()}
-        # The workspace's come first, and so win a tie.
-        self._forms = own | built_in() | own
+        self._own = {kept.fields["name"]: kept.fields for kept in shelf.entries()}
 
     def answer(self, row: FormRow) -> Extract:
-        if row.template and row.template not in self._forms:
-            raise InputError(f'There is no template "{row.template}". There are: {", ".join(self._forms)}.')
+        own = {name: fields["signs"] for name, fields in self._own.items()}
+        # The workspace's come first, and so win a tie.
+        signs = own | {name: form.signs for name, form in built_in().items()} | own
+        if row.template and row.template not in signs:
+            raise InputError(f'There is no template "{row.template}". There are: {", ".join(signs)}.')
         strips = strips_of(_without_pixels(page).level() for page in self._reader.pages(row))
         text = "\n".join(" ".join(line.text for line in strip.lines) for strip in strips)
-        form = self._forms[row.template] if row.template else recognised(self._forms.values(), strips)
-        if not form:
+        if not (name := row.template or recognised(signs, strips)):
             return Extract(template=UNKNOWN, fields=[], checks=[], text=text)
+        form = Form.model_validate(self._own[name]) if name in own else built_in()[name]
         found = Search(form, strips).fields()
         values = {name: one.value for name, one in found.items()}
         return Extract(

@@ -6,7 +6,7 @@ import itertools
 import re
 import time
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from noria_components.capabilities.ocr.pages import Line, Page, edges_of
@@ -17,7 +17,7 @@ from noria_components.runtime.values import InputError
 
 MOST_CPU_S = 5.0
 
-_LONGEST_ROW = 1000
+_LONGEST_ROW, _OPENING = 1000, 10_000
 _FILLER = " \t:#.-/"
 
 
@@ -58,7 +58,7 @@ def strips_of(pages: Iterable[Page]) -> list[Strip]:
     ]
 
 
-@functools.lru_cache(maxsize=4096)
+@functools.lru_cache(maxsize=10_000)
 def any_of(words: tuple[str, ...]) -> re.Pattern[str]:
     """Whatever their case and their spaces, but not inside a longer Latin word."""
     spelt = ("".join(unicodedata.normalize("NFKC", word).split()) for word in words)
@@ -75,12 +75,12 @@ def _is_latin(letter: str) -> bool:
     return letter.isascii() and letter.isalpha()
 
 
-def recognised(forms: Iterable[Form], strips: Sequence[Strip]) -> Form | None:
-    """The one with the most signs on the page. It takes two, where a template has that many."""
-    text = "\n".join(strip.text for strip in strips)
-    counted = [(sum(bool(any_of((sign,)).search(text)) for sign in form.signs), form) for form in forms]
-    enough = [(count, form) for count, form in counted if form.signs and count >= min(2, len(form.signs))]
-    return max(enough, key=lambda pair: pair[0])[1] if enough else None
+def recognised(signs: Mapping[str, Sequence[str]], strips: Sequence[Strip]) -> str | None:
+    """The template with the most signs on the page. It takes two, where a template has that many."""
+    text = "\n".join(strip.text for strip in strips)[:_OPENING]
+    counts = {name: sum(bool(any_of((sign,)).search(text)) for sign in own) for name, own in signs.items()}
+    enough = [name for name, count in counts.items() if count >= max(1, min(2, len(signs[name])))]
+    return max(enough, key=counts.__getitem__, default=None)
 
 
 class Search:

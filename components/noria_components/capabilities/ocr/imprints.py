@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from noria_components.capabilities.ocr.cards import MarkSort
@@ -30,11 +30,11 @@ def imprint_of(ink: Ink, sort: MarkSort) -> Ink:
     return _seal(ink) if sort == "seal" else _signature(ink)
 
 
-def outline_of(mask: NDArray[np.bool_]) -> shapely.Geometry:
+def outline_of(mask: NDArray[np.bool_]) -> shapely.Polygon:
     rows = np.flatnonzero(mask.any(axis=1))
     firsts, lasts = mask[rows].argmax(axis=1), mask.shape[1] - mask[rows, ::-1].argmax(axis=1)
     ends = np.column_stack([np.concatenate([firsts, lasts]), np.tile(rows + 0.5, 2)])
-    return shapely.multipoints(ends).convex_hull.buffer(0.5)
+    return shapely.MultiPoint(ends.tolist()).convex_hull.buffer(0.5)
 
 
 def best_match(imprint: Ink, references: Ink, sort: MarkSort) -> Match:
@@ -68,9 +68,9 @@ def _signature(ink: Ink) -> Ink:
     return _unit(ndimage.gaussian_filter(scaled, 3.0) - ndimage.gaussian_filter(scaled, 12.0))
 
 
-def _filled(outline: shapely.Geometry, shape: tuple[int, ...]) -> Ink:
-    rows, columns = np.indices(shape)
-    return shapely.contains_xy(outline, columns, rows).astype(np.float32)
+def _filled(outline: shapely.Polygon, shape: tuple[int, ...]) -> Ink:
+    ImageDraw.Draw(canvas := Image.new("F", (shape[1], shape[0]))).polygon(list(outline.exterior.coords), 1)
+    return np.asarray(canvas)
 
 
 def _window(ink: Ink, centre: tuple[float, ...], reach: tuple[float, float]) -> Ink:

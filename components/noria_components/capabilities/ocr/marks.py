@@ -1,7 +1,8 @@
 """Locates seals by their colour and outline, and signatures by their strokes and the words beside them."""
 
+import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -76,7 +77,16 @@ def marks_of(page: Page) -> list[Mark]:
     seals = [*_seals(inks, inks.red), *(blue := list(_seals(inks, inks.blue)))]
     for seal in blue:
         inks.dark[inks.window(seal.region)] = 0
-    return [*seals, *_signatures(inks, page)][:_MOST]
+    return list(itertools.islice(itertools.chain(seals, _signatures(inks, page)), _MOST))
+
+
+def lone_mark(page: Page) -> list[Mark]:
+    """A picture of thin strokes and next to no print is itself the mark."""
+    if len(page.lines) > 2 or not (mark := cropped_mark(page.image)):
+        return []
+    is_thin = not ndimage.minimum_filter(mark.ink > 0.5, max(5, min(mark.ink.shape) // 4)).any()
+    is_print = mark.sort == "signature" and any(line.score > 0.98 for line in page.lines)
+    return [replace(mark, score=0.5)] if is_thin and mark.ink.mean() < 0.4 and not is_print else []
 
 
 def cropped_mark(image: Image.Image, sort: MarkSort | None = None) -> Mark | None:
@@ -118,14 +128,14 @@ def _seals(inks: Inks, tint: Ink) -> Iterator[Mark]:
 
 
 def _has_a_seals_size(ink: Mask) -> bool:
-    return min(ink.shape) >= max(_SMALLEST_SEAL, max(ink.shape) / 3.5) and 0.06 < ink.mean() < 0.6
+    return min(ink.shape) >= max(_SMALLEST_SEAL, max(ink.shape) / 3.5) and 0.06 < float(ink.mean()) < 0.6
 
 
 def _border(ink: Mask) -> float:
     """The share of its outline that is inked. It is 0 for an empty frame."""
     outline = outline_of(ink)
     points = shapely.get_coordinates(
-        shapely.line_interpolate_point(outline.boundary, np.arange(0, 1, 0.01), normalized=True)
+        shapely.line_interpolate_point(outline.exterior, np.arange(0, 1, 0.01), normalized=True)
     )
     columns, rows = points.round().clip(0, np.subtract(ink.shape[::-1], 1)).astype(int).T
     inner = ink[tuple(slice(side // 5, -side // 5) for side in ink.shape)]
@@ -144,10 +154,10 @@ def _signatures(inks: Inks, page: Page) -> Iterator[Mark]:
         if line.score > 0.9 and not strokes[window := inks.window(line.region)].any():
             mask[window] = False
     for window, own in _parts(ndimage.maximum_filter(mask, (int(height / 4) + 1, int(height) + 1))):
-        whole = np.zeros_like(mask)
-        whole[window] = mask[window] & own
         if not (strokes[window] & own).any():
             continue
+        whole = np.zeros_like(mask)
+        whole[window] = mask[window] & own
         region = inks.region(tight := ndimage.find_objects(whole.astype(np.int8))[0])
         is_cued = any(_is_beside(region, cue) for cue in cues)
         if (is_cued or inks.blue[whole].mean() > _TINT) and region.height < 8 * page.line_height:

@@ -12,14 +12,13 @@ from noria_components.capabilities.answers import Check
 from noria_components.capabilities.ocr.cards import Located, Marks, MarkSort, Signed, Specimen
 from noria_components.capabilities.ocr.imprints import ALIKE, Ink, best_match, imprint_of
 from noria_components.capabilities.ocr.issuers import issuers_check
-from noria_components.capabilities.ocr.marks import Mark, cropped_mark, marks_of
+from noria_components.capabilities.ocr.marks import Mark, cropped_mark, lone_mark, marks_of
 from noria_components.capabilities.ocr.pages import Page
 from noria_components.capabilities.ocr.reading import Reader
 from noria_components.capabilities.shelves import Derived, Shelf
 from noria_components.runtime.values import InputError
 
 _SENT = "reference"
-_FEWEST_LINES = 3
 # A seal's name runs round it between these shares of its radius.
 _OUTER, _INNER = 0.93, 0.56
 
@@ -49,7 +48,7 @@ class Inspector:
         found = [
             self._located(mark, page, references)
             for page in map(Page.level, self._reader.pages(row))
-            for mark in _marks(page)
+            for mark in marks_of(page) or lone_mark(page)
         ]
         names = {f"seal_{number}": one.text for number, one in enumerate(found, 1) if one.text}
         return Marks(marks=found, checks=[*_checks(found), issuers_check(row, "seal", names)])
@@ -74,13 +73,6 @@ def _reference(name: str, image: Image.Image, sort: MarkSort | None = None) -> R
     if not (mark := cropped_mark(image, sort)):
         raise InputError("The reference shows no seal and no signature.")
     return Reference(name, mark.sort, imprint_of(mark.ink, mark.sort))
-
-
-def _marks(page: Page) -> list[Mark]:
-    """A picture with next to no text is itself the mark."""
-    if (marks := marks_of(page)) or len(page.lines) >= _FEWEST_LINES:
-        return marks
-    return [mark] if (mark := cropped_mark(page.image)) and mark.ink.mean() < 0.3 else []
 
 
 def _checks(found: Sequence[Located]) -> Iterator[Check]:

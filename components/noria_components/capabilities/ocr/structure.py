@@ -18,7 +18,7 @@ from noria_components.runtime.sessions import open_file
 TABLE, COLUMN, ROW, HEADING, SPANNING = 0, 1, 2, 4, 5
 
 _SIDE = 800
-_SURE, _SURE_TABLE = 0.5, 0.8
+_SURE = 0.5
 
 
 class Part(NamedTuple):
@@ -60,7 +60,7 @@ class Structure:
         for table in self._find(page.image, max(page.image.size) // 10):
             inside = _within(regions, table.box, page.line_height / 2)
             is_known = any(grid.holds(one) for grid in known for one in inside)
-            if table.label != TABLE or table.score < _SURE_TABLE or is_known or len(inside) < 4:
+            if table.label != TABLE or is_known or len(inside) < 4:
                 continue
             if grid := self._grid(page, inside):
                 known.append(grid)

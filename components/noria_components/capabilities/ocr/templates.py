@@ -12,7 +12,7 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from noria_core.records import Input
 
-_LARGEST_PROGRAM = 5000
+_LARGEST_PROGRAM, _MOST_WORDS = 5000, 500
 _COUNTS = {"sum": (3, 10), "equal": (2, 2), "order": (2, 10), "born": (2, 2), "sex": (2, 2)}
 
 
@@ -124,6 +124,13 @@ class Form(Input):
                 raise ValueError(f'"{field.name}" is looked for in "{later[0]}", which is no earlier field')
         if unknown := [name for check in self.checks for name in check.fields if name not in names]:
             raise ValueError(f'a check names "{unknown[0]}", which is no field')
+        return self
+
+    @model_validator(mode="after")
+    def _is_not_too_wordy(self) -> Self:
+        rules = [rule for field in self.fields for rule in field.find]
+        if sum(len(rule.after + rule.below + rule.unless + rule.until) for rule in rules) > _MOST_WORDS:
+            raise ValueError(f"its rules have over {_MOST_WORDS} labels and words in all")
         return self
 
     @model_validator(mode="after")

@@ -89,7 +89,8 @@ def skew_of(regions: Sequence[Region]) -> float:
 
 def centres_of(regions: Sequence[Region]) -> Matrix:
     """A row of places along the page's skew, and one of places down it."""
-    return axes_of(skew_of(regions)) @ np.array([(one.x, one.y) for one in regions]).T
+    centres: Matrix = axes_of(skew_of(regions)) @ np.array([(one.x, one.y) for one in regions]).T
+    return centres
 
 
 def page_text(rows: Sequence[Sequence[int]], texts: Sequence[str]) -> str:

@@ -31,7 +31,8 @@ def test_a_document_is_recognised_and_gives_its_fields_and_no_others(paper):
     form = built_in()[paper["template"]]
     assert values_in(form, paper["page"]) == paper["values"]
     assert "failed" not in results(form.name, paper["page"]).values()
-    assert recognised(built_in().values(), strips_in(paper["page"])) == (form if form.signs else None)
+    signs = {name: one.signs for name, one in built_in().items()}
+    assert recognised(signs, strips_in(paper["page"])) == (form.name if form.signs else None)
 
 
 @pytest.mark.parametrize(
@@ -134,6 +135,11 @@ def test_miscounted_fillers_of_a_passport_are_mended():
 def test_a_faulty_template_is_refused_with_the_cause(rule, more, cause):
     with pytest.raises(ValidationError, match=cause):
         form_with(rule, **more)
+
+
+def test_a_template_with_too_many_labels_is_refused():
+    with pytest.raises(ValidationError, match="over 500 labels"):
+        form_with(*[{"after": ["a"] * 40, "unless": ["b"] * 40}] * 7)
 
 
 def test_a_pattern_that_would_backtrack_for_ever_just_finds_nothing():

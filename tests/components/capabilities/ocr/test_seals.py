@@ -4,7 +4,7 @@ from PIL import Image
 
 from benchmarks.capabilities.papers import BLUE, RED, Placed, drawn, ruled, seal, signature, stamped
 from noria_components.capabilities.ocr.imprints import ALIKE, best_match, imprint_of
-from noria_components.capabilities.ocr.marks import cropped_mark, marks_of
+from noria_components.capabilities.ocr.marks import cropped_mark, lone_mark, marks_of
 from tests.papers import page_of
 
 TEXTS = [
@@ -53,6 +53,13 @@ def test_print_and_rules_and_red_patches_are_no_marks():
     form = ruled(drawn(TEXTS, size=(720, 320)), [(420, 200, 700, 200)])
     form.paste(RED, (500, 10, 600, 110))
     assert marks_on(form) == []
+
+
+def test_a_picture_of_only_a_signature_is_one_and_a_blot_or_print_is_not():
+    blot = Image.new("RGB", (200, 200), "white")
+    blot.paste("black", (20, 20, 70, 70))
+    assert [mark.sort for mark in lone_mark(page_of([], signature(1, 0)))] == ["signature"]
+    assert lone_mark(page_of([], blot)) == lone_mark(page_of(TEXTS[:1], drawn(TEXTS[:1]))) == []
 
 
 def test_a_black_seal_is_known_by_its_border_and_blank_paper_is_nothing():
