@@ -122,7 +122,7 @@ def _assemble_here(card: Capability, found: dict[str, str | None], weights: Path
 
 
 def _flattened(weights: Path, folder: Path) -> dict[str, str]:
-    names = {}
+    names: dict[str, str] = {}
     for file in sorted(filter(Path.is_file, weights.rglob("*"))):
         path = file.relative_to(weights)
         if not any(part.startswith(".") for part in path.parts):
