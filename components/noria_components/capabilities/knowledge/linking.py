@@ -30,7 +30,7 @@ class Linker(OnGraph):
 
     def restock(self, shelf: Shelf) -> None:
         super().restock(shelf)
-        self._neighbours: dict[NamedNode, set[Term]] = {}
+        self._profiles: dict[NamedNode, tuple[str, set[Term]]] = {}
 
     def answer(self, row: Passage) -> Links:
         mentions = self.graph.names.find(row.text)
@@ -57,18 +57,19 @@ class Linker(OnGraph):
         if len(mention.candidates) == 1:
             return [(mention.candidates[0], 1)]
         context = self.encoder.encode([text[max(mention.start - _AROUND, 0) : mention.end + _AROUND]])[0]
-        likeness = self.vectors([self._described(one) for one in mention.candidates]) @ context
+        descriptions, neighbours = zip(*map(self._profile, mention.candidates), strict=True)
+        likeness = self.vectors(descriptions) @ context
         named = {one for other in mentions for one in other.candidates} - set(mention.candidates)
-        linked = np.array(
-            [not named.isdisjoint(self._next_to(one)) for one in mention.candidates], np.float32
-        )
+        linked = np.array([not named.isdisjoint(own) for own in neighbours], np.float32)
         shares = softmax(_SHARPNESS * (likeness + _NEIGHBOUR * linked)).tolist()
         return sorted(zip(mention.candidates, shares, strict=True), key=lambda pair: -pair[1])
 
-    def _next_to(self, entity: NamedNode) -> set[Term]:
-        if entity not in self._neighbours:
-            self._neighbours[entity] = {end for fact in self.graph.around(entity) for end in fact[::2]}
-        return self._neighbours[entity]
+    def _profile(self, entity: NamedNode) -> tuple[str, set[Term]]:
+        """Its description and its neighbours."""
+        if entity not in self._profiles:
+            neighbours = {end for fact in self.graph.around(entity) for end in (fact[0], fact[2])}
+            self._profiles[entity] = self._described(entity), neighbours
+        return self._profiles[entity]
 
     def _described(self, entity: NamedNode) -> str:
         graph = self.graph

@@ -42,7 +42,10 @@ def _columns(file: Path, options: ReadOptions) -> list[Cells]:
     table = read_cells(file, options.over(ReadOptions(header=_COLUMNS)))
     columns = {column.name: column.spread(column.values).fillna("").tolist() for column in table.columns}
     rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
-    return rows[1:] if rows and rows[0].get("relation", "").lower() in _HEADINGS else rows
+    # A header under other names ends whatever stands above the triples.
+    headers = [at for at, row in enumerate(rows[:5]) if row.get("relation", "").lower() in _HEADINGS]
+    is_header = headers and not any(all(row.values()) for row in rows[: headers[0]])
+    return rows[headers[0] + 1 :] if is_header else rows
 
 
 def _rdf(file: Path, form: RdfFormat) -> list[Cells]:

@@ -13,7 +13,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from pyoxigraph import (
-    DefaultGraph,
     Literal,
     NamedNode,
     QueryBoolean,
@@ -53,11 +52,10 @@ def confine() -> None:
 
 
 def answer(store: Store, text: str, most: int, inferred: bool) -> dict[str, Any]:
-    graphs: list[Any] = [DefaultGraph(), INFERRED] if inferred else [DefaultGraph()]
     try:
         if reaches_out(text):
             return {"refused": "SERVICE and FROM are refused: a query reads only this workspace's graph"}
-        found = store.query(text, base_iri=OWN, prefixes=_PREFIXES, default_graph=graphs)
+        found = store.query(text, base_iri=OWN, prefixes=_PREFIXES, use_default_graph_as_union=inferred)
         if isinstance(found, QueryBoolean):
             return {"holds": bool(found), "count": int(bool(found))}
         if isinstance(found, QuerySolutions):

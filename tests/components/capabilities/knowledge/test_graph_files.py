@@ -38,7 +38,7 @@ def test_blank_nodes_are_named_alike_by_one_file_and_otherwise_by_another(read):
     assert first == again != other
 
 
-@pytest.mark.parametrize("header", ["", "head\trelation\ttail\r\n", "subject\trelation\tobject\n"])
+@pytest.mark.parametrize("header", ["", "Parts\t\t\nhead\trelation\ttail\r\n", "subject\trelation\tobject\n"])
 def test_three_columns_need_no_header(read, header):
     found = read(
         "a.txt", f"{header}水泵\tpart_of\tNA\r\n\r\n007\tisa\tagent\n".encode("gb18030"), encoding="gb18030"
