@@ -21,6 +21,7 @@ VOICES = Hub(repository="rhasspy/piper-voices", files=(VOICE_FILE, f"{VOICE_FILE
 _HERE = "noria_components.capabilities.speech"
 _ON_WHISPER = {
     "group": "speech",
+    "subcategory": "speech-recognition",
     "licence": "Apache-2.0, and MIT for Silero VAD",
     "weights": (WHISPER,),
     "prepare": f"{_HERE}.converting:prepare",
@@ -30,7 +31,7 @@ _ON_WHISPER = {
 
 class Recording(Row):
     file: Sound
-    language: Literal["auto", "en", "zh"] = Field("auto", description="Naming it saves time.")
+    language: Literal["auto", "en", "zh"] = Field("auto", description="Naming it is faster and surer.")
 
 
 class Dictation(Recording):
@@ -51,7 +52,7 @@ RECOGNITION = Capability(
     summary="Writes down what is said, with the time of each sentence and word. Long files go as batches.",
     model="Whisper base in 8 bits on faster-whisper, with Silero VAD",
     languages=("en", "zh"),
-    quality=(Quality(measure="word error rate", value=0.0, data="LJ Speech clips", size=8),),
+    quality=(Quality(measure="word error rate", value=0.078, data="LJ Speech clips", size=8),),
     rules="Chinese is converted to simplified characters by OpenCC.",
     limits="It does not tell speakers apart. Its Chinese was not measured on human speech.",
     row=Dictation,
@@ -78,7 +79,10 @@ KEYWORD_SEARCH = Capability(
     summary="Finds when given words or phrases are said in a recording.",
     model=RECOGNITION.model,
     languages=("en", "zh"),
-    quality=(Quality(measure="recall", value=0.0, data="words of LJ Speech clips", size=1),),
+    quality=(
+        Quality(measure="recall", value=0.93, data="words of LJ Speech clips", size=57),
+        Quality(measure="precision", value=0.96, data="words of LJ Speech clips", size=55),
+    ),
     rules="Keywords are matched with the transcript by their spelling, and Chinese ones by their pinyin.",
     limits="It misses what the recogniser mishears. Its Chinese was not measured on human speech.",
     row=Search,
@@ -96,7 +100,7 @@ class Example(Row):
 
 class Utterance(Row):
     file: Sound
-    least: float = Field(0.7, ge=0, le=1, description="The likeness that counts. Higher rejects more.")
+    least: float = Field(0.79, ge=0, le=1, description="The likeness that counts. Higher rejects more.")
 
 
 class Heard(Answer):
@@ -110,9 +114,12 @@ COMMANDS = Capability(
     summary="Hears your own commands or wake word, from three recordings of each, and rejects other words.",
     model="The encoder of Whisper base, with Silero VAD",
     languages=("en",),
-    quality=(Quality(measure="commands heard", value=0.0, data="spoken digits", size=1),),
+    quality=(
+        Quality(measure="commands heard", value=0.91, data="spoken digits", size=120),
+        Quality(measure="other words rejected", value=0.95, data="spoken digits", size=120),
+    ),
     rules="A sound is compared with the workspace's own examples by dynamic time warping.",
-    limits="It is best for the voices that gave the examples, and is no proof of who speaks.",
+    limits="It misses half the commands of a voice that gave no examples, but is no proof of who speaks.",
     row=Utterance,
     answer=Heard,
     adapter=f"{_HERE}.commands:Listener",
@@ -136,11 +143,12 @@ SYNTHESIS = Capability(
     title="Speech synthesis",
     summary="Reads English text aloud, as a WAV file.",
     group="speech",
+    subcategory="speech-synthesis",
     model="Piper, with the voice en_US-ljspeech-medium",
     licence="GPL-3.0-or-later for the package piper-tts. The voice is trained on public-domain recordings",
     languages=("en",),
     quality=(
-        Quality(measure="word error rate when recognised", value=0.0, data="made-up sentences", size=1),
+        Quality(measure="word error rate when recognised", value=0.0, data="made-up sentences", size=10),
     ),
     limits="It has one voice, and speaks no Chinese.",
     row=Script,
