@@ -99,7 +99,7 @@ def test_an_import_gets_its_file_and_its_data_once_and_makes_no_scene_yet(contex
 
 
 def test_an_imported_graph_is_scored_on_sensitive_columns_only_for_who_may_reveal_them(
-    context, inbox, tmp_path
+    context, portal, inbox, tmp_path
 ):
     add_dataset(context, saved(customers(60), tmp_path / "a.csv"), sensitive=[PLAN])
     asked = {"file": "Ages.onnx", "dataset": "churn"}
