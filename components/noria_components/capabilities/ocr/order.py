@@ -14,7 +14,7 @@ Places = NDArray[np.intp]
 _FEWEST_LINES = 3
 # In heights of a line: how long one of prose is, the white across a page that ends its columns,
 # and how far apart two lines of one row can be.
-_PROSE, _BREAK, _ABREAST = 8.0, 3.0, 0.2
+PROSE, _BREAK, _ABREAST = 8.0, 3.0, 0.2
 _DEEPEST = 12
 
 
@@ -70,7 +70,7 @@ class _Layout:
         if self._middle[few[0]] > middles[-1] or self._middle[few[-1]] < middles[0]:
             return False
         prose = [
-            np.median(self._right[side] - self._left[side]) >= _PROSE * self._height for side in (few, many)
+            np.median(self._right[side] - self._left[side]) >= PROSE * self._height for side in (few, many)
         ]
         if self._is_forced or all(prose):
             return True

@@ -10,6 +10,7 @@ from PIL import Image, ImageOps
 
 from noria_components.capabilities.ocr.cards import TABLE_FINDER, TABLE_PARTS
 from noria_components.capabilities.ocr.grids import Grid, spans_between
+from noria_components.capabilities.ocr.order import PROSE
 from noria_components.capabilities.ocr.pages import Page, edges_of
 from noria_components.runtime.manifest import Matrix
 from noria_components.runtime.ocr.regions import Region
@@ -62,7 +63,7 @@ class Structure:
             is_known = any(grid.holds(one) for grid in known for one in inside)
             if table.label != TABLE or is_known or len(inside) < 4:
                 continue
-            if grid := self._grid(page, inside):
+            if not _is_prose(inside) and (grid := self._grid(page, inside)):
                 known.append(grid)
                 yield grid
 
@@ -99,6 +100,11 @@ def _borders(parts: Sequence[Part], label: int, texts: Matrix, axis: int) -> lis
             free &= ~inside
     between = [(one[1] + other[0]) / 2 for one, other in itertools.pairwise(sorted(kept))]
     return sorted([float(texts[:, axis].min()), *between, float(texts[:, axis + 2].max())])
+
+
+def _is_prose(regions: Sequence[Region]) -> bool:
+    """The finder takes two columns of text for a table, but few of their lines are short."""
+    return float(np.percentile([one.width / one.height for one in regions], 25)) >= PROSE
 
 
 def _within(regions: Sequence[Region], box: Matrix, slack: float) -> list[Region]:

@@ -154,9 +154,12 @@ def test_tables_with_and_without_rules_become_cells(tmp_path):
         papers.ruled(drawn(texts, size=(760, 420)), lines)
         for texts, lines in (papers.table(rows, rules) for rules in ("all", "three"))
     ]
-    for answer in load_model(tmp_path / "model").predict(
-        [{"file": papers.scanned(page, 1)} for page in pages]
-    ):
+    model = load_model(tmp_path / "model")
+    prose = drawn(
+        column(f"{SENTENCE}. " * 3, 50, 50, 36) + column(f"{SENTENCE}. " * 3, 540, 50, 36), size=(1050, 900)
+    )
+    assert model.predict([{"file": saved(prose)}]) == [{"tables": []}]
+    for answer in model.predict([{"file": papers.scanned(page, 1)} for page in pages]):
         assert [cell["text"] for cell in answer["tables"][0]["cells"]] == [
             text for row in rows for text in row
         ]
