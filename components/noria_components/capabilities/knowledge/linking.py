@@ -77,7 +77,7 @@ class Linker(OnGraph):
             graph.around(entity), key=lambda fact: (fact[0] != entity, fact in graph.reasons, str(fact))
         )
         told = [[term for term in fact if term != entity] for fact in facts if not is_vocabulary(fact[1])]
-        parts: list[list[Term]] = [[entity], *([one] for one in graph.classes(entity)[:2])]
+        parts: list[list[Term]] = [[one] for one in (entity, *graph.classes(entity)[:2])]
         parts += [[fact[2]] for fact in facts if fact[1] == COMMENT] + told[:_FACTS]
         return ", ".join(" ".join(graph.names_of(term)[0] for term in part) for part in parts)[
             :_LONGEST_DESCRIPTION

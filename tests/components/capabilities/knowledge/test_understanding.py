@@ -100,7 +100,7 @@ def test_only_names_of_one_sentence_and_of_fitting_sorts_are_paired():
     ]
     asked = list(relations.statements(text, names, relations.USUAL))
     assert [one.text for one in asked] == ["Keltra was founded in 1988."]
-    rival = asked[0]._replace(subject=names[1], object=names[0], relation="other")
+    rival = asked[0]._replace(subject=names[2], relation="other")
     assert [one.relation for one in relations.chosen([rival, *asked], [0.92, 0.95], 0.9)] == ["founded_in"]
     assert relations.chosen(asked, [0.8], 0.9) == []
 
