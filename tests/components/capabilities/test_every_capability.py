@@ -2,10 +2,12 @@
 
 import re
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from noria_components.capabilities import checks
+from noria_components.capabilities.facts import Group
 from noria_components.capabilities.records import Capability, Supplied
 from noria_components.capabilities.registry import card_named
 from noria_core.extensions import extension_names
@@ -35,6 +37,10 @@ def test_empty_silent_huge_corrupt_and_wrong_input_is_refused(card):
 @pytest.mark.parametrize("card", INSTALLABLE)
 def test_it_installs_and_answers_in_its_declared_shape(card, tmp_path):
     checks.check(card, tmp_path / "model")
+
+
+def test_every_group_has_a_card():
+    assert {card.group for card in CARDS} == set(get_args(Group))
 
 
 def test_the_table_in_the_docs_is_that_of_the_cards():
