@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
-from tokenizers.implementations import BertWordPieceTokenizer
+from tokenizers.implementations.bert_wordpiece import BertWordPieceTokenizer
 
 from noria_components.capabilities.language import models
 from noria_components.capabilities.language.deberta import DebertaGraph

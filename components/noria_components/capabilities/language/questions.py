@@ -29,8 +29,9 @@ class Reader:
             _best(output[len(asked) + 2 : -1], part.start)
             for part, output in zip(parts, outputs, strict=True)
         )
-        start = tokens.word_to_chars(tokens.token_to_word(first))[0]
-        end = tokens.word_to_chars(tokens.token_to_word(last))[1]
+        words, offsets = np.array(tokens.word_ids), tokens.offsets
+        start = offsets[int(words.searchsorted(words[first]))][0]
+        end = offsets[int(words.searchsorted(words[last], "right")) - 1][1]
         return Span(start=start, end=end, text=text[start:end], score=score)
 
 

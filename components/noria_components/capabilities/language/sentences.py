@@ -26,6 +26,7 @@ _SHORTENED = (
 _NOT_SHORTENED = "".join(rf"(?<!\b{word})" for word in _SHORTENED)
 _END = re.compile(
     rf"""[。！？]++[”’」』）"']*
+    | (?<=[{HAN}])[!?]++[”’)"']*
     | (?<![!?])[!?]++[”’)"']*+(?=[\s{HAN}])
     | {_NOT_SHORTENED}\.[”’)"']*+(?=\s)
     | \n(?![a-z])  # A line that goes on in lower case was only wrapped.
