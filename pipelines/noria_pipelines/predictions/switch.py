@@ -7,11 +7,12 @@ from sqlalchemy import select
 
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs, transaction
-from noria_core.database.tables import Scene
+from noria_core.database.tables import Scene, Training
 from noria_core.errors import Refusal
-from noria_core.gateway.log.records import Logging
+from noria_core.gateway.log.records import OFF, Logging
 from noria_core.gateway.log.store import logs_folder, opened
 from noria_core.settings import Settings
+from noria_core.states import Made
 from noria_pipelines.market.gateway import logging_of, refresh_gateway
 from noria_pipelines.market.listings import listing_of
 from noria_pipelines.predictions.reading import flush_log, log_of
@@ -23,9 +24,9 @@ from noria_pipelines.shelves.confinement import is_for_faces
 def set_logging(context: Context, name: str, logging: Logging) -> Logging:
     """The scene need not be published yet. Switching off keeps what is logged, until its days are over."""
     scene = get_scene(context, name)
-    if logging.sample > logging_of(scene).sample and _reads_faces(context, scene):
+    if _keeps_more(logging, before := logging_of(scene)) and _reads_faces(context, scene):
         context.require(Permission.PEOPLE)
-    if logging != logging_of(scene):
+    if logging != before:
         context.update(scene, logging=logging.model_dump(mode="json"))
         context.audit("predictions.logging-set", scene.code, **logging.model_dump(mode="json"))
     refresh_gateway(context.settings)
@@ -68,6 +69,17 @@ def prune_logs(settings: Settings) -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
+def _keeps_more(logging: Logging, before: Logging) -> bool:
+    """Whoever switches it off may leave the days at their default."""
+    most_days = before.days if logging.sample else max(before.days, OFF.days)
+    return logging.sample > before.sample or logging.days > most_days
+
+
 def _reads_faces(context: Context, scene: Scene) -> bool:
-    listing = listing_of(context, scene.id)
-    return bool(listing and is_for_faces(context, listing))
+    """One that waits for approval has no listing yet."""
+    if listing := listing_of(context, scene.id):
+        return is_for_faces(context, listing)
+    from noria_components.capabilities.registry import card_named
+
+    installed = context.first(context.select(Training).filter_by(scene_id=scene.id, made=Made.INSTALLED))
+    return bool(installed and card_named(installed.request["capability"]).group == "face")

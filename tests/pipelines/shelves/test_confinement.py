@@ -22,7 +22,10 @@ from noria_pipelines.market.placement import place_model
 from noria_pipelines.market.publishing import publish_version
 from noria_pipelines.market.records import Audience, Publication
 from noria_pipelines.market.serving_records import PlacementChange
+from noria_pipelines.migrating.records import InstallRequest
 from noria_pipelines.predictions.switch import ensure_logging, set_logging
+from noria_pipelines.runs import ledger as ledger_of_runs
+from noria_pipelines.scenes.editing import scene_for
 from noria_pipelines.scenes.removal import delete_scene
 from noria_pipelines.shelves.entries import delete_entries, list_entries
 from noria_pipelines.shelves.faces import switch_faces
@@ -111,7 +114,20 @@ def test_only_an_admin_lets_faces_into_the_log(context, album):
         set_logging(developer(context), "album", Logging(sample=0.5))
     assert read_snapshot(context.settings.paths).routes[0].logging.sample == 0
     set_logging(context, "album", Logging(sample=0.5))
+    with pytest.raises(Forbidden):
+        set_logging(developer(context), "album", Logging(sample=0.5, days=3650))
+    assert set_logging(developer(context), "album", Logging(sample=0.5, days=2)).days == 2
     assert set_logging(developer(context), "album", Logging(sample=0)).sample == 0
+
+
+def test_that_holds_before_it_is_published_too(context):
+    scene, request = (
+        scene_for(context, "waiting", "custom"),
+        InstallRequest(capability="album", name="waiting"),
+    )
+    ledger_of_runs.add(context, "run", request, made=request.MADE, scene_id=scene.id)
+    with pytest.raises(Forbidden):
+        set_logging(developer(context), "waiting", Logging())
 
 
 def test_a_batch_has_the_shelf_as_it_was_and_its_options(context, album, tmp_path):
