@@ -8,12 +8,13 @@ import wave
 from pathlib import Path
 
 from piper import PiperConfig, PiperVoice, SynthesisConfig
+from piper.config import PhonemeType
 
 from noria_components.capabilities.progress import is_batch, report_progress
 from noria_components.capabilities.speech.cards import VOICE_FILE, VOICES, Script, Spoken
 from noria_components.runtime.sessions import open_file
 from noria_components.runtime.values import InputError
-from noria_core.errors import TooLarge
+from noria_core.errors import Refusal, TooLarge
 
 # Counted in phonemes, of which about 17 are said in a second. A digit takes several.
 _MOST_IN_SENTENCE, _MOST_IN_CALL, _MOST_IN_BATCH = 1000, 2000, 25_000
@@ -30,6 +31,9 @@ class Speaker:
     def __init__(self, weights: Path) -> None:
         file = weights / VOICES.folder / VOICE_FILE
         config = PiperConfig.from_dict(json.loads(Path(f"{file}.json").read_bytes()))
+        # For other phonemes, Piper downloads a model as it speaks.
+        if config.phoneme_type is not PhonemeType.ESPEAK:
+            raise Refusal(f"The voice's phonemes are {config.phoneme_type.value}, and must be espeak.")
         self._voice = PiperVoice(open_file(file), config)
 
     def answer(self, row: Script) -> Spoken:

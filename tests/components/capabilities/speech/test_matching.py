@@ -1,14 +1,17 @@
 """What needs no model: cutting, matching and the limits."""
 
+import json
+
 import numpy as np
 import pytest
 
 from noria_components.capabilities.answers import Segment
 from noria_components.capabilities.progress import as_batch
+from noria_components.capabilities.speech.cards import VOICE_FILE, VOICES
 from noria_components.capabilities.speech.commands import apart
 from noria_components.capabilities.speech.keywords import find
 from noria_components.capabilities.speech.recognition import pieces
-from noria_components.capabilities.speech.synthesis import check_phonemes, check_script
+from noria_components.capabilities.speech.synthesis import Speaker, check_phonemes, check_script
 from noria_components.capabilities.speech.warping import best_run
 from noria_components.runtime.sounds import RATE
 from noria_core.errors import Refusal, TooLarge
@@ -87,3 +90,12 @@ def test_a_long_text_is_left_to_a_batch():
         check_phonemes([100] * 30)
         with pytest.raises(TooLarge, match="full stops"):
             check_phonemes([1001])
+
+
+def test_a_voice_for_which_piper_would_download_a_model_is_refused(tmp_path):
+    (file := tmp_path / VOICES.folder / f"{VOICE_FILE}.json").parent.mkdir(parents=True)
+    sizes = {"num_symbols": 1, "num_speakers": 1, "audio": {"sample_rate": RATE}}
+    voice = {"espeak": {"voice": "cmn"}, "phoneme_id_map": {}, "phoneme_type": "pinyin"}
+    file.write_text(json.dumps(sizes | voice), encoding="utf-8")
+    with pytest.raises(Refusal, match="are pinyin, and must be espeak"):
+        Speaker(tmp_path)
