@@ -43,7 +43,7 @@ def columns_of(table: Table, names: Sequence[str], options: Options) -> Columns:
 def check(table: Table, goal: Goal, options: Options) -> Checked:
     try:
         columns = columns_of(
-            table, [name for name in table.frame if name not in (goal.time, *goal.drop)], options
+            table, [name for name in table.frame.columns if name not in (goal.time, *goal.drop)], options
         )
     except Refusal as refusal:
         return Checked((), (error(str(refusal)),))

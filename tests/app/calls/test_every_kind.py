@@ -102,6 +102,20 @@ def test_the_example_and_its_answer_fit_the_openapi_document(gateway, market, na
     assert verified.answer["predictions"][0].keys() == declared
 
 
+def test_a_recommender_follows_feedback_that_is_sent_with_its_key(gateway, market):
+    endpoint, key = market[1]["lists"]
+    sent = gateway.client.post(
+        endpoint.replace("/predict", "/shelf/feedback"),
+        json={"entries": [{"user": 900, "item": "toys-00"}, {"user": 900, "item": "toys-01"}]},
+        headers={"Authorization": f"Bearer {key}"},
+    )
+    assert sent.is_success, sent.text
+    ids = [
+        one["id"] for one in noria.Model(endpoint, key).predict([{"user_id": 900, "count": 5}])[0]["items"]
+    ]
+    assert ({one[:4] for one in ids}, {"toys-00", "toys-01"} & set(ids)) == ({"toys"}, set())
+
+
 def test_a_regression_prints_its_interval_only_on_request(printed):
     rows = new_rows("regression")
     assert printed("regression", rows) == [line[:1] for line in printed("regression", rows, intervals=True)]

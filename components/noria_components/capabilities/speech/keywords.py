@@ -64,7 +64,7 @@ def _runs(sounds: list[str], keyword: str, least: float) -> Iterator[tuple[float
 def _sounds(text: str) -> list[str]:
     """The recogniser often takes a Chinese character for another that sounds the same."""
     units = _units(text)
-    pinyin = iter(lazy_pinyin("".join(filter(_is_chinese, units)), errors=list))
+    pinyin = iter(lazy_pinyin("".join(filter(_is_chinese, units)), errors=list))  # type: ignore[arg-type]
     return [next(pinyin) if _is_chinese(unit) else unit for unit in units]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +21,10 @@ _MOST_REMEMBERED = 500
 # The popular come first among equals, and so fill a list for which the other rankings have nothing.
 _TIE = 1e-6
 _NEW_SHARE, _LEAST_NEW = 0.02, 5
-_none = partial(np.zeros, 0, np.intp)
+
+
+def _none() -> Places:
+    return np.zeros(0, np.intp)
 
 
 class Mix(Record):
