@@ -9,18 +9,14 @@ from pathlib import Path
 from benchmarks.capabilities.direct import Direct, Row
 from benchmarks.capabilities.people_sets import frames_in, hands, png, video_of
 from benchmarks.capabilities.people_videos import TWO
-from noria_components.capabilities import video
 from noria_components.capabilities.image.detector import Detector
 from noria_core.environments.building import built_in, ensure
 
 
 def _mediapipe(name: str) -> Callable[[Path], Callable[[Row], object]]:
     def started(weights: Path) -> Callable[[Row], object]:
-        script, graph = (
-            Path(__file__).with_name("people_mediapipe.py"),
-            Path(video.__file__).with_name("bodies.pbtxt"),
-        )
-        words = [ensure(built_in("mediapipe")), "-I", script, name, graph]
+        script = Path(__file__).with_name("people_mediapipe.py")
+        words = [ensure(built_in("mediapipe")), "-I", script, name]
         child = subprocess.Popen(
             words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
@@ -61,11 +57,6 @@ DIRECT = {
         lambda data: [{"file": png(picture)} for _, picture in hands()[:4]],
         _mediapipe("gestures"),
         lambda answer: sorted(hand["points"] for hand in answer["hands"]),
-    ),
-    "body-key-points": Direct(
-        lambda data: [row | {"zoom": 1} for row in _walkers(data)],
-        _mediapipe("bodies"),
-        lambda answer: sorted(one["points"] for one in answer["bodies"]),
     ),
     "people-tracks": Direct(
         _walkers,

@@ -3,11 +3,8 @@
 import io
 import pickle
 import sys
-from pathlib import Path
 
-import av
 import numpy as np
-from mediapipe.python.solution_base import SolutionBase
 from mediapipe.python.solutions import face_detection, face_mesh, hands
 from PIL import Image
 
@@ -42,20 +39,6 @@ def gestures():
     def call(file):
         found = model.process(np.asarray(picture := _opened(file))).multi_hand_landmarks or ()
         return sorted(_pixels(hand, picture.size) for hand in found)
-
-    return call
-
-
-def bodies():
-    text = Path(sys.argv[2]).read_text(encoding="utf-8")
-    graph = SolutionBase(graph_config=text, side_inputs={"complexity": 1, "segmenting": False})
-
-    def call(file):
-        with av.open(io.BytesIO(file)) as container:
-            frames = [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
-        return sorted(
-            _pixels(body, one.shape[1::-1]) for one in frames for body in graph.process(one).bodies or ()
-        )
 
     return call
 

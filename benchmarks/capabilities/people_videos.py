@@ -17,8 +17,9 @@ from noria_components.capabilities.shelves import Kept
 from noria_components.capabilities.shelves import stock as stock_adapter
 from noria_components.capabilities.video.attributes import Attribute
 from noria_components.capabilities.video.cards import ATTRIBUTES, KEY_POINTS, Screening, Survey
-from noria_components.capabilities.video.people import Watcher, counted
+from noria_components.capabilities.video.people import counted
 from noria_components.capabilities.video.risks import Screener
+from noria_components.capabilities.video.watching import Watcher
 
 ONE, TWO = "people/one_person.mp4", "people/two_people_walking.mp4"
 # From a time to a time, how many are in view. Moments of coming and going are left out.
@@ -75,9 +76,7 @@ def following(weights: Path, data: Path) -> Iterator[Figure]:
 def key_points(data: Path) -> Iterator[Figure]:
     model, found, empty = model_of(KEY_POINTS), [], []
     for clip in _PRESENT:
-        times = [
-            body["time"] for body in model.predict([{"file": data / clip, "per_second": 3}])[0]["bodies"]
-        ]
+        times = [body["time"] for body in model.predict([{"file": data / clip}])[0]["bodies"]]
         for time, count in _moments(clip, Survey(file=data / clip)):
             found += [times.count(time) > body for body in range(count)]
             empty.append(times.count(time) <= count)

@@ -54,7 +54,7 @@ class Examiner:
         # It follows a face from frame to frame, and would start from the last caller's.
         self._mesh.reset()
         for time, frame in video.frames(_PER_SECOND):
-            found = self._mesh.process(pixels_of(frame, _SIDE)).multi_face_landmarks or ()
+            found = self._mesh.process(pixels_of(frame, _SIDE)).multi_face_landmarks or []
             yield (
                 pose_of(time, points_in(found[0], (0, 0, *frame.size)), mirrored) if len(found) == 1 else None
             )

@@ -59,7 +59,7 @@ class _Network:
 
     def written(self) -> bytes:
         """It takes faces in RGB from 0 to 255, and gives 128 numbers for each."""
-        flow = self._add("Div", self._add("Sub", "faces", np.float32(_MEANS)), np.float32(256))
+        flow = self._add("Div", self._add("Sub", "faces", np.array(_MEANS, np.float32)), np.float32(256))
         flow = self._convolved(self._add("Transpose", flow, perm=[0, 3, 1, 2]), 32, 7, 2)
         flow = self._add("MaxPool", self._add("Relu", flow), kernel_shape=[3, 3], strides=[2, 2])
         channels, side = 32, 35

@@ -58,7 +58,7 @@ GESTURES = Capability(
         ),
     ),
     rules="The model places the joints. The nearest example names the gesture, or else a rule does.",
-    limits="It knows no gestures that move, and misses small or gloved hands.",
+    limits="It knows no gestures that move. Only the rules for an open palm and a fist were tried on photos.",
     row=Signal,
     answer=Gestures,
     adapter="noria_components.capabilities.hands.reading:Reader",

@@ -13,8 +13,9 @@ from noria_components.capabilities.image.similar import vectors_of
 from noria_components.capabilities.landmarks import area
 from noria_components.capabilities.shelves import Derived, Kept, Shelf
 from noria_components.capabilities.video.cards import Described, Descriptions, Footage, Sample, Trait
-from noria_components.capabilities.video.people import Watcher, box_of, stay_of
+from noria_components.capabilities.video.people import box_of, stay_of
 from noria_components.capabilities.video.tracking import Track, Tracker
+from noria_components.capabilities.video.watching import Watcher
 from noria_components.runtime.embedding import Vectors
 
 UNKNOWN = "unknown"

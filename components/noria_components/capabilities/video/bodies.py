@@ -1,6 +1,5 @@
 """Places the points of each body in a video, with MediaPipe."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -8,55 +7,64 @@ from mediapipe.python.solution_base import SolutionBase
 from mediapipe.python.solutions import pose
 from PIL import Image
 
-from noria_components.capabilities.landmarks import around, distinct, flat, parts_of, pixels_of, points_in
-from noria_components.capabilities.video.cards import Bodies, Body, Motion
-from noria_components.capabilities.video.sampling import sampled
-from noria_components.capabilities.video.tracking import Sighting, Tracker
+from noria_components.capabilities.answers import Corners
+from noria_components.capabilities.landmarks import Points, around, flat, pixels_of, points_in
+from noria_components.capabilities.video.cards import Bodies, Body, Footage
+from noria_components.capabilities.video.tracking import Track, Tracker
+from noria_components.capabilities.video.watching import Watcher
+from noria_components.runtime.detection.boxes import overlaps
 from noria_core.errors import TooLarge
 
-GRAPH = Path(__file__).with_name("bodies.pbtxt")
+_GRAPH = Path(__file__).with_name("bodies.pbtxt")
 _NAMES = [point.name.lower().replace("_", "-") for point in pose.PoseLandmark]
 _LINKS = sorted(pose.POSE_CONNECTIONS)
-_COST = 0.25
+_SIDE, _LEAST_OVERLAP = 512, 0.2
 # About a kilobyte each, and a guest's answer may have 64 MB.
 _MOST_BODIES = 40_000
 
+Skeleton = tuple[Points, list[float]]
 
-class Poser:
+
+class Poser(Watcher):
+    """BlazePose alone misses small people, and sees bodies in furniture. So it is shown what DETR finds."""
+
     def __init__(self, weights: Path) -> None:
+        super().__init__(weights)
         # The wheel has only the middle one of the three models. MediaPipe would download the others.
         settings = {"complexity": 1, "segmenting": False}
-        self._graph = SolutionBase(graph_config=GRAPH.read_text(encoding="utf-8"), side_inputs=settings)
+        self._graph = SolutionBase(graph_config=_GRAPH.read_text(encoding="utf-8"), side_inputs=settings)
 
-    def answer(self, row: Motion) -> Bodies:
-        tracker, count = Tracker(), 0
-        for time, frame in sampled(row.file, row.per_second, _COST * row.zoom**2):
-            seen = list(self._seen(round(time, 3), frame, row.zoom))
-            seen = [
-                seen[place] for place in distinct([one.xyxy for one in seen], [one.score for one in seen])
+    def answer(self, row: Footage) -> Bodies:
+        tracker, found = Tracker(row.threshold), list[tuple[Track, float, Skeleton]]()
+        for frame, placed in self.watch(row, tracker):
+            found += [
+                (track, seen.time, one) for track, seen in placed if (one := self._in(frame, seen.xyxy))
             ]
-            if (count := count + len(tracker.update(time, frame, seen))) > _MOST_BODIES:
+            if len(found) > _MOST_BODIES:
                 raise TooLarge(f"The frames show over {_MOST_BODIES:,} bodies in all. Lower per_second.")
-        tracks = tracker.tracks()
-        bodies = [_body(number, one) for number, track in tracks.items() for one in track.sightings]
-        return Bodies(
-            people=len(tracks), names=_NAMES, bodies=sorted(bodies, key=lambda body: body.time or 0)
+        numbers = {track: number for number, track in tracker.tracks().items()}
+        bodies = [_body(numbers[track], time, one) for track, time, one in found if track in numbers]
+        return Bodies(people=len(numbers), names=_NAMES, bodies=bodies)
+
+    def _in(self, frame: Image.Image, box: Corners) -> Skeleton | None:
+        """A neighbour may be in the close-up too, so it is the body that fits the box best."""
+        margin = max(box[2] - box[0], box[3] - box[1]) / 10 + 1
+        part = (
+            round(box[0] - margin),
+            round(box[1] - margin),
+            round(box[2] + margin),
+            round(box[3] + margin),
         )
+        if not (bodies := self._graph.process(pixels_of(frame.crop(part), _SIDE)).bodies):
+            return None
+        points = [points_in(body, part) for body in bodies]
+        (fits,) = overlaps(np.array([box], np.float32), np.array([around(one) for one in points], np.float32))
+        if fits[best := int(fits.argmax())] < _LEAST_OVERLAP:
+            return None
+        return points[best], [round(point.visibility, 2) for point in bodies[best].landmark]
 
-    def _seen(self, time: float, frame: Image.Image, zoom: int) -> Iterator[Sighting]:
-        for part, picture in parts_of(frame, zoom):
-            for body in self._graph.process(pixels_of(picture)).bodies or ():
-                points, scores = points_in(body, part), np.array([one.visibility for one in body.landmark])
-                yield Sighting(time, around(points), float(scores.mean()), (points, scores))
 
-
-def _body(track: int, seen: Sighting) -> Body:
-    points, scores = seen.detail
-    return Body(
-        points=flat(points),
-        scores=scores.round(2).tolist(),
-        links=_LINKS,
-        label=f"person {track}",
-        time=seen.time,
-        track=track,
-    )
+def _body(track: int, time: float, skeleton: Skeleton) -> Body:
+    points, scores = skeleton
+    label = f"person {track}"
+    return Body(points=flat(points), scores=scores, links=_LINKS, label=label, time=time, track=track)

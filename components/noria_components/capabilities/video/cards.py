@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from noria_components.capabilities.answers import Answer, Box, Check, KeyPoints, Polygon, Segment
-from noria_components.capabilities.face.cards import Zoom
 from noria_components.capabilities.image.cards import DETR, DINO, EXAMPLES, FLAGGED, Share
 from noria_components.capabilities.protocol import Picture, Row, Video
 from noria_components.capabilities.records import Capability, Quality
@@ -108,12 +107,6 @@ TRACKS = Capability(
 )
 
 
-class Motion(Row):
-    file: Video
-    per_second: Rate = 5
-    zoom: Zoom = 2
-
-
 class Body(KeyPoints):
     """`scores` says how likely each point is to be in sight."""
 
@@ -132,14 +125,19 @@ KEY_POINTS = Capability(
     title="Body key points",
     summary="Places 33 points on each body in a video: head, arms, hands, legs and feet.",
     group="video",
-    model="BlazePose, in MediaPipe 0.10.21",
+    model="DETR ResNet-50, and BlazePose in MediaPipe 0.10.21",
     licence="Apache-2.0",
-    quality=(Quality(measure="share of bodies found", value=0.0, data=_CLIPS, size=1),),
+    quality=(
+        Quality(measure="share of bodies found", value=0.98, data=_CLIPS, size=55),
+        Quality(measure="share of frames with a false body", value=0.0, data=_CLIPS, size=68),
+    ),
     rules=_FOLLOWING,
-    limits="It finds a body by its head, and misses people who are small or close together.",
-    row=Motion,
+    limits="It needs a person's head to be in view, and guesses the points that are hidden.",
+    row=Footage,
     answer=Bodies,
     adapter=f"{_HERE}.bodies:Poser",
+    weights=(DETR,),
+    prepare=COUNTING.prepare,
     environment="mediapipe",
 )
 
@@ -234,7 +232,7 @@ RISKY_RANGES = Capability(
         ),
     ),
     rules="The examples on the shelf decide what is risky. It flags nothing until there are some.",
-    limits="It sees single frames, and no sound or motion. It was measured on a harmless stand-in only.",
+    limits="It sees no sound or motion, and misses much with few examples. It was measured on a stand-in.",
     row=Screening,
     answer=Ranges,
     adapter=f"{_HERE}.risks:Screener",

@@ -5,7 +5,7 @@ Matching by overlap loses a walker at three frames a second, so this matches by 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +26,6 @@ class Sighting(NamedTuple):
     time: float
     xyxy: Corners
     score: float
-    detail: Any = None
 
     @property
     def centre(self) -> Numbers:
@@ -65,7 +64,7 @@ class Track:
 class Tracker:
     """A box that scores under `sure` can go on with a track, but starts none."""
 
-    def __init__(self, sure: float = 0) -> None:
+    def __init__(self, sure: float) -> None:
         self._sure, self._frames = sure, 0
         self._all: list[Track] = []
         self._live: list[Track] = []
