@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 
 from PIL import Image
 
@@ -19,9 +20,10 @@ def grey(level):
     return file.getvalue()
 
 
-def write_album(folder, scale=1, name="album"):
+def write_album(folder, scale=1, name="album", memory_mb=0):
     """Not proved in a process of its own, as an installation would be."""
-    files = {"scale.txt": str(scale), CAPABILITY_FILE: '{"weights": {"scale.txt": "scale.txt"}}'}
+    layout = {"weights": {"scale.txt": "scale.txt"}, "memory_mb": memory_mb}
+    files = {"scale.txt": str(scale), CAPABILITY_FILE: json.dumps(layout)}
     digests = {name: hashlib.sha256(text.encode()).hexdigest() for name, text in files.items()}
     files["manifest.json"] = manifest_of(card_named(name), None, digests).model_dump_json()
     remove(folder)

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from noria_components.capabilities.shelves import SHELF_NAME, SectionFacts
+from noria_core.environments.records import CAPABILITY_FILE
 from noria_core.errors import TooLarge
 
 MOST_AT_ONCE = 1000
@@ -67,7 +68,9 @@ def shelf_folder(shelves: Path, name: str | None, scene_id: int) -> Path:
 
 def maker_of(digests: Mapping[str, str]) -> str:
     """Names the weights that something was derived with, by a manifest's files."""
-    return hashlib.sha256(json.dumps(digests, sort_keys=True).encode()).hexdigest()[:16]
+    # That file holds the memory that was measured, which is another at each installation.
+    weights = {name: digest for name, digest in digests.items() if name != CAPABILITY_FILE}
+    return hashlib.sha256(json.dumps(weights, sort_keys=True).encode()).hexdigest()[:16]
 
 
 class Store:

@@ -92,6 +92,14 @@ def test_a_version_with_other_weights_derives_again_beside_the_old_one(tmp_path,
     assert (old.gaps(), new.gaps()) == ({"a": 20, "b": 30}, {"a": 40, "b": 60})
 
 
+def test_the_same_weights_installed_again_derive_nothing_again(tmp_path, monkeypatch):
+    Album(tmp_path).add(a=30)
+    again = load_model(write_album(tmp_path / "again", memory_mb=301))
+    Stocked(again, tmp_path / "shelf")
+    monkeypatch.setattr(stocked, "DERIVING_S", -1)
+    assert again.predict([{"file": grey(10)}])[0]["items"] == [{"text": "a", "score": -20}]
+
+
 def test_a_copy_for_a_job_has_only_the_files_that_its_model_needs(tmp_path):
     album = Album(tmp_path)
     album.add(a=30)
