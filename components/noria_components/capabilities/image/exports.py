@@ -28,13 +28,13 @@ from noria_components.embeddings.networks import Pixels
 from noria_components.neural.export import to_onnx
 from noria_components.optimising.networks.quantising import calibrated, dynamic
 
-_IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _HALVES = (0.5,) * 3, (0.5,) * 3
 
 
 def detector(published: Path, weights: Path) -> None:
     source = published / DETR.folder
-    backbone = graph(Pixels(detr_backbone(source), *_IMAGENET), _blank(64), (1, 2), (2, 3))
+    backbone = graph(Pixels(detr_backbone(source), *IMAGENET), _blank(64), (1, 2), (2, 3))
     # Two photos that come with scikit-learn show the quantiser how large each layer's values get.
     feeds = [{"input": detecting.scaled(Image.fromarray(one), 320)} for one in load_sample_images().images]
     (weights / detecting.BACKBONE).write_bytes(calibrated(backbone, feeds))
@@ -45,7 +45,7 @@ def detector(published: Path, weights: Path) -> None:
 
 
 def encoder(published: Path, weights: Path) -> None:
-    network = Pixels(Dino(published / DINO.folder, encoding.SIDE), *_IMAGENET)
+    network = Pixels(Dino(published / DINO.folder, encoding.SIDE), *IMAGENET)
     (weights / encoding.NETWORK).write_bytes(dynamic(graph(network, _blank(encoding.SIDE))))
 
 

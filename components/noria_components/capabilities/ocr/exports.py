@@ -6,12 +6,12 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
+from noria_components.capabilities.image.exports import IMAGENET
 from noria_components.capabilities.image.networks import DetrHead, detr_backbone
 from noria_components.capabilities.ocr.cards import PP_OCR, TABLE_FINDER, TABLE_PARTS
 from noria_components.embeddings.networks import Pixels
 from noria_components.neural.export import to_onnx
 
-_IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _LAST_ENCODER = "model.encoder.layers.5"
 
 
@@ -31,7 +31,7 @@ class _Head(DetrHead):
 def tables(published: Path, weights: Path) -> None:
     shutil.copytree(published / PP_OCR.folder, weights / PP_OCR.folder)
     for source in (published / TABLE_FINDER.folder, published / TABLE_PARTS.folder):
-        network = nn.Sequential(Pixels(detr_backbone(source, "resnet18"), *_IMAGENET), _Head(source))
+        network = nn.Sequential(Pixels(detr_backbone(source, "resnet18"), *IMAGENET), _Head(source))
         example = torch.ones(1, 64, 96, 3, dtype=torch.uint8)
         graph = to_onnx(network, (example,), {"input": (1, 2)}, {"output": ()})
         (weights / f"{source.name}.onnx").write_bytes(graph)
