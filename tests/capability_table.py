@@ -8,7 +8,7 @@ from noria_components.capabilities.facts import Group
 from noria_components.capabilities.records import Supplied, Template
 from noria_components.capabilities.registry import cards
 
-_PAGES = {"face": "people", "video": "people"}
+_PAGES = {"hand-gestures": "capabilities/face", "recommendation": "recommendation"}
 
 
 def table():
@@ -24,7 +24,8 @@ def table():
 
 
 def _line(card):
-    name = f"[`{card.name}`](capabilities/{_PAGES.get(card.group, card.group)}.md): {card.title}"
+    page = _PAGES.get(card.name, f"capabilities/{card.group}")
+    name = f"[`{card.name}`]({page}.md): {card.title}"
     languages = ", ".join(card.languages) or "any"
     if isinstance(card, Template):
         return (

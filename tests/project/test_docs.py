@@ -18,7 +18,7 @@ from noria_pipelines.migrating.records import MigrationParams
 from noria_pipelines.runs.records import RunRequest
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
 
 
 def page(name):
@@ -56,6 +56,11 @@ def test_every_setting_and_parameter_is_in_the_reference(record, name):
 def test_links_lead_somewhere(file):
     links = re.findall(r"\]\((?!http|#)([^)#]+)", file.read_text(encoding="utf-8"))
     assert [link for link in links if not (file.parent / link).exists()] == []
+
+
+def test_no_page_installs_noria_from_an_index():
+    by_name = re.compile(r"""pip install ['"]?noria\b""")
+    assert [file.name for file in PAGES if by_name.search(file.read_text(encoding="utf-8"))] == []
 
 
 def test_the_table_of_permissions_is_printed_as_it_is_enforced():

@@ -39,7 +39,6 @@ from noria_pipelines.local.reading import LocalData, opened_media
 from noria_pipelines.market.interfaces import Interface, interface_in
 
 _ROWS_AT_ONCE, _RAW_ROWS_AT_ONCE = 10_000, 500
-_MOST_BYTES = 20 << 30
 Predict = Callable[[list[dict[str, Any]]], list[dict[str, Any]]]
 
 log = logging.getLogger(__name__)

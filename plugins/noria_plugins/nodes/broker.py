@@ -12,7 +12,7 @@ try:
     from redis import Redis, RedisError
 except ImportError as error:
     raise Refusal(
-        'Several nodes need Celery and redis. Install the `cluster` extra: pip install "noria[cluster]".'
+        'Several nodes need the `cluster` extra: Celery and redis. In the clone: pip install ".[cluster]".'
     ) from error
 
 START, STOP, PROBE = "noria.start", "noria.stop", "noria.probe"
