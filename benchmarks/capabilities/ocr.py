@@ -230,6 +230,11 @@ def lone_tables(data: Path) -> list[dict[str, Any]]:
     ]
 
 
+def distinct(centres: Any) -> int:
+    """The network may guess a row or a column twice."""
+    return 1 + int((np.diff(np.sort(centres)) > 0.5 / len(centres)).sum())
+
+
 def table_transformer(weights: Path) -> Callable[[dict[str, Any]], tuple[int, int, str]]:
     """rapidocr, and the two networks in ONNX Runtime. It counts the rows and columns, and makes no cells."""
     read, (find, part) = (
@@ -244,8 +249,7 @@ def table_transformer(weights: Path) -> Callable[[dict[str, Any]], tuple[int, in
         guesses = run(find, page := Image.open(io.BytesIO(row["file"])))
         centre, size = guesses[guesses[:, 4].argmax(), :4].reshape(2, 2) * page.size
         parts = run(part, page.crop((*centre - size / 2 - 60, *centre + size / 2 + 60)))
-        columns, rows = (parts[:, 5:7] > 0.5).sum(axis=0).tolist()
-        return rows, columns, read(row)
+        return distinct(parts[parts[:, 6] > 0.5, 1]), distinct(parts[parts[:, 5] > 0.5, 0]), read(row)
 
     return call
 
