@@ -122,7 +122,8 @@ def _conclude(client: "Client", card: dict[str, Any], is_new: bool, as_json: boo
     if as_json:
         show(card | {"endpoint": listing and listing.endpoint, "api_key": key and key["api_key"]}, True)
     elif card["advice"]:
-        typer.echo(f"{card['name']} needs your data. {card['advice']}\nThen: noria run DATA --name {scene}")
+        typer.echo(f"{card['name']} needs your data. {card['advice']}")
+        typer.echo(f"Then: noria run DATA --name {scene} --kind {card['kind']}")
     elif listing and key:
         lines = snippets_of(listing, Interface(**client.models.interface(scene)))
         typer.echo(f"Installed {scene}, version {listing.version}. This key is shown only now:\n")

@@ -46,6 +46,13 @@ def test_a_template_makes_its_scene_once_and_is_not_removed(context):
         remove_capability(context, "moods")
 
 
+def test_every_template_makes_a_scene_of_its_kind(context):
+    for card in list_capabilities(context, CapabilitySearch(state="needs your data")).items:
+        view = install_capability(context, card.name, Install())
+        assert describe_scene(context, view.scene).kind == view.kind
+    assert describe_scene(context, "recommendation").kind == "recommendation"
+
+
 def test_a_taken_code_and_wrong_weights_are_refused_before_any_work(context, tmp_path):
     add_listing(context, "shout")
     with pytest.raises(Conflict, match="Choose another with --code"):
