@@ -1,12 +1,14 @@
 """What a listed version takes and gives. This module imports no database, so the client can use it."""
 
 import json
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field
 
 from noria_components.answer_fields import MEDIUM_OF_STEP, AnswerField, Medium, usual_fields
+from noria_components.capabilities.facts import Facts
 from noria_components.features.records import Features
 from noria_components.tables.schema import CLASSIFICATION, REGRESSION, Column, ColumnType
 from noria_core.errors import Refusal
@@ -28,7 +30,7 @@ class Interface(Record):
     takes: Medium | None = Field(description="What that file holds.")
     classes: tuple[str, ...]
     na: tuple[str, ...]
-    example: dict[str, float | str | None] = Field(description="A made-up row.")
+    example: dict[str, Any] = Field(description="A made-up row.")
     choices: dict[str, Choices]
     explains: bool = Field(description="Whether a call may ask for explanations.")
     fields: tuple[AnswerField, ...] = Field(description="What an answer holds, the prediction first.")
@@ -37,10 +39,17 @@ class Interface(Record):
     time: str | None = Field(description="The input that orders a series, or that features are as of.")
     coverage: float | None = Field(description="How often `lower` and `upper` should hold the truth.")
     threshold: float | None = Field(description="The `score` that makes a row an anomaly, or a box sure.")
+    capability: Facts | None = Field(None, description="Its card, and the schemas of its rows and answers.")
 
     @property
     def files(self) -> list[str]:
         return [column.name for column in self.inputs if column.type is ColumnType.ID]
+
+    def in_batches(self, values: Collection[str] = ()) -> Self:
+        """Where `values` hold for every row. A capability with any file is then given files, not a table."""
+        medium = next((one.medium for one in self.capability.files), None) if self.capability else None
+        takes = "image" if medium == "document" else medium or self.takes
+        return self.model_copy(update={"takes": takes, "optional": (*self.optional, *values)})
 
     def require_intervals(self) -> None:
         if "lower" not in self.fields:
@@ -62,7 +71,9 @@ def interface_in(manifest: dict[str, Any], version: int) -> Interface:
         optional = [one["name"] for one in manifest["inputs"] if one["name"] in features.filled]
         time = features.time.name
     return Interface(
-        **{field: manifest[field] for field in ("kind", "target", "inputs", "classes", "na", "example")},
+        **{field: manifest[field] for field in ("kind", "target", "inputs", "classes", "na")},
+        example=(manifest.get("capability") or manifest)["example"],
+        capability=manifest.get("capability"),
         version=version,
         takes=next(filter(None, media), None),
         choices={
