@@ -19,7 +19,7 @@ SIGLIP = Hub(repository="google/siglip2-base-patch16-224", files=("model.safeten
 SURE, SIDE, FLAGGED = 0.7, 512, 0.5
 
 _HERE = "noria_components.capabilities.image"
-_UNMEASURED = Quality(measure="TODO", value=0, data="TODO", size=1)
+_PHOTOS, _STAND_INS = "model-labelled sample photos", "harmless stand-in classes of EuroSAT"
 
 Share = Annotated[float, Field(gt=0, le=1)]
 
@@ -122,7 +122,12 @@ IMAGE_LABELS = Capability(
     model="SigLIP 2 base",
     licence="Apache-2.0",
     languages=("zh", "en"),
-    quality=(_UNMEASURED,),
+    quality=(
+        Quality(measure="first object right", value=1.0, data=_PHOTOS, size=18),
+        Quality(measure="first scene right", value=0.7, data=_PHOTOS, size=10),
+        Quality(measure="accuracy with own labels in English", value=0.56, data="EuroSAT", size=50),
+        Quality(measure="accuracy with own labels in Chinese", value=0.54, data="EuroSAT", size=50),
+    ),
     limits="It ranks a list of names, so one comes first even where none fits.",
     row=Naming,
     answer=Labelled,
@@ -138,7 +143,10 @@ OBJECTS = Capability(
     subcategory="object-detection",
     model="DETR ResNet-50",
     licence="Apache-2.0",
-    quality=(_UNMEASURED,),
+    quality=(
+        Quality(measure="recall of classes", value=1.0, data=_PHOTOS, size=10),
+        Quality(measure="precision of classes", value=0.77, data=_PHOTOS, size=13),
+    ),
     limits="It misses small objects, and may take an object of another class for one that it knows.",
     row=Search,
     answer=Detected,
@@ -154,7 +162,11 @@ PEOPLE = Capability(
     subcategory="object-detection",
     model="DETR ResNet-50",
     licence="Apache-2.0",
-    quality=(_UNMEASURED,),
+    quality=(
+        Quality(
+            measure="exact counts", value=1.0, data="model-labelled pictures of up to two people", size=35
+        ),
+    ),
     limits="It finds at most 100 people, and is not made for dense crowds.",
     row=Scene,
     answer=Counted,
@@ -170,7 +182,10 @@ SIMILAR_IMAGES = Capability(
     subcategory="image-search",
     model="DINOv2 small",
     licence="Apache-2.0",
-    quality=(_UNMEASURED,),
+    quality=(
+        Quality(measure="precision of the first 10", value=0.73, data="EuroSAT", size=50),
+        Quality(measure="source of an altered copy first", value=0.85, data="BCCD", size=40),
+    ),
     limits="It compares whole pictures, and does not read the text in them.",
     row=Likeness,
     answer=Ranked,
@@ -187,7 +202,10 @@ LOGOS = Capability(
     subcategory="object-detection",
     model="SIFT key points (OpenCV)",
     licence="Apache-2.0",
-    quality=(_UNMEASURED,),
+    quality=(
+        Quality(measure="recall", value=1.0, data="logos pasted into photos", size=40),
+        Quality(measure="false alarms", value=0.0, data="photos without them", size=18),
+    ),
     rules="Nothing here is trained. Key points and pixels are matched with the examples on the shelf.",
     limits="Each design needs its own example, also light on dark. It misses plain, tiny or bent logos.",
     row=Sighting,
@@ -204,7 +222,10 @@ SENSITIVE_IMAGES = Capability(
     subcategory="image-classification",
     model="DINOv2 small",
     licence="Apache-2.0",
-    quality=(_UNMEASURED,),
+    quality=(
+        Quality(measure="recall from 10 examples", value=0.775, data=_STAND_INS, size=40),
+        Quality(measure="false alarms", value=0.017, data=_STAND_INS, size=60),
+    ),
     rules="The examples on the shelf decide what is risky. It flags nothing until there are some.",
     limits="It was measured on harmless stand-in classes only, never on violent or adult pictures.",
     row=Suspect,
@@ -223,7 +244,10 @@ IMAGE_REVIEW = Capability(
     model="DINOv2 small, PP-OCR, paraphrase-multilingual-MiniLM-L12-v2, SIFT key points (OpenCV)",
     licence="Apache-2.0",
     languages=("zh", "en"),
-    quality=(_UNMEASURED,),
+    quality=(
+        Quality(measure="recall", value=0.833, data="made-up posts", size=12),
+        Quality(measure="false alarms", value=0.125, data="made-up posts", size=8),
+    ),
     rules="The shelf decides what is risky. Listed words are matched by rules. One finding is enough.",
     limits="It misses a meaning that only picture and text together have. It has no adult-content model.",
     row=Post,

@@ -67,5 +67,7 @@ def marked_lines(lines: Sequence[Box], hits: Sequence[language.Hit]) -> Iterator
     for line in lines:
         end = start + len(line.text or "")
         if hit := next((one for one in hits if one.start < end and start < one.end), None):
-            yield line.model_copy(update={"label": hit.label, "score": hit.score or line.score, "page": None})
+            yield line.model_copy(
+                update={"label": hit.label, "score": round(hit.score or line.score, 4), "page": None}
+            )
         start = end + 1
