@@ -58,7 +58,9 @@ class Poser(Watcher):
         if not (bodies := self._graph.process(pixels_of(frame.crop(part), _SIDE)).bodies):
             return None
         points = [points_in(body, part) for body in bodies]
-        (fits,) = overlaps(np.array([box], np.float32), np.array([around(one) for one in points], np.float32))
+        # Legs that are out of sight are guessed, far outside the box.
+        spans = np.clip([around(one) for one in points], part[:2] * 2, part[2:] * 2)
+        (fits,) = overlaps(np.array([box], np.float32), spans.astype(np.float32))
         if fits[best := int(fits.argmax())] < _LEAST_OVERLAP:
             return None
         return points[best], [round(point.visibility, 2) for point in bodies[best].landmark]
