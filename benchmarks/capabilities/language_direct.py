@@ -95,7 +95,7 @@ def positive_share(weights: Path) -> Call:
 def best_label(weights: Path) -> Call:
     network = Opened(weights, models.INFERENCE)
     return lambda row: max(
-        LABELS, key=lambda one: softmax(network(row["text"], f"This text is about {one}."))[0]
+        LABELS, key=lambda one: network(row["text"], f"This text is about {one}.") @ [1, 0, -1]
     )
 
 

@@ -307,10 +307,10 @@ TEXT_LABELS = Capability(
     licence="MIT",
     languages=_BOTH,
     quality=(
-        Quality(measure="accuracy among 13 labels", value=0.29, data="Chinese paper titles (CSL)", size=52),
+        Quality(measure="accuracy among 13 labels", value=0.37, data="Chinese paper titles (CSL)", size=52),
         Quality(
             measure="accuracy among 10 labels",
-            value=0.52,
+            value=0.56,
             data="English banking questions (Banking77)",
             size=50,
         ),

@@ -15,7 +15,7 @@ _AT_ONCE = 16
 class Gaps:
     def __init__(self, weights: Path) -> None:
         self._network = Network(weights / CHARACTERS.folder)
-        self._mask = self._network.tokenizer.token_to_id(MASK)
+        self._mask: int = self._network.tokenizer.get_vocab()[MASK]
 
     def fits(self, gaps: Sequence[tuple[str, str, str]]) -> Floats:
         """From what stands before, in and after each gap: the mean log probability of the tokens in it."""

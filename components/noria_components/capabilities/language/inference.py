@@ -48,8 +48,9 @@ class Inference:
             "这段话是关于{}的。" if is_chinese("".join(labels)) else "This text is about {}."
         )
         shares = self.judge([(text, template.replace("{}", label)) for label in labels])
-        entailed = shares[:, ENTAILED]
-        scores = entailed / (entailed + shares[:, CONTRADICTED] if several else entailed.sum())
+        # Most statements about a topic are left open, so the other two shares tell labels apart.
+        odds = shares[:, ENTAILED] / shares[:, CONTRADICTED]
+        scores = odds / (1 + odds if several else odds.sum())
         return dict(sorted(zip(labels, scores.tolist(), strict=True), key=lambda pair: -pair[1]))
 
     def _windows(self, text: list[int], statement: list[int]) -> list[list[int]]:
