@@ -11,7 +11,7 @@ from pathlib import Path
 import av
 from PIL import Image, ImageDraw, ImageEnhance
 
-from benchmarks.capabilities.papers import font_of
+from benchmarks.capabilities.papers import SANS, font_of
 from noria_components.runtime.images import open_image
 
 LABELS = tomllib.loads(Path(__file__).with_name("image.toml").read_text(encoding="utf-8"))
@@ -70,6 +70,6 @@ def pasted(file: bytes, logo: bytes, chance: random.Random) -> tuple[bytes, list
 
 def captioned(file: bytes, text: str) -> bytes:
     photo = open_image(file).resize((800, 600))
-    style = {"font": font_of("NotoSansCJK-Regular.ttc", 40), "stroke_width": 3, "stroke_fill": "black"}
+    style = {"font": font_of(SANS, 40), "stroke_width": 3, "stroke_fill": "black"}
     ImageDraw.Draw(photo).text((40, 500), text, "white", **style)
     return jpeg(photo)

@@ -245,8 +245,8 @@ IMAGE_REVIEW = Capability(
     licence="Apache-2.0",
     languages=("zh", "en"),
     quality=(
-        Quality(measure="recall", value=0.833, data="made-up posts", size=12),
-        Quality(measure="false alarms", value=0.125, data="made-up posts", size=8),
+        Quality(measure="recall", value=1.0, data="made-up posts", size=12),
+        Quality(measure="false alarms", value=0.25, data="made-up posts", size=8),
     ),
     rules="The shelf decides what is risky. Listed words are matched by rules. One finding is enough.",
     limits="It misses a meaning that only picture and text together have. It has no adult-content model.",
