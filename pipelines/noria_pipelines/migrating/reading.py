@@ -4,7 +4,6 @@ from functools import cache
 from pathlib import Path
 
 from noria_components.inspecting.records import Inspection
-
 from noria_components.optimising.records import MigrationReport
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
