@@ -118,7 +118,7 @@ def test_lanes_follow_sustained_work_and_not_bursts():
 
 def test_gpu_memory_goes_to_the_busiest_neural_models_within_its_budget():
     def model(name, busy, neural=True, **placement):
-        live = SimpleNamespace(memory_mb=100, is_neural=neural, copies=[])
+        live = SimpleNamespace(memory_mb=100, is_neural=neural, has_shelf=False, copies=[])
         route, load = SimpleNamespace(placement=Placement(**placement)), SimpleNamespace(lanes=5, busy=busy)
         return SimpleNamespace(
             name=name, route=route, load=load, live=live, unloaded=False, active=lambda: [live]

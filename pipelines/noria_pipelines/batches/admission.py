@@ -109,7 +109,8 @@ def job_request(
     wanted_mb = _ENCODER_MB if kind in _WITH_ENCODERS else _TABLE_MB
     wanted_mb += _WORKBOOK_GROWTH * max(books, default=0) >> 20
     wanted_mb += guest_memory_mb(model) if model else 0
-    if model and data and read_manifest(model).get("capability"):
+    # A batch that has succeeded has no inputs left.
+    if model and data and model.exists() and read_manifest(model).get("capability"):
         largest = max((file.stat().st_size for file in data.rglob("*")), default=0)
         wanted_mb += _ENCODER_MB - _TABLE_MB + (_FILE_COPIES * min(largest, MOST_FILE_BYTES) >> 20)
     largest_mb = max(machine.memory_mb for machine in usable_machines(context, cluster))

@@ -52,11 +52,11 @@ def limited(request, make_rig):
 @pytest.fixture
 def hold(tmp_path, monkeypatch):
     """Installs a vendor's plugin, and sets what its driver says: rows of card, process and MB."""
-    (tmp_path / "acme.py").write_text(VENDOR)
-    (tmp_path / "acme-1.dist-info").mkdir()
-    (tmp_path / "acme-1.dist-info" / "entry_points.txt").write_text("[noria.vendors]\nacme = acme:Acme\n")
+    (tmp_path / "anvils.py").write_text(VENDOR)
+    (tmp_path / "anvils-1.dist-info").mkdir()
+    (tmp_path / "anvils-1.dist-info" / "entry_points.txt").write_text("[noria.vendors]\nacme = anvils:Acme\n")
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.delitem(sys.modules, "acme", raising=False)
+    monkeypatch.delitem(sys.modules, "anvils", raising=False)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
 
     def hold(*rows):
