@@ -28,7 +28,12 @@ def test_a_home_inside_a_shown_folder_stays_hidden(make_rig, monkeypatch, tmp_pa
     for name, text in {"library": "shown", "user/.netrc": "hush", "noria/secrets.json": "hush"}.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
-    given = {"LD_LIBRARY_PATH": tmp_path, "HOME": tmp_path / "user", "HF_TOKEN": "hush"}
+    given = {
+        "LD_LIBRARY_PATH": tmp_path,
+        "HOME": tmp_path / "user",
+        "HF_TOKEN": "hush",
+        "PIP_INDEX_URL": "hush",
+    }
     for name, value in (given | {"https_proxy": "http://me:hush@127.0.0.1:1"}).items():
         monkeypatch.setenv(name, str(value))
     rig, checkout = make_rig(home=tmp_path / "noria"), Path(__file__).parents[3]
