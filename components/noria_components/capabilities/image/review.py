@@ -37,15 +37,12 @@ class Reviewer:
         in_caption, caption_check = self._screened("caption", row.text or "", row.text_threshold)
         boxes = [*logos, *marked_lines(lines, in_picture)]
         labels = [look.label] * look.risky + [box.label for box in boxes] + [hit.label for hit in in_caption]
+        logo_check = risks.check_of("logos", len(self._logos.names), logos)
+        checks = [*look.checks, logo_check, text_check, caption_check]
         return Reviewed(
-            label=labels[0] if labels else language.SAFE,
+            label=labels[0] if labels else risks.cleared(checks),
             risky=bool(labels),
-            checks=[
-                *look.checks,
-                risks.check_of("logos", len(self._logos.names), logos),
-                text_check,
-                caption_check,
-            ],
+            checks=checks,
             items=look.items,
             boxes=boxes,
             hits=in_caption,

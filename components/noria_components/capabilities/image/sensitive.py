@@ -11,7 +11,7 @@ from noria_components.capabilities.image.cards import Example, Screened, Suspect
 from noria_components.capabilities.image.encoder import Encoder
 from noria_components.capabilities.image.similar import vectors_of
 from noria_components.capabilities.language.cards import SAFE
-from noria_components.capabilities.language.risks import check_of
+from noria_components.capabilities.language.risks import check_of, cleared
 from noria_components.capabilities.shelves import Derived, Shelf
 from noria_components.runtime.embedding import Vectors
 
@@ -57,4 +57,6 @@ class Screener(Scorer):
         items = [Item(text=name, score=score) for name, score in self.scores(row.file).items()]
         found = [one for one in items if one.score >= row.threshold]
         checks = [check_of("pictures", len(items), found)]
-        return Screened(label=found[0].text if found else SAFE, risky=bool(found), items=items, checks=checks)
+        return Screened(
+            label=found[0].text if found else cleared(checks), risky=bool(found), items=items, checks=checks
+        )

@@ -32,7 +32,9 @@ class Screener:
         alike = sorted(self._alike(row), key=lambda hit: -(hit.score or 0)) if self._examples else []
         hits = [*listed, *alike]
         checks = [check_of("words", len(self._words), listed), check_of("texts", len(self._examples), alike)]
-        return Screened(label=hits[0].label if hits else SAFE, risky=bool(hits), hits=hits, checks=checks)
+        return Screened(
+            label=hits[0].label if hits else cleared(checks), risky=bool(hits), hits=hits, checks=checks
+        )
 
     def _alike(self, row: Suspect) -> Iterator[Hit]:
         """Sentence by sentence, so that one cannot hide among many. If none is found, the text as a whole."""
@@ -48,6 +50,11 @@ class Screener:
             example, score = self._examples[likeness.argmax()], float(likeness.max())
             if score >= threshold and (label := example.fields["label"]) != SAFE:
                 yield Hit(**piece._asdict(), label=label, score=score, example=example.id)
+
+
+def cleared(checks: list[Check]) -> str:
+    """The label where nothing is found. An empty shelf must not pass everything as safe."""
+    return SAFE if any(check.result == "passed" for check in checks) else "unchecked"
 
 
 def check_of(section: str, entries: int, hits: Sized) -> Check:

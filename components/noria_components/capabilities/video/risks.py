@@ -5,8 +5,7 @@ from itertools import groupby
 
 from noria_components.capabilities.answers import Segment
 from noria_components.capabilities.image.sensitive import Scorer
-from noria_components.capabilities.language.cards import SAFE
-from noria_components.capabilities.language.risks import check_of
+from noria_components.capabilities.language.risks import check_of, cleared
 from noria_components.capabilities.video.cards import Ranges, Screening
 from noria_components.capabilities.video.sampling import sampled
 
@@ -19,8 +18,8 @@ class Screener(Scorer):
     def answer(self, row: Screening) -> Ranges:
         frames = [(time, self.scores(frame)) for time, frame in sampled(row.file, row.per_second, _COST)]
         ranges = ranges_of(frames, row.threshold, row.file.seconds)
-        label = str(max(ranges, key=lambda one: one.score or 0).label) if ranges else SAFE
         checks = [check_of("pictures", len(frames[0][1]), ranges)]
+        label = str(max(ranges, key=lambda one: one.score or 0).label) if ranges else cleared(checks)
         return Ranges(label=label, risky=bool(ranges), checks=checks, ranges=ranges)
 
 

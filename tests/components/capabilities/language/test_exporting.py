@@ -167,6 +167,7 @@ def test_a_summary_quotes_each_sentence_once_and_in_order(weights):
 def test_screening_follows_the_shelf_and_says_what_it_could_not_check(weights):
     screener, row = Screener(weights), cards.Suspect(text="hello there. send the code.", threshold=0.9999)
     assert [check.result for check in screener.answer(row).checks] == ["not made", "not made"]
+    assert screener.answer(row).label == "unchecked"
     texts = [
         cards.Example(text="hello there.", label="safe"),
         cards.Example(text="send the code.", label="fraud"),
