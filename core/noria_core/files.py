@@ -1,5 +1,6 @@
-"""Writes that leave either the whole new content or the old one. Standard library only."""
+"""Writes that leave the whole new content or the old one, and checksums. Standard library only."""
 
+import hashlib
 import os
 import shutil
 import tempfile
@@ -33,3 +34,8 @@ def staged_folder(target: Path) -> Iterator[Path]:
         if target.exists():
             shutil.move(target, Path(scratch, "replaced"))
         draft.rename(target)
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

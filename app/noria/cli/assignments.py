@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from noria.cli.connection import connect
-from noria.cli.options import Json, NewName
+from noria.cli.options import Json, NewName, text_in
 from noria.cli.output import Yes, confirm, show
 from noria_core.errors import Refusal
 
@@ -78,7 +78,7 @@ def new(
 ) -> None:
     """Make an assignment, and start it."""
     level = {"reviewers": reviewer, "sampling_rate": sampling_rate, "pass_rate": pass_rate}
-    given = {"tool": tool, "config": config and _text(config), "category": category, "labels": label}
+    given = {"tool": tool, "config": config and text_in(config), "category": category, "labels": label}
     given |= {"annotators": annotator, "instructions": instructions}
     numbers: dict[str, object] = {
         "copies": copies,
@@ -247,7 +247,7 @@ def _planned(file: Path | None, given: dict[str, Any], **times: str | None) -> d
     import tomllib
 
     try:
-        fields = tomllib.loads(_text(file)) if file else {}
+        fields = tomllib.loads(text_in(file)) if file else {}
         fields |= {name: datetime.fromisoformat(time) for name, time in times.items() if time}
     except tomllib.TOMLDecodeError as error:
         raise Refusal(f"{file} is not valid TOML: {error}.") from error
@@ -256,10 +256,3 @@ def _planned(file: Path | None, given: dict[str, Any], **times: str | None) -> d
     for name in fields.keys() & times.keys():
         fields[name] = str(fields[name].astimezone() if isinstance(fields[name], datetime) else fields[name])
     return fields | {name: value for name, value in given.items() if value is not None}
-
-
-def _text(file: Path) -> str:
-    try:
-        return file.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeDecodeError) as error:
-        raise Refusal(f"{file} cannot be read as UTF-8 text: {error}") from error

@@ -11,7 +11,7 @@ import typer
 from noria.cli import learning, options
 from noria.cli.connection import connect
 from noria.cli.learning import Asked, option
-from noria.cli.options import Json
+from noria.cli.options import Json, text_in
 from noria.cli.output import show
 from noria.cli.trainings import NoPublish, Rollout
 from noria_core.errors import NotFound, Refusal
@@ -188,21 +188,14 @@ def _rows(asked: Asked, data: str | None, out: Path | None) -> Asked:
 def _declared(asked: Asked) -> Asked:
     found: Asked = {}
     if (classes := asked.get("classes")) is not None:
-        lines = options.names(classes) if "," in classes else _text(Path(classes)).splitlines()
+        lines = options.names(classes) if "," in classes else text_in(Path(classes)).splitlines()
         found["classes"] = [line.strip() for line in lines if line.strip()]
     if file := asked.get("signature"):
         try:
-            found["signature"] = json.loads(_text(file))
+            found["signature"] = json.loads(text_in(file))
         except ValueError as error:
             raise Refusal(f"{file} is not JSON: {error}.") from error
     return found
-
-
-def _text(file: Path) -> str:
-    try:
-        return file.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeDecodeError) as error:
-        raise Refusal(f"{file} cannot be read as UTF-8 text: {error}") from error
 
 
 def _stored(model: str) -> str:

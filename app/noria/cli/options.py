@@ -132,3 +132,10 @@ def pairs(option: str, given: list[str] | None) -> dict[str, str]:
     if bare := [pair for pair in given or () if "=" not in pair]:
         raise Refusal(f'{option} takes NAME=VALUE, and "{bare[0]}" has no value.')
     return dict(pair.split("=", 1) for pair in given or ())
+
+
+def text_in(file: Path) -> str:
+    try:
+        return file.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeDecodeError) as error:
+        raise Refusal(f"{file} cannot be read as UTF-8 text: {error}") from error

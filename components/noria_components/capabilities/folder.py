@@ -1,6 +1,5 @@
 """Writes a capability's model folder, and proves in a process of its own that it answers."""
 
-import hashlib
 import json
 import re
 from collections.abc import Callable
@@ -25,7 +24,7 @@ from noria_components.tables.schema import Column, ColumnType
 from noria_core.environments.building import ensure, pin
 from noria_core.environments.records import CAPABILITY_FILE, Environment
 from noria_core.errors import NoriaError, Refusal
-from noria_core.files import staged_folder
+from noria_core.files import sha256_of, staged_folder
 
 # The example is small. A photo or five minutes of sound take more on their way through a network.
 _WORKING_MB = 256
@@ -58,7 +57,7 @@ def write_folder(
         else:
             _assemble_here(card, found, weights)
         layout = Layout(weights=_flattened(weights, draft))
-        files = {name: _digest(draft / name) for name in layout.weights.values()}
+        files = {name: sha256_of(draft / name) for name in layout.weights.values()}
         manifest = _describe(draft, manifest_of(card, environment, files), layout)
         tell("trying it on its example", 0.85)
         memory_mb = _tried(card, draft) * 5 // 4 + _WORKING_MB * bool(facts_of(card).files)
@@ -136,14 +135,9 @@ def _flattened(weights: Path, folder: Path) -> dict[str, str]:
 
 def _describe(folder: Path, manifest: Manifest, layout: Layout) -> Manifest:
     (file := folder / CAPABILITY_FILE).write_text(layout.model_dump_json(indent=2), encoding="utf-8")
-    manifest = manifest.model_copy(update={"files": manifest.files | {file.name: _digest(file)}})
+    manifest = manifest.model_copy(update={"files": manifest.files | {file.name: sha256_of(file)}})
     (folder / MANIFEST_FILE).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
     return manifest
-
-
-def _digest(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def _tried(card: Capability, folder: Path) -> int:

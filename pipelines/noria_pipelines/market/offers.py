@@ -1,11 +1,11 @@
 """Which of a listing's versions a caller means."""
 
-import hashlib
 from pathlib import Path
 
 from noria_core.context import Context
 from noria_core.database.tables import ListedVersion, Listing
 from noria_core.errors import NotFound
+from noria_core.files import sha256_of
 from noria_core.gateway.plans import LATEST, LIVE, Traffic
 from noria_pipelines.market.interfaces import read_manifest
 
@@ -38,12 +38,7 @@ def folder_of(context: Context, listed: ListedVersion) -> Path:
 def is_whole(folder: Path) -> bool:
     try:
         return all(
-            _digest(folder / name) == digest for name, digest in read_manifest(folder)["files"].items()
+            sha256_of(folder / name) == digest for name, digest in read_manifest(folder)["files"].items()
         )
     except (OSError, ValueError, KeyError):
         return False
-
-
-def _digest(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()

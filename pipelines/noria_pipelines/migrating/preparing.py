@@ -13,7 +13,7 @@ from noria_components.optimising.records import MIGRATION_MODULE, SOURCE_FOLDER,
 from noria_core.context import Context
 from noria_core.database.tables import Training
 from noria_core.errors import Refusal
-from noria_core.files import staged_folder, write_atomically
+from noria_core.files import sha256_of, staged_folder, write_atomically
 from noria_core.jobs.records import JobRequest
 from noria_core.states import Made
 from noria_pipelines.capabilities.preparing import prepare_installation
@@ -137,7 +137,6 @@ def _files_in(path: Path) -> list[Path]:
 
 def _digest(source: Path) -> str:
     if source.is_file():
-        with source.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256_of(source)
     lines = (f"{_digest(one)}  {one.relative_to(source)}\n" for one in _files_in(source))
     return hashlib.sha256(os.fsencode("".join(lines))).hexdigest()

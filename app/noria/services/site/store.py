@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from noria_core.errors import NoriaError
+from noria_core.files import sha256_of
 from noria_core.gateway.releases import ReleasedFile
 from noria_core.home import Home
 
@@ -41,7 +42,7 @@ class Store:
             part = folder / f".{name}.part"
             if not self._reuse(file, part):
                 download(name, part, file.size)
-            if _hash(part) != file.sha256:
+            if sha256_of(part) != file.sha256:
                 part.unlink()
                 raise NoriaError(f"{name} does not match its checksum, so it was thrown away.")
             part.replace(folder / name)
@@ -69,10 +70,5 @@ class Store:
             return None
         mark = (path, path.stat().st_size, path.stat().st_mtime_ns)
         if mark not in self._digests:
-            self._digests[mark] = _hash(path)
+            self._digests[mark] = sha256_of(path)
         return self._digests[mark]
-
-
-def _hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
