@@ -1,5 +1,6 @@
 """Settings, from `NORIA_*` environment variables first and then `settings.toml` in the home folder."""
 
+import re
 import tomllib
 from enum import StrEnum
 from ipaddress import IPv4Address
@@ -49,7 +50,7 @@ class Settings(BaseSettings):
     home: Path = Field(description="The folder that holds all state.")
     port: int = Field(8600, ge=1024, le=65531, description="The portal's port; four more follow it.")
     workspace: str | None = Field(None, description="The workspace that commands act in.")
-    database_url: str | None = Field(None, description="A SQLAlchemy URL for Noria's own database.")
+    database_url: str | None = Field(None, repr=False, description="PostgreSQL, for all four databases.")
     cpus: int | None = Field(None, gt=0, description="Cores that jobs may use.")
     memory_mb: int | None = Field(None, gt=0, description="Memory that jobs may use.")
     gpus: list[DeclaredGpu] | None = Field(None, description="GPUs, instead of those that NVML finds.")
@@ -66,7 +67,7 @@ class Settings(BaseSettings):
     gateway_max_rows: int = Field(10_000, gt=0, description="The most rows in a request.")
     gateway_max_queue: int = Field(256, gt=0, description="The most requests that wait for one model.")
     max_upload_gb: float = Field(20, gt=0, description="The most that one upload holds, unpacked.")
-    dvc_remote: Bucket | None = Field(None, description="Where DVC keeps a copy of every dataset version.")
+    storage: Bucket | None = Field(None, description="S3, for dataset versions and MLflow's artifacts.")
     public_url: HttpUrl | None = Field(None, description="Where people on other machines reach the portal.")
     listen: IPv4Address = Field(IPv4Address(HOST), description="The address of the portal and the gateway.")
     oidc_issuer: HttpUrl | None = Field(None, description="An OpenID Connect provider to sign in with.")
@@ -85,6 +86,14 @@ class Settings(BaseSettings):
     def _bare(cls, url: HttpUrl | None) -> HttpUrl | None:
         if url and (url.path != "/" or url.query or url.fragment or url.username):
             raise ValueError("give a scheme, a host and a port, with no path")
+        return url
+
+    @field_validator("database_url")
+    @classmethod
+    def _names_a_database(cls, url: str | None) -> str | None:
+        # PostgreSQL cuts names at 63 bytes, and the tools' databases add up to 13 to this one.
+        if url and not re.fullmatch(r"postgresql://[^/?#]*/[\w-]{1,50}(\?.*)?", url, re.ASCII):
+            raise ValueError("give a URL such as postgresql://user:password@host/noria")
         return url
 
     @field_validator("redis_url")

@@ -46,4 +46,6 @@ class Remote:
         except NoriaError:
             raise
         except Exception as error:
-            raise NoriaError(f"DVC's remote {self.url} failed: {error}. Check dvc_remote.") from error
+            raise NoriaError(
+                f"DVC's remote {self.url} failed: {error}. Check the setting storage."
+            ) from error

@@ -113,7 +113,7 @@ class DatasetStore:
     @cached_property
     def _remote(self) -> Remote | None:
         """Named for the first commit too, or deleting here would sweep out another installation's files."""
-        if not ((bucket := self._context.settings.dvc_remote) and self._root.exists()):
+        if not ((bucket := self._context.settings.storage) and self._root.exists()):
             return None
         first = _git(self._root, "rev-list", "--max-parents=0", "HEAD")
         return Remote(bucket, f"{self._context.workspace}-{first[:8]}")

@@ -14,7 +14,7 @@ def test_versions_are_pushed_fetched_when_the_cache_lacks_them_and_swept(context
 
     def store(remote):
         return DatasetStore(
-            replace(context, settings=context.settings.model_copy(update={"dvc_remote": remote}))
+            replace(context, settings=context.settings.model_copy(update={"storage": remote}))
         )
 
     def commit(remote, code, number):
@@ -27,14 +27,14 @@ def test_versions_are_pushed_fetched_when_the_cache_lacks_them_and_swept(context
         return sorted(s3.cat_file(name).decode() for name in s3.find(bucket.url) if not name.endswith(".dir"))
 
     first = commit(None, "a", 1)
-    with pytest.raises(NoriaError, match="dvc_remote"):
+    with pytest.raises(NoriaError, match="storage"):
         commit(wrong := bucket.model_copy(update={"secret_key": "wrong"}), "a", 2)
     commit(bucket, "a", 2)
     commit(bucket, "b", 1)
     assert stored() == ["a1", "a2", "b1"]
 
     shutil.rmtree(context.folder / "datasets" / ".dvc" / "cache")
-    with pytest.raises(NoriaError, match="dvc_remote"):
+    with pytest.raises(NoriaError, match="storage"):
         store(wrong).fetch("a", first, ["file"], tmp_path)
     # The second time, the cache has it.
     for remote in (bucket, wrong):

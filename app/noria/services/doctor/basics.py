@@ -55,7 +55,7 @@ def disk(check: Check, settings: Settings) -> Finding:
 def versions(check: Check, settings: Settings) -> Finding:
     extras = [""]
     extras += ["cluster"] if settings.redis_url or os.path.exists(settings.paths.node_file) else []  # noqa: PTH110
-    extras += ["s3"] if settings.dvc_remote else []
+    extras += ["s3"] if settings.storage else []
     wanted = [
         requirement
         for requirement in map(Requirement, metadata.requires("noria") or ())
