@@ -4,7 +4,7 @@ BIN := .venv/bin
 UV := $(BIN)/uv
 LOCK := requirements/dev.txt
 
-.PHONY: install demo test lint suite quick frameworks bench lock assets translations
+.PHONY: install demo test lint suite quick frameworks installations bench lock assets translations
 
 # The source is compiled here because Python may be told not to, and every task of a run would then pay for it.
 install: .venv/installed
@@ -34,10 +34,14 @@ suite: install
 	$(BIN)/pytest --numprocesses 5 --dist loadgroup --no-loadscope-reorder
 
 quick: install
-	$(BIN)/pytest -m "not stack and not wheel and not frameworks"
+	$(BIN)/pytest -m "not stack and not wheel and not frameworks and not installations"
 
 frameworks: install
 	$(BIN)/pytest -m frameworks tests/components/importing tests/components/capabilities
+
+installations: install
+	.ci/programs
+	$(BIN)/pytest -m installations tests/installations
 
 bench: install
 	$(BIN)/python -m benchmarks.$(NAME) $(DATA) $(ARGS)
