@@ -56,6 +56,8 @@ def status(as_json: AsJson = False) -> None:
         typer.echo(f"{name:<13} {service.url}  {state}")
     for problem in found.problems:
         typer.echo(problem)
+    for alert in found.alerts:
+        typer.echo(f"{typer.style('Alert:', fg='red')} {alert}")
     if not found.healthy and not found.problems:
         typer.echo("Noria is not running. Start it with `noria up`.")
 

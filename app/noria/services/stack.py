@@ -13,6 +13,7 @@ from noria.services.environment import service_environment
 from noria.services.health import Probe, loopback_client
 from noria.services.program import STOP_SECONDS, Program, load_programs
 from noria.services.startup import Startup
+from noria_core.alerts import standing_alerts
 from noria_core.collector import module_command
 from noria_core.errors import NoriaError, Refusal
 from noria_core.home import Home
@@ -31,6 +32,7 @@ class ServiceStatus(Record):
 class StackStatus(Record):
     services: dict[Service, ServiceStatus]
     problems: list[str]
+    alerts: list[str]
 
     @property
     def healthy(self) -> bool:
@@ -118,7 +120,8 @@ def status(settings: Settings) -> StackStatus:
 
 def _status(settings: Settings, healthy: set[Service], problems: list[str]) -> StackStatus:
     services = {name: ServiceStatus(url=settings.link_to(name), healthy=name in healthy) for name in Service}
-    return StackStatus(services=services, problems=problems)
+    alerts = [alert.message for alert in standing_alerts(settings.paths).values()]
+    return StackStatus(services=services, problems=problems, alerts=alerts)
 
 
 def _upgrade(settings: Settings) -> None:

@@ -1,9 +1,7 @@
 """Telling people: on their page in the portal and, for reminders and endings, through Apprise."""
 
-import logging
 from collections.abc import Mapping
 from datetime import timedelta
-from urllib.parse import quote
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -12,11 +10,9 @@ from noria_core.database.base import now
 from noria_core.database.tables import Assignment, Desk, Notice, Round, User
 from noria_core.settings import Service
 from noria_pipelines.labelling.lookup import Work
+from noria_pipelines.messages import EMAIL, addressed, send_message
 
-_EMAIL = "{email}"
 _DAY = timedelta(days=1)
-
-log = logging.getLogger(__name__)
 
 
 def add(session: Session, work: Work, person: str, message: str) -> None:
@@ -43,20 +39,10 @@ def send(work: Work, messages: Mapping[str, str]) -> None:
     settings = work.context.settings
     if not (settings.notify_urls and messages):
         return
-    from apprise import Apprise, NotifyFormat
-
     emails = dict(work.rows(select(User.username, User.email).where(User.username.in_(messages))))
     link = f"{settings.link_to(Service.PORTAL)}/w/{work.row.workspace}/labelling"
     summary = "\n".join(f"{person}: {message}" for person, message in messages.items())
-    for number, url in enumerate(settings.notify_urls, 1):
-        own = [
-            (url.replace(_EMAIL, quote(emails[one], "@")), text)
-            for one, text in messages.items()
-            if emails.get(one)
-        ]
-        for address, body in own if _EMAIL in url else [(url, summary)]:
-            sent = Apprise(address).notify(
-                f"{body}\n{link}", title=work.plan.name, body_format=NotifyFormat.TEXT
-            )
-            if not sent:
-                log.warning("Address %d of notify_urls did not take a message.", number)
+    send_message([url for url in settings.notify_urls if EMAIL not in url], work.plan.name, summary, link)
+    own = [url for url in settings.notify_urls if EMAIL in url]
+    for person, message in messages.items():
+        send_message(addressed(own, [emails.get(person)]), work.plan.name, message, link)

@@ -14,6 +14,7 @@ from noria.portal.languages import language_of
 from noria.portal.templating import environment_of
 from noria_core.accounts.guard import SAFE_METHODS, require_own_origin
 from noria_core.accounts.identity import Identity
+from noria_core.alerts import standing_alerts
 from noria_core.context import Context
 from noria_core.errors import Refusal
 from noria_core.records import Input
@@ -111,6 +112,7 @@ class KnownVisit(Visit):
     def _frame(self) -> dict[str, Any]:
         workspaces = workspace_names(self.identity)
         frame = {"identity": self.identity, "workspaces": workspaces, "workspace": None, "may": (), "w": ""}
+        frame["platform_alerts"] = standing_alerts(self.settings.paths) if self.identity.platform_admin else {}
         if (code := self.workspace(workspaces)) is None:
             return frame
         context = Context(self.settings, self.identity.username, code)

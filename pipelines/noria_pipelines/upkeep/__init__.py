@@ -1,0 +1,1 @@
+"""Looking after the whole installation: its alerts, the agreement of its stores, and its garbage."""
