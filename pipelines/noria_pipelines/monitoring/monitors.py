@@ -15,8 +15,8 @@ from noria_core.paging import Page, Paging
 from noria_pipelines.market.gateway import logging_of
 from noria_pipelines.market.interfaces import read_manifest
 from noria_pipelines.market.listings import get_served, live_folder
+from noria_pipelines.messages import is_address
 from noria_pipelines.monitoring import alarms, refusals, roster
-from noria_pipelines.monitoring.alerts import is_address
 from noria_pipelines.monitoring.records import Addresses, AlarmView, LookView, MonitorView, Watch, WindowView
 from noria_pipelines.predictions.reading import flush_log, sensitive_columns
 from noria_pipelines.predictions.switch import ensure_logging
