@@ -1,5 +1,6 @@
 """Where the four databases and MLflow's artifacts are: in the home folder, or in PostgreSQL and S3."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -30,6 +31,24 @@ class Database:
             return self.file.name
         parts = urlsplit(self.url)
         return unquote(parts.netloc.rpartition("@")[2] + parts.path)
+
+    @property
+    def name_on_server(self) -> str:
+        return urlsplit(self.url or "").path.removeprefix("/")
+
+    @property
+    def stamp(self) -> Path:
+        """Holds the release that a tool's database was migrated for. Each database has its own."""
+        mark = f"-{hashlib.sha256(self.name.encode()).hexdigest()[:12]}" if self.url else ""
+        return self.file.with_name(f"migrated{mark}")
+
+    def for_a_command(self) -> tuple[str, dict[str, str]]:
+        """`url` without its password, since everyone can read a command line, and the variable with it."""
+        url = self.url or ""
+        password = urlsplit(url).password
+        if not password:
+            return url, {}
+        return url.replace(f":{password}@", "@", 1), {"PGPASSWORD": unquote(password)}
 
 
 def database_of(settings: Settings, service: Service) -> Database:

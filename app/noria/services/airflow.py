@@ -14,6 +14,7 @@ from noria_core.collector import module_command
 from noria_core.errors import NoriaError
 from noria_core.secrets import Secrets
 from noria_core.settings import HOST, Service, Settings
+from noria_core.stores import Database, database_of
 
 _PARSING_LOGS = "parsing-logs"
 _AIRFLOW = module_command("airflow")
@@ -75,17 +76,19 @@ def prepare(settings: Settings, secrets: Secrets) -> list[Program]:
     (folder / "airflow.cfg").touch(mode=0o600)
     # Airflow adds a folder a day here and never removes one.
     shutil.rmtree(folder / _PARSING_LOGS, ignore_errors=True)
-    options = _BEHAVIOUR | _places(settings, folder) | _sign_in(secrets)
+    database = database_of(settings, Service.AIRFLOW)
+    options = _BEHAVIOUR | _places(settings, folder) | _connection(database) | _sign_in(secrets)
     environment = (
         service_environment(settings)
         | {"AIRFLOW_HOME": str(folder), "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false"}
         | {f"AIRFLOW__{name}": value for name, value in options.items()}
     )
+    mending = [] if database.url else [[sys.executable, "-P", "-m", "noria.services.trigger_ids"]]
     migration = Setup(
         title="Preparing Airflow's database",
-        commands=[[*_AIRFLOW, "db", "migrate"], [sys.executable, "-P", "-m", "noria.services.trigger_ids"]],
+        commands=[[*_AIRFLOW, "db", "migrate"], *mending],
         environment=environment,
-        stamp=str(folder / "migrated"),
+        stamp=str(database.stamp),
         version=version("apache-airflow-core"),
     )
     return [
@@ -118,7 +121,6 @@ def _places(settings: Settings, folder: Path) -> dict[str, str]:
         "API__PORT": str(settings.port_of(Service.AIRFLOW)),
         "API__BASE_URL": settings.link_to(Service.AIRFLOW),
         "CORE__EXECUTION_API_SERVER_URL": f"{url}/execution/",
-        "DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{quote(str(folder / 'airflow.db'))}?timeout=30",
         "DAG_PROCESSOR__DAG_BUNDLE_CONFIG_LIST": json.dumps(bundles),
         "DAG_PROCESSOR__DAG_BUNDLE_STORAGE_PATH": str(folder / "bundles"),
         # The defaults name the same places, but break on a % in the path.
@@ -126,6 +128,17 @@ def _places(settings: Settings, folder: Path) -> dict[str, str]:
         "CORE__PLUGINS_FOLDER": str(folder / "plugins"),
         "LOGGING__BASE_LOG_FOLDER": str(folder / "logs"),
         "LOGGING__DAG_PROCESSOR_CHILD_PROCESS_LOG_DIRECTORY": str(folder / _PARSING_LOGS),
+    }
+
+
+def _connection(database: Database) -> dict[str, str]:
+    if not database.url:
+        return {"DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{quote(str(database.file))}?timeout=30"}
+    # Airflow would read a $ as a variable, and would want a second driver for its async engine.
+    rest = database.url.removeprefix("postgresql").replace("$", "%24")
+    return {
+        "DATABASE__SQL_ALCHEMY_CONN": f"postgresql+psycopg{rest}",
+        "DATABASE__SQL_ALCHEMY_CONN_ASYNC": f"postgresql+psycopg_async{rest}",
     }
 
 

@@ -11,6 +11,7 @@ from noria.services.environment import bare_environment
 from noria.services.program import Program, Setup
 from noria_core.secrets import SERVICE_USER, Secrets
 from noria_core.settings import HOST, Service, Settings
+from noria_core.stores import database_of
 
 _SITE = Path(__file__).with_name("label_studio_site")
 _PINS = _SITE / "requirements.txt"
@@ -33,11 +34,15 @@ def prepare(settings: Settings, secrets: Secrets) -> list[Program]:
     pins = hashlib.sha256(_PINS.read_bytes()).hexdigest()
     run = [str(folder / "venv/bin/python"), str(_SITE / "noria_server.py")]
     environment = bare_environment(settings) | _QUIET | _configuration(folder, secrets) | _addresses(settings)
+    database = database_of(settings, Service.LABEL_STUDIO)
+    if database.url:
+        environment |= {"DJANGO_DB": "postgresql", "NORIA_STUDIO_DATABASE": database.url}
+        environment |= {name: value for name, value in os.environ.items() if name.startswith("PG")}
     migration = Setup(
         title="Preparing Label Studio's database",
         commands=[[*run, "migrate"]],
         environment=environment,
-        stamp=str(folder / "data/migrated"),
+        stamp=str(database.stamp),
         version=pins,
     )
     command = [*run, "serve", HOST, str(settings.port_of(Service.LABEL_STUDIO))]

@@ -126,8 +126,10 @@ def _status(settings: Settings, healthy: set[Service], problems: list[str]) -> S
 
 def _upgrade(settings: Settings) -> None:
     # Late, so that `status` and `down` do not wait for SQLAlchemy.
+    from noria_core.database.creation import create_missing
     from noria_core.database.migration import upgrade
 
+    create_missing(settings)
     upgrade(settings)
 
 

@@ -1,16 +1,27 @@
 """Label Studio's Django settings, as Noria runs it."""
 
+import os
+
 # The second module reads these settings while it is imported, and needs the first one's names.
 from core.settings.base import *  # noqa: F403
 from core.settings.label_studio import *  # noqa: F403
 from core.settings.label_studio import DATABASES, LOGGING, MIDDLEWARE
+from psycopg.conninfo import conninfo_to_dict
 
-# A deferred transaction that turns to writing fails at once when another writer is ahead of it.
-DATABASES["default"]["OPTIONS"] = {
-    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
-    "transaction_mode": "IMMEDIATE",
-    "timeout": 30,
-}
+if _url := os.environ.get("NORIA_STUDIO_DATABASE"):
+    _options = conninfo_to_dict(_url)
+    DATABASES["default"] = {
+        "ENGINE": "django.db.backends.postgresql",
+        "NAME": _options.pop("dbname"),
+        "OPTIONS": _options,
+    }
+else:
+    # A deferred transaction that turns to writing fails at once when another writer is ahead of it.
+    DATABASES["default"]["OPTIONS"] = {
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+    }
 
 # Requests come through the portal under its public name, and none is answered without credentials.
 ALLOWED_HOSTS = ["*"]
