@@ -7,7 +7,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -62,6 +62,12 @@ def redis_url(redis_server):
 
 @pytest.fixture(scope="session")
 def postgresql():
+    with running_postgresql() as create:
+        yield create
+
+
+@contextmanager
+def running_postgresql():
     """Makes databases on a real server, which will not run as root."""
     initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
     programs = Path(initdb).resolve().parent
@@ -80,17 +86,24 @@ def postgresql():
             shutil.chown(folder, user)
         run("initdb", "-D", "data", "-U", "noria", "-A", "trust", "-E", "UTF8", "--no-sync")
         run("pg_ctl", "start", "-D", "data", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k ''")
-        yield create
-        run("pg_ctl", "stop", "-D", "data", "-m", "immediate")
+        try:
+            yield create
+        finally:
+            run("pg_ctl", "stop", "-D", "data", "-m", "immediate")
 
 
 @pytest.fixture(scope="session")
 def s3_server(tmp_path_factory):
+    with running_s3(tmp_path_factory.mktemp("s3")) as bucket:
+        yield bucket
+
+
+@contextmanager
+def running_s3(folder):
     """SeaweedFS, with one bucket."""
     built = Path(__file__).parents[1] / "build" / "seaweedfs" / "bin"
     if not (weed := shutil.which("weed") or shutil.which("weed", path=built)):
         pytest.skip("The S3 server SeaweedFS is missing. With micromamba, .ci/programs installs it.")
-    folder = tmp_path_factory.mktemp("s3")
     with ExitStack() as held:
         ports = {
             f"{part}.port{kind}": held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
