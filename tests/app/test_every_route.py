@@ -78,7 +78,7 @@ NEEDS = {
         pull_source_now
         set_feed delete_feed run_feed new_feed_page make_feed save_feed start_feed drop_feed
         create_feature_set make_feature_set
-        create_scene change_scene begin_upload get_upload discard_upload check_upload put_file
+        create_scene change_scene begin_upload get_upload discard_upload check_upload put_file put_files
         create_dataset change_dataset add_dataset_version put_contract accept_version scene_wizard make_scene
         save_scene new_dataset_page read_upload make_dataset make_version save_dataset save_contract
         accept_warnings import_labels load_labels""",

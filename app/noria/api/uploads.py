@@ -21,9 +21,13 @@ _WRITE_BYTES = 1 << 20
 
 
 @router.post("", status_code=201)
-def begin_upload(context: Caller) -> uploads.Upload:
+def begin_upload(
+    context: Caller,
+    size: Annotated[int, Query(ge=0, description="The bytes to come. Too many are refused at once.")] = 0,
+    files: Annotated[int, Query(ge=0, description="The files to come. Too many are refused at once.")] = 0,
+) -> uploads.Upload:
     """Put one file in it, or the files of one folder. Then give its id to a dataset or a training."""
-    return uploads.begin(context)
+    return uploads.begin(context, size, files)
 
 
 @router.get("/{upload}")
@@ -41,6 +45,12 @@ def discard_upload(context: Caller, upload: str) -> None:
 def check_upload(context: Caller, upload: str, reading: Reading) -> TableCheck | None:
     """How the upload reads as a table, or null if it holds media. Nothing is stored."""
     return adding.check_upload(context, upload, reading)
+
+
+@router.put("/{upload}/files", status_code=204, openapi_extra=_BYTES)
+async def put_files(context: Caller, upload: str, request: Request) -> None:
+    """Store the files of the body, an uncompressed tar file of up to 16 MiB. This suits many small ones."""
+    await run_in_threadpool(uploads.receive_packed, context, upload, await request.body())
 
 
 @router.put("/{upload}/files/{name:path}", status_code=204, openapi_extra=_BYTES)

@@ -1,10 +1,12 @@
 """Uploads and downloads that stream, and that go on after a broken connection or in a later call."""
 
 import hashlib
+import io
 import json
+import tarfile
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from email.message import Message
 from pathlib import Path
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 Data: TypeAlias = "pd.DataFrame | Path | str"
 # Small enough for any proxy that allows uploads at all.
 PIECE_BYTES = 8 << 20
+_PACKED_FILES = 1000
 _TRIES = 7
 _FIRST_PAUSE_S = 0.5
 
@@ -52,10 +55,13 @@ def upload(api: Api, data: Data, progress: bool) -> str:
         marks = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files.values()]
         key = hashlib.sha256(json.dumps([str(api.http.base_url), marks]).encode()).hexdigest()
         note = user_cache_path("noria") / "uploads" / key
-        upload_id = _unfinished(api, note) or str(api.call("POST", "uploads")["id"])
+        total = sum(size for _, size, _ in marks)
+        upload_id = _unfinished(api, note) or str(
+            api.call("POST", "uploads", size=total, files=len(files))["id"]
+        )
         with suppress(OSError):
             write_atomically(note, upload_id)
-        with _bar(path.name, sum(size for _, size, _ in marks), progress) as bar:
+        with _bar(path.name, total, progress) as bar:
             _persist(lambda: _send(api.below("uploads", upload_id), files, bar), lambda: bar.n)
         with suppress(OSError):
             note.unlink()
@@ -112,19 +118,51 @@ def _persist(work: Callable[[], None], done: Callable[[], float]) -> None:
 def _send(api: Api, files: dict[str, Path], bar: "tqdm[Any]") -> None:
     there = {file["name"]: file for file in api.call("GET")["files"]}
     bar.update(sum(file["received"] for file in there.values()) - bar.n)
-    for name, path in files.items():
+    fresh = {name: path for name, path in files.items() if name not in there} if len(files) > 1 else {}
+    small = {name: size for name, path in fresh.items() if (size := path.stat().st_size) < PIECE_BYTES / 8}
+    for names in _packs(small):
+        _put(api, (), _packed({name: files[name] for name in names}))
+        bar.update(sum(small[name] for name in names))
+    for name, path in ((name, path) for name, path in files.items() if name not in small):
         known, size = there.get(name, {"received": 0, "complete": False}), path.stat().st_size
         offset, complete = known["received"], known["complete"]
         with path.open("rb") as file:
             file.seek(offset)
             while not complete:
-                piece, query = file.read(PIECE_BYTES), {"offset": offset, "size": size}
-                # httpx's requests live until the collector runs, and would keep plain bytes as long.
-                body = {"content": iter([piece]), "headers": {"Content-Length": str(len(piece))}}
-                with api.stream("PUT", "files", *name.split("/"), params=query, **body):
-                    offset += len(piece)
+                _put(api, name.split("/"), piece := file.read(PIECE_BYTES), offset=offset, size=size)
+                offset += len(piece)
                 bar.update(len(piece))
                 complete = offset >= size or not piece
+
+
+def _put(api: Api, path: Sequence[str], content: bytes, **query: int) -> None:
+    # httpx's requests live until the collector runs, and would keep plain bytes as long.
+    body = {"content": iter([content]), "headers": {"Content-Length": str(len(content))}}
+    with api.stream("PUT", "files", *path, params=query, **body):
+        pass
+
+
+def _packs(sizes: dict[str, int]) -> Iterator[list[str]]:
+    """The names in runs that each fill about one piece."""
+    names: list[str] = []
+    filled = 0
+    for name, size in sizes.items():
+        if filled + size > PIECE_BYTES or len(names) == _PACKED_FILES:
+            yield names
+            names, filled = [], 0
+        names.append(name)
+        filled += size
+    if names:
+        yield names
+
+
+def _packed(files: dict[str, Path]) -> bytes:
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w") as archive:
+        for name, path in files.items():
+            entry, content = tarfile.TarInfo(name), path.read_bytes()
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    return packed.getvalue()
 
 
 def _receive(api: Api, path: tuple[object, ...], query: dict[str, Any], part: Path, bar: "tqdm[Any]") -> str:

@@ -1,9 +1,11 @@
 """Uploads: files that arrive in pieces, and can go on from where a connection broke."""
 
+import io
 import os
 import re
 import secrets
 import shutil
+import tarfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,11 +13,13 @@ from pathlib import Path
 
 from pydantic import Field
 
+from noria_components.tables.wording import printable
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
-from noria_core.errors import Conflict, NotFound, Refusal, TooLarge
+from noria_core.errors import Conflict, NotFound, Refusal
 from noria_core.records import Record
 from noria_pipelines.datasets.inbox import inbox_entry
+from noria_pipelines.datasets.upload_room import Amount, Room, require_within
 
 _LIFE_S = 7 * 24 * 3600
 _WHOLE, _PARTIAL = "files", "partial"
@@ -37,8 +41,9 @@ def most_bytes(context: Context) -> int:
 
 
 @needs(Permission.EDIT)
-def begin(context: Context) -> Upload:
-    """Make room for a new upload, and drop those that nobody has touched for a week."""
+def begin(context: Context, size: int = 0, files: int = 0) -> Upload:
+    """Make room for a new upload of so much, and drop those that nobody has touched for a week."""
+    require_within(Amount(size, files), most_bytes(context))
     for old in (context.folder / "uploads").glob("*"):
         if time.time() - old.stat().st_mtime > _LIFE_S:
             shutil.rmtree(old, ignore_errors=True)
@@ -83,14 +88,17 @@ def receiving(
     The file is whole when it has `size` bytes or, without a size, when the block ends.
     """
     folder = _folder(context, upload)
+    if not _is_text(name):
+        raise Refusal(f'The name "{printable(name)}" is not UTF-8 text. Rename the file.')
     if "\0" in name or any(part in ("", ".", "..") for part in name.split("/")):
         raise Refusal(f'"{name}" is not a file name, or a path below a folder such as export/part-0.csv.')
-    room = most_bytes(context) - sum(
-        file.received for file in describe(context, upload).files if file.name != name
+    room = Room(
+        folder, most_bytes(context), lambda: (one.received for one in describe(context, upload).files)
     )
-    _require_room(context, size or 0, room)
     partial, whole = folder / _PARTIAL / name, folder / _WHOLE / name
     with _storing(name):
+        earlier = [file.stat().st_size for file in (whole, partial) if file.is_file()]
+        room.take(Amount(files=int(not earlier)), max(0, (size or 0) - sum(earlier)))
         partial.parent.mkdir(parents=True, exist_ok=True)
         if whole.is_file():
             whole.replace(partial)
@@ -100,12 +108,14 @@ def receiving(
             raise Conflict(f'"{name}" has {received:,} bytes so far. Go on from there.')
         with partial.open("r+b" if offset else "wb") as file:
             file.seek(offset)
+            there = received if offset else 0
 
             def write(block: bytes) -> None:
-                _require_room(context, file.tell() + len(block), room)
                 if size is not None and file.tell() + len(block) > size:
                     raise Refusal(f'"{name}" is longer than the {size:,} bytes that were announced.')
+                room.take(Amount(max(0, file.tell() + len(block) - max(there, file.tell()))))
                 file.write(block)
+                file.flush()
 
             yield write
             if size in (None, file.tell()):
@@ -115,10 +125,28 @@ def receiving(
                 partial.replace(whole)
 
 
+@needs(Permission.EDIT)
+def receive_packed(context: Context, upload: str, packed: bytes) -> None:
+    """Store each file of a tar file, so that small files need no request of their own."""
+    _folder(context, upload)
+    try:
+        with tarfile.open(fileobj=io.BytesIO(packed), mode="r:") as files:
+            for entry in (one for one in files if not one.isdir()):
+                if entry.issparse() or not entry.isfile() or not (file := files.extractfile(entry)):
+                    raise Refusal(f'"{printable(entry.name)}" is not a regular file.')
+                content = file.read()
+                with receiving(context, upload, entry.name, 0, len(content)) as write:
+                    write(content)
+    except tarfile.TarError as error:
+        raise Refusal(f"The body is not a whole, uncompressed tar file ({error}).") from error
+
+
+@needs(Permission.EDIT)
 def entry_of(context: Context, upload: str) -> Path:
     """The one file, or the one folder of files, in an upload."""
-    if unfinished := [file.name for file in describe(context, upload).files if not file.complete]:
-        raise Conflict(f'"{unfinished[0]}" has not arrived whole. Send the rest of it.')
+    partial = _folder(context, upload) / _PARTIAL
+    if unfinished := min(filter(Path.is_file, partial.rglob("*")), default=None):
+        raise Conflict(f'"{unfinished.relative_to(partial)}" has not arrived whole. Send the rest of it.')
     entries = list((_folder(context, upload) / _WHOLE).iterdir())
     if len(entries) != 1:
         raise Refusal(f"An upload holds one file or one folder, and this one holds {len(entries)}.")
@@ -143,16 +171,15 @@ def _storing(name: str) -> Iterator[None]:
         raise Refusal(f'"{name}" cannot be stored: {error.strerror}.') from error
 
 
-def _require_room(context: Context, size: int, room: int) -> None:
-    if size > room:
-        raise TooLarge(f"An upload holds {context.settings.max_upload_gb:g} GB at most.")
-
-
 def _folder(context: Context, upload: str) -> Path:
     folder = context.folder / "uploads" / upload
     if not _is_id(upload) or not folder.is_dir():
         raise NotFound(f'There is no upload "{upload}" in this workspace. Upload the file again.')
     return folder
+
+
+def _is_text(name: str) -> bool:
+    return name.encode(errors="replace").decode() == name
 
 
 def _is_id(upload: str) -> bool:

@@ -9,6 +9,7 @@ import pytest
 
 from noria import Client, NoriaError, Refusal
 from noria.client import transfers
+from noria_pipelines.datasets import uploads
 from tests.people import person
 from tests.samples import AGE, TARGET, customers, saved
 
@@ -68,6 +69,32 @@ def test_a_transfer_goes_on_after_each_break_and_repeats_next_to_nothing(client,
     assert (file.name, file.read_bytes()) == ("录音.bin", CONTENT)
     assert line.passed < 2 * len(CONTENT) + 10
     assert list(file.parent.iterdir()) == [file]
+
+
+def test_a_folder_of_small_files_takes_few_requests_and_goes_on_after_a_break(
+    client, line, context, tmp_path
+):
+    files = {f"part-{number % 3}/{number}.bin": CONTENT[number : number + 1000] for number in range(120)}
+    files["large.bin"] = CONTENT[:60_000]
+    for name, content in files.items():
+        (file := tmp_path / "set" / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+    methods = []
+    client._root.http.event_hooks["request"].append(lambda request: methods.append(request.method))
+    line.allowance = 100_000
+    folder = uploads.entry_of(context, client.datasets._upload(tmp_path / "set"))
+    assert {str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*.bin")} == files
+    assert methods.count("PUT") < 10
+
+
+def test_data_past_the_limit_is_refused_before_any_of_it_is_sent(client, line, tmp_path):
+    (tmp_path / "set").mkdir()
+    for name in "ab":
+        with (tmp_path / "set" / name).open("wb") as file:
+            file.truncate(11 * 10**9)
+    line.allowance, line.mends = 0, False
+    with pytest.raises(Refusal, match="20 GB at most"):
+        client.datasets.create("sounds", tmp_path / "set", holds="files")
 
 
 def test_a_later_call_resumes_what_an_earlier_one_gave_up(client, line, tmp_path):

@@ -38,7 +38,7 @@ async function send(zone, files) {
   const key = JSON.stringify([zone.dataset.uploads, files[0].name, files[0].lastModified, files.length, total]);
   const earlier = localStorage.getItem(key);
   const known = earlier && (await call("GET", `${zone.dataset.uploads}/${earlier}`).catch(() => null));
-  const { id } = known || (await call("POST", zone.dataset.uploads));
+  const { id } = known || (await call("POST", `${zone.dataset.uploads}?size=${total}&files=${files.length}`));
   localStorage.setItem(key, id);
   Object.assign(progress, { hidden: false, max: total || 1, value: 0 });
   for (let failures = 1; ; failures++) {
