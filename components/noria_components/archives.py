@@ -33,28 +33,34 @@ def unpack(archive: Path, folder: Path, most_bytes: int) -> None:
     """Write the archive's files below `folder`. The caller removes it after a refusal."""
     name = printable(archive.name)
     limit = min(most_bytes, max(_ALWAYS_ALLOWED_BYTES, MAX_RATIO * archive.stat().st_size))
-    entries = _zip_entries(archive) if archive.suffix.lower() == ".zip" else _tar_entries(archive)
+    entries = _zip_entries(archive, limit) if archive.suffix.lower() == ".zip" else _tar_entries(archive)
     written = 0
     folder.mkdir(parents=True, exist_ok=True)
     try:
         for count, (inside, content) in enumerate(entries, 1):
-            if count > MAX_ENTRIES:
-                raise TooLarge(f"{name} holds more than {MAX_ENTRIES:,} files, which is the limit.")
             path = PurePosixPath(inside.replace("\\", "/"))
             if content is None or path.is_absolute() or ".." in path.parts:
                 raise Refusal(f"{name} holds {quoted(inside)}, which is a link or leads out of the archive.")
-            if not any(part.lower() in _LITTER for part in path.parts):
+            if not _is_litter(inside):
                 written += _write(content, folder / path, limit - written)
-            if written > limit:
-                raise TooLarge(
-                    f"{name} unpacks to more than {limit / 1e6:,.0f} MB, which is the limit for it."
-                )
+            _require_within(name, count, written, limit)
     except FileExistsError as cause:
         raise Refusal(f"{name} holds two files under one name.") from cause
     # zipfile raises the last two for a password and for a compression method that it lacks.
     except (*_DAMAGE, OSError, RuntimeError, NotImplementedError) as cause:
         why = getattr(cause, "strerror", None) or cause
         raise Refusal(f"{name} cannot be unpacked ({why}). Pack it again, with no password.") from cause
+
+
+def _require_within(name: str, files: int, size: int, limit: int) -> None:
+    if files > MAX_ENTRIES:
+        raise TooLarge(f"{name} holds more than {MAX_ENTRIES:,} files, which is the limit.")
+    if size > limit:
+        raise TooLarge(f"{name} unpacks to more than {limit / 1e6:,.0f} MB, which is the limit for it.")
+
+
+def _is_litter(inside: str) -> bool:
+    return any(part in _LITTER for part in inside.lower().replace("\\", "/").split("/"))
 
 
 def _write(content: IO[bytes], file: Path, enough: int) -> int:
@@ -67,11 +73,14 @@ def _write(content: IO[bytes], file: Path, enough: int) -> int:
     return size
 
 
-def _zip_entries(archive: Path) -> Iterator[_Entry]:
+def _zip_entries(archive: Path, limit: int) -> Iterator[_Entry]:
+    """Its index shows most that are past a limit, before anything is written."""
     with zipfile.ZipFile(archive) as packed:
-        for entry in packed.infolist():
-            if not entry.is_dir():
-                yield entry.filename, None if stat.S_ISLNK(entry.external_attr >> 16) else packed.open(entry)
+        files = [entry for entry in packed.infolist() if not entry.is_dir()]
+        size = sum(entry.file_size for entry in files if not _is_litter(entry.filename))
+        _require_within(printable(archive.name), len(files), size, limit)
+        for entry in files:
+            yield entry.filename, None if stat.S_ISLNK(entry.external_attr >> 16) else packed.open(entry)
 
 
 def _tar_entries(archive: Path) -> Iterator[_Entry]:

@@ -48,16 +48,26 @@ def test_links_and_devices_are_refused(tmp_path, kind):
         unpacked(tarred(tmp_path / "a.tar.gz", "x", kind))
 
 
-def test_a_bomb_stops_at_the_bound(tmp_path):
+def test_a_zip_bomb_is_refused_before_anything_is_written(tmp_path):
     with pytest.raises(TooLarge, match="50 MB"):
-        unpacked(zipped(tmp_path / "a.zip", [(str(number), bytes(20_000_000)) for number in range(5)]))
-    assert sum(file.stat().st_size for file in tmp_path.rglob("in/here/*")) < 52_000_000
+        unpacked(zipped(tmp_path / "a.zip", [(str(number), bytes(20_000_000)) for number in range(3)]))
+    assert list(tmp_path.rglob("in/here/*")) == []
+
+
+def test_a_tar_file_has_no_index_and_stops_at_the_bound(tmp_path):
+    (tmp_path / "zeros").write_bytes(bytes(5_000_000))
+    with tarfile.open(tmp_path / "a.tgz", "w:gz") as archive:
+        archive.add(tmp_path / "zeros", "zeros")
+    with pytest.raises(TooLarge, match="1 MB"):
+        unpacked(tmp_path / "a.tgz", most=1_000_000)
+    assert (tmp_path / "in/here/zeros").stat().st_size < 2_200_000
 
 
 def test_too_many_files_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(archives, "MAX_ENTRIES", 3)
     with pytest.raises(TooLarge, match="more than 3 files"):
         unpacked(zipped(tmp_path / "a.zip", [(str(number), "") for number in range(4)]))
+    assert list(tmp_path.rglob("in/here/*")) == []
 
 
 def test_a_cut_archive_is_named(tmp_path):
