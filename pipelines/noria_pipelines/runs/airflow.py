@@ -20,6 +20,8 @@ from noria_core.states import Made
 from noria_pipelines.runs.records import DAG_ID, MIGRATION_DAG
 
 _PARSING_PATIENCE_S = 90
+# The most that Airflow gives at once.
+_PAGE = 100
 # For so long a new run may be waiting for Airflow to load its DAG.
 _HANDOVER = timedelta(minutes=3)
 ROUNDS_DAG = "annotation_rounds"
@@ -116,8 +118,8 @@ def add_asset_event(context: Context, asset_id: int, extra: dict[str, object]) -
 
 
 def unfinished_runs(context: Context) -> set[tuple[str, str]]:
-    """The DAG and run ids of the first hundred, in all workspaces."""
-    runs = _call(context, "GET", "/dags/~/dagRuns?state=queued&state=running&limit=100")["dag_runs"]
+    """Their DAG and run ids, in all workspaces."""
+    runs = _every(context, "/dags/~/dagRuns?state=queued&state=running", "dag_runs")
     return {(run["dag_id"], run["dag_run_id"]) for run in runs}
 
 
@@ -134,11 +136,16 @@ def task_state(context: Context, dag_id: str, run_id: str, task_id: str, index: 
 
 def deferred_tasks(context: Context) -> set[tuple[str, str, str, int]]:
     """In all workspaces: each one's DAG, run, task and map index."""
-    found: list[Any] = []
-    path = "/dags/~/dagRuns/~/taskInstances?state=deferred&limit=100&offset="
-    while page := _call(context, "GET", f"{path}{len(found)}")["task_instances"]:
-        found += page
+    found = _every(context, "/dags/~/dagRuns/~/taskInstances?state=deferred", "task_instances")
     return {(one["dag_id"], one["dag_run_id"], one["task_id"], one["map_index"]) for one in found}
+
+
+def _every(context: Context, query: str, name: str) -> list[Any]:
+    found: list[Any] = []
+    while True:
+        found += (page := _call(context, "GET", f"{query}&limit={_PAGE}&offset={len(found)}")[name])
+        if len(page) < _PAGE:
+            return found
 
 
 def _call(context: Context, method: str, path: str, body: object = None) -> Any:
