@@ -13,13 +13,26 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")
 _INTERRUPTED = 130
 
 
-def up(as_json: AsJson = False) -> None:
+def up(
+    foreground: Annotated[
+        bool, typer.Option("--foreground", help="Stay until a signal comes, and then stop the services.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Start every service in the background, and return when all are healthy."""
-    from noria.services import stack
+    from noria.services.foreground import run_until_stopped
     from noria_core.settings import load_settings
 
     settings = load_settings()
-    started = _up(settings)
+    if foreground:
+        run_until_stopped(settings, _tell, lambda started: _print_started(settings, started, as_json))
+    else:
+        _print_started(settings, _up(settings), as_json)
+
+
+def _print_started(settings: "Settings", started: bool, as_json: bool) -> None:
+    from noria.services import stack
+
     running = stack.as_running(settings)
     if as_json:
         typer.echo(json.dumps({"started": started} | stack.status(running).model_dump(mode="json")))
@@ -110,11 +123,15 @@ def print_addresses(settings: "Settings") -> None:
     )
 
 
+def _tell(event: str) -> None:
+    typer.echo(event, err=True)
+
+
 def _up(settings: "Settings") -> bool:
     from noria.services import stack
 
     try:
-        return stack.up(settings, lambda event: typer.echo(event, err=True))
+        return stack.up(settings, _tell)
     except KeyboardInterrupt:
         typer.echo(
             "\nInterrupted. The services that were started keep running in the background: "
