@@ -25,6 +25,15 @@ def page(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
 
 
+def prose_of(file):
+    return re.sub(r"^```.*?^```", "", file.read_text(encoding="utf-8"), flags=re.M | re.S)
+
+
+def anchors_of(file):
+    headings = re.findall(r"^#+ (.*)", prose_of(file), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def commands(command, name="noria"):
     if not hasattr(command, "commands"):
         yield name, command
@@ -54,8 +63,18 @@ def test_every_setting_and_parameter_is_in_the_reference(record, name):
 
 @pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)
 def test_links_lead_somewhere(file):
-    links = re.findall(r"\]\((?!http|#)([^)#]+)", file.read_text(encoding="utf-8"))
-    assert [link for link in links if not (file.parent / link).exists()] == []
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose_of(file))
+    ends = [(file.parent / path if path else file, anchor) for path, anchor in links]
+    assert [
+        (end, anchor)
+        for end, anchor in ends
+        if not end.exists() or (anchor and anchor not in anchors_of(end))
+    ] == []
+
+
+def test_the_readme_leads_to_every_page():
+    linked = {ROOT / path for path in re.findall(r"\]\((docs/[^)#]+)", prose_of(ROOT / "README.md"))}
+    assert {*ROOT.glob("docs/*.md"), *ROOT.glob("docs/tutorials/*.md")} - linked == set()
 
 
 def test_no_page_installs_noria_from_an_index():

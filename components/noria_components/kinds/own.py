@@ -66,9 +66,14 @@ class OwnKind:
     # The gate calls it for the new model and for its rival, both times with the new one's spec. Rows that
     # the rival learned from are then marked train. A model that cannot be scored is a `Refusal`.
     evaluate: "Callable[[Model, Table, pd.DataFrame, TrainingSpec], Sheet]"
-    # Which rows are test rows. By default the latest, or without a time a share of each row's copies.
+    # Which rows are test rows. By default the latest, or without a time as `counts_copies` says.
     split: "Callable[[Table, Goal], NDArray[np.bool_]] | None" = None
     has_series: bool = True  # Whether, with a time, it takes --series too.
+
+    @property
+    def counts_copies(self) -> bool:
+        """Without a target, how often a row occurs is what it learns. With one, copies would leak it."""
+        return self.target in (Target.NONE, Target.OPTIONAL)
 
 
 def late(name: str) -> Callable[..., Any]:

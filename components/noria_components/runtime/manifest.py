@@ -196,6 +196,7 @@ class Head(Record):
         "ocr",
         "graphs",
         "guest",
+        "outside",
         "capability",
     ] = Field(
         description="The package beside this module whose `Predictor` answers, or a capability's adapter."

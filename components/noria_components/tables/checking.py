@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from noria_components.kinds.embedded import embedded_kind
-from noria_components.kinds.own import Target, own_kind
+from noria_components.kinds.own import Checked, Target, own_kind
 from noria_components.kinds.traits import require_options, traits_of
 from noria_components.tables.leaks import find_leaks
 from noria_components.tables.roles import settle_goal, without_roles
@@ -46,29 +46,33 @@ def check_table(table: Table, goal: Goal, options: Options = _NO_OPTIONS) -> Tab
     if kind:
         require_options(kind, options)
     target = None if goal.target is None else frame[goal.target]
-    classes = {} if target is None or (kind and kind.target is Target.NUMBER) else _count_classes(target)
     if frame.empty:
         inputs, found = [], [error(f"{table.name} has no rows. Add rows under its header.")]
-    elif own:
-        checked = own.check(table, goal, options)
-        inputs, found = list(checked.inputs), list(checked.problems)
     else:
-        inputs, found = _inputs(table, goal)
-        if target is not None:
-            found[:0] = [
-                *_target_problems(target, goal.kind, classes),
-                *class_options(goal, classes, options),
-            ]
-        found += [*_group_problems(frame, goal.group), *_region_problems(table, inputs, options.region)]
+        checked = (own.check if own else check_supervised)(table, goal, options)
+        inputs, found = list(checked.inputs), list(checked.problems)
     return TableCheck(
         rows=len(frame),
         columns=table.columns,
-        classes=classes,
+        classes=_classes(table, goal),
         problems=tuple(sorted((*table.problems, *found), key=lambda one: list(Severity).index(one.severity))),
         kind=goal.kind,
         inputs=tuple(inputs),
         unlabelled=0 if target is None else int(target.isna().sum()),
     )
+
+
+def check_supervised(table: Table, goal: Goal, options: Options) -> Checked:
+    """For a kind that predicts one column from others."""
+    inputs, found = _inputs(table, goal)
+    if goal.target is not None:
+        classes = _classes(table, goal)
+        found[:0] = [
+            *_target_problems(table.frame[goal.target], goal, classes),
+            *class_options(goal, classes, options),
+        ]
+    found += [*_group_problems(table.frame, goal.group), *_region_problems(table, inputs, options.region)]
+    return Checked(tuple(inputs), tuple(found))
 
 
 def require_trainable(check: TableCheck) -> None:
@@ -121,8 +125,15 @@ def _region_problems(table: Table, inputs: list[str], region: str | None) -> Ite
         yield error(f"--region takes an input of categories or numbers, and not {quoted(region)}. {choices}")
 
 
-def _count_classes(target: pd.Series) -> dict[str, int]:
-    return {str(label): int(count) for label, count in target.value_counts().sort_index().items()}
+def _wants_numbers(goal: Goal) -> bool:
+    return goal.kind is not None and traits_of(goal.kind).target is Target.NUMBER
+
+
+def _classes(table: Table, goal: Goal) -> dict[str, int]:
+    if goal.target is None or _wants_numbers(goal):
+        return {}
+    counts = table.frame[goal.target].value_counts().sort_index()
+    return {str(label): int(count) for label, count in counts.items()}
 
 
 def why_unusable(column: Column, frame: pd.DataFrame) -> Problem | None:
@@ -139,14 +150,14 @@ def why_unusable(column: Column, frame: pd.DataFrame) -> Problem | None:
     return None
 
 
-def _target_problems(target: pd.Series, kind: str | None, classes: dict[str, int]) -> Iterator[Problem]:
+def _target_problems(target: pd.Series, goal: Goal, classes: dict[str, int]) -> Iterator[Problem]:
     name = str(target.name)
     subject = f"The target {quoted(name)}"
     labelled = target.dropna()
     if labelled.empty:
         yield error(f"{subject} is empty in every row. Fill it in, or label the rows with --label.", name)
         return
-    if kind == REGRESSION and target.dtype.kind != "f":
+    if _wants_numbers(goal) and target.dtype.kind != "f":
         yield error(f"{subject} holds cells that are not numbers. Correct them, or pass them to --na.", name)
     elif labelled.nunique() == 1:
         only = f"class, {listed(list(classes))}" if classes else f"value, {labelled.iloc[0]:g}"

@@ -66,7 +66,7 @@ def cut_for_goal(table: Table, goal: Goal, items: pd.DataFrame) -> pd.DataFrame:
         return items.assign(split=split_names(kind.split(table, goal)))
     if goal.time is not None:
         return items.assign(split=split_names(_by_time(table.frame, goal, items)))
-    return items.assign(split=split_names(_dealt(items))) if kind else items
+    return items.assign(split=split_names(_dealt(items))) if kind and kind.counts_copies else items
 
 
 def _with_logged_tests(frame: pd.DataFrame, goal: Goal, items: pd.DataFrame) -> pd.DataFrame:
@@ -132,7 +132,7 @@ def _own_tests(
     table: Table, goal: Goal, items: pd.DataFrame, tested: int, previous: tuple[Table, pd.DataFrame] | None
 ) -> tuple[Table, pd.DataFrame]:
     kind, given = own_kind(goal.kind), np.arange(len(items)) >= len(items) - tested
-    if kind and goal.time is None:
+    if kind and kind.counts_copies and goal.time is None:
         # As in `_dealt`, a copy of a test row is learned from.
         earlier = previous[1].query("split == 'test'")["item"].tolist() if previous else []
         return table, items.assign(split=split_names(given | items["item"].isin(earlier).to_numpy()))

@@ -38,7 +38,7 @@ class Vendor(Protocol):
     def devices(self) -> list[Gpu]: ...
 
     def memory_by_process(self) -> dict[int, dict[int, int]]:
-        """MB in use, by the card's number and then by process id."""
+        """MB in use, by the card's number and then by process id. Id 0 is memory of an unknown owner."""
 
     def expose(self, numbers: Sequence[int]) -> Exposure:
         """With no numbers, it hides all the vendor's cards."""

@@ -1,0 +1,74 @@
+"""Searches the settings of another package's learner, and fits the best ones on all training rows."""
+
+from pathlib import Path
+
+import pandas as pd
+from optuna.trial import BaseTrial, FixedTrial
+
+from noria_components.kinds.outside import OutsideKind
+from noria_components.kinds.own import Target
+from noria_components.outside.evaluation import (
+    evaluate,
+    labelled,
+    losses_of,
+    predictions,
+    scores_of,
+    truths_of,
+)
+from noria_components.points.cells import columns_of, manifest_for
+from noria_components.runtime import Manifest
+from noria_components.runtime.manifest import Head
+from noria_components.runtime.outside import Predictor, learner_of, plain_rows, registration_of
+from noria_components.tables.splits import some_groups
+from noria_components.tables.table import Table
+from noria_components.training.evaluation import rows_of
+from noria_components.training.records import Diagnostics, MemberSummary, TrainingResult, TrainingSpec
+from noria_components.training.study import Contender, Study
+from noria_components.training.surroundings import Surroundings
+from noria_core.errors import Refusal
+
+# Of the budget, for the last fit and the test.
+_RESERVE = 0.25
+
+
+def train(
+    table: Table, items: pd.DataFrame, spec: TrainingSpec, outputs: Path, around: Surroundings
+) -> TrainingResult:
+    kind: OutsideKind = registration_of(spec.kind).load()
+    learner, study = learner_of(spec.kind), Study.of_table(table, items, spec, around, kind.metrics[0])
+    places, tested = labelled(table, items, spec, "train"), labelled(table, items, spec, "test")
+    frame, held = table.frame.iloc[places], some_groups(items["group"].iloc[places])
+    if held.all():
+        raise Refusal("The training rows are all copies of one row. Add rows whose inputs differ.")
+    manifest = _manifest(kind, frame, table, spec)
+
+    def learn(part: pd.DataFrame, trial: BaseTrial) -> dict[str, bytes]:
+        return dict(learner.learn(plain_rows(manifest, rows_of(part)), truths_of(part, spec), trial))
+
+    def loss(trial: BaseTrial, _: int) -> float:
+        predicted = predictions(Predictor(manifest, learn(frame[~held], trial)), frame[held])
+        return float(losses_of(spec, predicted, truths_of(frame[held], spec)).mean())
+
+    best = study.search([Contender(kind.name, loss, most_trials=kind.trials)], _RESERVE * spec.budget_s)[0]
+    model = study.save_model(outputs, manifest, learn(frame, FixedTrial(best.params, best.number)))
+    constant = [learner.baseline(truths_of(frame, spec))] * len(tested)
+    return study.finish(
+        outputs,
+        validation_loss=best.score or 0,
+        test=evaluate(model, table, items, spec).scores,
+        baseline=scores_of(spec, losses_of(spec, constant, truths_of(table.frame.iloc[tested], spec))),
+        members=[MemberSummary(algorithm=kind.name, weight=1, trial=best.number)],
+        diagnostics=Diagnostics(importance={}),
+        trained=items["item"].iloc[places],
+    )
+
+
+def _manifest(kind: OutsideKind, frame: pd.DataFrame, table: Table, spec: TrainingSpec) -> Manifest:
+    classes = sorted(set(truths_of(frame, spec))) if kind.target is Target.CLASS else []
+    package = registration_of(spec.kind).dist
+    head = Head(
+        predictor="outside",
+        fields=("label",) if classes else ("value",),
+        requirements=(package.name,) if package else (),
+    )
+    return manifest_for(frame, spec, columns_of(table, spec.inputs), (), classes, head)
