@@ -9,16 +9,17 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from noria.cli import demo, doctor, lineage, local, services, trainings
+from noria.cli import bundle, demo, doctor, lineage, local, services, trainings
 from noria_core.collector import collect_rarely
 from noria_core.errors import NoriaError, Refusal
+from noria_core.outages import outage_in
 
 _FLOW, _LABELLING, _PEOPLE, _LOCAL = "From data to an endpoint", "Labelling", "People", "With no server"
 _MARKET, _MACHINES, _SERVICES = "The market and serving", "Jobs and machines", "Services"
 _COMMANDS: dict[str, tuple[Callable[..., None], ...]] = {
     _FLOW: (demo.demo, trainings.run, lineage.reproduce),
     _LOCAL: (local.train, local.predict),
-    _SERVICES: (services.up, services.down, services.status, services.logs, doctor.doctor),
+    _SERVICES: (services.up, services.down, services.status, services.logs, doctor.doctor, bundle.bundle),
 }
 GROUPS = {
     "scenes": (_FLOW, "scenes:group", "Business problems, each with one model."),
@@ -112,3 +113,7 @@ def main() -> None:
     except NoriaError as error:
         print(error, file=sys.stderr)
         sys.exit(2 if isinstance(error, Refusal) else 1)
+    except Exception as error:
+        if outage := outage_in(error):
+            sys.exit(str(outage))
+        raise

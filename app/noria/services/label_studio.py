@@ -9,12 +9,13 @@ from uv import find_uv_bin
 
 from noria.services.environment import bare_environment
 from noria.services.program import Program, Setup
+from noria_core.bundles import installed_bundle
 from noria_core.secrets import SERVICE_USER, Secrets
 from noria_core.settings import HOST, Service, Settings
 from noria_core.stores import database_of
 
 _SITE = Path(__file__).with_name("label_studio_site")
-_PINS = _SITE / "requirements.txt"
+PINS = _SITE / "requirements.txt"
 
 # Read while Label Studio's own settings are imported, so too early for ours to change.
 _QUIET = {
@@ -31,7 +32,7 @@ def prepare(settings: Settings, secrets: Secrets) -> list[Program]:
     (folder / "data").mkdir(parents=True, exist_ok=True)
     if not (folder / "venv/bin/python").exists():
         (folder / "installed").unlink(missing_ok=True)
-    pins = hashlib.sha256(_PINS.read_bytes()).hexdigest()
+    pins = hashlib.sha256(PINS.read_bytes()).hexdigest()
     run = [str(folder / "venv/bin/python"), str(_SITE / "noria_server.py")]
     environment = bare_environment(settings) | _QUIET | _configuration(folder, secrets) | _addresses(settings)
     database = database_of(settings, Service.LABEL_STUDIO)
@@ -51,13 +52,16 @@ def prepare(settings: Settings, secrets: Secrets) -> list[Program]:
 
 
 def _installation(folder: Path, pins: str) -> Setup:
-    uv = find_uv_bin()
+    uv, bundle = find_uv_bin(), installed_bundle()
+    wanted = ["--no-deps", "--requirement", str(PINS)]
+    if bundle:
+        wanted += ["--offline", "--no-index", "--find-links", bundle.wheels(Service.LABEL_STUDIO).as_uri()]
     return Setup(
         title="Installing Label Studio",
         # Python compiles modules as it imports them, which is a small part of what is installed.
         commands=[
             [uv, "venv", "--quiet", "--clear", "--no-project", "--python", sys.executable, "venv"],
-            [uv, "pip", "install", "--python", "venv/bin/python", "--no-deps", "--requirement", str(_PINS)],
+            [uv, "pip", "install", "--python", "venv/bin/python", *wanted],
         ],
         # The user's package index, proxy and certificates apply here.
         environment=dict(os.environ) | {"NO_COLOR": "1", "UV_PYTHON_DOWNLOADS": "never"},

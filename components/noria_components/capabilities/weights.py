@@ -1,18 +1,11 @@
 """Finds the files that a capability's makers published: on the hub, or in a folder that the user chose."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 from noria_components.capabilities.records import Capability, Hub
 from noria_components.capabilities.supplied import own_files
-from noria_components.embeddings.store import published
-
-
-@dataclass(frozen=True)
-class _HubFile:
-    name: str
-    sources: tuple[str, ...]
+from noria_components.embeddings.store import HubFiles, published
 
 
 def find_weights(card: Capability, own: Path | None, tell: Callable[[str], None]) -> dict[str, str | None]:
@@ -24,7 +17,7 @@ def find_weights(card: Capability, own: Path | None, tell: Callable[[str], None]
                 _require_harmless(file, path)
             elif isinstance(source, Hub):
                 tell(f"fetching {name} of {source.repository}")
-                file = published(_HubFile(source.repository, (name,))) / name
+                file = published(HubFiles(source.repository, (name,))) / name
             found[path] = str(file.resolve()) if file else None
     return found
 

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
@@ -10,6 +11,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from noria_components.embeddings.encoders import NETWORK_FILE, TOKENIZER_FILE, Encoder, TextEncoder
+from noria_core.bundles import installed_bundle
 from noria_core.errors import Refusal
 from noria_core.files import staged_folder
 
@@ -27,6 +29,12 @@ class Repository(Protocol):
 
     @property
     def sources(self) -> tuple[str, ...]: ...
+
+
+@dataclass(frozen=True)
+class HubFiles:
+    name: str
+    sources: tuple[str, ...]
 
 
 def encoder_files(encoder: Encoder) -> dict[str, bytes]:
@@ -83,12 +91,24 @@ def _export(encoder: Encoder, source: Path, folder: Path) -> None:
 
 def _own_folder(encoder: Repository) -> Path | None:
     if not (root := os.environ.get(FOLDER_VARIABLE)):
-        return None
+        return _bundled(encoder)
     folder = Path(root).expanduser() / encoder.name
     if missing := [name for name in encoder.sources if not (folder / name).is_file()]:
         raise Refusal(
             f"{FOLDER_VARIABLE} is set, but {folder} lacks {', '.join(missing)}. Give it an absolute path, "
             f"and fill the folder with: hf download {encoder.name} {' '.join(missing)} --local-dir {folder}"
+        )
+    return folder
+
+
+def _bundled(encoder: Repository) -> Path | None:
+    if not (bundle := installed_bundle()):
+        return None
+    folder = bundle.weights / encoder.name
+    if not all((folder / name).is_file() for name in encoder.sources):
+        raise Refusal(
+            f"The bundle {bundle.root} lacks the weights of {encoder.name}. "
+            "Install one that `noria bundle` made with --weights for this kind or capability."
         )
     return folder
 

@@ -11,7 +11,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from noria_components.embeddings.store import published
+from noria_components.embeddings.store import HubFiles, published
 from noria_components.runtime.manifest import Pretrained
 from noria_core.errors import Refusal
 
@@ -31,12 +31,6 @@ _DINO_NAMES = {
     "lambda1": "gamma",
     "layernorm": "norm",
 }
-
-
-@dataclass(frozen=True)
-class _Published:
-    name: str
-    sources = (_FILE,)
 
 
 @dataclass(frozen=True)
@@ -100,13 +94,18 @@ def is_timm_name(name: str) -> bool:
 def find_weights(name: str, downloading: Callable[[], AbstractContextManager[None]] = nullcontext) -> Weights:
     """From the user's folder if one is set, and else from the hub."""
     lead = f"{name} starts from random weights, and will need far more data and time."
-    if not (repository := _repository(name)):
+    if not (repository := published_as(name)):
         return Weights(name, warning=f"{lead} No pretrained ones are published in the safetensors format.")
     try:
         with downloading():
-            return Weights(name, published(_Published(repository)) / _FILE)
+            return Weights(name, published(repository) / _FILE)
     except Refusal as refusal:
         return Weights(name, warning=f"{lead} {refusal}")
+
+
+def published_as(name: str) -> HubFiles | None:
+    repository = _repository(name)
+    return HubFiles(repository, (_FILE,)) if repository else None
 
 
 def timm_settings(name: str) -> Any:

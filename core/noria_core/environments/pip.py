@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from noria_core.bundles import installed_bundle
 from noria_core.errors import NoriaError
 from noria_core.jobs.transfer import read_regular
 from noria_core.sandbox import inherited
@@ -81,7 +82,7 @@ def layer(folder: Path) -> None:
 
 
 def _pip_options() -> dict[str, str]:
-    """The operator's, from pip's files and variables, in pip's order of precedence."""
+    """The operator's, from pip's files and variables, in pip's order. A bundle replaces the indexes."""
     listing = subprocess.run(
         [sys.executable, "-m", "pip", "config", "list"], capture_output=True, text=True, check=False
     )
@@ -90,6 +91,9 @@ def _pip_options() -> dict[str, str]:
     found = re.findall(r"^(global|install|:env:)\.([\w-]+)=(.*)$", listing.stdout, re.MULTILINE)
     found.sort(key=lambda option: ("global", "install", ":env:").index(option[0]))
     options = {name: ast.literal_eval(value) for _, name, value in found if name not in _NOT_FOR_THE_SANDBOX}
+    if bundle := installed_bundle():
+        links = " ".join([*bundle.wheel_links(), options.get("find-links", "")])
+        options |= {"no-index": "true", "find-links": links}
     return {name: value for name, value in options.items() if name != "proxy" or "@" not in value}
 
 

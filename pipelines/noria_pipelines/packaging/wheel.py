@@ -26,8 +26,13 @@ def write_wheel(file: Path, name: str, version: int, model_folder: Path) -> None
             for part in (MANIFEST_FILE, *manifest.files)
         },
         f"{about}/METADATA": _metadata(name, version, manifest).encode(),
-        f"{about}/WHEEL": _WHEEL.encode(),
     }
+    pack_wheel(file, about, contents)
+
+
+def pack_wheel(file: Path, about: str, files: dict[str, bytes]) -> None:
+    """A wheel of pure Python. `about` is its dist-info folder, whose METADATA is among the files."""
+    contents = files | {f"{about}/WHEEL": _WHEEL.encode()}
     record = [f"{path},sha256={_digest(content)},{len(content)}\n" for path, content in contents.items()]
     contents[f"{about}/RECORD"] = "".join([*record, f"{about}/RECORD,,\n"]).encode()
     with ZipFile(file, "w") as wheel:

@@ -13,6 +13,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from noria_components.checkup.findings import Check, Finding, cause_of
+from noria_core.bundles import installed_bundle
 from noria_core.errors import Refusal
 from noria_core.sandbox import bubblewrap
 from noria_core.settings import Settings
@@ -53,6 +54,9 @@ def disk(check: Check, settings: Settings) -> Finding:
 
 
 def versions(check: Check, settings: Settings) -> Finding:
+    if (bundle := installed_bundle()) and not os.access(bundle.manifest, os.R_OK):
+        mend = "Put it back where Noria's user can read it, or run its install.py where it lies now."
+        return check.failed(f"Noria was installed from {bundle.root}, which cannot be read", mend)
     extras = [""]
     extras += ["cluster"] if settings.redis_url or os.path.exists(settings.paths.node_file) else []  # noqa: PTH110
     extras += ["s3"] if settings.storage else []
