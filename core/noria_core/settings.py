@@ -13,8 +13,11 @@ from pydantic_settings import SettingsError as UnreadableSetting
 from noria_core.errors import Refusal
 from noria_core.home import Home, current_home
 from noria_core.records import Record
+from noria_core.timetables import Cron
 
 HOST = "127.0.0.1"
+GATEWAY_NUMBER = "NORIA_GATEWAY_NUMBER"
+"""The variable that tells a gateway which one it is, from 1."""
 S3_URL = r"s3://[a-z0-9][a-z0-9._-]+(/[^?#]*)?"
 
 
@@ -61,6 +64,7 @@ class Settings(BaseSettings):
     node_silence_s: float = Field(30, ge=2, description="After this long without a word, a node is lost.")
     suspend_grace_s: float = Field(60, ge=0, description="How long a job has to save its checkpoint.")
     scale_hook: list[str] | None = Field(None, min_length=1, description="Starts and stops machines.")
+    gateways: int = Field(1, ge=1, le=16, description="Gateway processes, each on a port of its own.")
     gateway_memory_mb: int = Field(2048, gt=0, description="What models in the shared lanes may take.")
     gateway_gpu_memory_mb: int = Field(8192, ge=0, description="What hot models may take, over all GPUs.")
     gateway_max_body_mb: int = Field(16, gt=0, le=1024, description="The largest body of a request.")
@@ -78,6 +82,9 @@ class Settings(BaseSettings):
         None, repr=False, validate_default=True, description="A token for it."
     )
     notify_urls: list[str] | None = Field(None, repr=False, description="Apprise URLs for messages.")
+    backup_timetable: Cron | None = Field(None, description="When to back up: times of cron, in UTC.")
+    backup_folder: Path | None = Field(None, description="Where backups go.")
+    backups_kept: int = Field(7, ge=1, description="How many of the timetable's backups stay.")
     url: HttpUrl | None = Field(None, description="A remote installation for commands to drive.")
     token: str | None = Field(None, repr=False, description="The token that commands act with.")
 
@@ -95,6 +102,13 @@ class Settings(BaseSettings):
         if url and not re.fullmatch(r"postgresql://[^/?#]*/[\w-]{1,50}(\?.*)?", url, re.ASCII):
             raise ValueError("give a URL such as postgresql://user:password@host/noria")
         return url
+
+    @field_validator("gateways")
+    @classmethod
+    def _within_the_ports(cls, count: int, known: ValidationInfo) -> int:
+        if known.data.get("port", 0) + len(Service) + count - 2 > 65535:
+            raise ValueError("their ports would pass 65535, so choose a lower port")
+        return count
 
     @field_validator("redis_url")
     @classmethod
@@ -149,6 +163,17 @@ class Settings(BaseSettings):
     def port_of(self, service: Service) -> int:
         return self.port + list(Service).index(service)
 
+    @property
+    def gateway_ports(self) -> range:
+        first = self.port_of(Service.GATEWAY)
+        return range(first, first + self.gateways)
+
+    @property
+    def gateway_urls(self) -> list[str]:
+        """Where a process on this machine reaches each gateway."""
+        host = self.url_of(Service.GATEWAY).rpartition(":")[0]
+        return [f"{host}:{port}" for port in self.gateway_ports]
+
     def host_of(self, service: Service) -> str:
         """The address that a service listens on. From outside, the tools are reached through the portal."""
         return str(self.listen) if service in (Service.PORTAL, Service.GATEWAY) else HOST
@@ -177,7 +202,11 @@ class Settings(BaseSettings):
 
 def load_settings() -> Settings:
     home = current_home().root
-    file = Home(home).settings_file
+    return read_settings(Home(home).settings_file, home)
+
+
+def read_settings(file: Path, home: Path) -> Settings:
+    """Those that `home` has with this file as its own."""
     try:
         stored = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
         stored["home"] = home

@@ -1,4 +1,4 @@
-"""Run the gateway in this process.
+"""Run a gateway in this process.
 
 `bentoml serve` would add a process manager and its memory. Noria's supervisor already restarts what dies.
 """
@@ -13,6 +13,7 @@ import uvicorn
 
 from noria_core.errors import Refusal
 from noria_core.settings import Service, load_settings
+from noria_serving.siblings import own_port
 
 MOST_FILES = 10_240
 SHUTDOWN_GRACE_S = 5
@@ -38,7 +39,7 @@ def main() -> None:
     uvicorn.run(
         NoriaGateway.to_asgi(),  # type: ignore[attr-defined]
         host=settings.host_of(Service.GATEWAY),
-        port=settings.port_of(Service.GATEWAY),
+        port=own_port(settings),
         loop="uvloop",
         http=Shortcut,
         ws="none",

@@ -126,7 +126,7 @@ class Desk:
         model.load.calls += 1
         model.load.micros += micros
         if status != 200:
-            call.allowance.used -= 1
+            call.allowance.give_back()
         # An owner who fills a shelf is no caller.
         if (subscription := call.allowance.subscription) or call.code & 0xFF != SHELF:
             self._meter.count(model.scene_id, number, subscription, status, perf_counter() - call.started)

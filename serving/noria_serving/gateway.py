@@ -21,6 +21,7 @@ from noria_serving.lane.loading import return_memory
 from noria_serving.meter import Meter
 from noria_serving.pool import watchdog
 from noria_serving.reporting import Reporter
+from noria_serving.siblings import Siblings
 from noria_serving.truths import TruthDesk
 
 logger = logging.getLogger(__name__)
@@ -29,13 +30,18 @@ logger = logging.getLogger(__name__)
 class Gateway:
     def __init__(self, settings: Settings) -> None:
         home, dispatcher = settings.paths, Dispatcher(settings)
-        self.settings, self.meter, self._allowances = settings, Meter(home), Allowances(home)
+        self.settings, self.meter, self._allowances = (
+            settings,
+            Meter(home),
+            Allowances(home, shared=settings.gateways > 1),
+        )
         self._dispatcher, self._lanes = dispatcher, dispatcher.lanes
-        self.access = Access(load_secrets(home).gateway_token, self._allowances)
+        token = load_secrets(home).gateway_token
+        self.access = Access(token, self._allowances)
         self.catalogue = Catalogue(home, self.access, dispatcher)
         self.recorder = recorder.Recorder(home)
         self.desk = Desk(settings, self.access, self.catalogue, dispatcher, self.meter, self.recorder)
-        self.truths = TruthDesk(home, self.recorder)
+        self.truths = TruthDesk(home, self.recorder, Siblings(settings, token))
         self.door = Door(self.access, self.catalogue, self._lanes)
         self.reporter = Reporter(settings, self.catalogue, self._lanes, self.meter)
         self._stopping = asyncio.Event()

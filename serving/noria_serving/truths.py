@@ -19,6 +19,7 @@ from noria_serving.exchange import Request
 from noria_serving.models import ServedModel
 from noria_serving.problems import HttpError
 from noria_serving.recorder import Recorder
+from noria_serving.siblings import Siblings
 
 SHAPE = '{"truths": [{"request_id": id, "row": 0, "truth": value}]}'
 MOST_BYTES = 1 << 20
@@ -32,8 +33,8 @@ class _Sent(Truths):
 
 
 class TruthDesk:
-    def __init__(self, home: Home, recorder: Recorder) -> None:
-        self._home, self._recorder = home, recorder
+    def __init__(self, home: Home, recorder: Recorder, siblings: Siblings) -> None:
+        self._home, self._recorder, self._siblings = home, recorder, siblings
         self._in_hand, self._turn = Counter[int](), asyncio.Lock()
 
     async def take(self, model: ServedModel, grant: Grant, request: Request) -> Receipt:
@@ -47,6 +48,7 @@ class TruthDesk:
         self._in_hand[subscription] += 1
         try:
             body = await _body(request)
+            await self._siblings.flush()
             # One at a time, since its thread takes the interpreter from the calls.
             async with self._turn:
                 await self._recorder.write()

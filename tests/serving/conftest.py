@@ -33,7 +33,8 @@ class Gateway:
         self.client = httpx.Client(base_url=f"http://127.0.0.1:{self.port}", timeout=60, trust_env=False)
 
     def start(self):
-        environment = os.environ | {"NORIA_HOME": str(self.home.root), "NORIA_PORT": str(self.port - 4)}
+        first = self.port - 3 - int(self.settings.get("NORIA_GATEWAY_NUMBER", 1))
+        environment = os.environ | {"NORIA_HOME": str(self.home.root), "NORIA_PORT": str(first)}
         self.process = subprocess.Popen(
             [sys.executable, "-m", "noria_serving"], env=environment | self.settings
         )

@@ -3,6 +3,9 @@
 Each of them checks credentials itself, so nothing is decided here.
 """
 
+import random
+from contextlib import suppress
+
 import httpx
 from starlette.background import BackgroundTask
 from starlette.requests import ClientDisconnect, Request
@@ -51,17 +54,8 @@ class Proxy:
         return await response(scope, receive, send)
 
     async def _pass_on(self, request: Request, service: Service, path: bytes) -> Response:
-        query = request.scope["query_string"]
-        has_body = "content-length" in request.headers or "transfer-encoding" in request.headers
-        forwarded = httpx.Request(
-            request.method,
-            self._settings.url_of(service),
-            headers=[pair for pair in request.headers.raw if pair[0] not in _HOP_BY_HOP],
-            content=request.stream() if has_body else None,
-            extensions={"target": path + (b"?" + query if query else b""), "timeout": _TIMEOUTS},
-        )
         try:
-            answer = await self._transport.handle_async_request(forwarded)
+            answer = await self._ask_any(request, service, path)
         except (httpx.TransportError, ClientDisconnect):
             return problem(502, f"The service {service} does not answer. It may be starting.")
         response = StreamingResponse(
@@ -70,3 +64,24 @@ class Proxy:
         pairs = ((name.lower(), value) for name, value in answer.headers.raw)
         response.raw_headers = [pair for pair in pairs if pair[0] not in _NOT_PASSED_BACK]
         return response
+
+    async def _ask_any(self, request: Request, service: Service, path: bytes) -> httpx.Response:
+        urls = self._settings.gateway_urls if service is Service.GATEWAY else [self._settings.url_of(service)]
+        *others, last = random.sample(urls, len(urls))
+        for url in others:
+            # Nothing of the body has been read by then.
+            with suppress(httpx.ConnectError):
+                return await self._ask(request, url, path)
+        return await self._ask(request, last, path)
+
+    async def _ask(self, request: Request, url: str, path: bytes) -> httpx.Response:
+        query = request.scope["query_string"]
+        has_body = "content-length" in request.headers or "transfer-encoding" in request.headers
+        forwarded = httpx.Request(
+            request.method,
+            url,
+            headers=[pair for pair in request.headers.raw if pair[0] not in _HOP_BY_HOP],
+            content=request.stream() if has_body else None,
+            extensions={"target": path + (b"?" + query if query else b""), "timeout": _TIMEOUTS},
+        )
+        return await self._transport.handle_async_request(forwarded)

@@ -34,6 +34,9 @@ class Probe:
     def fault(self, service: Service) -> str | None:
         """What keeps the service from being healthy, if anything."""
         try:
+            if service is Service.GATEWAY:
+                self._ask_gateways(_ROUTES[service])
+                return None
             answer = self._get(service, _ROUTES[service]).raise_for_status()
             return self._airflow_fault(answer) if service is Service.AIRFLOW else None
         except httpx.HTTPStatusError as error:
@@ -44,10 +47,10 @@ class Probe:
     def gateway_problems(self) -> list[str]:
         """Why a published version is not being served."""
         try:
-            answer = self._get(Service.GATEWAY, "/status", self._secrets.gateway_token).raise_for_status()
+            answers = self._ask_gateways("/status", self._secrets.gateway_token)
         except httpx.HTTPError as error:
             return [f"The gateway did not give its status: {error}"]
-        return list(answer.json()["problems"])
+        return list(dict.fromkeys(problem for answer in answers for problem in answer.json()["problems"]))
 
     def dag_error(self, since: float) -> str | None:
         """The traceback, if Airflow has failed to import the main DAG since that time."""
@@ -74,6 +77,11 @@ class Probe:
         if dag.status_code == httpx.codes.NOT_FOUND or dag.raise_for_status().json()["is_stale"]:
             return f"the DAG {_MAIN_DAG} is not parsed"
         return None
+
+    def _ask_gateways(self, route: str, token: str | None = None) -> list[httpx.Response]:
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        urls = self._settings.gateway_urls
+        return [self._client.get(url + route, headers=headers).raise_for_status() for url in urls]
 
     def _get(self, service: Service, route: str, token: str | None = None) -> httpx.Response:
         headers = {"Authorization": f"Bearer {token}"} if token else {}

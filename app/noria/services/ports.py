@@ -21,22 +21,23 @@ def is_free(port: int, host: str = HOST) -> bool:
 def require_free(settings: Settings) -> None:
     if not is_free(0, str(settings.listen)):
         raise Refusal(f"The setting listen is {settings.listen}, which is not an address of this machine.")
+    needed = {settings.port_of(service): service for service in Service}
+    needed |= dict.fromkeys(settings.gateway_ports, Service.GATEWAY)
     busy = [
-        f"{settings.port_of(service)} (for {service})"
-        for service in Service
-        if not settings.is_outside(service)
-        and not is_free(settings.port_of(service), settings.host_of(service))
+        f"{port} (for {service})"
+        for port, service in needed.items()
+        if not settings.is_outside(service) and not is_free(port, settings.host_of(service))
     ]
     if busy:
         raise Conflict(
             f"Another program is using port {' and port '.join(busy)}. Stop that program, or set NORIA_PORT "
-            f"to the first of {len(Service)} free ports in a row (it is now {settings.port})."
+            f"to the first of {len(needed)} free ports in a row (it is now {settings.port})."
         )
 
 
-def find_free() -> int:
+def find_free(count: int = len(Service)) -> int:
     """The first of enough free ports in a row, below the range that outgoing connections draw from."""
     while True:
         first = random.SystemRandom().randrange(20000, 32000)
-        if all(is_free(first + offset) for offset in range(len(Service))):
+        if all(is_free(first + offset) for offset in range(count)):
             return first

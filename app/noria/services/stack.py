@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from ipaddress import IPv4Address
 
 import psutil
@@ -19,7 +20,7 @@ from noria_core.errors import NoriaError, Refusal
 from noria_core.home import Home
 from noria_core.records import Record
 from noria_core.secrets import load_secrets
-from noria_core.settings import HOST, Service, Settings
+from noria_core.settings import GATEWAY_NUMBER, HOST, Service, Settings
 
 _OWN_MODULES = {Service.PORTAL: "noria.portal", Service.GATEWAY: "noria_serving"}
 
@@ -47,7 +48,8 @@ def as_running(settings: Settings) -> Settings:
     given = {name: started_with.get(f"NORIA_{name.upper()}") for name in ("public_url", "label_studio_url")}
     urls = {name: url and HttpUrl(url) for name, url in given.items()}
     listen = IPv4Address(started_with.get("NORIA_LISTEN", HOST))
-    return settings.model_copy(update={"port": port, "listen": listen, **urls})
+    gateways = int(started_with.get("NORIA_GATEWAYS", 1))
+    return settings.model_copy(update={"port": port, "listen": listen, "gateways": gateways, **urls})
 
 
 def up(settings: Settings, on_event: Callable[[str], None]) -> bool:
@@ -56,8 +58,7 @@ def up(settings: Settings, on_event: Callable[[str], None]) -> bool:
     home.check_format()
     if home.site_file.exists():
         raise Refusal(f"{home.root} holds a remote site's gateway. Set NORIA_HOME to another folder.")
-    if not supervisor.states(home):
-        _upgrade(settings)
+    home.create()
     with _lock(home):
         if states := supervisor.states(home):
             stopped = [name for name, state in states.items() if state.is_stopped and not state.pid]
@@ -124,22 +125,18 @@ def _status(settings: Settings, healthy: set[Service], problems: list[str]) -> S
     return StackStatus(services=services, problems=problems, alerts=alerts)
 
 
-def _upgrade(settings: Settings) -> None:
-    # Late, so that `status` and `down` do not wait for SQLAlchemy.
-    from noria_core.database.creation import create_missing
-    from noria_core.database.migration import upgrade
-
-    create_missing(settings)
-    upgrade(settings)
-
-
 def _start(settings: Settings, on_event: Callable[[str], None]) -> None:
+    # Late, so that `status` and `down` do not wait for SQLAlchemy.
+    from noria.services import upgrading
+
     home = settings.paths
     # Services outlive a supervisor that was killed. Jobs are left alone: the scheduler adopts them.
     processes.end(lambda: processes.of_services(home), patience=5)
     ports.require_free(settings)
+    upgrading.open_stores(settings, on_event)
+    upgrading.migrate(settings, programs := _prepare(settings), on_event)
     on_event(f"Starting the services in {home.root}")
-    supervisor.start(settings, _prepare(settings))
+    supervisor.start(settings, programs)
 
 
 def _prepare(settings: Settings) -> list[Program]:
@@ -148,6 +145,14 @@ def _prepare(settings: Settings) -> list[Program]:
     own = [
         Program(name, name, module_command(module), environment, str(settings.paths.root))
         for name, module in _OWN_MODULES.items()
+    ]
+    own += [
+        replace(
+            own[-1],
+            name=f"{Service.GATEWAY}-{number}",
+            environment=environment | {GATEWAY_NUMBER: str(number)},
+        )
+        for number in range(2, settings.gateways + 1)
     ]
     return [
         *([] if settings.label_studio_url else label_studio.prepare(settings, secrets)),

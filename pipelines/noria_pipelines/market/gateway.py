@@ -1,6 +1,7 @@
-"""Telling the gateway what to serve, and calling it."""
+"""Telling the gateways what to serve, and calling them."""
 
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 
@@ -14,12 +15,13 @@ from noria_core.accounts.permissions import Permission
 from noria_core.context import transaction
 from noria_core.database.tables import ApiKey, Listing, Scene, SceneAlias, Subscription, User
 from noria_core.errors import NoriaError
+from noria_core.gateway.combining import combined
 from noria_core.gateway.log.records import OFF, Logging
 from noria_core.gateway.plans import Limits
 from noria_core.gateway.snapshot import KeyGrant, Route, Snapshot, write_snapshot
 from noria_core.gateway.status import GatewayStatus
 from noria_core.names import qualified
-from noria_core.settings import Service, Settings
+from noria_core.settings import Settings
 from noria_core.states import ListingState, ListingType, SubscriptionState
 from noria_pipelines.market.audience import open_to
 
@@ -42,9 +44,9 @@ def rebuild_snapshot(settings: Settings) -> None:
 
 
 def update_gateway(settings: Settings, timeout_s: float = _LOADING_S) -> GatewayStatus:
-    """Rebuild the snapshot, and return once the gateway has applied it."""
+    """Rebuild the snapshot, and return once each gateway that runs has applied it."""
     rebuild_snapshot(settings)
-    return _status_in(call_gateway(settings, "POST", "/reload", timeout_s=timeout_s))
+    return combined([*map(_status_in, call_every_gateway(settings, "POST", "/reload", timeout_s).values())])
 
 
 def refresh_gateway(settings: Settings) -> None:
@@ -53,9 +55,14 @@ def refresh_gateway(settings: Settings) -> None:
         update_gateway(settings, _REFRESH_S)
 
 
-def gateway_status(settings: Settings, *, only_demand: bool = False) -> GatewayStatus:
-    path = "/status?only=demand" if only_demand else "/status"
-    return _status_in(call_gateway(settings, "GET", path, timeout_s=_STATUS_S))
+def gateway_status(settings: Settings) -> GatewayStatus:
+    return combined([*map(_status_in, call_every_gateway(settings, "GET", "/status", _STATUS_S).values())])
+
+
+def gateway_demands(settings: Settings) -> dict[int, GatewayStatus]:
+    """By the number of each gateway that answers: the lanes that it wants, and those that it has."""
+    answers = call_every_gateway(settings, "GET", "/status?only=demand", _STATUS_S)
+    return {number: _status_in(answer) for number, answer in answers.items()}
 
 
 def _status_in(answer: httpx.Response) -> GatewayStatus:
@@ -72,15 +79,46 @@ def call_gateway(
     headers: dict[str, str] | None = None,
     timeout_s: float = _LOADING_S,
 ) -> httpx.Response:
-    headers = {"Authorization": f"Bearer {known_secrets(settings.paths).gateway_token}", **(headers or {})}
-    url = settings.url_of(Service.GATEWAY) + path
+    """The first one that listens."""
+    *others, last = settings.gateway_urls
     try:
-        # Plain HTTP has no use for certificates, which are slow to load.
-        return httpx.request(
-            method, url, content=body, headers=headers, timeout=timeout_s, trust_env=False, verify=False
-        )
+        for url in others:
+            with suppress(httpx.ConnectError):
+                return _call(settings, method, url + path, timeout_s, body, headers)
+        return _call(settings, method, last + path, timeout_s, body, headers)
     except httpx.HTTPError as error:
-        raise NoriaError(f"The gateway does not answer ({error}). See `noria logs gateway`.") from error
+        raise _silent(error) from error
+
+
+def call_every_gateway(
+    settings: Settings, method: str, path: str, timeout_s: float
+) -> dict[int, httpx.Response]:
+    """By their numbers, from 1. One that does not answer is left out, unless none does."""
+    with ThreadPoolExecutor(settings.gateways) as threads:
+        calls = [threads.submit(_call, settings, method, u + path, timeout_s) for u in settings.gateway_urls]
+    errors = [error for call in calls if isinstance(error := call.exception(), httpx.HTTPError)]
+    if len(errors) == len(calls):
+        raise _silent(errors[0]) from errors[0]
+    return {number: call.result() for number, call in enumerate(calls, 1) if call.exception() not in errors}
+
+
+def _call(
+    settings: Settings,
+    method: str,
+    url: str,
+    timeout_s: float,
+    body: bytes | None = None,
+    headers: dict[str, str] | None = None,
+) -> httpx.Response:
+    headers = {"Authorization": f"Bearer {known_secrets(settings.paths).gateway_token}", **(headers or {})}
+    # Plain HTTP has no use for certificates, which are slow to load.
+    return httpx.request(
+        method, url, content=body, headers=headers, timeout=timeout_s, trust_env=False, verify=False
+    )
+
+
+def _silent(error: httpx.HTTPError) -> NoriaError:
+    return NoriaError(f"The gateway does not answer ({error}). See `noria logs gateway`.")
 
 
 def _routes(session: Session) -> tuple[Route, ...]:

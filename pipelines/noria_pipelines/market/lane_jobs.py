@@ -1,5 +1,6 @@
 """The jobs that a model's demand for lanes comes to, and those that it has."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -20,7 +21,7 @@ from noria_core.jobs.records import JobRequest, Needs
 from noria_core.nodes.clusters import HEAD, Health
 from noria_core.nodes.inventory import get_cluster, is_local, within_reach
 from noria_core.secrets import SERVICE_USER
-from noria_core.settings import Service
+from noria_core.settings import Settings
 from noria_pipelines.market.gateway import model_name
 from noria_pipelines.market.offers import folder_of, offered_version
 
@@ -48,6 +49,12 @@ def lane_jobs(session: Session) -> dict[int, list[Job]]:
     return dict(found)
 
 
+def gateway_of(job: Job, settings: Settings) -> int:
+    """The first one retires the lanes of those that the settings no longer have."""
+    named = re.match(rf"{_PREFIX}[0-9]+-g([0-9]+)-", job.key)
+    return int(named[1]) if named and int(named[1]) <= settings.gateways else 1
+
+
 def has_failed(job: Job) -> bool:
     """A lane has no other reason to end unasked."""
     return job.state.ended and not job.cancelled
@@ -66,21 +73,23 @@ def setback(jobs: list[Job], wanted: JobRequest) -> Setback | None:
     return Setback(last, at + min(_FIRST_PAUSE * 2 ** min(len(ends) - 1, 10), _LONGEST_PAUSE))
 
 
-def lane_spec(context: Context, listing: Listing) -> LaneSpec:
+def lane_spec(context: Context, listing: Listing, gateway: int) -> LaneSpec:
     """The gateway's own port, because the portal passes no upgraded connection on."""
     settings = context.settings
-    address = settings.url_of(Service.GATEWAY)
+    address = settings.gateway_urls[gateway - 1]
     if settings.listen.is_unspecified and settings.redis_url:
         with context.reading() as session:
-            address = f"http://{session.get_one(Node, HEAD).address}:{settings.port_of(Service.GATEWAY)}"
+            address = f"http://{session.get_one(Node, HEAD).address}:{settings.gateway_ports[gateway - 1]}"
     token = lane_token(known_secrets(settings.paths).gateway_token, listing.scene_id)
     return LaneSpec(gateway=address, name=model_name(listing), scene_id=listing.scene_id, token=token)
 
 
-def lane_request(context: Context, listing: Listing, placement: Placement, demand: Demand) -> JobRequest:
+def lane_request(
+    context: Context, listing: Listing, placement: Placement, demand: Demand, gateway: int = 1
+) -> JobRequest:
     """A pinned lane, with a share of a GPU if there is one to have. Refuses what could never start."""
     request = JobRequest(
-        key=f"{_PREFIX}{listing.scene_id}",
+        key=f"{_PREFIX}{listing.scene_id}-g{gateway}",
         name=f"Lane: {listing.scene.code}",
         command=LANE_COMMAND,
         needs=Needs(cpus=placement.cpus, memory_mb=demand.memory_mb),

@@ -1,4 +1,4 @@
-"""Keeping each model's own lanes at the number that the gateway asks for.
+"""Keeping each model's own lanes at the number that each gateway asks for.
 
 The jobs in the database are all the state there is, so a portal that restarts carries on from them.
 """
@@ -21,31 +21,44 @@ from noria_core.jobs import queue
 from noria_core.jobs.records import JobRequest, JobState
 from noria_core.secrets import SERVICE_USER
 from noria_core.settings import Settings
-from noria_pipelines.market.gateway import gateway_status
-from noria_pipelines.market.lane_jobs import JOINING, has_failed, lane_jobs, lane_request, lane_spec, setback
+from noria_pipelines.market.gateway import gateway_demands
+from noria_pipelines.market.lane_jobs import (
+    JOINING,
+    gateway_of,
+    has_failed,
+    lane_jobs,
+    lane_request,
+    lane_spec,
+    setback,
+)
 
 # Failures stay for their logs, and to count. So many of them make the longest pause.
 _FAILURES_KEPT, _FAILURES_STAY = 7, timedelta(hours=1)
 
 
 def tend_lanes(settings: Settings) -> None:
-    """While the gateway is down the lanes stay as they are. They join it again when it is back."""
+    """While a gateway is down its lanes stay as they are. They join it again when it is back."""
     try:
-        status = gateway_status(settings, only_demand=True)
+        statuses = gateway_demands(settings)
     except NoriaError:
         return
-    follow_demand(settings, status)
+    for gateway, status in statuses.items():
+        follow_demand(settings, status, gateway)
 
 
-def follow_demand(settings: Settings, status: GatewayStatus) -> None:
+def follow_demand(settings: Settings, status: GatewayStatus, gateway: int = 1) -> None:
     demands = {one.scene_id: one.demand for one in status.models.values() if one.demand and one.demand.lanes}
     with transaction(settings, writing=False) as session:
-        jobs = lane_jobs(session)
+        jobs = {
+            scene_id: own
+            for scene_id, all_ in lane_jobs(session).items()
+            if (own := [job for job in all_ if gateway_of(job, settings) == gateway])
+        }
         listings = list(session.scalars(select(Listing).where(Listing.scene_id.in_(demands))))
     for listing in listings:
         lanes = _Lanes(Context(settings, SERVICE_USER, listing.workspace), jobs.pop(listing.scene_id, []))
         joined = sum(lane.scene_id == listing.scene_id for lane in status.lanes)
-        lanes.follow(listing, demands[listing.scene_id], joined)
+        lanes.follow(listing, demands[listing.scene_id], joined, gateway)
         lanes.clear_away()
     for unwanted in jobs.values():
         lanes = _Lanes(Context(settings, SERVICE_USER, unwanted[0].workspace), unwanted)
@@ -61,10 +74,10 @@ class _Lanes:
         live = (job for job in jobs if not (job.state.ended or job.cancelled))
         self.live = sorted(live, key=lambda job: not _runs(job))
 
-    def follow(self, listing: Listing, demand: Demand, joined: int) -> None:
-        placement, spec = Placement(**listing.placement), lane_spec(self._context, listing)
+    def follow(self, listing: Listing, demand: Demand, joined: int, gateway: int) -> None:
+        placement, spec = Placement(**listing.placement), lane_spec(self._context, listing, gateway)
         try:
-            pinned = lane_request(self._context, listing, placement, demand)
+            pinned = lane_request(self._context, listing, placement, demand, gateway)
         except Refusal:
             # The model's page says why. Lanes that run are still better than none.
             return self.cancel(self.live[min(demand.lanes, placement.most_lanes) :])

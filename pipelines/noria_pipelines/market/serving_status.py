@@ -99,7 +99,8 @@ def _model(
     versions = tuple(_versions(listing, seen, failed))
     lanes = tuple(_lanes(own, [lane for lane in status.lanes if lane.scene_id == listing.scene_id]))
     problems = [f'Version {number} of "{name}" did not load: {why}' for number, why in failed.items()]
-    wanted, pause = min(seen.demand.lanes, placement.most_lanes) if seen.demand else 0, None
+    most = placement.most_lanes * settings.gateways
+    wanted, pause = min(seen.demand.lanes, most) if seen.demand else 0, None
     if seen.demand and wanted > sum(lane.state is not LaneState.STOPPING for lane in lanes):
         pause, problem = _hindrance(Context(settings, "", listing.workspace), listing, seen.demand, own)
         problems += [problem] if problem else []

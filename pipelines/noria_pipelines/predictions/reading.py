@@ -17,7 +17,7 @@ from noria_core.gateway.log.reading import Reader, Wanted
 from noria_core.gateway.log.records import Logged, Refused
 from noria_core.gateway.log.store import FAULTY, REFUSED, Log, logs_folder, opened
 from noria_core.settings import Settings
-from noria_pipelines.market.gateway import call_gateway
+from noria_pipelines.market.gateway import call_every_gateway
 
 _FLUSH_S = 10
 
@@ -103,7 +103,7 @@ def keep_masks(session: Session, scene_id: int | None) -> None:
 def flush_log(settings: Settings) -> None:
     """Returns once every call that has been answered is on disk. A gateway that is down holds none."""
     with suppress(NoriaError):
-        call_gateway(settings, "POST", "/flush", timeout_s=_FLUSH_S)
+        call_every_gateway(settings, "POST", "/flush", _FLUSH_S)
 
 
 def rows_of_call(log: Log, request_id: str) -> list[Logged]:

@@ -39,14 +39,14 @@ class Served:
             self.listing, placement=Placement(**{"most_lanes": 8} | plan).model_dump(mode="json")
         )
 
-    def want(self, count, *, joined=0, memory_mb=512, gpu_memory_mb=0):
+    def want(self, count, *, joined=0, memory_mb=512, gpu_memory_mb=0, gateway=1):
         scene, demand = (
             self.listing.scene_id,
             Demand(lanes=count, memory_mb=memory_mb, gpu_memory_mb=gpu_memory_mb),
         )
         lane = LaneStatus(name="own", node="a", pid=1, scene_id=scene, models=1, memory_mb=1)
         models = {"churn": ModelStatus(scene_id=scene, demand=demand)}
-        lanes.follow_demand(self.settings, GatewayStatus(models=models, lanes=[lane] * joined))
+        lanes.follow_demand(self.settings, GatewayStatus(models=models, lanes=[lane] * joined), gateway)
         self.farm.step(2)
 
     @property
@@ -89,6 +89,23 @@ def test_lanes_spread_over_the_nodes_follow_demand_and_leave_nothing_behind(farm
     farm.obey()
     served.want(0)
     assert served.jobs == list((farm.context.folder / "jobs").iterdir()) == []
+
+
+def test_each_gateway_has_its_own_lanes_until_the_settings_drop_it(farm, served):
+    def ports():
+        specs = (queue.lead_shard(served.context, job.key).spec() for job in served.live)
+        return [int(spec["gateway"].rpartition(":")[2]) for spec in specs]
+
+    farm.add("a", clusters=INFERENCE)
+    alone, served.settings = served.settings, served.settings.model_copy(update={"gateways": 2})
+    first, second = served.settings.gateway_ports
+    served.want(1)
+    served.want(2, gateway=2)
+    served.want(1, joined=1)
+    assert ports() == [first, second, second]
+    served.settings = alone
+    served.want(1, joined=3)
+    assert ports() == [first]
 
 
 def test_a_lane_moves_when_its_node_is_suspended_or_lost(farm, served):

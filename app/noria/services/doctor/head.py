@@ -37,6 +37,7 @@ def ports_free(check: Check, settings: Settings) -> Finding:
     listeners = (one for one in psutil.net_connections("tcp") if one.status == psutil.CONN_LISTEN)
     holders = {one.laddr.port: one.pid for one in listeners if one.laddr}
     wanted = {settings.port_of(one): one for one in Service if not settings.is_outside(one)}
+    wanted |= dict.fromkeys(settings.gateway_ports, Service.GATEWAY)
     if taken := [
         f"{port} (for {service}) is held by {_named(holders.get(port))}"
         for port, service in wanted.items()

@@ -146,6 +146,8 @@ def _serve(settings: Settings, centre: Centre, names: Sequence[str], every_s: fl
 
     # The lanes inherit the environment, and have no use for it.
     os.environ.pop("NORIA_TOKEN", None)
+    # A site has one gateway, whatever its settings say.
+    os.environ["NORIA_GATEWAYS"] = "1"
     # It would log every poll.
     logging.getLogger("httpx").setLevel(logging.WARNING)
     operator = {

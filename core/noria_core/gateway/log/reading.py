@@ -45,7 +45,8 @@ class Reader:
 
     def rows(self, wanted: Wanted, *, backwards: bool = False) -> Iterator[Logged]:
         """Up to the last row that was there when it began."""
-        since = "SELECT last FROM blocks WHERE at >= ? ORDER BY at LIMIT 1"
+        # Gateways write by turns, so a block can be a little older than the one before it.
+        since = "SELECT min(+last) FROM blocks WHERE at >= ?"
         if not (oldest := self._one(f"SELECT first FROM blocks WHERE last = ({since})", wanted.since)):
             return
         low = max(wanted.first, oldest[0] if wanted.since > 0 else 1)
