@@ -20,6 +20,7 @@ class StandingAlert(Record):
     message: str
     since: datetime
     sent: bool = False
+    subjects: tuple[str, ...] = ()
 
 
 _ALERTS = TypeAdapter(dict[str, StandingAlert])

@@ -54,12 +54,21 @@ def keep(folder: Path, holder: Path) -> None:
 
 def sweep(parent: Path) -> None:
     """Remove what is half made, and what nothing has used for a week, unless it is kept."""
+    for folder in unused(parent):
+        drop(folder)
+
+
+def unused(parent: Path) -> Iterator[Path]:
+    """Nobody can begin to use one until the next is asked for."""
     for folder in parent.glob("[!.]*"):
         if held := try_lock(_beside(folder, "used")):
             with held:
-                ready = _beside(folder, "ready")
-                if not ready.exists() or _is_abandoned(folder):
-                    remove(ready, folder)
+                if not _beside(folder, "ready").exists() or _is_abandoned(folder):
+                    yield folder
+
+
+def drop(folder: Path) -> None:
+    remove(_beside(folder, "ready"), folder)
 
 
 def _is_abandoned(folder: Path) -> bool:

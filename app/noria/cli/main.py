@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from noria.cli import bundle, demo, doctor, lineage, local, services, trainings
+from noria.cli import backups, bundle, demo, doctor, gc, lineage, local, services, trainings, verify
 from noria_core.collector import collect_rarely
 from noria_core.errors import NoriaError, Refusal
 from noria_core.outages import outage_in
@@ -19,7 +19,18 @@ _MARKET, _MACHINES, _SERVICES = "The market and serving", "Jobs and machines", "
 _COMMANDS: dict[str, tuple[Callable[..., None], ...]] = {
     _FLOW: (demo.demo, trainings.run, lineage.reproduce),
     _LOCAL: (local.train, local.predict),
-    _SERVICES: (services.up, services.down, services.status, services.logs, doctor.doctor, bundle.bundle),
+    _SERVICES: (
+        services.up,
+        services.down,
+        services.status,
+        services.logs,
+        doctor.doctor,
+        verify.verify,
+        gc.gc,
+        backups.backup,
+        backups.restore,
+        bundle.bundle,
+    ),
 }
 GROUPS = {
     "scenes": (_FLOW, "scenes:group", "Business problems, each with one model."),

@@ -7,8 +7,10 @@ from pathlib import Path
 from threading import Event, Thread
 
 from noria_core.errors import NoriaError
+from noria_core.outages import outage_in
 from noria_core.settings import Settings
 from noria_pipelines import apart
+from noria_pipelines.backups.timetable import Timetable
 from noria_pipelines.batches.watching import catch_up_batches
 from noria_pipelines.datasets.downloads import drop_stale_downloads
 from noria_pipelines.features.storing import refresh_stores
@@ -26,6 +28,8 @@ from noria_pipelines.predictions.switch import prune_logs
 from noria_pipelines.runs.watching import catch_up_all
 from noria_pipelines.sources.outbox import drop_old_deliveries
 from noria_pipelines.sources.upkeep import pull_due, run_relays
+from noria_pipelines.upkeep.logs import rotate_logs
+from noria_pipelines.upkeep.watching import watch
 from noria_plugins.scheduler.loop import Scheduler
 
 log = logging.getLogger(__name__)
@@ -50,7 +54,12 @@ class Background:
             (6, lambda: catch_up_batches(settings)),
             (10, lambda: store_visits(settings)),
             (15, lambda: cancel_orphans(settings)),
+            # A change may have reached the database and no further, as a revoked key on a full disk.
+            (30, lambda: rebuild_snapshot(settings)),
+            (20, Timetable(settings).back_up_if_due),
+            (15, lambda: watch(settings)),
             (600, lambda: prune_logs(settings)),
+            (3600, lambda: rotate_logs(settings.paths)),
             (3600, self._tidy),
         ]
         self._threads = [
@@ -91,5 +100,6 @@ def _attempt(chore: Callable[[], None]) -> None:
         chore()
     except NoriaError as error:
         log.warning("%s", error)
-    except Exception:
-        log.exception("A chore failed, and will be tried again.")
+    except Exception as error:
+        outage = outage_in(error)
+        log.error("%s", outage or "A chore failed, and will be tried again.", exc_info=not outage)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+JOB_ENVIRONMENTS = "job-environments"
+
 
 @dataclass(frozen=True)
 class ShardFolder:

@@ -1,7 +1,7 @@
 """DVC's remote in S3, which holds a copy of one repository's cache."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -38,6 +38,26 @@ class Remote:
             open_bucket(self._bucket).get_file(f"{self.url}/{blob.relative_to(cache)}", str(draft))
             draft.chmod(0o444)
             draft.replace(blob)
+
+    def hashes(self) -> set[str]:
+        with self.reached():
+            names = open_bucket(self._bucket).find(f"{self.url}/files/md5")
+        return {"".join(name.split("/")[-2:]) for name in names}
+
+    def put(self, files: Mapping[str, Path]) -> None:
+        """By their hashes, in this order."""
+        with self.reached():
+            bucket = open_bucket(self._bucket)
+            for md5, file in files.items():
+                bucket.put_file(str(file), self._url_of(md5))
+
+    def drop(self, hashes: Collection[str]) -> None:
+        with self._named_errors():
+            if there := self.hashes().intersection(hashes):
+                open_bucket(self._bucket).rm(list(map(self._url_of, there)))
+
+    def _url_of(self, md5: str) -> str:
+        return f"{self.url}/files/md5/{md5[:2]}/{md5[2:]}"
 
     @contextmanager
     def _named_errors(self) -> Iterator[None]:

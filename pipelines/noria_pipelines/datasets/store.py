@@ -1,10 +1,12 @@
 """A workspace's DVC repository. A dataset is one tracked folder, and each version is a tagged commit."""
 
+import hashlib
+import json
 import os
 import re
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
@@ -31,10 +33,15 @@ def dataset_codes(workspace: Path) -> list[str]:
     return sorted(file.stem for file in (workspace / "datasets").glob("?*.dvc"))
 
 
+def tag_of(code: str, number: int) -> str:
+    return f"{code}/v{number}"
+
+
 class DatasetStore:
     def __init__(self, context: Context) -> None:
         """`context` is in the workspace that owns the datasets."""
         self._context, self._root = context, context.folder / "datasets"
+        self._cache = self._root / ".dvc" / "cache"
 
     def commit(self, code: str, number: int, content: Path) -> str:
         """Move `content` in as a version, and return its commit.
@@ -45,6 +52,7 @@ class DatasetStore:
 
         if not self._root.exists():
             self._create()
+        self._recover()
         tracked = self._root / code
         shutil.rmtree(tracked, ignore_errors=True)
         shutil.move(content, tracked)
@@ -59,7 +67,7 @@ class DatasetStore:
         tree = _git(self._root, "mktree", text=entries)
         revision = _git(self._root, "commit-tree", tree, "-p", "HEAD", "-m", message)
         # A tag is already there only if an earlier try died before the database recorded it.
-        _git(self._root, "tag", "--force", f"{code}/v{number}", revision)
+        self.tag(tag_of(code, number), revision)
         # DVC's cache holds the bytes now; a checkout beside it would double them.
         shutil.rmtree(tracked)
         self._push(code)
@@ -70,9 +78,9 @@ class DatasetStore:
         from dvc.api import DVCFileSystem
         from dvc.repo import Repo
 
-        if self._remote:
+        if self.remote:
             # DVC would take a folder whose listing it lacks for an empty one.
-            self.blob(re.findall(r"md5: (\S+)", _git(self._root, "show", f"{revision}:{code}.dvc"))[0])
+            self.blob(self.listing_of(code, revision))
         # Given only a path, DVC opens the repository twice, once without these settings.
         with Repo(str(self._root), rev=revision, config=self._config()) as repository:
             version = DVCFileSystem(repo=repository)
@@ -81,7 +89,7 @@ class DatasetStore:
                 for path in version.find(f"/{code}/{name}"):
                     file = destination / path.removeprefix(f"/{code}/")
                     file.parent.mkdir(parents=True, exist_ok=True)
-                    if self._remote:
+                    if self.remote:
                         self.blob(version.info(path)["dvc_info"]["md5"])
                     version.get_file(path, str(file))
 
@@ -90,11 +98,65 @@ class DatasetStore:
 
         One that the cache lacks is fetched from the remote.
         """
-        cache = self._root / ".dvc" / "cache"
-        file = cache / "files" / "md5" / md5[:2] / md5[2:]
-        if self._remote and not file.exists():
-            self._remote.restore(cache, file)
+        file = self.cached(md5)
+        if self.remote and not file.exists():
+            self.remote.restore(self._cache, file)
         return file
+
+    def cached(self, md5: str) -> Path:
+        return self._cache / "files" / "md5" / md5[:2] / md5[2:]
+
+    def cached_hashes(self) -> set[str]:
+        return {file.parent.name + file.name for file in self._cache.glob("files/md5/??/*")}
+
+    def listing_of(self, code: str, revision: str) -> str:
+        """The hash of the file in which DVC lists a version's files."""
+        return str(re.findall(r"md5: (\S+)", _git(self._root, "show", f"{revision}:{code}.dvc"))[0])
+
+    def listed_in(self, listing: str) -> list[str]:
+        content = file.read_bytes() if (file := self.blob(listing)).exists() else b""
+        if f"{hashlib.md5(content).hexdigest()}.dir" != listing:
+            raise NoriaError(f"{file} is missing or damaged")
+        return [entry["md5"] for entry in json.loads(content)]
+
+    def tags(self) -> dict[str, str]:
+        """Each one's commit."""
+        lines = self._lines("for-each-ref", "--format=%(refname:strip=2) %(objectname)", "refs/tags")
+        return {words[0]: words[1] for words in map(str.split, lines)}
+
+    def tag(self, tag: str, revision: str) -> None:
+        _git(self._root, "tag", "--force", tag, revision)
+
+    def commits_among(self, revisions: Sequence[str]) -> set[str]:
+        lines = self._lines("cat-file", "--batch-check", text="".join(f"{one}\n" for one in revisions))
+        return {words[0] for words in map(str.split, lines) if words[1] == "commit"}
+
+    def begun(self) -> list[float]:
+        """When the repository was made, if it was."""
+        return list(map(float, self._lines("log", "--max-parents=0", "--format=%ct")))
+
+    def checkouts(self) -> list[Path]:
+        """Unless a version is being committed, a killed writer has left them."""
+        return list(self._root.glob("[!.]*/"))
+
+    def forget(self, tags: Collection[str], hashes: Collection[str], latest: Mapping[str, str]) -> None:
+        """Drop these tags and files. `latest` has the commit of each dataset that stays.
+
+        The caller holds the lock. The cache goes last, so a try that fails is found and made again.
+        """
+        for folder in self.checkouts():
+            shutil.rmtree(folder)
+        self._recover()
+        for code in set(dataset_codes(self._context.folder)) - latest.keys():
+            _git(self._root, "rm", "--", f"{code}.dvc")
+        for code, revision in latest.items():
+            _git(self._root, "checkout", revision, "--", f"{code}.dvc")
+        _git(self._root, "commit", "--allow-empty", "--message", "Forget what was never recorded")
+        _git(self._root, "update-ref", "--stdin", text="".join(f"delete refs/tags/{tag}\n" for tag in tags))
+        if self.remote:
+            self.remote.drop(hashes)
+        for md5 in hashes:
+            self.cached(md5).unlink()
 
     def remove(self, code: str) -> None:
         """Drop a dataset's versions, and free the bytes that no other needs. The caller holds the lock."""
@@ -102,27 +164,31 @@ class DatasetStore:
 
         if not self._root.exists():
             return
+        self._recover()
         if tags := _git(self._root, "tag", "--list", f"{code}/v*").split():
             _git(self._root, "tag", "--delete", *tags)
         _git(self._root, "rm", "--ignore-unmatch", "--", f"{code}.dvc")
         _git(self._root, "commit", "--allow-empty", "--message", f"Delete {code}")
-        reached = self._remote.reached() if self._remote else nullcontext()
-        with reached, Repo(str(self._root), config=self._config(self._remote)) as repository:
-            repository.gc(workspace=True, all_tags=True, force=True, cloud=bool(self._remote))
+        reached = self.remote.reached() if self.remote else nullcontext()
+        with reached, Repo(str(self._root), config=self._config(self.remote)) as repository:
+            repository.gc(workspace=True, all_tags=True, force=True, cloud=bool(self.remote))
 
     @cached_property
-    def _remote(self) -> Remote | None:
+    def remote(self) -> Remote | None:
         """Named for the first commit too, or deleting here would sweep out another installation's files."""
         if not ((bucket := self._context.settings.storage) and self._root.exists()):
             return None
         first = _git(self._root, "rev-list", "--max-parents=0", "HEAD")
         return Remote(bucket, f"{self._context.workspace}-{first[:8]}")
 
+    def _lines(self, *arguments: str, text: str = "") -> list[str]:
+        return _git(self._root, *arguments, text=text).splitlines() if self._root.exists() else []
+
     def _push(self, code: str) -> None:
         """A remote that is new gets the earlier versions too."""
         from dvc.repo import Repo
 
-        remote, filled = self._remote, self._root / ".dvc" / "tmp" / "filled"
+        remote, filled = self.remote, self._root / ".dvc" / "tmp" / "filled"
         is_filled = remote and filled.exists() and filled.read_text(encoding="utf-8") == remote.url
         # If this push fails, or the setting is off for a while, the next one makes up for it.
         filled.unlink(missing_ok=True)
@@ -138,6 +204,15 @@ class DatasetStore:
         return (
             {"core": core | {"remote": "s3"}, "remote": {"s3": remote.config()}} if remote else {"core": core}
         )
+
+    def _recover(self) -> None:
+        """Undo what a writer left that was killed or met a full disk: git and DVC would refuse for ever."""
+        git = self._root / ".git"
+        for lock in (*git.glob("*.lock"), *git.glob("refs/**/*.lock"), self._root / ".dvc/tmp/rwlock"):
+            lock.unlink(missing_ok=True)
+        _git(self._root, "reset", "--hard")
+        for name in _git(self._root, "ls-files", "--others", "--", ":(glob)?*.dvc").split():
+            (self._root / name).unlink()
 
     def _create(self) -> None:
         with staged_folder(self._root) as draft:

@@ -17,11 +17,12 @@ from noria_components.tables.wording import printable
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.errors import Conflict, NotFound, Refusal
+from noria_core.outages import outage_in
 from noria_core.records import Record
 from noria_pipelines.datasets.inbox import inbox_entry
 from noria_pipelines.datasets.upload_room import Amount, Room, require_within
 
-_LIFE_S = 7 * 24 * 3600
+LIFE_S = 7 * 24 * 3600
 _WHOLE, _PARTIAL = "files", "partial"
 
 
@@ -45,7 +46,7 @@ def begin(context: Context, size: int = 0, files: int = 0) -> Upload:
     """Make room for a new upload of so much, and drop those that nobody has touched for a week."""
     require_within(Amount(size, files), most_bytes(context))
     for old in (context.folder / "uploads").glob("*"):
-        if time.time() - old.stat().st_mtime > _LIFE_S:
+        if time.time() - old.stat().st_mtime > LIFE_S:
             shutil.rmtree(old, ignore_errors=True)
     upload = secrets.token_hex(16)
     (context.folder / "uploads" / upload / _WHOLE).mkdir(parents=True)
@@ -168,7 +169,7 @@ def _storing(name: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Refusal(f'"{name}" cannot be stored: {error.strerror}.') from error
+        raise outage_in(error) or Refusal(f'"{name}" cannot be stored: {error.strerror}.') from error
 
 
 def _folder(context: Context, upload: str) -> Path:

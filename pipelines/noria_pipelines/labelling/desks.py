@@ -88,7 +88,7 @@ def read(work: Work, desk: Desk, client: LabelStudio, *, whole: bool) -> None:
     theirs = select(Handout.id).filter_by(round_id=desk.round_id, person=desk.person)
     own, reviewing = {one for (one,) in work.rows(theirs)}, desk.round.level is not None
     changes = {
-        task.data[HANDOUT]: _answer(work, task, reviewing)
+        task.data[HANDOUT]: answer_in(work, task, reviewing)
         for task in sorted(tasks, key=lambda task: bool(task.annotations))
         if task.data.get(HANDOUT) in own
     }
@@ -106,12 +106,16 @@ def withdraw(work: Work, desk: Desk, client: LabelStudio, handouts: Collection[i
     tasks = [
         task.id for task in studio.tasks_of(client, desk.studio_id) if task.data.get(HANDOUT) in handouts
     ]
+    delete_unanswered(client, desk.studio_id, tasks)
+    return set(handouts) - {task.data.get(HANDOUT) for task in studio.tasks_of(client, desk.studio_id)}
+
+
+def delete_unanswered(client: LabelStudio, project_id: int, tasks: Sequence[int]) -> None:
     for start in range(0, len(tasks), _IMPORT_BATCH):
         chosen: Any = {"all": False, "included": tasks[start : start + _IMPORT_BATCH]}
         client.actions.create(
-            id="delete_tasks", project=desk.studio_id, filters=_UNANSWERED, selected_items=chosen
+            id="delete_tasks", project=project_id, filters=_UNANSWERED, selected_items=chosen
         )
-    return set(handouts) - {task.data.get(HANDOUT) for task in studio.tasks_of(client, desk.studio_id)}
 
 
 def _new_desk(work: Work, row: Round, person: str) -> Desk:
@@ -152,7 +156,7 @@ def _appearance(work: Work, row: Round, labels: dict[str, str]) -> dict[str, Any
     }
 
 
-def _answer(work: Work, task: Any, reviewing: bool) -> Values:
+def answer_in(work: Work, task: Any, reviewing: bool) -> Values:
     values: Values = dict.fromkeys(("answer", "verdict", "answered_at")) | {"comment": "", "seconds": 0.0}
     if not task.annotations:
         return values | {"state": HandoutState.OPEN}

@@ -38,9 +38,13 @@ def logging_of(scene: Scene) -> Logging:
 
 def rebuild_snapshot(settings: Settings) -> None:
     """Write the snapshot afresh from the database. The gateway reads it within a second."""
-    with FileLock(settings.paths.run / "snapshot.lock"), transaction(settings, writing=False) as session:
-        snapshot = Snapshot(routes=_routes(session), keys=grants(session, settings), limits=_limits(session))
-        write_snapshot(settings.paths, snapshot)
+    with FileLock(settings.paths.run / "snapshot.lock"):
+        write_snapshot(settings.paths, current_snapshot(settings))
+
+
+def current_snapshot(settings: Settings) -> Snapshot:
+    with transaction(settings, writing=False) as session:
+        return Snapshot(routes=_routes(session), keys=grants(session, settings), limits=_limits(session))
 
 
 def update_gateway(settings: Settings, timeout_s: float = _LOADING_S) -> GatewayStatus:

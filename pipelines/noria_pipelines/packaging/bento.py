@@ -71,6 +71,8 @@ def build_bento(home: Home, name: str, version: int, model_folder: Path) -> Buil
                 write_atomically(bento.with_name("latest"), tag_version)
                 with staged_folder(bento) as draft:
                     built.replace(draft)
+        # Or `noria gc` could take an old one for garbage before it is listed.
+        bento.touch()
     return BuiltBento(tag=f"{tag_name}:{tag_version}", model_folder=bento / _MODEL_FOLDER)
 
 

@@ -2,10 +2,11 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from typing import Any, TypeVar
 
 import mlflow
 from mlflow import MlflowClient
@@ -21,7 +22,10 @@ from noria_core.settings import Service
 
 CHAMPION = "champion"
 MODEL_ARTIFACT = "model"
+TRAINING_TAG = "noria.training"
 _NOT_GENAI = {"mlflow.experimentKind": "custom_model_development"}
+
+Id = TypeVar("Id")
 
 
 @contextmanager
@@ -72,10 +76,12 @@ def run_with_tag(
     experiment_id = (
         experiment.experiment_id if experiment else client.create_experiment(name, tags=_NOT_GENAI)
     )
-    if earlier := client.search_runs([experiment_id], "tags.`{}` = '{}'".format(*mark)):
-        return str(earlier[0].info.run_id)
-    run = client.create_run(experiment_id, int(started.timestamp() * 1000), tags | dict([mark]))
-    return str(run.info.run_id)
+    marked = "tags.`{}` = '{}'".format(*mark)
+    return _only_one(
+        lambda: [str(run.info.run_id) for run in client.search_runs([experiment_id], marked)],
+        lambda: client.create_run(experiment_id, int(started.timestamp() * 1000), tags | dict([mark])),
+        client.delete_run,
+    )
 
 
 def version_of_run(
@@ -84,10 +90,30 @@ def version_of_run(
     """The version that an earlier try registered, or a new one."""
     if not client.search_registered_models(f"name = '{name}'"):
         client.create_registered_model(name, description=description)
-    if earlier := client.search_model_versions(f"name = '{name}' and run_id = '{run_id}'"):
-        return int(earlier[0].version)
     source = f"{client.get_run(run_id).info.artifact_uri}/{MODEL_ARTIFACT}"
-    return int(client.create_model_version(name, source, run_id, tags=tags).version)
+    of_run = f"name = '{name}' and run_id = '{run_id}'"
+    return _only_one(
+        lambda: sorted(int(version.version) for version in client.search_model_versions(of_run)),
+        lambda: client.create_model_version(name, source, run_id, tags=tags),
+        lambda number: client.delete_model_version(name, str(number)),
+    )
+
+
+def _only_one(find: Callable[[], list[Id]], create: Callable[[], object], delete: Callable[[Id], None]) -> Id:
+    """MLflow's client repeats a request whose answer was lost, and the server then makes the thing twice."""
+    if not (found := find()):
+        create()
+        found = find()
+    for double in found[1:]:
+        delete(double)
+    return found[0]
+
+
+def every(search: Callable[..., Any]) -> Iterator[Any]:
+    """What one of the client's searches finds, on all of its pages."""
+    yield from (page := search())
+    while page.token:
+        yield from (page := search(page_token=page.token))
 
 
 def champion_number(client: MlflowClient, code: str) -> int | None:

@@ -32,7 +32,7 @@ def delete_model(context: Context, code: str) -> None:
         if experiment := client.get_experiment_by_name(code):
             while runs := client.search_runs([experiment.experiment_id]):
                 for run in runs:
-                    _delete_run(client, run.info.run_id)
+                    delete_run(client, run.info.run_id)
             # A deleted experiment would keep its name from a new scene.
             client.rename_experiment(experiment.experiment_id, f"{code} (deleted {experiment.experiment_id})")
             client.delete_experiment(experiment.experiment_id)
@@ -49,7 +49,7 @@ def delete_version(context: Context, code: str, number: int, run_id: str, heir: 
                 client.set_registered_model_alias(code, CHAMPION, str(heir))
             client.delete_model_version(code, str(number))
         with _if_there():
-            _delete_run(client, run_id)
+            delete_run(client, run_id)
 
 
 @apart
@@ -75,7 +75,7 @@ def depose(context: Context, code: str, number: int, heir: int | None) -> None:
             client.delete_registered_model_alias(code, CHAMPION)
 
 
-def _delete_run(client: "MlflowClient", run_id: str) -> None:
+def delete_run(client: "MlflowClient", run_id: str) -> None:
     """MLflow only hides a deleted run, and would keep its files."""
     from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 

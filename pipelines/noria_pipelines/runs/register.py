@@ -4,10 +4,14 @@ import json
 import secrets
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mlflow import MlflowClient
 from mlflow.entities import RunTag
+from sqlalchemy import delete, update
+from sqlalchemy.exc import IntegrityError
 
 from noria_components.runtime import load_model
 from noria_components.tables.schema import Goal
@@ -15,7 +19,7 @@ from noria_components.training.records import TrainingResult, TrainingSpec
 from noria_components.training.reports import IMPORTANCE, LEADERBOARD
 from noria_core.context import Context
 from noria_core.database.base import now
-from noria_core.database.tables import Training
+from noria_core.database.tables import Scene, Training
 from noria_core.jobs.protocol import Shard
 from noria_core.states import Made, TrainingState
 from noria_pipelines.packaging.pyfunc import save_pyfunc
@@ -26,9 +30,7 @@ from noria_pipelines.runs.airflow import dag_of
 from noria_pipelines.runs.outputs import outputs_of
 from noria_pipelines.runs.records import Terms
 from noria_pipelines.scenes.editing import scene_for
-from noria_pipelines.scenes.lookup import scene_lock
-
-_TRAINING_TAG = "noria.training"
+from noria_pipelines.scenes.lookup import find_scene, scene_lock
 
 
 def register(context: Context, job_key: str) -> int:
@@ -36,8 +38,12 @@ def register(context: Context, job_key: str) -> int:
     training = ledger.training_of(context, job_key)
     if training.model_version:
         return training.id
-    if training.made is not Made.TRAINED:
-        training = _with_scene(context, training)
+    with _in_scene(context, training) as placed:
+        _register(context, placed)
+    return training.id
+
+
+def _register(context: Context, training: Training) -> None:
     shard, result = ledger.job_shard(context, training), outputs_of(context, training).result
     with scene_lock(context, training.scene_id), registry.connect(context) as client:
         scene = ledger.scene_of(context.get(Training, training.id))
@@ -57,7 +63,6 @@ def register(context: Context, job_key: str) -> int:
     for folder in (shard.inputs, shard.job.shared):
         shutil.rmtree(folder, ignore_errors=True)
     print(f"Registered {scene.code}, version {number}")
-    return training.id
 
 
 def register_folder(context: Context, name: str, folder: Path) -> Training:
@@ -76,8 +81,27 @@ def register_folder(context: Context, name: str, folder: Path) -> Training:
     return context.get(Training, training.id)
 
 
+@contextmanager
+def _in_scene(context: Context, training: Training) -> Iterator[Training]:
+    """Only the model tells its kind, so a refused one makes no scene. One that fails here leaves none."""
+    is_new = training.scene is None and find_scene(context, training.request["name"]) is None
+    placed = training if training.made is Made.TRAINED else _with_scene(context, training)
+    try:
+        yield placed
+    except Exception:
+        if is_new:
+            _take_back_scene(context, placed)
+        raise
+
+
+def _take_back_scene(context: Context, training: Training) -> None:
+    """The database refuses if anything else has come to refer to the scene."""
+    with suppress(IntegrityError), context.writing() as session:
+        session.execute(update(Training).filter_by(id=training.id, model_version=None).values(scene_id=None))
+        session.execute(delete(Scene).filter_by(id=training.scene_id))
+
+
 def _with_scene(context: Context, training: Training) -> Training:
-    """Only the model tells its kind, so a refused one leaves no scene behind."""
     manifest = outputs_of(context, training).manifest
     name, facts = training.scene.code if training.scene else training.request["name"], manifest.capability
     scene = scene_for(context, name, manifest.kind, *((facts.title, facts.summary) if facts else ()))
@@ -89,7 +113,9 @@ def _run_for(client: MlflowClient, code: str, training: Training) -> str:
     tags = {"mlflow.user": training.created_by, "mlflow.source.type": "JOB"}
     if training.made is not Made.READY:
         tags |= {"noria.dag_run": training.dag_run_id, "mlflow.source.name": dag_of(training)}
-    return registry.run_with_tag(client, code, (_TRAINING_TAG, str(training.id)), tags, training.created_at)
+    return registry.run_with_tag(
+        client, code, (registry.TRAINING_TAG, str(training.id)), tags, training.created_at
+    )
 
 
 def _log(context: Context, client: MlflowClient, run_id: str, training: Training) -> None:

@@ -1,7 +1,7 @@
 """Alerts on the installation: to `notify_urls`, `noria status` and the platform admins' pages."""
 
 import logging
-from contextlib import suppress
+from collections.abc import Collection
 
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
@@ -16,13 +16,14 @@ from noria_pipelines.messages import addressed, send_message
 log = logging.getLogger(__name__)
 
 
-def raise_alert(settings: Settings, name: str, message: str) -> None:
-    """People are told once. Until `name` is cleared, further calls only renew what is shown."""
+def raise_alert(settings: Settings, name: str, message: str, subjects: Collection[str] = ()) -> None:
+    """People are told once, and again for a new subject. Other calls only renew what is shown."""
     with changing_alerts(settings.paths) as alerts:
-        if name not in alerts:
+        standing = alerts.get(name)
+        if standing is None or not set(subjects) <= set(standing.subjects):
             log.warning("%s", message)
-        standing = alerts.get(name) or StandingAlert(message=message, since=now())
-        alerts[name] = standing.model_copy(update={"message": message})
+            standing = StandingAlert(message=message, since=standing.since if standing else now())
+        alerts[name] = standing.model_copy(update={"message": message, "subjects": tuple(subjects)})
     if not standing.sent:
         _send_once(settings, name)
 
@@ -57,9 +58,19 @@ def _mark(settings: Settings, name: str, *, sent: bool) -> StandingAlert | None:
 
 
 def _tell(settings: Settings, title: str, message: str) -> bool:
-    emails: list[str | None] = []
-    if settings.notify_urls:
-        with suppress(SQLAlchemyError), transaction(settings, writing=False) as session:
-            emails += session.scalars(select(User.email).filter_by(platform_admin=True, active=True))
-    addresses = addressed(settings.notify_urls or (), emails)
+    if not settings.notify_urls:
+        return True
+    emails = _admins_emails(settings)
+    addresses = addressed(settings.notify_urls, emails or ())
+    if emails is None and not addresses:
+        return False
     return send_message(addresses, title, message, settings.link_to(Service.PORTAL))
+
+
+def _admins_emails(settings: Settings) -> list[str | None] | None:
+    """None while the database does not answer."""
+    try:
+        with transaction(settings, writing=False) as session:
+            return list(session.scalars(select(User.email).filter_by(platform_admin=True, active=True)))
+    except SQLAlchemyError:
+        return None

@@ -8,10 +8,10 @@ from pathlib import Path
 from noria_core import cache
 from noria_core.environments import pip
 from noria_core.environments.building import use
+from noria_core.jobs.folders import JOB_ENVIRONMENTS
 from noria_core.jobs.transfer import read_regular, regular_files
 from noria_plugins.engines import Run, confinement
 
-FOLDER = "job-environments"
 _REQUIREMENTS = "requirements.txt"
 
 
@@ -25,7 +25,7 @@ def python_for(run: Run) -> tuple[Path, list[Path]]:
     digest = hashlib.sha256(f"{sys.version} {sys.prefix}\n".encode() + requirements)
     for name, file in regular_files(run.job.inputs) if whole else ():
         digest.update(ascii(name).encode() + hashlib.sha256(file.read()).digest())
-    folder = run.workspace / FOLDER / digest.hexdigest()[:20]
+    folder = run.workspace / JOB_ENVIRONMENTS / digest.hexdigest()[:20]
     run.held.enter_context(cache.cached(folder, lambda: _build(run, folder, whole)))
     cache.sweep(folder.parent)
     return folder / "bin" / "python", [folder]

@@ -6,9 +6,8 @@ from typing import Any
 
 from noria_core import cache
 from noria_core.home import Home
-from noria_core.jobs.folders import dataset_folder, job_folder
+from noria_core.jobs.folders import JOB_ENVIRONMENTS, dataset_folder, job_folder
 from noria_core.removal import remove
-from noria_plugins.engines import environments
 from noria_plugins.nodes import unsent
 from noria_plugins.nodes.state import grants_folder, grants_in, jobs_home
 
@@ -28,4 +27,4 @@ def clear_leftovers(home: Home, no_starts: AbstractContextManager[Any]) -> None:
     unsent.sweep(home)
     for workspace in workspaces:
         cache.sweep(dataset_folder(workspace, "any").parent)
-        cache.sweep(workspace / environments.FOLDER)
+        cache.sweep(workspace / JOB_ENVIRONMENTS)

@@ -1,0 +1,1 @@
+"""Comparing Noria's database with each of the other stores."""

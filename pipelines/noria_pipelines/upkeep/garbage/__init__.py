@@ -1,0 +1,1 @@
+"""Finding what nothing refers to. Each finder yields its waste while it holds the locks that it needs."""
