@@ -23,13 +23,13 @@ _COMMANDS = {
     "airflow-api": [*_AIRFLOW, "api-server"],
     "airflow-scheduler": [*_PRELOADED_AIRFLOW, "scheduler", "--skip-serve-logs"],
     "airflow-dag-processor": [*_PRELOADED_AIRFLOW, "dag-processor"],
-    "airflow-triggerer": [*_AIRFLOW, "triggerer", "--skip-serve-logs"],
+    "airflow-triggerer": [*_PRELOADED_AIRFLOW, "triggerer", "--skip-serve-logs"],
 }
 # The triggerer always lingers for ten seconds, and its triggers are safe in the database.
 _STOP_SECONDS = {"airflow-triggerer": 2}
 
 _BEHAVIOUR = {
-    "CORE__EXECUTOR": "LocalExecutor",
+    "CORE__EXECUTOR": "noria_plugins.airflow.executor.LocalExecutor",
     # Every worker is forked at the start. Tasks that wait are deferred, so few are needed.
     "CORE__PARALLELISM": "4",
     "CORE__LOAD_EXAMPLES": "False",
@@ -45,8 +45,11 @@ _BEHAVIOUR = {
     "DAG_PROCESSOR__PRINT_STATS_INTERVAL": "0",
     # Each step of a run waits up to this long. A shorter sleep costs CPU all day.
     "SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": "1",
-    # A task that was killed with the scheduler is retried after this long.
+    # A task that has lost touch with the API server is retried after this long.
     "SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT": "90",
+    # A task outlasts a restart of the API server, and goes on soon after it.
+    "WORKERS__EXECUTION_API_RETRIES": "30",
+    "WORKERS__EXECUTION_API_RETRY_WAIT_MAX": "3",
     # A busy machine is no reason to give up on a request or an import.
     "WORKERS__EXECUTION_API_TIMEOUT": "30",
     "CORE__DAGBAG_IMPORT_TIMEOUT": "120",

@@ -5,11 +5,13 @@ Each task is forked from the scheduler, and each parse of a DAG file from the DA
 
 import gc
 import importlib
+import os
 import pkgutil
 import runpy
 import sys
 from contextlib import suppress
 
+from noria.services.predecessors import retire_predecessors
 from noria_core.collector import collect_rarely
 from noria_core.extensions import extension_names
 
@@ -71,9 +73,11 @@ def _load_for_steps() -> None:
 if __name__ == "__main__":
     collect_rarely()
     gc.disable()
+    retire_predecessors(os.environ["AIRFLOW__DATABASE__SQL_ALCHEMY_CONN"], sys.argv[1])
     if sys.argv[1] == "scheduler":
         _load_for_steps()
-    _load_for_parsing()
+    if sys.argv[1] != "triggerer":
+        _load_for_parsing()
     # Frozen objects are never scanned, so the children share their memory and the parent's loop skips them.
     gc.freeze()
     gc.enable()
