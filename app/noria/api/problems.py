@@ -9,6 +9,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from noria_core.errors import STATUSES, NoriaError
+from noria_core.outages import outage_in
 from noria_core.records import Record, fault_sentence
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "900"}}
@@ -29,6 +30,8 @@ def explain(error: Exception) -> tuple[int, str]:
         status, detail = error.status_code, error.detail
     elif isinstance(error, RequestValidationError):
         status, detail = 422, " ".join(map(_sentence, error.errors()))
+    elif outage := outage_in(error):
+        status, detail = 503, str(outage)
     else:
         status, detail = 500, "Noria failed unexpectedly. `noria logs portal` shows why."
     # A lone surrogate can arrive in JSON, and could not be sent back.

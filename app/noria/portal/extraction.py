@@ -66,6 +66,7 @@ _SOURCES = {
         "context.py",
         "environments/*.py",
         "names.py",
+        "outages.py",
         "records.py",
         "jobs/admission.py",
         "nodes/inventory.py",

@@ -62,4 +62,7 @@ def read_snapshot(home: Home) -> Snapshot:
 
 
 def write_snapshot(home: Home, snapshot: Snapshot) -> None:
-    write_atomically(snapshot_file(home), snapshot.model_dump_json(exclude_defaults=True))
+    """One that has not changed is left alone, so the gateway does not read it again."""
+    file, text = snapshot_file(home), snapshot.model_dump_json(exclude_defaults=True)
+    if not (file.exists() and file.read_bytes() == text.encode()):
+        write_atomically(file, text)

@@ -7,9 +7,10 @@ from noria_core.context import Context
 from noria_core.database.base import now
 from noria_core.database.tables import Batch
 from noria_core.database.tables.batches import BatchState
-from noria_core.errors import NoriaError, NotFound, Refusal
+from noria_core.errors import NotFound, Refusal
 from noria_core.jobs.protocol import Shard
 from noria_core.jobs.queue import lead_shard
+from noria_core.outages import reason_of
 from noria_pipelines.batches.records import DAG_ID
 from noria_pipelines.runs.airflow import DagRun
 from noria_pipelines.runs.records import Failure
@@ -47,8 +48,7 @@ def results_folder(context: Context, batch: Batch) -> Path:
 
 
 def failure_of(error: Exception) -> dict[str, object]:
-    message = str(error) if isinstance(error, NoriaError) else f"{type(error).__name__}: {error}"
-    return Failure(message=message, refused=isinstance(error, Refusal)).model_dump()
+    return Failure(message=reason_of(error), refused=isinstance(error, Refusal)).model_dump()
 
 
 def record_failure(context: Context, dag_run_id: str, error: Exception) -> None:

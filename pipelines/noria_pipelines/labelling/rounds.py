@@ -8,8 +8,9 @@ from sqlalchemy import update
 from noria_core.context import Context
 from noria_core.database.base import now
 from noria_core.database.tables import Assignment, Handout, Round
-from noria_core.errors import NoriaError, Refusal
+from noria_core.errors import Refusal
 from noria_core.jobs import queue
+from noria_core.outages import reason_of
 from noria_core.states import AssignmentState, HandoutState, ItemState
 from noria_pipelines.labelling import desks, notices, picking, reviewing, staffing, storing, studio, voting
 from noria_pipelines.labelling.lookup import Work, assignment_lock
@@ -45,8 +46,7 @@ def advance(context: Context, assignment_id: int) -> Wait | None:
         print(error)
         return Wait()
     except Exception as error:
-        cause = str(error) if isinstance(error, NoriaError) else f"{type(error).__name__}: {error}"
-        context.update(context.get(Assignment, assignment_id), failure=cause)
+        context.update(context.get(Assignment, assignment_id), failure=reason_of(error))
         raise
 
 

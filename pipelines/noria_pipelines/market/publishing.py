@@ -224,14 +224,15 @@ def _go_live(context: Context, listing: Listing, live: int, traffic: Traffic, **
     if listing.state is not ListingState.PUBLISHED:
         values |= {"published_at": now(), "closed_at": None}
     model = model_name(listing)
-    if context.update(listing, **values).type is ListingType.SDK:
-        return refresh_gateway(context.settings)
+    is_download = context.update(listing, **values).type is ListingType.SDK
     try:
+        if is_download:
+            return refresh_gateway(context.settings)
         gateway = update_gateway(context.settings)
         if gateway.serving.get(model) != live:
             why = gateway.failed.get(model, {}).get(live, "see `noria logs gateway`")
             raise NoriaError(f'The gateway could not load version {live} of "{model}": {why}')
-    except NoriaError:
+    except Exception:
         context.update(listing, **{name: getattr(listing, name) for name in values})
         refresh_gateway(context.settings)
         raise

@@ -9,9 +9,10 @@ from noria_components.tables.schema import Problem
 from noria_core.context import Context
 from noria_core.database.base import now
 from noria_core.database.tables import DatasetVersion, Scene, Training
-from noria_core.errors import NoriaError, NotFound, Refusal
+from noria_core.errors import NotFound, Refusal
 from noria_core.jobs.protocol import Shard
 from noria_core.jobs.queue import lead_shard
+from noria_core.outages import reason_of
 from noria_core.states import Made, TrainingState
 from noria_pipelines.runs.records import Failure, RunRequest, Terms
 
@@ -63,15 +64,15 @@ def mark_running(context: Context, training: Training, **more: object) -> None:
 
 
 def note_step(context: Context, dag_run_id: str) -> None:
-    """A step has begun, perhaps because someone cleared it in Airflow."""
-    if (training := find(context, dag_run_id)) and training.state is not TrainingState.TRAINING:
-        mark_running(context, training)
+    """A step has begun, perhaps because someone cleared it in Airflow. What failed before is over."""
+    training = find(context, dag_run_id)
+    if training and (training.failure or training.state is not TrainingState.TRAINING):
+        mark_running(context, training, failure=None)
 
 
 def record_failure(context: Context, dag_run_id: str, error: Exception) -> None:
     if training := find(context, dag_run_id):
-        message = str(error) if isinstance(error, NoriaError) else f"{type(error).__name__}: {error}"
-        failure = Failure(message=message, refused=isinstance(error, Refusal))
+        failure = Failure(message=reason_of(error), refused=isinstance(error, Refusal))
         context.update(training, failure=failure.model_dump())
 
 

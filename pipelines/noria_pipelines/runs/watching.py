@@ -26,8 +26,6 @@ from noria_pipelines.runs.records import Failure, Source
 from noria_pipelines.runs.status import MIGRATION_STEPS, STEPS, DataView, TrainingStatus, TrainingView
 from noria_pipelines.scenes.lookup import get_scene
 
-_UNEXPLAINED = Failure(message="The run failed in Airflow. Its logs there say why.", refused=False)
-
 
 class TrainingSearch(Search):
     scene: str | None = None
@@ -157,5 +155,18 @@ def _catch_up(context: Context, training: Training) -> tuple[Training, dict[str,
             {k: v for k, v in tasks.items() if v == "success"},
         )
     elif state == "failed" or training.model_version is None:
-        ended = {"state": TrainingState.FAILED, "failure": training.failure or _UNEXPLAINED.model_dump()}
+        ended = {
+            "state": TrainingState.FAILED,
+            "failure": training.failure or _unexplained(tasks).model_dump(),
+        }
     return context.update(training, steps=tasks, ended_at=now(), **ended), tasks
+
+
+def _unexplained(tasks: dict[str, str | None]) -> Failure:
+    message = "The run failed in Airflow. Its logs there say why."
+    if step := next((name for name, state in tasks.items() if state == "failed"), None):
+        message = (
+            f'The step "{step}" failed without a reason, as when it is killed, the disk is full or the '
+            "database is away. See its log in Airflow, and start the training again."
+        )
+    return Failure(message=message, refused=False)
