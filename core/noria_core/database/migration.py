@@ -41,6 +41,17 @@ def is_current(settings: Settings) -> bool:
     return _refuse_newer(settings, config) == ScriptDirectory.from_config(config).get_current_head()
 
 
+def is_outdated(settings: Settings) -> bool:
+    """Whether an earlier release wrote it. One that a newer release wrote is refused."""
+    if not (settings.database_url or settings.paths.database_file.exists()):
+        return False
+    config = alembic_config()
+    return _refuse_newer(settings, config) not in (
+        None,
+        ScriptDirectory.from_config(config).get_current_head(),
+    )
+
+
 def _refuse_newer(settings: Settings, config: Config) -> str | None:
     try:
         with engine_for(settings, writing=False).connect() as connection:

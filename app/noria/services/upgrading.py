@@ -1,0 +1,91 @@
+"""Migrating the four databases to this release, after a backup: all of them, or none."""
+
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+from noria.services import logs, processes
+from noria.services.program import Program, Setup, save_programs
+from noria_core.database.creation import create_missing
+from noria_core.database.migration import is_outdated, upgrade
+from noria_core.errors import NoriaError
+from noria_core.files import write_atomically
+from noria_core.home import Home
+from noria_core.settings import Service, Settings
+from noria_core.stores import Database, databases
+from noria_pipelines.backups import undoing
+from noria_pipelines.backups.archive import SUFFIX
+from noria_pipelines.backups.engines import exists
+from noria_pipelines.backups.making import backups_folder, one_at_a_time, write_backup
+
+NAME = "upgrade"
+ARCHIVE = f"noria-before-upgrade{SUFFIX}"
+
+
+def open_stores(settings: Settings, on_event: Callable[[str], None]) -> None:
+    """Make the databases that are missing, undo an upgrade that was cut short, and refuse a newer one."""
+    create_missing(settings)
+    if undoing.undo(settings):
+        on_event("An upgrade was interrupted. The databases are again as they were before it.")
+    is_outdated(settings)
+
+
+def migrate(settings: Settings, programs: list[Program], on_event: Callable[[str], None]) -> None:
+    """Nothing of this home may be running. A tool's first migration is left to its own start."""
+    home, stores = settings.paths, {str(one.stamp): one for one in databases(settings) if exists(one)}
+    pending = {setup.stamp: (setup, one) for one in programs for setup in one.setups if not setup.is_done()}
+    due = {stamp: step for stamp, step in pending.items() if stamp in stores and Path(stamp).exists()}
+    own = [one for one in stores.values() if one.service is Service.PORTAL and is_outdated(settings)]
+    if not (due or own):
+        return upgrade(settings)
+    # `noria status` reads them as soon as any process of this home runs.
+    save_programs(home, programs)
+    with one_at_a_time(home):
+        on_event(f"Backing up to {backups_folder(settings) / ARCHIVE} before the upgrade")
+        write_backup(settings, backups_folder(settings) / ARCHIVE)
+        upgraded = {program.service for _, program in due.values()}
+        steps = [step for step in pending.values() if step[1].service in upgraded]
+        return _all_or_none(settings, [*own, *(stores[stamp] for stamp in due)], steps, on_event)
+
+
+def _all_or_none(
+    settings: Settings,
+    changing: list[Database],
+    steps: list[tuple[Setup, Program]],
+    on_event: Callable[[str], None],
+) -> None:
+    try:
+        with undoing.until_done(settings, changing):
+            for setup, program in steps:
+                on_event(setup.title)
+                _run(settings.paths, setup, program)
+            upgrade(settings)
+    except BaseException as error:
+        processes.end(lambda: processes.of_program(settings.paths, NAME), patience=2)
+        undoing.undo(settings)
+        if not isinstance(error, Exception):
+            raise
+        raise NoriaError(
+            f"The upgrade failed. {error}\nEvery database is as it was before, and nothing was started. "
+            "`noria up` tries again, and the earlier release still opens this home."
+        ) from error
+
+
+def _run(home: Home, setup: Setup, program: Program) -> None:
+    home.logs.mkdir(exist_ok=True)
+    Path(setup.stamp).unlink(missing_ok=True)
+    with (file := logs.log_file(home, NAME)).open("wb") as log:
+        for command in setup.commands:
+            environment = setup.environment | processes.marks(home, NAME)
+            if code := subprocess.call(
+                command,
+                cwd=program.folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                umask=0o077,
+            ):
+                lines = "\n".join(f"  {line.text}" for line in logs.last_lines(file, 20))
+                raise NoriaError(f"{setup.title} ended with exit code {code}. The end of {file}:\n{lines}")
+    write_atomically(Path(setup.stamp), setup.version)
