@@ -8,7 +8,7 @@ from noria_components.labels import own_config
 from noria_components.labels.answers import Answer, dump_answer, relabelled
 from noria_components.labels.media_table import TYPE
 from noria_core.context import Context
-from noria_core.database.tables import AssignedItem, Assignment, DatasetVersion, Handout
+from noria_core.database.tables import AssignedItem, Assignment, Cycle, DatasetVersion, Handout, Training
 from noria_core.errors import NotFound, Refusal, TooLarge
 from noria_core.states import Gap, ItemState, Origin
 from noria_pipelines.datasets.labels import answers_of, label_names
@@ -24,9 +24,18 @@ _MOST_KNOWN = 500
 
 
 def enrol(
-    context: Context, new: NewAssignment, project_id: int, version: DatasetVersion, but: Collection[str] = ()
+    context: Context,
+    new: NewAssignment,
+    project_id: int,
+    version: DatasetVersion,
+    but: Collection[str] = (),
+    *,
+    owner: Training | Cycle | None = None,
 ) -> int:
-    """Store the assignment with its items, and return its id. `but` names items to leave out."""
+    """Store the assignment with its items, and return its id. `but` names items to leave out.
+
+    `owner` gets the id in the same transaction, so that a step which is killed here makes no second one.
+    """
     content, dataset = load_content(context, version), version.dataset
     plan = completed(Plan(**new.model_dump(include=set(Plan.model_fields))), content, version)
     category_id = category_for(context, new, plan, content, version)
@@ -51,6 +60,8 @@ def enrol(
         session.flush()
         shared = {"workspace": context.workspace, "assignment_id": row.id}
         session.connection().execute(insert(AssignedItem), [shared | item for item in items])
+        if owner:
+            session.execute(update(type(owner)).filter_by(id=owner.id).values(assignment_id=row.id))
     return row.id
 
 

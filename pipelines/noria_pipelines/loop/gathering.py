@@ -142,8 +142,7 @@ class _Gathering:
             ends_at=now() + timedelta(hours=settings.label_hours),
         )
         others = set(content.items["item"]) - set(wanted)
-        assignment_id = enrol(context, new, ensure_project(context, _PROJECT).id, version, others)
-        context.update(self.cycle, assignment_id=assignment_id)
+        enrol(context, new, ensure_project(context, _PROJECT).id, version, others, owner=self.cycle)
         return len(wanted)
 
     def _unasked(self, content: Content) -> pd.DataFrame:

@@ -118,7 +118,7 @@ def _enrol(context: Context, training: Training, version: DatasetVersion) -> int
         asked |= {"tool": tool_for(kind, content), "picking": {"batch": batch, "seconds": seconds}}
     new = NewAssignment.checked(asked | {"project": _PROJECT, "dataset": dataset.code})
     others = set(content.items["item"]) - wanted
-    return enrol(context, new, ensure_project(context, _PROJECT).id, version, others)
+    return enrol(context, new, ensure_project(context, _PROJECT).id, version, others, owner=training)
 
 
 def _settled(

@@ -18,7 +18,7 @@ if _url := os.environ.get("NORIA_STUDIO_DATABASE"):
 else:
     # A deferred transaction that turns to writing fails at once when another writer is ahead of it.
     DATABASES["default"]["OPTIONS"] = {
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        "init_command": "PRAGMA journal_mode=WAL",
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
     }
@@ -35,10 +35,12 @@ CSRF_COOKIE_NAME = "noria_label_studio_csrf"
 # Otherwise each line is logged twice.
 LOGGING["loggers"]["django"]["propagate"] = False
 
-MIDDLEWARE[:0] = ["noria_middleware.stay_local", "noria_cells.overwrite_cells"]
+MIDDLEWARE[:0] = ["noria_middleware.stay_local", "noria_cells.overwrite_cells", "noria_tasks.list_plainly"]
 MIDDLEWARE.insert(
     MIDDLEWARE.index("django.contrib.auth.middleware.AuthenticationMiddleware") + 1,
     "noria_accounts.NoriaAccounts",
 )
+# Last, so that no transaction stays open while the portal is asked who is calling.
+MIDDLEWARE.append("noria_votes.store_whole")
 # Label Studio's other ways to sign in would let a request past Noria's.
 MIDDLEWARE.remove("jwt_auth.middleware.JWTAuthenticationMiddleware")
