@@ -59,6 +59,11 @@ class Home:
         """Built again when they are missing, from their pins."""
         return self.root / "environments"
 
+    @property
+    def upgrade(self) -> Path:
+        """It exists only until an upgrade has ended or been undone, and holds the databases from before."""
+        return self.root / "upgrade"
+
     def service(self, name: str) -> Path:
         """The folder that one service keeps its own state in."""
         return self.root / name

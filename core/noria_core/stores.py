@@ -42,6 +42,9 @@ class Database:
         mark = f"-{hashlib.sha256(self.name.encode()).hexdigest()[:12]}" if self.url else ""
         return self.file.with_name(f"migrated{mark}")
 
+    def migrated_for(self) -> str | None:
+        return self.stamp.read_text(encoding="utf-8") if self.stamp.exists() else None
+
     def for_a_command(self) -> tuple[str, dict[str, str]]:
         """`url` without its password, since everyone can read a command line, and the variable with it."""
         url = self.url or ""

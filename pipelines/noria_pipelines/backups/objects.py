@@ -1,0 +1,86 @@
+"""What an installation keeps in S3. An archive holds it where one without S3 would."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any, cast
+
+from noria_core.context import Context
+from noria_core.errors import Conflict, NoriaError
+from noria_core.removal import remove
+from noria_core.secrets import SERVICE_USER
+from noria_core.settings import Bucket, Settings
+from noria_core.stores import artifacts
+from noria_pipelines.backups.archive import HOME, Outside
+from noria_pipelines.buckets import open_bucket
+from noria_pipelines.datasets.store import DatasetStore
+
+_ARTIFACTS = "mlflow/artifacts"
+
+
+def stored_objects(settings: Settings) -> dict[str, Outside]:
+    """MLflow's artifacts and DVC's copies, by their names in the archive."""
+    if not isinstance(bucket := artifacts(settings), Bucket):
+        return {}
+    places = {_ARTIFACTS: bucket.url}
+    for code in settings.paths.workspaces():
+        if remote := DatasetStore(Context(settings, SERVICE_USER, code)).remote:
+            places[f"workspaces/{code}/datasets/.dvc/cache"] = remote.url
+    with reaching(bucket):
+        s3 = open_bucket(bucket)
+        return {one.name: one for folder, url in places.items() for one in _below(s3, url, folder)}
+
+
+def require_no_artifacts(settings: Settings) -> None:
+    if isinstance(bucket := artifacts(settings), Bucket):
+        name, _, prefix = bucket.url.removeprefix("s3://").partition("/")
+        with reaching(bucket):
+            found = open_bucket(bucket).call_s3(
+                "list_objects_v2", Bucket=name, Prefix=f"{prefix}/", MaxKeys=1
+            )
+        if found.get("Contents"):
+            raise Conflict(
+                f"{bucket.url} holds files, and two installations in one place would delete each other's. "
+                "Give the setting storage a url that nothing uses."
+            )
+
+
+@contextmanager
+def artifacts_sent(settings: Settings, home: Path) -> Iterator[None]:
+    """Move those of an unpacked home to S3, if the settings ask for it. An error takes them out again."""
+    files = [file for file in (home / _ARTIFACTS).rglob("*") if file.is_file()]
+    if not (files and isinstance(bucket := artifacts(settings), Bucket)):
+        yield
+        return
+    s3 = open_bucket(bucket)
+    try:
+        with reaching(bucket):
+            for file in files:
+                s3.put_file(str(file), f"{bucket.url}/{file.relative_to(home / _ARTIFACTS)}")
+        remove(home / _ARTIFACTS)
+        yield
+    except BaseException:
+        with suppress(NoriaError), reaching(bucket):
+            s3.rm(f"{bucket.url}/", recursive=True)
+        raise
+
+
+@contextmanager
+def reaching(bucket: Bucket) -> Iterator[None]:
+    try:
+        yield
+    except NoriaError:
+        raise
+    except Exception as error:
+        raise NoriaError(f"{bucket.url} failed: {error}. Check the setting storage.") from error
+
+
+def _below(s3: Any, url: str, folder: str) -> Iterator[Outside]:
+    root = f"{url.removeprefix('s3://')}/"
+    for key, facts in s3.find(root, detail=True).items():
+        if key.startswith(root) and not key.endswith("/"):
+            yield _object(s3, key, f"{HOME}/{folder}/{key.removeprefix(root)}", facts["size"])
+
+
+def _object(s3: Any, key: str, name: str, size: int) -> Outside:
+    return Outside(name, size, lambda: cast("IO[bytes]", s3.open(key, "rb", block_size=16 << 20)))
