@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from noria.cli import backups, bundle, demo, doctor, gc, lineage, local, services, trainings, verify
+from noria.cli import backups, bundle, demo, doctor, gc, lineage, local, move, services, trainings, verify
 from noria_core.collector import collect_rarely
 from noria_core.errors import NoriaError, Refusal
 from noria_core.outages import outage_in
@@ -29,6 +29,7 @@ _COMMANDS: dict[str, tuple[Callable[..., None], ...]] = {
         gc.gc,
         backups.backup,
         backups.restore,
+        move.move,
         bundle.bundle,
     ),
 }

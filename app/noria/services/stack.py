@@ -59,7 +59,7 @@ def up(settings: Settings, on_event: Callable[[str], None]) -> bool:
     if home.site_file.exists():
         raise Refusal(f"{home.root} holds a remote site's gateway. Set NORIA_HOME to another folder.")
     home.create()
-    with _lock(home):
+    with services_lock(home):
         if states := supervisor.states(home):
             stopped = [name for name, state in states.items() if state.is_stopped and not state.pid]
             for name in stopped:
@@ -81,7 +81,7 @@ def down(settings: Settings) -> bool:
         return False
     # The folder may have been deleted under the running services.
     home.run.mkdir(parents=True, exist_ok=True)
-    with _lock(home):
+    with services_lock(home):
         known = processes.of_home(home)
         # Supervisor goes first, or it would restart what is ended.
         supervisors = processes.of_program(home, supervisor.NAME)
@@ -134,12 +134,12 @@ def _start(settings: Settings, on_event: Callable[[str], None]) -> None:
     processes.end(lambda: processes.of_services(home), patience=5)
     ports.require_free(settings)
     upgrading.open_stores(settings, on_event)
-    upgrading.migrate(settings, programs := _prepare(settings), on_event)
+    upgrading.migrate(settings, programs := programs_of(settings), on_event)
     on_event(f"Starting the services in {home.root}")
     supervisor.start(settings, programs)
 
 
-def _prepare(settings: Settings) -> list[Program]:
+def programs_of(settings: Settings) -> list[Program]:
     secrets = load_secrets(settings.paths)
     environment = service_environment(settings)
     own = [
@@ -162,5 +162,5 @@ def _prepare(settings: Settings) -> list[Program]:
     ]
 
 
-def _lock(home: Home) -> FileLock:
+def services_lock(home: Home) -> FileLock:
     return FileLock(home.run / "services.lock")

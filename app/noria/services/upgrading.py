@@ -17,6 +17,8 @@ from noria_pipelines.backups import undoing
 from noria_pipelines.backups.archive import SUFFIX
 from noria_pipelines.backups.engines import exists
 from noria_pipelines.backups.making import backups_folder, one_at_a_time, write_backup
+from noria_pipelines.moving import claims
+from noria_pipelines.moving.embedded import require_own_stores
 
 NAME = "upgrade"
 ARCHIVE = f"noria-before-upgrade{SUFFIX}"
@@ -24,7 +26,9 @@ ARCHIVE = f"noria-before-upgrade{SUFFIX}"
 
 def open_stores(settings: Settings, on_event: Callable[[str], None]) -> None:
     """Make the databases that are missing, undo an upgrade that was cut short, and refuse a newer one."""
+    require_own_stores(settings)
     create_missing(settings)
+    claims.settle(settings)
     if undoing.undo(settings):
         on_event("An upgrade was interrupted. The databases are again as they were before it.")
     is_outdated(settings)
@@ -58,7 +62,7 @@ def _all_or_none(
         with undoing.until_done(settings, changing):
             for setup, program in steps:
                 on_event(setup.title)
-                _run(settings.paths, setup, program)
+                run_setup(settings.paths, setup, program)
             upgrade(settings)
     except BaseException as error:
         processes.end(lambda: processes.of_program(settings.paths, NAME), patience=2)
@@ -71,7 +75,7 @@ def _all_or_none(
         ) from error
 
 
-def _run(home: Home, setup: Setup, program: Program) -> None:
+def run_setup(home: Home, setup: Setup, program: Program) -> None:
     home.logs.mkdir(exist_ok=True)
     Path(setup.stamp).unlink(missing_ok=True)
     with (file := logs.log_file(home, NAME)).open("wb") as log:

@@ -23,7 +23,7 @@ _LEFT_OUT = re.compile(
     | (airflow|mlflow|label-studio/data)/migrated[^/]*
     | (gateway/predictions/[^/]+/log|workspaces/[^/]+/shelves/[^/]+/shelf)\.db-\w+
     # It holds the gateway's address, so a restored lane would join the old installation.
-    | workspaces/[^/]+/jobs/lane-\d+-\w+/spec\.json
+    | workspaces/[^/]+/jobs/lane-\d+-[\w-]+/spec\.json
     """,
     re.VERBOSE | re.DOTALL,
 )
