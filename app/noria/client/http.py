@@ -1,5 +1,6 @@
 """The REST API from the caller's side: addresses, errors and paging."""
 
+import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -32,7 +33,11 @@ class Api:
         # Without keep-alive, no request can meet a connection that the server is just closing.
         headers = {"Authorization": f"Bearer {token}", "Connection": "close"}
         base = f"{url.rstrip('/')}/api/v1"
-        return cls(httpx.Client(base_url=base, headers=headers, timeout=_TIMEOUT, trust_env=not local))
+        # A node trusts the authorities that its machine does, as its keeper will.
+        verify = ssl.create_default_context() if local and url.startswith("https") else True
+        return cls(
+            httpx.Client(base_url=base, headers=headers, timeout=_TIMEOUT, trust_env=not local, verify=verify)
+        )
 
     def below(self, *path: object) -> "Api":
         return Api(self.http, *self._prefix, *path)
