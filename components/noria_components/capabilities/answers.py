@@ -7,6 +7,24 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+__all__ = [
+    "Answer",
+    "Box",
+    "Cell",
+    "Check",
+    "Classified",
+    "Item",
+    "KeyPoints",
+    "Polygon",
+    "Probabilities",
+    "Segment",
+    "Span",
+    "Speech",
+    "Table",
+    "Triple",
+    "Value",
+]
+
 PART = "x-part"
 
 Corners = tuple[float, float, float, float]

@@ -29,6 +29,8 @@ from noria_core.environments.building import built_in_names
 from noria_core.errors import Refusal, TooLarge
 from noria_core.extensions import extension_names
 
+__all__ = ["check"]
+
 Case = tuple[str, object, type[Refusal]]
 """What is wrong, the cell, and the refusal that it must get."""
 

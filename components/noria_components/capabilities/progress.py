@@ -14,6 +14,8 @@ from contextvars import ContextVar
 
 from noria_core.errors import TooLarge
 
+__all__ = ["report_progress"]
+
 _listener: ContextVar[Callable[[float], None] | None] = ContextVar("listener", default=None)
 
 

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
     from noria_components.runtime.sounds import Samples
 
+__all__ = ["Adapter", "Document", "Picture", "Row", "Sound", "Text", "Video"]
+
 MAX_CHARACTERS = 20_000
 
 
@@ -41,7 +43,7 @@ class Adapter(Protocol[Asked]):
     """It is made as `Adapter(weights)`, with a folder, and fetches nothing. It gets one row at a time."""
 
     def answer(self, row: Asked) -> Answer:
-        """Raises `InputError` for a row that it cannot answer, with a sentence that says why."""
+        """Raises a `Refusal` for a row that it cannot answer, with a sentence that says why."""
 
 
 def _worded(text: str) -> str:

@@ -1,41 +1,6 @@
 """A capability's card. The portal lists cards, so a module that holds one imports no NumPy and no library.
 
-# cards.py
-class Sentence(Row):
-    text: Text
-    most: int = Field(5, ge=1, le=100, description="How many keywords to give.")
-
-class Keywords(Answer):
-    items: list[Item]
-
-KEYWORDS = Capability(
-    name="keywords",
-    title="Keywords",
-    summary="Finds the phrases that say most about a text.",
-    group="language",
-    model="all-MiniLM-L6-v2",
-    licence="Apache-2.0",
-    languages=("en",),
-    quality=(Quality(measure="F1 of the first five", value=0.4, data="made-up texts", size=50),),
-    weights=(Hub(repository="sentence-transformers/all-MiniLM-L6-v2", files=("tokenizer.json",)),),
-    row=Sentence,
-    answer=Keywords,
-    adapter="acme.finding:Finder",
-    example={"text": "The pump leaks at its seal."},
-)
-
-# finding.py
-class Finder:
-    def __init__(self, weights: Path) -> None:
-        self._ranker = Ranker(weights / "all-MiniLM-L6-v2" / "tokenizer.json")
-
-    def answer(self, row: Sentence) -> Keywords:
-        found = self._ranker.best(row.text, row.most)
-        return Keywords(items=[Item(text=text, score=score) for text, score in found])
-
-# pyproject.toml
-[project.entry-points."noria.capabilities"]
-keywords = "acme.cards:KEYWORDS"
+docs/extending.md has an example.
 """
 
 from typing import Annotated, Any
@@ -43,11 +8,12 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from noria_components.capabilities.answers import Answer
-from noria_components.capabilities.facts import Card, Claims
-from noria_components.capabilities.facts import Quality as Quality
+from noria_components.capabilities.facts import Card, Claims, Quality
 from noria_components.capabilities.protocol import Row
 from noria_components.capabilities.shelves import Section
 from noria_core.records import Record
+
+__all__ = ["Capability", "Hub", "Quality", "Template", "Wheel"]
 
 Reference = Annotated[str, Field(pattern=r"^[\w.]+:\w+$")]
 _PICKLES = (".pkl", ".pickle", ".joblib", ".pt", ".pth", ".ckpt", "pytorch_model.bin")

@@ -30,6 +30,8 @@ from noria_components.capabilities.forms import FormField, fields_in
 from noria_core.errors import Refusal
 from noria_core.records import Record, fault_sentence
 
+__all__ = ["Derived", "Kept", "Section", "Shelf"]
+
 SHELF_NAME = r"^[a-z][a-z0-9-]{1,39}$"
 
 Derived = Mapping[str, Any]
@@ -108,7 +110,7 @@ class Shelved(Protocol):
     """The adapter of a capability with a shelf. Nothing else of it runs during `restock`.
 
     It may also have `derive(entry) -> Derived`, which is called once for each entry as it is added, with
-    its files. Raising `InputError` there refuses the entry. The result is stored, and must depend on
+    its files. Raising a `Refusal` there refuses the entry. The result is stored, and must depend on
     nothing but the entry and the weights.
     """
 

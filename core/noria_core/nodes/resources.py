@@ -5,6 +5,8 @@ These are tuples, because a decision hashes and compares thousands of them.
 
 from typing import NamedTuple
 
+__all__ = ["Ask", "Card", "Machine", "Place"]
+
 WHOLE = 1000
 """Cores and GPUs are counted in thousandths."""
 DESKTOP_MILLI = 100

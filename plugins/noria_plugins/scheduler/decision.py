@@ -6,6 +6,8 @@ from typing import NamedTuple, Protocol
 
 from noria_core.nodes.resources import Ask, Machine, Place
 
+__all__ = ["Claim", "Decision", "Policy", "Quota", "Snapshot"]
+
 
 @dataclass(slots=True)
 class Claim:

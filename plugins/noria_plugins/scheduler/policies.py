@@ -6,6 +6,8 @@ from noria_plugins.scheduler.deciding.reshaping import may_grow
 from noria_plugins.scheduler.deciding.standing import Aim
 from noria_plugins.scheduler.decision import Decision, Snapshot
 
+__all__ = ["ResponseTime"]
+
 _SHORT_JOB_S = 1800
 
 
