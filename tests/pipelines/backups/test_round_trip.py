@@ -165,7 +165,7 @@ def test_settings_are_taken_over_but_for_those_that_name_a_place(settings, elsew
     assert tomllib.loads(elsewhere.paths.settings_file.read_text()) == {"cpus": 3}
     assert (done.home / carried.OLD_SETTINGS).read_text() == text
 
-    put(prepared := settings.model_copy(update={"home": tmp_path}), {"settings.toml": "port = 9100"})
+    put(prepared := settings.model_copy(update={"home": tmp_path / "own"}), {"settings.toml": "port = 9100"})
     assert restore(prepared, file).settings_left_out == ["backup_folder", "cpus", "storage"]
     assert prepared.paths.settings_file.read_text() == "port = 9100"
     assert Settings.model_fields.keys() >= carried.PLACES
