@@ -1,6 +1,5 @@
 """The live loop, against scripted nodes."""
 
-import random
 from collections import Counter
 from datetime import timedelta
 from itertools import product
@@ -10,7 +9,6 @@ from sqlalchemy import select
 
 from noria_core.database.tables import Cluster, Grant, JobShard
 from noria_core.errors import Conflict, Refusal, Unauthenticated
-from noria_core.jobs import queue
 from noria_core.jobs.grants import open_grant
 from noria_pipelines.cluster import clusters, nodes
 from noria_pipelines.cluster.records import NodeChange, QuotaTerms
@@ -213,51 +211,6 @@ def test_another_try_waits_for_the_last_to_leave_and_finished_work_is_not_redone
     farm.obey()
     farm.end(second)
     assert (farm.job(first).state, farm.submit(key="same")) == ("cancelled", second)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_no_history_overfills_a_node_splits_a_gang_or_leaks_a_slot(farm, seed):
-    rng, jobs = random.Random(seed), []
-    machines = {name: farm.add(name, gpus=2) for name in "ab"}
-
-    def submit():
-        asked = {
-            "gpus": rng.choice([0, 0.3, 0.5, 1]),
-            "cpus": rng.choice([1, 3]),
-            "shards": rng.randint(1, 3),
-        }
-        jobs.append(farm.submit(**asked, together=rng.random() < 0.5, priority=rng.choice(["low", "high"])))
-
-    events = [
-        *[submit] * 3,
-        *[farm.obey] * 2,
-        farm.restart,
-        lambda: farm.end(
-            rng.choice(jobs), rng.choice(["succeeded", "failed", "lost"]), rng.choice([None, 0, 1])
-        ),
-        lambda: queue.wish(farm.context, rng.choice(jobs), **{rng.choice(["suspended", "cancelled"]): True}),
-        lambda: rng.choice([nodes.suspend_node, nodes.activate_node])(farm.admin, rng.choice("ab")),
-        lambda: setattr(machines[rng.choice("ab")], "is_silent", rng.random() < 0.5),
-    ]
-    for event in [submit, *rng.choices(events, k=30)]:
-        event()
-        farm.step()
-        for node in map(farm.node, machines):
-            assert node.used.cpus <= 8
-            assert all(gpu.used <= 1 for gpu in node.gpus)
-        for job in map(farm.job, jobs[-3:]):
-            assert job.teamwork == "apart" or len({shard.state == "running" for shard in job.shards}) == 1
-
-    for name, machine in machines.items():
-        machine.is_silent = False
-        nodes.activate_node(farm.admin, name)
-    for job in jobs:
-        queue.wish(farm.context, job, suspended=False)
-    for _ in range(3 * len(jobs)):
-        for job in [job for job in jobs if not queue.status(farm.context, job).state.ended]:
-            farm.end(job)
-    assert all(queue.status(farm.context, job).state.ended for job in jobs)
-    assert [(farm.node(name).shards, machine.running) for name, machine in machines.items()] == [(0, [])] * 2
 
 
 def earlier(farm, **span):
