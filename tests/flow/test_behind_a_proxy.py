@@ -1,11 +1,8 @@
-"""Everything through one nginx with TLS, configured as docs/services.md says."""
+"""Everything through one nginx with TLS, configured as deploy/team says."""
 
 import json
-import re
 import shlex
-import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -15,9 +12,9 @@ from noria.services import ports
 from noria.services import stack as services
 from noria_core.settings import Service, load_settings
 from tests.flow.browsing import sign_in, vote_once
+from tests.proxies import nginx_before
 from tests.samples import TARGET, customers, saved
 
-MANUAL = Path(__file__).parents[2] / "docs" / "services.md"
 # Neither is 127.0.0.1, so an address that ignores the settings fails as it would from another machine.
 LISTEN, PUBLIC = "127.0.0.2", "127.0.0.3"
 
@@ -27,40 +24,19 @@ pytestmark = pytest.mark.alone(3)
 @pytest.fixture(scope="module")
 def public_stack(stack, busy_team, tmp_path_factory):
     folder, port = tmp_path_factory.mktemp("nginx"), ports.find_free()
-    names = f"-subj /CN=noria -addext subjectAltName=IP:{PUBLIC} -keyout key.pem -out cert.pem"
-    subprocess.run(
-        f"openssl req -x509 -newkey rsa:2048 -nodes {names}".split(),
-        cwd=folder,
-        check=True,
-        capture_output=True,
-    )
-    server = re.search(r"```nginx\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.S)[1]
-    server = (
-        server.replace("443", f"{PUBLIC}:{port}")
-        .replace("/etc/ssl/noria", str(folder))
-        .replace("127.0.0.1:8600", f"{LISTEN}:{stack.port}")
-    )
-    temporary = "".join(
-        f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    )
-    http = f"http {{ access_log off; {temporary} {server} }}"
-    (folder / "nginx.conf").write_text(f"daemon off; master_process off; pid pid; events {{}} {http}")
-    nginx = subprocess.Popen(
-        [shutil.which("nginx") or "/usr/sbin/nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
-    )
-    with pytest.MonkeyPatch.context() as patch:
+    portal, gateway = (f"{LISTEN}:{stack.port_of(one)}" for one in (Service.PORTAL, Service.GATEWAY))
+    with (
+        nginx_before(folder, f"{PUBLIC}:{port}", portal, [gateway]) as certificate,
+        pytest.MonkeyPatch.context() as patch,
+    ):
         patch.setenv("NORIA_LISTEN", LISTEN)
         patch.setenv("NORIA_PUBLIC_URL", f"https://{PUBLIC}:{port}")
         patch.setenv("NO_PROXY", "*")
-        try:
-            services.down(stack)
-            services.up(load_settings(), print)
-            patch.setenv("SSL_CERT_FILE", str(folder / "cert.pem"))
-            busy_team.client = Client(workspace=busy_team.code)
-            yield load_settings(), folder / "cert.pem"
-        finally:
-            nginx.terminate()
-            nginx.wait()
+        services.down(stack)
+        services.up(load_settings(), print)
+        patch.setenv("SSL_CERT_FILE", str(certificate))
+        busy_team.client = Client(workspace=busy_team.code)
+        yield load_settings(), certificate
 
 
 def test_a_remote_command_ends_in_a_curl_line_that_works(public_stack, busy_team, noria, tmp_path):
