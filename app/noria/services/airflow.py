@@ -83,7 +83,7 @@ def prepare(settings: Settings, secrets: Secrets) -> list[Program]:
     options = _BEHAVIOUR | _places(settings, folder) | _connection(database) | _sign_in(secrets)
     environment = (
         service_environment(settings)
-        | {"AIRFLOW_HOME": str(folder), "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false"}
+        | {"AIRFLOW_HOME": str(folder)}
         | {f"AIRFLOW__{name}": value for name, value in options.items()}
     )
     mending = [] if database.url else [[sys.executable, "-P", "-m", "noria.services.trigger_ids"]]

@@ -37,6 +37,7 @@ def connect(context: Context) -> Iterator[MlflowClient]:
     os.environ.update(
         MLFLOW_TRACKING_TOKEN=service_token(context.settings), MLFLOW_HTTP_REQUEST_MAX_RETRIES="3"
     )
+    os.environ["MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR"] = "false"
     try:
         # This holds for the whole process, as it must: MLflow downloads in threads of its own.
         with WorkspaceContext(context.workspace):

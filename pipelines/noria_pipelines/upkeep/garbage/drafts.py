@@ -32,3 +32,4 @@ def drafts(home: Home, since: float) -> Iterator[Waste]:
     for place, pattern in _PLACES.items():
         found = (path for path in home.root.glob(f"{place}/*") if pattern.fullmatch(path.name))
         yield from idle("temporary", found, since)
+    yield from idle("temporary", [home.run / "backup"], since)
