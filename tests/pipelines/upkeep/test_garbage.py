@@ -72,7 +72,13 @@ def test_it_frees_what_nothing_refers_to_and_nothing_else(context, home, noria):
     needed |= plant(
         home, f"{W}/jobs/script-staged", f"{W}/.scratch.in_use00", "bentoml/bentos/new/1-a", days=0
     )
-    needed |= plant(home, f"{W}/uploads/resumable", "airflow/logs/dag_id=a/run_id=recent", days=6)
+    needed |= plant(
+        home,
+        f"{W}/uploads/resumable",
+        f"{W}/embeddings/recent",
+        "airflow/logs/dag_id=a/run_id=recent",
+        days=6,
+    )
     garbage = plant(
         home,
         *(f"{W}/jobs/{key}" for key in ("training-99", "reproduction-99-a", "batch-1", "script-b")),
@@ -84,6 +90,7 @@ def test_it_frees_what_nothing_refers_to_and_nothing_else(context, home, noria):
         f"{W}/job-environments/half-made",
         "bentoml/.build.abcd1234",
         "run/backup",
+        f"{W}/embeddings/old",
         "bentoml/bentos/churn/2-a",
         "bentoml/bentos/deleted",
         "gateway/predictions/99",

@@ -16,6 +16,7 @@ from noria_pipelines.upkeep.garbage import orphans
 from noria_pipelines.upkeep.garbage.bentos import unlisted_bentos
 from noria_pipelines.upkeep.garbage.datasets import unrecorded_versions
 from noria_pipelines.upkeep.garbage.drafts import drafts
+from noria_pipelines.upkeep.garbage.embeddings import old_embeddings
 from noria_pipelines.upkeep.garbage.environments import unused_environments
 from noria_pipelines.upkeep.garbage.waste import Waste
 from noria_pipelines.upkeep.logs import old_logs
@@ -47,6 +48,7 @@ def collect(
             sweep.run("temporary files", partial(drafts, settings.paths, since))
             sweep.run("logs", partial(old_logs, settings.paths))
             sweep.run("environments", partial(unused_environments, settings.paths))
+            sweep.run("embeddings", partial(old_embeddings, settings.paths))
         sweep.by_the_database(workspace, has_mlflow)
     return Collection(dry_run=dry_run, items=sweep.items, skipped=sweep.skipped)
 
