@@ -3,7 +3,8 @@
 import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import UTC, datetime
+from functools import cache
 from itertools import count
 from typing import Any
 
@@ -23,6 +24,9 @@ _ANNOTATION = ("annotations", "result", "was_cancelled", "lead_time")
 class Unreachable(NoriaError):
     """Label Studio is down, or restarting."""
 
+# Loading them takes longer than most requests, and every open round is asked about again and again.
+_certificates = cache(httpx.create_ssl_context)
+
 
 @contextmanager
 def connect(settings: Settings, token: str | None = None) -> Iterator[LabelStudio]:
@@ -30,7 +34,9 @@ def connect(settings: Settings, token: str | None = None) -> Iterator[LabelStudi
     outside = settings.label_studio_url is not None
     try:
         # A retry could import a task twice. Each step finds out what is there instead.
-        with httpx.Client(timeout=300, trust_env=outside, follow_redirects=True) as http:
+        with httpx.Client(
+            timeout=300, trust_env=outside, verify=_certificates(trust_env=outside), follow_redirects=True
+        ) as http:
             yield LabelStudio(
                 base_url=settings.url_of(Service.LABEL_STUDIO),
                 api_key=token
@@ -66,6 +72,7 @@ def tasks_of(
                 resolve_uri=False,
                 page=page,
                 page_size=_PAGE,
+                request_options=_plainly(since),
             )
         except ApiError as error:
             if error.status_code == httpx.codes.NOT_FOUND and page > 1:
@@ -74,6 +81,13 @@ def tasks_of(
         yield from found.items or []
         if len(found.items or []) < _PAGE:
             return
+
+
+def _plainly(since: datetime | None) -> Any:
+    """Noria's own Label Studio then answers from two queries. Any other ignores it."""
+    return {
+        "additional_query_parameters": {"noria_since": (since or datetime.fromtimestamp(0, UTC)).isoformat()}
+    }
 
 
 def counts_of(studio: LabelStudio, project_ids: Collection[int]) -> dict[int, tuple[int, int]]:

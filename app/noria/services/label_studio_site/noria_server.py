@@ -2,12 +2,13 @@
 
 import gc
 import os
+import socket
 import sys
 from pathlib import Path
 
 import label_studio
 from django.core.management import call_command
-from django.core.servers.basehttp import run
+from django.core.servers.basehttp import WSGIServer, run
 from django.core.wsgi import get_wsgi_application
 from django.db import connection, transaction
 
@@ -22,6 +23,8 @@ def serve(host: str, port: int) -> None:
     with transaction.atomic():
         _ensure_admin()
     connection.close()
+    # With Django's ten, callers past that many wait seconds for their system to try again.
+    WSGIServer.request_queue_size = socket.SOMAXCONN
     run(host, port, application, threading=True)
 
 
