@@ -84,7 +84,7 @@ def test_an_import_that_mlflow_does_not_take_leaves_the_scenes_as_they_were(cont
     listing = add_listing(context)
     training = ledger.add(context, "run", Terms(), made=Made.IMPORTED, request={"name": name})
     shutil.copytree(folder_of(context, listing.versions[0]), outputs_of(context, training).model)
-    with pytest.raises(NoriaError, match="MLflow failed"):
+    with pytest.raises(NoriaError, match="MLflow does not answer"):
         register(context, ledger.job_key(training))
     assert [scene.code for scene in context.all(context.select(Scene))] == ["churn"]
 

@@ -46,6 +46,9 @@ def connect(context: Context) -> Iterator[MlflowClient]:
                 _ensure_workspace(client, context.workspace)
             yield client
     except MlflowException as error:
+        # The client keeps only the words of the error that it met.
+        if "NewConnectionError" in error.message:
+            raise NoriaError("MLflow does not answer. See `noria logs mlflow`.") from error
         raise NoriaError(f"MLflow failed ({error.message[:300]}). See `noria logs mlflow`.") from error
 
 
