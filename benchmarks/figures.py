@@ -23,10 +23,14 @@ def at_least(figure: str, value: float, target: float) -> Figure:
     return Figure(figure, value, target, bool(value >= target))
 
 
-def report(name: str, figures: list[Figure]) -> None:
+def write(name: str, figures: list[Figure]) -> None:
     file = Path("build/bench") / f"{name}.json"
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(json.dumps([asdict(figure) for figure in figures], indent=2), encoding="utf-8")
+
+
+def report(name: str, figures: list[Figure]) -> None:
+    write(name, figures)
     for figure in figures:
         verdict = (
             ""
