@@ -1,10 +1,13 @@
 """The wheels of a bundle: Noria's own, those of the packages beside it, and any set of pins."""
 
 import json
+import math
 import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib import metadata, resources
 from pathlib import Path
 
@@ -18,6 +21,7 @@ PACKAGES = (
     *("noria_pipelines", "noria_components", "noria_core"),
 )
 _OF_THE_RELEASE = ("METADATA", "entry_points.txt", "licenses")
+_MOST_PIPS, _FOR_ONE_PIP = 6, 20
 
 
 def write_own(folder: Path) -> None:
@@ -72,16 +76,13 @@ def _origin(package: metadata.Distribution) -> str:
 
 def fetch(requirements: list[str], folder: Path) -> bool:
     """By pip as it is set up here. It builds a wheel where only source is published, and says what failed."""
-    options = [
-        "--quiet",
-        "--no-input",
-        "--disable-pip-version-check",
-        "--no-deps",
-        "--wheel-dir",
-        str(folder),
-    ]
-    command = [sys.executable, "-P", "-m", "pip", "wheel", *options, "--", *requirements]
-    return not requirements or subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode == 0
+    options = ["--quiet", "--no-input", "--disable-pip-version-check", "--no-deps"]
+    pip = [sys.executable, "-P", "-m", "pip", "wheel", *options, "--wheel-dir", str(folder), "--"]
+    # One pip fetches one file at a time.
+    count = min(_MOST_PIPS, math.ceil(len(requirements) / _FOR_ONE_PIP))
+    commands = [[*pip, *requirements[first::count]] for first in range(count)]
+    with ThreadPoolExecutor(_MOST_PIPS) as pool:
+        return not any(pool.map(partial(subprocess.call, stdout=subprocess.DEVNULL), commands))
 
 
 def pins_in(folder: Path) -> list[str]:
