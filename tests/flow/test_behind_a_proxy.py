@@ -12,6 +12,7 @@ from noria.services import ports
 from noria.services import stack as services
 from noria_core.settings import Service, load_settings
 from tests.flow.browsing import sign_in, vote_once
+from tests.people import calling
 from tests.proxies import nginx_before
 from tests.samples import TARGET, customers, saved
 
@@ -55,6 +56,11 @@ def test_a_remote_command_ends_in_a_curl_line_that_works(public_stack, busy_team
     answers = noria("predict", "remote", file, "--keep", "customer_id", env=remote).stdout
     assert answers == busy_team.cli("predict", "remote", file, "--keep", "customer_id").stdout
     assert len(answers.splitlines()) == 301
+
+
+def test_an_item_from_before_the_public_address_reaches_the_check_of_its_ticket(public_stack, busy_team):
+    with calling(public_stack[0].url_of(Service.PORTAL), busy_team.developer.token) as portal:
+        assert "no such file" in portal.get("/noria/media/ticket/item.png").text
 
 
 def test_one_sign_in_opens_every_tool_under_the_public_address(public_stack, busy_team, new_page):

@@ -38,8 +38,9 @@ class Proxy:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         asked = scope.get("raw_path", b"")
-        # Label Studio's style sheets ask for its fonts without its prefix.
-        asked = b"/label-studio" + asked if asked.startswith(b"/static/fonts/") else asked
+        # Label Studio's fonts lack its prefix, and so do items handed out before `public_url` was set.
+        is_bare = asked.startswith((b"/static/fonts/", b"/noria/media/"))
+        asked = b"/label-studio" + asked if is_bare else asked
         first, slash, rest = asked[1:].partition(b"/")
         if scope["type"] != "http" or first not in _ROUTES:
             return await self._app(scope, receive, send)

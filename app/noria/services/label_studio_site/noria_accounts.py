@@ -19,7 +19,8 @@ from ranged_fileresponse import RangedFileResponse
 _PORTAL = urlsplit(os.environ["NORIA_PORTAL_URL"]).netloc
 _PORTAL_LINK, _OWN_LINK = os.environ["NORIA_PORTAL_LINK"], os.environ["NORIA_OWN_LINK"]
 _SERVICE = f"Token {os.environ['LABEL_STUDIO_USER_TOKEN']}".encode()
-_MEDIA = "/noria/media/"
+# An item that was handed out while `public_url` was set keeps its prefix, in a restored copy too.
+_MEDIA = ("/noria/media/", "/label-studio/noria/media/")
 _COOKIE = os.environ["NORIA_SESSION_COOKIE"]
 
 
@@ -84,9 +85,8 @@ def _is_own_origin(request: HttpRequest) -> bool:
 
 def _media(request: HttpRequest) -> HttpResponse:
     """The portal says whether this item is theirs, and where its file is. A canvas needs it from here."""
-    status, answer = _ask_portal(
-        request.noria_token, f"/media/{quote(request.path_info.removeprefix(_MEDIA))}"
-    )
+    ticket = request.path_info.partition(_MEDIA[0])[2]
+    status, answer = _ask_portal(request.noria_token, f"/media/{quote(ticket)}")
     if status != 200:
         return _refusal(status, answer["detail"])
     response = RangedFileResponse(request, Path(answer["path"]).open("rb"), content_type=answer["type"])  # noqa: SIM115
