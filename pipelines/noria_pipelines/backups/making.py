@@ -163,7 +163,7 @@ def _drafted(file: Path) -> Iterator[tuple[Path, IO[bytes]]]:
     """For its owner alone, since it holds the secrets. A draft that a killed backup left goes first."""
     file.parent.mkdir(0o700, parents=True, exist_ok=True)
     for left in file.parent.glob(".*.noria-draft"):
-        with suppress(OSError), left.open("rb") as abandoned:
+        with suppress(OSError), left.open("r+b") as abandoned:
             fcntl.flock(abandoned, fcntl.LOCK_EX | fcntl.LOCK_NB)
             left.unlink()
     draft = file.with_name(f".{os.urandom(8).hex()}.noria-draft")

@@ -13,7 +13,8 @@ from noria_core.removal import remove
 _LEFT_OUT = re.compile(
     r"""
     # Made again when they are needed, or no part of the installation's state.
-      run | logs | environments | node | backups | upgrade | before-move | lost\+found | \.restoring
+      run | logs | environments | node | backups | before-move | lost\+found
+    | upgrade | \.upgrade\.[^/]+ | \.restoring
     | noria-[^/]+\.tar\.gz | label-studio/(venv|installed|cache|config) | airflow/(parsing-logs|bundles)
     | bentoml/\.[^/]+ | dags/(.+/)?__pycache__ | workspaces/\.[^/]+ | workspaces/[^/]+/embeddings
     | workspaces/[^/]+/datasets/(\.dvc/tmp|\.git/.+\.lock)

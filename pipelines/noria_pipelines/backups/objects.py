@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
 from noria_core.context import Context
 from noria_core.errors import Conflict, NoriaError
@@ -26,7 +27,7 @@ def stored_objects(settings: Settings) -> dict[str, Outside]:
     for code in settings.paths.workspaces():
         if remote := DatasetStore(Context(settings, SERVICE_USER, code)).remote:
             places[f"workspaces/{code}/datasets/.dvc/cache"] = remote.url
-    with reaching(bucket):
+    with _reaching(bucket):
         s3 = open_bucket(bucket)
         return {one.name: one for folder, url in places.items() for one in _below(s3, url, folder)}
 
@@ -34,7 +35,7 @@ def stored_objects(settings: Settings) -> dict[str, Outside]:
 def require_no_artifacts(settings: Settings) -> None:
     if isinstance(bucket := artifacts(settings), Bucket):
         name, _, prefix = bucket.url.removeprefix("s3://").partition("/")
-        with reaching(bucket):
+        with _reaching(bucket):
             found = open_bucket(bucket).call_s3(
                 "list_objects_v2", Bucket=name, Prefix=f"{prefix}/", MaxKeys=1
             )
@@ -54,19 +55,19 @@ def artifacts_sent(settings: Settings, home: Path) -> Iterator[None]:
         return
     s3 = open_bucket(bucket)
     try:
-        with reaching(bucket):
+        with _reaching(bucket):
             for file in files:
                 s3.put_file(str(file), f"{bucket.url}/{file.relative_to(home / _ARTIFACTS)}")
         remove(home / _ARTIFACTS)
         yield
     except BaseException:
-        with suppress(NoriaError), reaching(bucket):
+        with suppress(NoriaError), _reaching(bucket):
             s3.rm(f"{bucket.url}/", recursive=True)
         raise
 
 
 @contextmanager
-def reaching(bucket: Bucket) -> Iterator[None]:
+def _reaching(bucket: Bucket) -> Iterator[None]:
     try:
         yield
     except NoriaError:
@@ -79,8 +80,15 @@ def _below(s3: Any, url: str, folder: str) -> Iterator[Outside]:
     root = f"{url.removeprefix('s3://')}/"
     for key, facts in s3.find(root, detail=True).items():
         if key.startswith(root) and not key.endswith("/"):
-            yield _object(s3, key, f"{HOME}/{folder}/{key.removeprefix(root)}", facts["size"])
+            yield Outside(
+                f"{HOME}/{folder}/{key.removeprefix(root)}", facts["size"], partial(_opened, s3, key)
+            )
 
 
-def _object(s3: Any, key: str, name: str, size: int) -> Outside:
-    return Outside(name, size, lambda: cast("IO[bytes]", s3.open(key, "rb", block_size=16 << 20)))
+@contextmanager
+def _opened(s3: Any, key: str) -> Iterator[IO[bytes]]:
+    try:
+        with s3.open(key, "rb", block_size=16 << 20) as content:
+            yield content
+    except Exception as error:
+        raise NoriaError(f"s3://{key} could not be copied into the backup: {error!r}.") from error
