@@ -4,7 +4,7 @@ BIN := .venv/bin
 UV := $(BIN)/uv
 LOCK := requirements/dev.txt
 
-.PHONY: install demo test lint suite quick frameworks installations bench lock assets translations
+.PHONY: install demo test lint suite quick frameworks installations bench lock studio-tables assets translations
 
 # The source is compiled here because Python may be told not to, and every task of a run would then pay for it.
 install: .venv/installed
@@ -56,6 +56,9 @@ lock:
 		--no-annotate --custom-compile-command "make lock" requirements.in --output-file requirements.txt
 	cd core/noria_core/environments/pins && for name in *.in; do "$(CURDIR)/$(UV)" pip compile --quiet --universal \
 		--python-version 3.11 --no-annotate --custom-compile-command "make lock" --excludes unused.list $$name --output-file $${name%.in}.txt || exit; done
+
+studio-tables: install
+	$(BIN)/python -m noria.services.studio_tables
 
 assets:
 	app/noria/portal/static/vendor/refresh.sh

@@ -28,7 +28,7 @@ from tests.waiting import eventually
 
 @pytest.fixture
 def outside(stack, tmp_path):
-    """Its own settings, and a copy of the stack's database, because migrating takes a minute."""
+    """Its own settings, and a copy of the stack's database, which spares it the migrations."""
     program, port = (
         next(one for one in load_programs(stack.paths) if one.name == Service.LABEL_STUDIO),
         ports.find_free(),

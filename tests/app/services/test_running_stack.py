@@ -6,14 +6,12 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
-from noria.services import ports, processes, supervisor
+from noria.services import logs, ports, processes, supervisor
 from noria.services import stack as services
 from noria_core.secrets import load_secrets
 from noria_core.settings import Service
 from tests.people import calling
 from tests.waiting import eventually
-
-pytestmark = pytest.mark.stack
 
 pytestmark = pytest.mark.alone(1)
 
@@ -82,6 +80,12 @@ def test_every_database_writes_ahead(stack):
     for name in ("airflow/airflow.db", "mlflow/mlflow.db", "label-studio/data/label_studio.sqlite3"):
         with closing(sqlite3.connect(stack.paths.root / name)) as database:
             assert database.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+
+
+def test_label_studios_new_database_needed_no_migration(stack):
+    """`make studio-tables` catches up with a new release of Label Studio."""
+    said = logs.log_file(stack.paths, Service.LABEL_STUDIO).read_text(encoding="utf-8")
+    assert ("No migrations to apply" in said, "Applying " in said) == (True, False)
 
 
 def test_airflow_never_reuses_the_id_of_a_trigger(stack):

@@ -3,7 +3,9 @@
 import gc
 import os
 import socket
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import label_studio
@@ -15,6 +17,10 @@ from django.db import connection, transaction
 
 def migrate() -> None:
     get_wsgi_application()
+    if connection.vendor == "sqlite" and not connection.introspection.table_names():
+        # Migrating from nothing takes most of a minute. This is one transaction, so a kill leaves no table.
+        with closing(sqlite3.connect(connection.settings_dict["NAME"])) as database:
+            database.executescript(Path(__file__).with_name("tables.sql").read_text(encoding="utf-8"))
     call_command("migrate", "--no-color", "--skip-checks")
 
 
