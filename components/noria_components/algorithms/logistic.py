@@ -36,10 +36,11 @@ def fit_head(
     """`penalty` is on features scaled to a total variance of 1. `whitening` spares the weak axes some."""
     centre = features.mean(axis=0)
     centred = (features - centre).astype(np.float32)
-    energy, axes = np.linalg.eigh(centred.T @ centred)
+    energy, axes = _principal_axes(centred)
     variance = float(energy.sum()) / len(features) or 1.0
     energy = energy.clip(0) / variance
-    penalties = np.append(penalty * (0.01 + energy / (energy.mean() or 1.0)) ** whitening, _BIAS_PENALTY)
+    mean_energy = float(energy.sum()) / features.shape[1] or 1.0
+    penalties = np.append(penalty * (0.01 + energy / mean_energy) ** whitening, _BIAS_PENALTY)
     # With each axis scaled by its rough curvature, all of them converge at one pace.
     step = (np.append(energy, len(features)) * 0.1 / classes + penalties) ** -0.5
     basis = (axes * step[:-1] / variance**0.5).astype(np.float32)
@@ -47,6 +48,14 @@ def fit_head(
     solution = _solve(design, labels, classes, (penalties * step**2).astype(np.float32))
     weight = basis @ solution[:-1]
     return Head(weight, (solution[-1] * step[-1] - centre @ weight).astype(np.float32))
+
+
+def _principal_axes(centred: Floats) -> tuple[Floats, Floats]:
+    """The sum of squares along each, and the axes as columns. Few rows span few axes."""
+    if 4 * len(centred) < centred.shape[1]:
+        axes, lengths, _ = np.linalg.svd(centred.T, full_matrices=False)
+        return lengths**2, axes
+    return np.linalg.eigh(centred.T @ centred)
 
 
 def _solve(design: Floats, labels: Labels, classes: int, penalties: Floats) -> Floats:
