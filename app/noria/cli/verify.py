@@ -33,7 +33,7 @@ def verify(
         for finding in found.findings:
             _print(finding)
         counts = (f"{name.replace('_', ' ')} {count:,}" for name, count in found.checked.items())
-        typer.echo(f"Checked: {', '.join(counts)}.")
+        typer.echo(f"Checked: {', '.join(counts) or 'nothing else'}.")
     if left := [one for one in found.findings if not one.mended]:
         mendable = sum(one.mendable for one in left)
         hint = f" `noria verify --mend` mends {mendable}." if mendable and not mend else ""

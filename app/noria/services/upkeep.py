@@ -27,6 +27,9 @@ def verify(settings: Settings, *, mend: bool = False, workspace: str | None = No
         raise Refusal("Noria is not running, so its stores cannot be compared. Start it with `noria up`.")
     settings = stack.as_running(settings)
     findings = examine(Store.DATABASE, None, partial(databases.check_files, settings), mend=False)
+    if any(one.subject == settings.paths.database_file.name for one in findings):
+        # Nothing is mended by what a damaged database says.
+        return Verification(checked={}, findings=findings)
     workspaces = contexts(settings, workspace)
     findings += examine(Store.GATEWAY, None, partial(gateway.check_snapshot, settings), mend=mend)
     for store, check in _checks().items():

@@ -27,7 +27,7 @@ def predates_database(context: Context) -> bool:
     """Whether its files were made with another database. To a new one, they would all look like garbage."""
     with context.reading() as session:
         born = session.get_one(Workspace, context.workspace).created_at.timestamp()
-    times = []
+    times: list[float] = []
     with suppress(NoriaError):
         times += DatasetStore(context).begun()
     for folder in context.folder.glob("jobs/training-*"):

@@ -114,9 +114,8 @@ def test_each_node_that_is_lost_is_told_of_once(farm, settings, hook):
 
 
 def test_an_alert_for_the_admins_emails_waits_for_the_database(context, settings, hook):
-    person(context, "developer")
     with context.writing() as session:
-        session.execute(update(User).values(email="admin@example.org", platform_admin=True))
+        session.add(User(username="admin", name="Admin", email="admin@example.org", platform_admin=True))
     settings = settings.model_copy(update={"notify_urls": [f"{hook.url}/{{email}}"]})
     watching.watch(
         settings.model_copy(update={"database_url": f"postgresql://127.0.0.1:{free_port()}/noria"})

@@ -8,17 +8,21 @@ from functools import partial
 import pytest
 from sqlalchemy import update
 
+from noria.services import upkeep
 from noria_core.database.tables import Grant, Job, Listing, Training
-from noria_core.errors import NoriaError
+from noria_core.errors import NoriaError, Refusal
 from noria_core.gateway.snapshot import snapshot_file
 from noria_core.jobs import queue
 from noria_core.jobs.protocol import SHARD_VARIABLE
+from noria_pipelines.market.gateway import update_gateway
+from noria_pipelines.market.offers import folder_of
 from noria_pipelines.upkeep.checks import gateway
 from noria_pipelines.upkeep.checks.databases import check_files
 from noria_pipelines.upkeep.checks.faults import Fault, examine, lasting
 from noria_pipelines.upkeep.checks.registry import due_champion
 from noria_pipelines.upkeep.records import Store
 from noria_plugins.scheduler import slot_check
+from tests.gateways import gateway_of
 from tests.listings import add_listing
 
 
@@ -76,6 +80,19 @@ def test_a_damaged_database_file_is_found(context):
     assert "malformed" in found["mlflow.db"]
 
 
+def test_nothing_is_compared_with_a_damaged_database(context, monkeypatch):
+    monkeypatch.setattr(upkeep.processes, "running_port", lambda home: context.settings.port)
+    monkeypatch.setattr(upkeep.stack, "as_running", lambda settings: settings)
+    context.settings.paths.database_file.write_text("no database" * 100)
+    found = upkeep.verify(context.settings, mend=True)
+    assert (found.sound, found.findings[0].subject, found.checked) == (False, "noria.db", {})
+
+
+def test_services_that_are_down_are_not_compared(context):
+    with pytest.raises(Refusal, match="noria up"):
+        upkeep.verify(context.settings)
+
+
 @pytest.mark.parametrize("fault", ["closed", "garbled"])
 def test_a_snapshot_that_is_out_of_date_is_written_again(context, monkeypatch, fault):
     def look(mend=False):
@@ -94,6 +111,24 @@ def test_a_snapshot_that_is_out_of_date_is_written_again(context, monkeypatch, f
     assert look() == look() == ["snapshot", "gateway"]
     look(mend=True)
     assert look() == ["gateway"]
+
+
+def test_a_live_version_that_the_gateway_cannot_load_is_found(context, monkeypatch):
+    def look():
+        return [one.problem for one in gateway.check_listings(context)]
+
+    monkeypatch.setattr(gateway, "LOADING_S", 0)
+    manifest = folder_of(context, add_listing(context).versions[0]) / "manifest.json"
+    manifest.rename(aside := manifest.with_name("aside"))
+    with gateway_of(context):
+        update_gateway(context.settings)
+        damaged, unserved = look()
+        assert damaged == "Its Bento is missing or damaged."
+        assert unserved.startswith("The gateway does not serve version 1")
+        assert "manifest.json" in unserved
+        aside.rename(manifest)
+        examine(Store.GATEWAY, None, partial(gateway.check_listings, context), mend=True)
+        assert look() == []
 
 
 def test_slots_are_compared_with_jobs_and_processes(farm, monkeypatch):

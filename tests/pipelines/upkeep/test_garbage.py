@@ -8,15 +8,16 @@ from importlib.metadata import version
 import pytest
 from sqlalchemy import update
 
-from noria.services.upkeep import collect_garbage
+from noria.services.upkeep import collect_garbage, verify
 from noria_core import cache
 from noria_core.database.base import Workspace, now
 from noria_core.database.tables import ListedVersion, Training
-from noria_core.errors import Conflict
+from noria_core.errors import Conflict, Refusal
 from noria_core.jobs import queue
 from noria_core.jobs.resources import SlotRequest
 from noria_core.locks import lock
 from noria_core.nodes.head import enrol_head
+from noria_core.settings import load_settings
 from noria_pipelines.upkeep.logs import rotate_logs
 from tests.listings import add_listing
 
@@ -145,10 +146,10 @@ def test_a_new_database_does_not_make_the_old_files_garbage(context):
     assert present(home, models | draft) == models
 
 
-def test_a_folder_with_no_installation_is_refused_and_not_made(noria):
-    for command in ("gc", "verify"):
-        answer = noria(command)
-        assert (answer.returncode, "holds no installation" in answer.stderr) == (2, True)
+def test_a_folder_with_no_installation_is_refused_and_not_made():
+    for work in (collect_garbage, verify):
+        with pytest.raises(Refusal, match="holds no installation"):
+            work(load_settings())
     assert not os.path.lexists(os.environ["NORIA_HOME"])
 
 

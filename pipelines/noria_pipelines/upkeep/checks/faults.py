@@ -5,12 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
-from sqlalchemy.exc import SQLAlchemyError
-
-from noria_core.errors import NoriaError
+from noria_components.checkup.findings import cause_of
 from noria_pipelines.upkeep.records import Finding, Store
 
-_ERRORS = (NoriaError, OSError, SQLAlchemyError)
 Thing = TypeVar("Thing")
 
 
@@ -59,8 +56,8 @@ def _findings(
     try:
         for fault in check():
             yield finding(_tried(fault) if mend else fault)
-    except _ERRORS as error:
-        problem = f"It could not be compared: {getattr(error, 'orig', error)}"
+    except Exception as error:
+        problem = f"It could not be compared: {cause_of(error)}."
         yield finding(Fault(store, problem, "See `noria status`, and verify again."))
 
 
@@ -68,6 +65,6 @@ def _tried(fault: Fault) -> Fault:
     try:
         if fault.mend:
             fault.mend()
-    except _ERRORS as error:
-        return Fault(fault.subject, fault.problem, f"Mending it failed: {error}")
+    except Exception as error:
+        return Fault(fault.subject, fault.problem, f"Mending it failed: {cause_of(error)}.")
     return fault

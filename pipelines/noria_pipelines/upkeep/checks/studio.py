@@ -62,7 +62,8 @@ def _of_open(work: Work, desk: Desk, client: LabelStudio) -> Iterator[Fault]:
 
 
 def _of_settled(work: Work, desk: Desk, client: LabelStudio) -> Iterator[Fault]:
-    tasks, missed = _tasks_by_handout(desk, client), {}
+    tasks = _tasks_by_handout(desk, client)
+    missed: dict[int, Any] = {}
     # Only Noria's own Label Studio refuses the votes that come after a round.
     until = desk.round.closed_at if work.context.settings.label_studio_url else None
     for handout in _handouts(work, desk):

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from filelock import FileLock
 from sqlalchemy import select
 
 from noria_core.context import transaction
 from noria_core.database.tables import ListedVersion
 from noria_core.gateway.snapshot import read_snapshot
-from noria_core.locks import lock
 from noria_core.settings import Settings
 from noria_pipelines.upkeep.garbage.waste import Waste, idle
 
@@ -18,7 +18,7 @@ def unlisted_bentos(settings: Settings, since: float) -> Iterator[Waste]:
     root, store = settings.paths.root, settings.paths.service("bentoml")
     if not store.exists():
         return
-    with lock(store / "build.lock"):
+    with FileLock(store / "build.lock"):
         used = {parent for folder in _offered(settings) for parent in (root / folder).parents}
         for model in store.glob("bentos/[!.]*/"):
             bentos = model.glob("[!.]*/") if model in used else [model]

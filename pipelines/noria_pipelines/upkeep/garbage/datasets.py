@@ -25,7 +25,7 @@ def unrecorded_versions(context: Context, since: float) -> Iterator[Waste]:
 
 
 def _used(store: DatasetStore, versions: Sequence[DatasetVersion]) -> set[str]:
-    used = set()
+    used: set[str] = set()
     for version in versions:
         try:
             listing = store.listing_of(version.dataset.code, version.revision)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import InstrumentedAttribute
@@ -96,6 +97,6 @@ def _numbered(parent: Path) -> list[Path]:
     return [path for path in parent.glob("*") if path.name.isdecimal()]
 
 
-def _values(context: Context, column: InstrumentedAttribute[int] | InstrumentedAttribute[str]) -> set[str]:
+def _values(context: Context, column: InstrumentedAttribute[Any]) -> set[str]:
     with context.reading() as session:
         return set(map(str, session.scalars(select(column).filter_by(workspace=context.workspace))))

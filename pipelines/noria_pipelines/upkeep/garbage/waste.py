@@ -31,7 +31,8 @@ def idle(kind: str, paths: Iterable[Path], since: float) -> Iterator[Waste]:
 def measure(path: Path) -> tuple[int, float | None]:
     """The bytes that removing it frees, and when it was last written to. No link is followed."""
     # Not recursive, because a job can nest folders deeper than Python's stack.
-    size, written, left = 0, None, [str(path)]
+    size, left = 0, [str(path)]
+    written: float | None = None
     while left:
         with suppress(OSError):
             found = os.lstat(name := left.pop())
