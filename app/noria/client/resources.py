@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # Long enough for the supervisor to restart a service.
 PATIENCE_S = 90
+_QUEUED_PAUSE_S = 20
 Items = list[Json]
 
 
@@ -218,7 +219,14 @@ def follow(trainings: Trainings, training: int | str) -> Iterator[Json]:
         if status["state"] != "training":
             return
         # Each look costs Airflow some CPU, which a search could use.
-        time.sleep(pause_after(answered - began, 2 if "deferred" in status["steps"].values() else 1))
+        time.sleep(pause_after(answered - began, _least_pause_s(status)))
+
+
+def _least_pause_s(status: Json) -> float:
+    """Longer further back in the queue, or the looks at many runs would cost the square of their number."""
+    if place := (status["job"] or {}).get("place"):
+        return float(min(2 * place, _QUEUED_PAUSE_S))
+    return 2 if "deferred" in status["steps"].values() else 1
 
 
 def require_trained(status: Json) -> None:
