@@ -1,6 +1,8 @@
 """The ways in and out: signing in, links that set a password, invitations, and the language."""
 
+import asyncio
 import re
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from fastapi import APIRouter, Response
@@ -17,6 +19,8 @@ from noria_pipelines.accounts.records import Registration
 from noria_pipelines.accounts.workspaces import workspace_names
 
 router = APIRouter()
+# Passwords are checked two at a time. A crowd that waits for that must not hold the threads of other pages.
+_SIGNING_IN = ThreadPoolExecutor(4, "sign-in")
 
 
 def destination(visit: Visit, wanted: str) -> str:
@@ -58,10 +62,9 @@ def sign_in_page(visit: Anyone, next: str = "/") -> Response:
 
 
 @router.post("/sign-in")
-def sign_in(visit: Anyone) -> Response:
-    secret = sessions.sign_in(
-        visit.settings, visit.field("username"), visit.field("password"), address_of(visit.request)
-    )
+async def sign_in(visit: Anyone) -> Response:
+    given = visit.field("username"), visit.field("password"), address_of(visit.request)
+    secret = await asyncio.wrap_future(_SIGNING_IN.submit(sessions.sign_in, visit.settings, *given))
     return enter(visit, secret, visit.field("next"))
 
 
