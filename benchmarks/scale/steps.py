@@ -1,0 +1,33 @@
+"""What the parts share. A part's `steps` prepares its data, and yields each piece of work to be timed."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from noria import Client
+from noria_core.context import Context
+
+Steps = Iterator[tuple[str, Callable[[], object]]]
+
+
+@dataclass(frozen=True)
+class Trial:
+    name: str
+    size: int
+    context: Context
+    client: Client
+    scratch: Path
+
+    def store(self, data: Path, **options: Any) -> None:
+        stored = self.client.datasets.create(self.name, data, **options)
+        self.require("items stored", stored["latest"]["items"], self.size)
+
+    def run(self, data: Path | None = None, **options: Any) -> None:
+        """From the data to a published model."""
+        trainings = self.client.trainings
+        self.require("published", trainings.wait(trainings.create(data, **options)["id"])["live"], True)
+
+    def require(self, what: str, found: object, wanted: object) -> None:
+        if found != wanted:
+            raise SystemExit(f"{self.name}: {what} is {found}, and should be {wanted}.")
