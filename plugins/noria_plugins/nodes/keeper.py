@@ -9,7 +9,7 @@ import signal
 import sys
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +20,7 @@ from noria_core.home import Home
 from noria_core.jobs.folders import dataset_folder, job_folder
 from noria_core.locks import lock
 from noria_core.nodes.records import Outcome, ShardReport
+from noria_core.outages import outage_in
 from noria_core.removal import remove
 from noria_plugins.engines import Command, Engine, Run
 from noria_plugins.nodes import cgroups, setting_up
@@ -75,11 +76,11 @@ class Keeper:
         with self._run.held:
             if not (ending := self._folder.ending()):
                 ending = self._ending(*self._attempt())
-                self._folder.set_ending(ending)
+                _when_there_is_room(self._folder.set_ending, ending)
             self._clear_up()
             if self._courier:
                 ending = self._courier.deliver(ending)
-        self._folder.set_report(ending)
+        _when_there_is_room(self._folder.set_report, ending)
 
     def _attempt(self) -> tuple[Outcome, str]:
         if self._order.boot != boot_id():
@@ -158,6 +159,17 @@ class Keeper:
         self._family.kill()
         if self._folder.groups.exists():
             cgroups.remove(map(Path, self._folder.groups.read_text().splitlines()))
+
+
+def _when_there_is_room(write: Callable[[ShardReport], None], ending: ShardReport) -> None:
+    """Only this process knows how the shard ended, so it outwaits a full disk."""
+    while True:
+        try:
+            return write(ending)
+        except OSError as error:
+            if not outage_in(error):
+                raise
+        time.sleep(1)
 
 
 def main() -> None:

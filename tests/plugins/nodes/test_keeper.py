@@ -1,6 +1,7 @@
 """A shard's life on this machine, with real processes."""
 
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -97,6 +98,17 @@ def test_a_kill_from_outside_fails_the_shard_and_ends_every_child(make_rig, vict
     shard = rig.ended(grant)
     assert (shard.outcome, "SIGKILL" in shard.reason) == (Outcome.FAILED, True)
     assert processes.wait_for(family, 0) == []
+
+
+def test_a_shard_that_ends_on_a_full_disk_keeps_its_own_outcome(rig):
+    grant = rig.ready(rig.start("echo ready; until test -e go; do sleep 0.05; done; exit 3"))
+    keeper, folder = rig.keeper(), rig.node_home.run / "grants" / str(grant)
+    eventually(lambda: not subprocess.call(["ln", "-s", "/dev/full", folder / ".report"]))
+    (rig.job().shard(0).root / "go").touch()
+    eventually((folder / "ending").exists)
+    assert processes.wait_for([keeper], 0.5) == [keeper]
+    (folder / ".report").unlink()
+    assert rig.ended(grant).reason == "it exited with status 3"
 
 
 def test_a_restarted_scheduler_adopts_a_shard_and_does_not_start_it_again(rig):
