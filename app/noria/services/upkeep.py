@@ -31,6 +31,8 @@ def verify(settings: Settings, *, mend: bool = False, workspace: str | None = No
         # Nothing is mended by what a damaged database says.
         return Verification(checked={}, findings=findings)
     workspaces = contexts(settings, workspace)
+    if workspace is None:
+        findings += examine(Store.DATABASE, None, partial(databases.check_workspaces, settings), mend=False)
     findings += examine(Store.GATEWAY, None, partial(gateway.check_snapshot, settings), mend=mend)
     for store, check in _checks().items():
         for context in workspaces:

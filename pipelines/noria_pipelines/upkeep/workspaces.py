@@ -23,6 +23,14 @@ def contexts(settings: Settings, only: str | None = None) -> list[Context]:
     return [Context(settings, SERVICE_USER, code) for code in codes if only in (None, code)]
 
 
+def unknown_workspaces(settings: Settings) -> list[str]:
+    """Those that have datasets or models on the disk, and no row."""
+    home = settings.paths
+    marks = ("datasets", "jobs/training-*")
+    found = {code for code in home.workspaces() if any(any(home.workspace(code).glob(one)) for one in marks)}
+    return sorted(found - {context.workspace for context in contexts(settings)})
+
+
 def predates_database(context: Context) -> bool:
     """Whether its files were made with another database. To a new one, they would all look like garbage."""
     with context.reading() as session:

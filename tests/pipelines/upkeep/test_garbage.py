@@ -18,6 +18,7 @@ from noria_core.jobs.resources import SlotRequest
 from noria_core.locks import lock
 from noria_core.nodes.head import enrol_head
 from noria_core.settings import load_settings
+from noria_pipelines.upkeep.checks import databases
 from noria_pipelines.upkeep.logs import rotate_logs
 from tests.listings import add_listing
 
@@ -138,12 +139,17 @@ def test_it_takes_nothing_from_under_a_backup(context, home):
     assert (home / name).exists()
 
 
-def test_a_new_database_does_not_make_the_old_files_garbage(context):
+@pytest.mark.parametrize("workspace", ["default", "acme"])
+def test_a_new_database_does_not_make_the_old_files_garbage(context, workspace):
     home = context.settings.paths.root
-    models, draft = plant(home, f"{W}/jobs/training-1"), plant(home, f"{W}/.scratch.abcd1234")
+    models, draft = (
+        plant(home, f"workspaces/{workspace}/jobs/training-1", "bentoml/bentos/churn"),
+        plant(home, "run/backup"),
+    )
     found = collect_garbage(context.settings)
     assert "older than the database" in found.skipped[0]
     assert present(home, models | draft) == models
+    assert len([*databases.check_age(context), *databases.check_workspaces(context.settings)]) == 1
 
 
 def test_a_folder_with_no_installation_is_refused_and_not_made():

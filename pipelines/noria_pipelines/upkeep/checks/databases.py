@@ -13,7 +13,9 @@ from noria_core.settings import Settings
 from noria_core.states import HandoutState
 from noria_core.stores import databases
 from noria_pipelines.upkeep.checks.faults import Fault
-from noria_pipelines.upkeep.workspaces import predates_database
+from noria_pipelines.upkeep.workspaces import predates_database, unknown_workspaces
+
+_ANOTHER_DATABASE = "Check the setting database_url, or restore a backup."
 
 
 def check_files(settings: Settings) -> Iterator[Fault]:
@@ -22,10 +24,16 @@ def check_files(settings: Settings) -> Iterator[Fault]:
             yield Fault(database.name, f"SQLite says: {damage}", "Restore a backup.")
 
 
+def check_workspaces(settings: Settings) -> Iterator[Fault]:
+    for code in unknown_workspaces(settings):
+        yield Fault(f"workspaces/{code}", "The database has no such workspace.", _ANOTHER_DATABASE)
+
+
 def check_age(context: Context) -> Iterator[Fault]:
     if predates_database(context):
-        remedy = "Check the setting database_url, or restore a backup."
-        yield Fault("files", "The workspace's files are older than the database, which lacks them.", remedy)
+        yield Fault(
+            "files", "The workspace's files are older than the database, which lacks them.", _ANOTHER_DATABASE
+        )
 
 
 def counts(contexts: Sequence[Context]) -> dict[str, int]:

@@ -21,7 +21,7 @@ from noria_pipelines.upkeep.garbage.environments import unused_environments
 from noria_pipelines.upkeep.garbage.waste import Waste
 from noria_pipelines.upkeep.logs import old_logs
 from noria_pipelines.upkeep.records import Collection, Garbage
-from noria_pipelines.upkeep.workspaces import contexts, predates_database
+from noria_pipelines.upkeep.workspaces import contexts, predates_database, unknown_workspaces
 
 _ERRORS = (NoriaError, OSError, SQLAlchemyError)
 _IN_A_WORKSPACE: dict[str, Callable[[Context, float], Iterator[Waste]]] = {
@@ -83,7 +83,8 @@ class _Sweep:
             if not is_current(self._settings):
                 raise NoriaError("the database is not of this release. Run `noria up`.")
             found = contexts(self._settings, workspace)
-            if older := [one.workspace for one in found if predates_database(one)]:
+            older = [one.workspace for one in found if predates_database(one)]
+            if older := older + unknown_workspaces(self._settings):
                 raise NoriaError(f"the files of {older[0]} are older than the database. Run `noria verify`.")
         except Refusal:
             raise
