@@ -75,23 +75,12 @@ class DatasetStore:
 
     def fetch(self, code: str, revision: str, names: Sequence[str], destination: Path) -> None:
         """Copy files or folders of a version into `destination`."""
-        from dvc.api import DVCFileSystem
-        from dvc.repo import Repo
-
-        if self.remote:
-            # DVC would take a folder whose listing it lacks for an empty one.
-            self.blob(self.listing_of(code, revision))
-        # Given only a path, DVC opens the repository twice, once without these settings.
-        with Repo(str(self._root), rev=revision, config=self._config()) as repository:
-            version = DVCFileSystem(repo=repository)
-            for name in names:
-                # `get` would read brackets and stars in a file's name as a pattern.
-                for path in version.find(f"/{code}/{name}"):
-                    file = destination / path.removeprefix(f"/{code}/")
-                    file.parent.mkdir(parents=True, exist_ok=True)
-                    if self.remote:
-                        self.blob(version.info(path)["dvc_info"]["md5"])
-                    version.get_file(path, str(file))
+        # DVC's own file system would first build an index, which takes longer than copying most versions.
+        folders = tuple(f"{name}/" for name in names)
+        for path, md5 in self._files_in(self.listing_of(code, revision)).items():
+            if f"{path}/".startswith(folders):
+                (destination / path).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(self.blob(md5), destination / path)
 
     def blob(self, md5: str) -> Path:
         """Where DVC's cache keeps the file with this hash, for as long as any version holds it.
@@ -114,10 +103,7 @@ class DatasetStore:
         return str(re.findall(r"md5: (\S+)", _git(self._root, "show", f"{revision}:{code}.dvc"))[0])
 
     def listed_in(self, listing: str) -> list[str]:
-        content = file.read_bytes() if (file := self.blob(listing)).exists() else b""
-        if f"{hashlib.md5(content).hexdigest()}.dir" != listing:
-            raise NoriaError(f"{file} is missing or damaged")
-        return [entry["md5"] for entry in json.loads(content)]
+        return list(self._files_in(listing).values())
 
     def tags(self) -> dict[str, str]:
         """Each one's commit."""
@@ -180,6 +166,13 @@ class DatasetStore:
             return None
         first = _git(self._root, "rev-list", "--max-parents=0", "HEAD")
         return Remote(bucket, f"{self._context.workspace}-{first[:8]}")
+
+    def _files_in(self, listing: str) -> dict[str, str]:
+        """Each one's hash, by its path."""
+        content = file.read_bytes() if (file := self.blob(listing)).exists() else b""
+        if f"{hashlib.md5(content).hexdigest()}.dir" != listing:
+            raise NoriaError(f"{file} is missing or damaged")
+        return {entry["relpath"]: entry["md5"] for entry in json.loads(content)}
 
     def _lines(self, *arguments: str, text: str = "") -> list[str]:
         return _git(self._root, *arguments, text=text).splitlines() if self._root.exists() else []
