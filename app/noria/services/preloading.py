@@ -14,8 +14,12 @@ from contextlib import suppress
 from noria.services.predecessors import retire_predecessors
 from noria_core.collector import collect_rarely
 from noria_core.extensions import extension_names
+from noria_core.settings import load_settings
 
 _FOR_PARSING = (
+    "airflow.providers.standard.operators.trigger_dagrun",
+    "airflow.providers.standard.sensors.external_task",
+    "jinja2.ext",
     "noria_pipelines.batches.roster",
     "noria_plugins.airflow.batch_tasks",
     "noria_plugins.airflow.feed_tasks",
@@ -27,11 +31,12 @@ _FOR_PARSING = (
     "noria_plugins.airflow.params",
     "noria_plugins.airflow.slots",
     "noria_plugins.airflow.tasks",
+    "noria_plugins.airflow.workspaces",
 )
 _FOR_STEPS = (
-    "dvc.api",
     "dvc.repo",
     "noria_components.importing.identifying",
+    "noria_components.training.optuna_plots",
     "noria_components.validation.checking",
     "noria_pipelines.batches.firing",
     "noria_pipelines.batches.steps",
@@ -44,13 +49,25 @@ _FOR_STEPS = (
     "noria_pipelines.packaging.bento",
 )
 # The steps' libraries import these on first use. Another release may do without one.
-_ON_FIRST_USE = ("dvc.repo.plots", "networkx", "pyarrow.dataset", "pygit2")
+_ON_FIRST_USE = (
+    "IPython",
+    "dulwich.ignore",
+    "dvc.repo.plots",
+    "matplotlib.backends.backend_agg",
+    "mlflow.tracing.processor.base_mlflow",
+    "mlflow.tracking.request_header.registry",
+    "networkx",
+    "pyarrow.dataset",
+    "pygit2",
+)
 
 
 def _load_for_parsing() -> None:
     for module in _FOR_PARSING:
         importlib.import_module(module)
     extension_names("kinds")
+    # Reading the settings fills caches of `issubclass`, which imports empty. Children find them full.
+    os.register_at_fork(before=load_settings)
 
 
 def _load_for_steps() -> None:
@@ -58,6 +75,7 @@ def _load_for_steps() -> None:
     from sqlalchemy.orm import configure_mappers
 
     from noria_pipelines import runs
+    from noria_pipelines.packaging.shipping import runtime_sources
 
     steps = [module.name for module in pkgutil.iter_modules(runs.__path__, f"{runs.__name__}.")]
     for module in (*steps, *_FOR_STEPS):
@@ -66,6 +84,7 @@ def _load_for_steps() -> None:
         with suppress(ImportError):
             importlib.import_module(module)
     configure_mappers()
+    runtime_sources()
     # MLflow asks this when it saves a model, and the first time it lists every file of every package.
     warn_dependency_requirement_mismatches(["mlflow"])
 

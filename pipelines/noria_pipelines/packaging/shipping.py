@@ -3,7 +3,8 @@
 import ast
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -22,7 +23,7 @@ def ship_runtime(folder: Path, wrapper: str, wrapper_name: str) -> Path:
     The package is named after its content. So it never shadows an installed Noria, and models of different
     releases share a process with each on its own runtime.
     """
-    digest = hashlib.sha256(repr(sorted(_runtime_sources().items())).encode()).hexdigest()
+    digest = hashlib.sha256(repr(sorted(runtime_sources().items())).encode()).hexdigest()
     package = f"noria_runtime_{digest[:12]}"
     for path, content in (runtime_as(package) | {wrapper_name: wrapper_for(package, wrapper)}).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
@@ -33,7 +34,7 @@ def ship_runtime(folder: Path, wrapper: str, wrapper_name: str) -> Path:
 def runtime_as(package: str) -> dict[str, bytes]:
     """The runtime's files by path, moved into `package`, which may be inside another."""
     top, moved = PurePosixPath(*package.split(".")), {}
-    for path, content in _runtime_sources().items():
+    for path, content in runtime_sources().items():
         moved[str(top / path)] = _importing_from(package, content) if path.endswith(".py") else content
         for parent in PurePosixPath(path).parents:
             moved.setdefault(str(top / parent / "__init__.py"), b"")
@@ -55,7 +56,8 @@ def pinned_requirements(manifest: Manifest, *more: str) -> list[str]:
     return [f"{name}=={release}" for name, release in releases_for(manifest, *more).items()]
 
 
-def _runtime_sources() -> dict[str, bytes]:
+@cache
+def runtime_sources() -> Mapping[str, bytes]:
     """All that its package holds, and the modules of Noria that those import."""
     sources, waiting = {}, list(_files_below(_RUNTIME))
     while waiting:

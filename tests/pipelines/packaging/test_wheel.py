@@ -50,9 +50,9 @@ def test_wheels_of_different_runtimes_share_an_environment_without_noria(churn, 
         return json.loads(subprocess.check_output(command, input=json.dumps(ROWS), text=True))
 
     first, prices = wheel_of(churn, "churn", 2), write_model(tmp_path / "prices", classes=())
-    later = shipping._runtime_sources()
+    later = dict(shipping.runtime_sources())
     later["noria_core/errors.py"] += b"\nLATER = True\n"
-    monkeypatch.setattr(shipping, "_runtime_sources", lambda: later)
+    monkeypatch.setattr(shipping, "runtime_sources", lambda: later)
     python = fresh_python(tmp_path / "venv", first, wheel_of(prices, "acme.2024-prices", 11))
     expected = [answers_of_noria_predict(folder, tmp_path) for folder in (churn, prices)]
     assert ask("churn_model", "acme_2024_prices_model") == [[expected[0], False], [expected[1], True]]
