@@ -24,6 +24,7 @@ _ANNOTATION = ("annotations", "result", "was_cancelled", "lead_time")
 class Unreachable(NoriaError):
     """Label Studio is down, or restarting."""
 
+
 # Loading them takes longer than most requests, and every open round is asked about again and again.
 _certificates = cache(httpx.create_ssl_context)
 
