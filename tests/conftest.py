@@ -26,12 +26,13 @@ from noria_core.database.migration import upgrade
 from noria_core.privacy import switch_off_usage_reports
 from noria_core.secrets import ADMIN_USER
 from noria_core.settings import load_settings
+from noria_pipelines.labelling.starter import ensure_starter_set
 from tests.people import new_workspace
 from tests.portals import Portal, serving
 from tests.scripted_nodes import REDIS, Farm
 from tests.teams import Team
 
-pytest_plugins = ["tests.shared_stack", "tests.servers", "tests.compiled_sql"]
+pytest_plugins = ["tests.shared_stack", "tests.servers", "tests.economies"]
 
 hypothesis_settings.register_profile(
     "quick",
@@ -60,8 +61,11 @@ def pytest_configure(config):
     # The environments that tests install are then compiled once, and not at each start.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["NORIA_PORT"] = str(ports.find_free())
-    # There are more workers than cores, so a thread that spins while it waits only holds up the others.
+    # There are more workers than cores, so a second thread, or one that spins, only holds up the others.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     os.environ.update(OMP_WAIT_POLICY="PASSIVE", OPENBLAS_THREAD_TIMEOUT="4")
+    # Huge pages spare the hundreds of processes that the tests start a third of their page faults.
+    os.environ["GLIBC_TUNABLES"] = "glibc.malloc.hugetlb=1"
 
 
 @pytest.hookimpl(wrapper=True)
@@ -114,16 +118,22 @@ def noria():
 
 
 @pytest.fixture(scope="session")
-def _migrated_database(tmp_path_factory):
+def _new_databases(tmp_path_factory):
+    """One just migrated, and one with the labels that a portal's first start adds."""
     own = {"home": tmp_path_factory.mktemp("migrated"), "database_url": None}
     settings = load_settings().model_copy(update=own)
     upgrade(settings)
-    with closing(sqlite3.connect(settings.paths.database_file)) as database:
-        yield database
+    with (
+        closing(sqlite3.connect(":memory:")) as migrated,
+        closing(sqlite3.connect(settings.paths.database_file)) as started,
+    ):
+        started.backup(migrated)
+        ensure_starter_set(settings)
+        yield migrated, started
 
 
 @pytest.fixture
-def context(_migrated_database):
+def context(_new_databases, request):
     """The administrator, in the default workspace of a new home whose services do not run."""
     settings = load_settings()
     if settings.database_url:
@@ -131,7 +141,8 @@ def context(_migrated_database):
     else:
         settings.paths.create()
         with closing(sqlite3.connect(settings.paths.database_file)) as database:
-            _migrated_database.backup(database)
+            migrated, started = _new_databases
+            (started if "portal" in request.fixturenames else migrated).backup(database)
     return Context(settings, ADMIN_USER)
 
 

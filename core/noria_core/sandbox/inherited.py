@@ -4,7 +4,7 @@ import os
 
 _LOCALE = ("LANG", "LC_", "TZ")
 _PROGRAMS = ("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "PYTHON")
-_TUNING = ("OPENBLAS_", "NCCL_", "GLOO_")
+_TUNING = ("OPENBLAS_", "NCCL_", "GLOO_", "GLIBC_TUNABLES")
 CERTIFICATES = ("SSL_CERT_", "REQUESTS_CA_", "CURL_CA_")
 # A built-in job may have to download a pretrained encoder, or find one.
 _MODELS = ("HF_", "NORIA_ENCODERS", "XDG_CACHE_HOME")
