@@ -35,7 +35,7 @@ def require_own_stores(settings: Settings) -> None:
 
 def set_aside(settings: Settings, folder: Path) -> None:
     """What `settings` keep elsewhere. With Noria's database, which goes first, the move is made."""
-    paths = []
+    paths: list[Path] = []
     if settings.database_url:
         for database in databases(settings.model_copy(update={"database_url": None})):
             paths += [*sorted(database.file.parent.glob(f"{database.file.name}*")), database.stamp]
