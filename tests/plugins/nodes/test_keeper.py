@@ -101,10 +101,11 @@ def test_a_kill_from_outside_fails_the_shard_and_ends_every_child(make_rig, vict
 
 
 def test_a_shard_that_ends_on_a_full_disk_keeps_its_own_outcome(rig):
-    grant = rig.ready(rig.start("echo ready; until test -e go; do sleep 0.05; done; exit 3"))
+    grant = rig.ready(rig.start("sleep 600 & echo ready; wait; exit 3"))
+    (sleeper,) = rig.sleepers(1)
     keeper, folder = rig.keeper(), rig.node_home.run / "grants" / str(grant)
     eventually(lambda: not subprocess.call(["ln", "-s", "/dev/full", folder / ".report"]))
-    (rig.job().shard(0).root / "go").touch()
+    sleeper.kill()
     eventually((folder / "ending").exists)
     assert processes.wait_for([keeper], 0.5) == [keeper]
     (folder / ".report").unlink()
