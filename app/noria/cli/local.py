@@ -118,7 +118,7 @@ def predict(
 def _live_folder(settings: "Settings", workspace: str | None, name: str) -> tuple[Path, Path]:
     """The model's, and its shelf's."""
     from noria_core.accounts.identity import owner
-    from noria_core.database.migration import is_current
+    from noria_core.database.migration import is_outdated, upgrade
     from noria_core.names import DEFAULT_WORKSPACE
     from noria_pipelines.market.interfaces import read_manifest
     from noria_pipelines.market.listings import get_published, live_folder
@@ -126,8 +126,9 @@ def _live_folder(settings: "Settings", workspace: str | None, name: str) -> tupl
 
     if not settings.paths.secrets_file.exists():
         raise NotFound(f'"{name}" is neither a model folder nor a published model.')
-    if not is_current(settings):
+    if is_outdated(settings):
         raise Refusal("An earlier release wrote this installation. Run `noria up`, which upgrades it.")
+    upgrade(settings)
     context = owner(settings).enter(workspace or DEFAULT_WORKSPACE)
     folder = live_folder(context, listing := get_published(context, name))
     return folder, shelf_of(context, listing.scene_id, read_manifest(folder))

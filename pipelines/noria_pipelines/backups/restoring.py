@@ -148,5 +148,5 @@ def _build_environments(home: Home) -> Iterator[str]:
         for number, folder in route.versions.items():
             try:
                 ensure_for(home.root / folder)
-            except NoriaError as error:
+            except (NoriaError, OSError) as error:
                 yield f"Version {number} of {route.name} cannot answer until it is published again. {error}"

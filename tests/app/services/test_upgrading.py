@@ -8,12 +8,13 @@ from multiprocessing import get_context
 import psycopg
 import pytest
 
+from noria.cli.local import _live_folder
 from noria.services import processes, stack, upgrading
 from noria.services.program import Program, Setup
 from noria_core.database import migration
 from noria_core.database.creation import create_missing
 from noria_core.database.migration import alembic_config
-from noria_core.errors import Conflict, NoriaError
+from noria_core.errors import Conflict, NoriaError, Refusal
 from noria_core.secrets import load_secrets
 from noria_core.settings import Service
 from noria_core.stores import database_of
@@ -116,6 +117,8 @@ def test_a_failure_anywhere_undoes_every_migration_and_the_next_try_works(
     assert not (settings.paths.root / "backups").exists()
 
     with_another_schema(monkeypatch, tmp_path_factory.mktemp("schema"), then="raise ValueError('no good')")
+    with pytest.raises(Refusal, match="Run `noria up`"):
+        _live_folder(settings, None, "churn")
     with pytest.raises(NoriaError, match=r"(?s)Preparing mlflow ended with exit code 1.*no such column"):
         start(settings, release(settings, "2", then="sys.exit('no such column')"))
     assert state(settings) == OLD
