@@ -33,6 +33,7 @@ def test_status_and_down_say_that_nothing_runs_and_make_no_home(noria):
     assert json.loads(noria("status", "--json").stdout) == {
         "services": {name: {"url": settings.url_of(name), "healthy": False} for name in Service},
         "problems": [],
+        "alerts": [],
     }
     result = noria("down")
     assert (result.returncode, result.stdout) == (0, "Noria was not running.\n")
