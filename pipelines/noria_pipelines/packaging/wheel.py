@@ -3,8 +3,11 @@
 import hashlib
 import re
 from base64 import urlsafe_b64encode
+from importlib.metadata import requires
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from packaging.requirements import Requirement
 
 from noria_components.runtime import Manifest, load_model
 from noria_components.runtime.manifest import MANIFEST_FILE
@@ -56,11 +59,17 @@ def _metadata(name: str, version: int, manifest: Manifest) -> str:
         # PyPI refuses this classifier, so the weights cannot be uploaded by mistake.
         "Classifier: Private :: Do Not Upload",
         "Requires-Python: >=3.11",
-        *(f"Requires-Dist: {part}>={floor}" for part, floor in floors.items()),
+        *(f"Requires-Dist: {part}>={floor}{_ceiling(part)}" for part, floor in floors.items()),
         "Description-Content-Type: text/markdown",
         f"\n```python\nfrom {package} import EXAMPLE, predict\n\npredict([EXAMPLE])\n```\n",
     ]
     return "\n".join(lines)
+
+
+def _ceiling(package: str) -> str:
+    """Where Noria itself excludes later releases with `<`, its runtime is known to break on them."""
+    own = (one for one in map(Requirement, requires("noria") or ()) if one.name == package)
+    return "".join(f",{bound}" for one in own for bound in one.specifier if bound.operator == "<")
 
 
 def _digest(content: bytes) -> str:
