@@ -27,7 +27,7 @@ def stored_objects(settings: Settings) -> dict[str, Outside]:
     for code in settings.paths.workspaces():
         if remote := DatasetStore(Context(settings, SERVICE_USER, code)).remote:
             places[f"workspaces/{code}/datasets/.dvc/cache"] = remote.url
-    with _reaching(bucket):
+    with reaching(bucket):
         s3 = open_bucket(bucket)
         return {one.name: one for folder, url in places.items() for one in _below(s3, url, folder)}
 
@@ -35,7 +35,7 @@ def stored_objects(settings: Settings) -> dict[str, Outside]:
 def require_no_artifacts(settings: Settings) -> None:
     if isinstance(bucket := artifacts(settings), Bucket):
         name, _, prefix = bucket.url.removeprefix("s3://").partition("/")
-        with _reaching(bucket):
+        with reaching(bucket):
             found = open_bucket(bucket).call_s3(
                 "list_objects_v2", Bucket=name, Prefix=f"{prefix}/", MaxKeys=1
             )
@@ -55,19 +55,19 @@ def artifacts_sent(settings: Settings, home: Path) -> Iterator[None]:
         return
     s3 = open_bucket(bucket)
     try:
-        with _reaching(bucket):
+        with reaching(bucket):
             for file in files:
                 s3.put_file(str(file), f"{bucket.url}/{file.relative_to(home / _ARTIFACTS)}")
         remove(home / _ARTIFACTS)
         yield
     except BaseException:
-        with suppress(NoriaError), _reaching(bucket):
+        with suppress(NoriaError), reaching(bucket):
             s3.rm(f"{bucket.url}/", recursive=True)
         raise
 
 
 @contextmanager
-def _reaching(bucket: Bucket) -> Iterator[None]:
+def reaching(bucket: Bucket) -> Iterator[None]:
     try:
         yield
     except NoriaError:
