@@ -9,6 +9,8 @@ from tests.people import new_workspace
 from tests.samples import TARGET, customers
 from tests.teams import Team
 
+# The whole browser builds a window for each person, which costs more than most pages do.
+_CHROMIUM = shutil.which("chromium-headless-shell") or shutil.which("chromium")
 _QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -27,9 +29,7 @@ def new_page():
     """Opens a browser of its own each time. A script error or a request to another host fails the test."""
     faults = []
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=[*_QUIET, _NO_GPU]
-        )
+        browser = playwright.chromium.launch(executable_path=_CHROMIUM, args=[*_QUIET, _NO_GPU])
 
         def open_page(**options):
             context = browser.new_context(**_CONTEXT | options)
