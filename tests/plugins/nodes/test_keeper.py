@@ -21,7 +21,7 @@ LISTEN = "touch listening; echo ready; until test -e notice; do sleep 0.05; done
 
 def test_a_shard_sees_its_slot_and_its_brief_and_no_credentials(make_rig, monkeypatch):
     for name in ("AIRFLOW__CORE__FERNET_KEY", "NORIA_DATABASE_URL", "AWS_SECRET_ACCESS_KEY"):
-        monkeypatch.setenv(name, "hush")
+        monkeypatch.setenv(name, "postgresql://noria:hush@127.0.0.1/noria")
     monkeypatch.setenv("HF_ENDPOINT", "theirs")
     rig = make_rig()
     own = {"COLOUR": "blue", "CUDA_VISIBLE_DEVICES": "0"}
