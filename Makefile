@@ -33,8 +33,9 @@ test: install
 suite: install
 	$(BIN)/pytest --numprocesses 5 --dist loadgroup --no-loadscope-reorder
 
+# Some of every layer, with no running services, in under two minutes on two cores.
 quick: install
-	$(BIN)/pytest -m "not stack and not wheel and not frameworks and not installations"
+	$(BIN)/pytest --numprocesses 2 --dist loadfile @tests/quick.txt
 
 frameworks: install
 	$(BIN)/pytest -m frameworks tests/components/importing tests/components/capabilities
