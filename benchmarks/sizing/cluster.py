@@ -11,8 +11,10 @@ from benchmarks.installation import cpu_seconds
 from benchmarks.sizing.fleet import GPUS
 from noria.services import processes
 from noria_core.context import Context
-from noria_core.database.tables import Grant, Node
+from noria_core.database.base import now
+from noria_core.database.tables import Grant, Job, JobShard, Node
 from noria_core.jobs import queue
+from noria_core.jobs.records import JobState
 from noria_core.jobs.resources import SlotRequest
 from noria_core.nodes.clusters import Health
 from noria_core.nodes.records import Outcome
@@ -37,9 +39,16 @@ def await_healthy(context: Context, nodes: int) -> None:
 
 
 def fill(context: Context, nodes: int) -> None:
-    """A job for every GPU, and half as many again that wait."""
-    for number in range(nodes * GPUS * 3 // 2):
-        queue.submit(context, SlotRequest(gpus=1).job(key=f"sizing-{number}", command=["scripted"]))
+    """A job for every GPU, and half as many again that wait. All but the first are copies of its row."""
+    first = context.get(
+        Job, queue.submit(context, SlotRequest(gpus=1).job(key="sizing", command=["scripted"]))
+    )
+    waiting = {"workspace": context.workspace, "state": JobState.WAITING}
+    same = {name: getattr(first, name) for name in ("name", "request", "created_by", "cluster", "priority")}
+    with context.writing() as session:
+        for number in range(1, nodes * GPUS * 3 // 2):
+            shard = JobShard(**waiting, number=0, since=now())
+            session.add(Job(**waiting, **same, key=f"{first.key}-{number}", models=None, shards=[shard]))
     _until(lambda: count(context, Grant, ended_at=None) >= 0.98 * nodes * GPUS, "the GPUs are granted")
 
 
