@@ -17,7 +17,7 @@ from noria_pipelines.datasets.versions import load_content
 from noria_pipelines.labelling.fitting import category_for, completed, require_fit
 from noria_pipelines.labelling.lookup import Values, Work, change_all
 from noria_pipelines.labelling.media import MEDIA_TAGS
-from noria_pipelines.labelling.plans import MAX_ITEMS, ItemChoice, NewAssignment, Plan, Scope
+from noria_pipelines.labelling.plans import MAX_ITEMS, MAX_VOTES, ItemChoice, NewAssignment, Plan, Scope
 from noria_pipelines.labelling.vocabulary import Vocabulary
 
 _MOST_KNOWN = 500
@@ -93,7 +93,7 @@ def add_items(work: Work, choice: ItemChoice) -> int:
             if item.gap == Gap.NO_REVIEWER
         }
     chosen = {one for one in chosen & shown.keys() if one not in there or there[one].state in settled}
-    _require_room(len(chosen | there.keys()))
+    _require_room(work.plan, len(chosen | there.keys()))
     state = ItemState.POOL if work.plan.picking and not (choice.items or choice.label) else ItemState.DUE
     fresh = {one: _item(work, one, shown[one], state, answers.get(one)) for one in chosen}
     again = dict.fromkeys(("confidence", "origin", "gap", "stored_in")) | {"level": 0, "returns": 0}
@@ -123,7 +123,7 @@ def _first_items(work: Work, but: Collection[str]) -> list[Values]:
     items = [_item(work, one, test, state, answers.get(one)) for one, test in shown.items() if one in wanted]
     if not items:
         raise Refusal("The dataset has no items of that sort for this tool.")
-    _require_room(len(items))
+    _require_room(plan, len(items))
     if not plan.known_share:
         return items
     origins = work.content.items.set_index("item")["origin"]
@@ -173,6 +173,12 @@ def _answers(work: Work) -> Mapping[str, Answer | None]:
     return found
 
 
-def _require_room(count: int) -> None:
+def _require_room(plan: Plan, count: int) -> None:
     if count > MAX_ITEMS:
         raise TooLarge(f"That makes {count:,} items, and an assignment holds {MAX_ITEMS:,} at most.")
+    given_out = min(count, plan.picking.budget or count) if plan.picking else count
+    if (votes := given_out * plan.copies) > MAX_VOTES:
+        raise TooLarge(
+            f"That asks for {votes:,} votes, and an assignment asks for {MAX_VOTES:,} at most. "
+            "Use fewer items or copies, and max_copies for the items that stay undecided."
+        )

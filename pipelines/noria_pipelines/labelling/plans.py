@@ -15,6 +15,8 @@ from noria_pipelines.accounts.records import Username
 
 MAX_ITEMS = 200_000
 MAX_COPIES = 50
+# An election holds all the votes of its assignment in memory.
+MAX_VOTES = 1_000_000
 
 
 def _in_utc(moment: datetime) -> datetime:
