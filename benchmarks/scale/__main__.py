@@ -13,6 +13,7 @@ from benchmarks.scale.steps import Trial
 from benchmarks.stack import timed
 from noria import Client
 from noria_core.context import Context
+from noria_core.errors import NoriaError
 
 PARTS = {"rows": rows, "images": images, "votes": votes, "runs": runs}
 TIMES, MOST_TIMES = 10, 12
@@ -53,6 +54,7 @@ def compare(name: str, context: Context, scratch: Path, share: float, idle_mb: f
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.scale", description=__doc__)
+    parser.add_argument("data", nargs="?", help="not read: all the data is made up")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--share", type=float, default=1, help="of every size, for a quick look")
     parser.add_argument("--home", type=Path, help="a home folder to fill and keep, which saves a first start")
@@ -61,10 +63,12 @@ def main() -> None:
         timed("up")
         with metered(context) as idle:
             figures.append(Figure("all services and the client, idle (PSS), MB", idle.peak_mb))
-        try:
-            for name in options.only:
+        for name in options.only:
+            try:
                 figures += compare(name, context, scratch, options.share, idle.peak_mb)
-        finally:
+            except NoriaError as error:
+                print(f"{name}: {error}", flush=True)
+                figures.append(at_most(f"{name}: steps that failed", 1, 0))
             report("scale", figures)
 
 

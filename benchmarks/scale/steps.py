@@ -7,6 +7,7 @@ from typing import Any
 
 from noria import Client
 from noria_core.context import Context
+from noria_core.errors import NoriaError
 
 Steps = Iterator[tuple[str, Callable[[], object]]]
 
@@ -24,10 +25,11 @@ class Trial:
         self.require("items stored", stored["latest"]["items"], self.size)
 
     def run(self, data: Path | None = None, **options: Any) -> None:
-        """From the data to a published model."""
+        """From the data to a model, which is published if it passes the gate."""
         trainings = self.client.trainings
-        self.require("published", trainings.wait(trainings.create(data, **options)["id"])["live"], True)
+        status = trainings.wait(trainings.create(data, **options)["id"])
+        self.require("published", status["live"], status["verdict"]["promoted"])
 
     def require(self, what: str, found: object, wanted: object) -> None:
         if found != wanted:
-            raise SystemExit(f"{self.name}: {what} is {found}, and should be {wanted}.")
+            raise NoriaError(f"{self.name}: {what} is {found}, and should be {wanted}.")

@@ -74,6 +74,7 @@ def measure(context: Context, scratch: Path, options: argparse.Namespace, figure
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.sizing", description=__doc__)
+    parser.add_argument("data", nargs="?", help="not read: all the data is made up")
     parser.add_argument("--nodes", type=int, default=100)
     parser.add_argument("--users", type=int, default=1000)
     parser.add_argument("--only", nargs="*", choices=LOADS, default=list(LOADS), help="the users' loads")
