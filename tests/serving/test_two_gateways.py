@@ -6,8 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
 
+import httpx
 import pytest
 
+from noria.portal.proxy import Proxy
 from noria.services import ports
 from noria_core.gateway.log.reading import Reader, Wanted
 from noria_core.gateway.log.records import Form, Logging
@@ -21,7 +23,7 @@ from noria_serving import allowances
 from noria_serving.allowances import Allowances
 from noria_serving.problems import HttpError
 from tests.serving.conftest import Gateway
-from tests.serving.models import write_model
+from tests.serving.models import ROW, write_model
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +72,7 @@ def test_one_takes_the_truth_of_a_call_that_the_other_has_just_answered(pair):
 
 
 def test_the_one_that_is_left_knows_what_a_killed_one_had_admitted(pair):
-    settings, (first, second) = pair
+    settings, (first, _) = pair
     subscribe(settings, 4, quota=10, period="ever")
     assert first.predict("m", [{}]).status_code == 422
     assert statuses([first] * 6) == {200: 6}
@@ -78,7 +80,14 @@ def test_the_one_that_is_left_knows_what_a_killed_one_had_admitted(pair):
     first.process.wait()
     assert subscribe(settings, 4, quota=10, period="ever") == [2]
     assert call_gateway(settings, "GET", "/v1/models/m").json()["version"] == 1
-    assert statuses([second] * 6) == {200: 4, 429: 2}
+    assert asyncio.run(through_the_portal(settings, 12)) == {200: 4, 429: 8}
+
+
+async def through_the_portal(settings, calls):
+    async with httpx.AsyncClient(transport=httpx.ASGITransport(Proxy(None, settings))) as portal:
+        request = {"json": {"rows": [ROW]}, "headers": {"Authorization": "Bearer key-m"}}
+        answers = [await portal.post("http://portal/v1/models/m/predict", **request) for _ in range(calls)]
+    return Counter(answer.status_code for answer in answers)
 
 
 def admitted(gateway, calls):
