@@ -23,10 +23,7 @@ def stored_objects(settings: Settings) -> dict[str, Outside]:
     """MLflow's artifacts and DVC's copies, by their names in the archive."""
     if not isinstance(bucket := artifacts(settings), Bucket):
         return {}
-    places = {_ARTIFACTS: bucket.url}
-    for code in settings.paths.workspaces():
-        if remote := DatasetStore(Context(settings, SERVICE_USER, code)).remote:
-            places[f"workspaces/{code}/datasets/.dvc/cache"] = remote.url
+    places = {_ARTIFACTS: bucket.url} | _remotes(settings)
     with reaching(bucket):
         s3 = open_bucket(bucket)
         return {one.name: one for folder, url in places.items() for one in _below(s3, url, folder)}
@@ -44,6 +41,18 @@ def require_no_artifacts(settings: Settings) -> None:
                 f"{bucket.url} holds files, and two installations in one place would delete each other's. "
                 "Give the setting storage a url that nothing uses."
             )
+
+
+def send_versions(settings: Settings) -> None:
+    """Copy DVC's caches to S3, if the settings ask for it. The files are named by their content."""
+    if not (bucket := settings.storage):
+        return
+    with reaching(bucket):
+        s3 = open_bucket(bucket)
+        for folder, url in _remotes(settings).items():
+            cache = settings.paths.root / folder
+            for file in filter(Path.is_file, cache.glob("files/**/*")):
+                s3.put_file(str(file), f"{url}/{file.relative_to(cache)}")
 
 
 @contextmanager
@@ -74,6 +83,16 @@ def reaching(bucket: Bucket) -> Iterator[None]:
         raise
     except Exception as error:
         raise NoriaError(f"{bucket.url} failed: {error}. Check the setting storage.") from error
+
+
+def _remotes(settings: Settings) -> dict[str, str]:
+    """By each DVC cache in the home, where its copy lies."""
+    stores = {
+        code: DatasetStore(Context(settings, SERVICE_USER, code)) for code in settings.paths.workspaces()
+    }
+    return {
+        f"workspaces/{code}/datasets/.dvc/cache": one.remote.url for code, one in stores.items() if one.remote
+    }
 
 
 def _below(s3: Any, url: str, folder: str) -> Iterator[Outside]:

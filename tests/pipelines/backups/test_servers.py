@@ -102,4 +102,6 @@ def test_what_lies_in_s3_is_restored_to_files_or_to_a_place_that_is_free(
         restore(settings.model_copy(update={"home": tmp_path / "same"}), file)
     restore(new := storing(settings, home=tmp_path / "other"), file)
     assert s3.cat_file(f"{new.storage.url}/mlflow/1/model/weights") == b"weights"
+    old_copy, new_copy = (DatasetStore(Context(one, "admin")).remote.url for one in (settings, new))
+    assert list(map(s3.cat_file, s3.find(new_copy))) == list(map(s3.cat_file, s3.find(old_copy))) != []
     assert not (new.paths.root / "mlflow/artifacts").exists()
