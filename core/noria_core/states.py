@@ -17,7 +17,6 @@ class Made(StrEnum):
     IMPORTED = "imported"
     OPTIMISED = "optimised"
     INSTALLED = "installed"  # A capability.
-    READY = "ready"  # Noria had its folder already, so nothing ran.
 
 
 class ListingState(StrEnum):

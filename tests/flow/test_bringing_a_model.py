@@ -3,13 +3,7 @@
 import pytest
 
 from noria import Refusal
-from noria_components.inspecting.cutting import cut
-from noria_pipelines.models.versions import get_version
 from noria_pipelines.registry import client as registry
-from noria_pipelines.runs.gate import gate
-from noria_pipelines.runs.outputs import outputs_of
-from noria_pipelines.runs.publish import publish
-from noria_pipelines.runs.register import register_folder
 from tests.migrated import age_network
 from tests.samples import AGE, CLASSES, TARGET, customers
 from tests.teams import ask
@@ -44,12 +38,5 @@ def test_a_model_is_imported_called_and_replaced_by_its_optimised_version(team, 
         )
         assert "migration.json" in [one.path for one in mlflow.list_artifacts(stored.run_id)]
 
-    # A ready folder, of a kind that cannot be trained.
-    cut(outputs_of(context, get_version(context, "ages", 1)).model, ["scaled"], tmp_path / "part")
-    ready = register_folder(context, "part", tmp_path / "part")
-    assert gate(context, ready.id).promoted
-    assert publish(context, ready.id)
-    assert client.models.verify("part")["passed"]
-    client.scenes.delete("part")
     client.models.delete("ages", 1)
     assert client.models.version("ages", 2)["source"]["training"] is None

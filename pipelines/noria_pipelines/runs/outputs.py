@@ -68,7 +68,7 @@ def outputs_of(context: Context, training: Training) -> Outputs:
 
 def training_spec(context: Context, training: Training) -> TrainingSpec | None:
     """How Noria trained the version, or the one that it was optimised from."""
-    if training.made in (Made.READY, Made.INSTALLED):
+    if training.made is Made.INSTALLED:
         return None
     spec = ledger.job_shard(context, training).spec()
     return TrainingSpec(**spec) if training.made is Made.TRAINED else MigrationSpec(**spec).training

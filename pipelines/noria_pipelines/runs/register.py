@@ -1,7 +1,6 @@
 """The register step: what a job made becomes an MLflow run and a model version."""
 
 import json
-import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -13,22 +12,19 @@ from mlflow.entities import RunTag
 from sqlalchemy import delete, update
 from sqlalchemy.exc import IntegrityError
 
-from noria_components.runtime import load_model
 from noria_components.tables.schema import Goal
 from noria_components.training.records import TrainingResult, TrainingSpec
 from noria_components.training.reports import IMPORTANCE, LEADERBOARD
 from noria_core.context import Context
-from noria_core.database.base import now
 from noria_core.database.tables import Scene, Training
 from noria_core.jobs.protocol import Shard
-from noria_core.states import Made, TrainingState
+from noria_core.states import Made
 from noria_pipelines.packaging.pyfunc import save_pyfunc
 from noria_pipelines.registry import client as registry
 from noria_pipelines.registry import entries
 from noria_pipelines.runs import ledger
 from noria_pipelines.runs.airflow import dag_of
 from noria_pipelines.runs.outputs import outputs_of
-from noria_pipelines.runs.records import Terms
 from noria_pipelines.scenes.editing import scene_for
 from noria_pipelines.scenes.lookup import find_scene, scene_lock
 
@@ -65,22 +61,6 @@ def _register(context: Context, training: Training) -> None:
     print(f"Registered {scene.code}, version {number}")
 
 
-def register_folder(context: Context, name: str, folder: Path) -> Training:
-    """Make a ready model folder, of any kind, the next version of a scene. `gate` and `publish` take it."""
-    from noria_pipelines.models.removal import drop_trainings
-
-    load_model(folder)
-    known = {"made": Made.READY, "request": {"name": name}, "state": TrainingState.TRAINED, "ended_at": now()}
-    training = ledger.add(context, f"ready_{secrets.token_hex(8)}", Terms(), **known)
-    try:
-        shutil.copytree(folder, outputs_of(context, training).model)
-        register(context, ledger.job_key(training))
-    except Exception:
-        drop_trainings(context, [training])
-        raise
-    return context.get(Training, training.id)
-
-
 @contextmanager
 def _in_scene(context: Context, training: Training) -> Iterator[Training]:
     """Only the model tells its kind, so a refused one makes no scene. One that fails here leaves none."""
@@ -110,9 +90,12 @@ def _with_scene(context: Context, training: Training) -> Training:
 
 
 def _run_for(client: MlflowClient, code: str, training: Training) -> str:
-    tags = {"mlflow.user": training.created_by, "mlflow.source.type": "JOB"}
-    if training.made is not Made.READY:
-        tags |= {"noria.dag_run": training.dag_run_id, "mlflow.source.name": dag_of(training)}
+    tags = {
+        "mlflow.user": training.created_by,
+        "mlflow.source.type": "JOB",
+        "mlflow.source.name": dag_of(training),
+        "noria.dag_run": training.dag_run_id,
+    }
     return registry.run_with_tag(
         client, code, (registry.TRAINING_TAG, str(training.id)), tags, training.created_at
     )
