@@ -24,7 +24,7 @@ from noria_components.runtime.guest.predictor import answers_in, columns_of
 from noria_components.runtime.guest.process import Guest
 from noria_components.runtime.manifest import Head
 from noria_components.runtime.rows import Rows
-from noria_components.runtime.values import read_number_or_truth
+from noria_components.runtime.values import read_number
 from noria_components.signatures import CUSTOM, Encoding, Signature, TextInput
 from noria_components.tables import schema
 from noria_components.tables.schema import Column, ColumnType
@@ -141,7 +141,7 @@ def _type(column: Column, levels: Sequence[object], words: Sequence[object], row
         return ColumnType.CATEGORY
     with suppress(ValueError):
         for row in rows:
-            read_number_or_truth(row[column.name], frozenset())
+            read_number(row[column.name], frozenset())
         return ColumnType.NUMBER
     return ColumnType.CATEGORY if column.type is ColumnType.ID else column.type
 

@@ -20,7 +20,6 @@ _PLACEHOLDER = re.compile(r"n\.a\.|\(null\)|none|nil|[-–—]+|[?.]|#[a-z/0]+[!
 _BOOLEANS = {"false": 0, "true": 1}
 _NO_DATE = "is not a date such as 2024-01-31 or 2024-01-31T09:30:00"
 _NO_TEXT = frozenset({"", "NULL", "\\N"})
-_TRUTHS = {"true": 1, "false": 0}
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?(?:[ T](\d{1,2})(:.*))?")
 # `Real` covers the first two, but is slow to ask.
 _NUMBER = (int, float, Real, Decimal)
@@ -80,11 +79,6 @@ def read_number(value: object, na: frozenset[str]) -> float:
     if not math.isfinite(number):
         raise ValueError("is not a number")
     return number
-
-
-def read_number_or_truth(value: object, na: frozenset[str]) -> float:
-    """An imported model may have learned from a column of booleans, which a file spells as words."""
-    return read_number(_TRUTHS.get(value.lower(), value) if isinstance(value, str) else value, na)
 
 
 def read_text(value: object, na: frozenset[str]) -> str | None:

@@ -9,7 +9,7 @@ import numpy as np
 from noria_components.runtime.features import CategoryEncoder, Unseen
 from noria_components.runtime.graphs.ports import STRING, Port
 from noria_components.runtime.manifest import CategoryStep
-from noria_components.runtime.values import read_number_or_truth, read_text
+from noria_components.runtime.values import read_number, read_text
 from noria_components.signatures import Encoding
 
 
@@ -39,7 +39,7 @@ class ColumnReader:
         return (float(place) if place >= 0 else self._missing("is none of the model's categories"),)
 
     def _number(self, cell: object) -> float:
-        number = read_number_or_truth(cell, self._na)
+        number = read_number(cell, self._na)
         number = self._missing("is missing") if math.isnan(number) else number
         number = (number - self._encoding.mean) / self._encoding.std
         if self._is_whole and not (number.is_integer() and self._least <= number <= self._most):

@@ -17,7 +17,7 @@ from noria_components.runtime.answers import Answer
 from noria_components.runtime.guest.process import Declined, Guest
 from noria_components.runtime.manifest import Manifest, Matrix
 from noria_components.runtime.rows import Rows, refusal_of
-from noria_components.runtime.values import InputError, file_in, read_moment, read_number_or_truth, read_text
+from noria_components.runtime.values import InputError, file_in, read_moment, read_number, read_text
 from noria_components.tables.schema import Column, ColumnType
 from noria_core.environments.guests import GuestFailed
 
@@ -71,7 +71,7 @@ def _content(cell: object) -> bytes:
 def _cell(cell: object, column: Column, na: frozenset[str]) -> float | str | None:
     if column.type is ColumnType.NUMBER:
         # A float would round a long whole number.
-        number = read_number_or_truth(cell, na)
+        number = read_number(cell, na)
         return None if math.isnan(number) else cell if type(cell) is int else number
     if column.type is ColumnType.DATETIME:
         moment = read_moment(cell, na)
