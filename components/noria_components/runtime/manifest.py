@@ -347,9 +347,15 @@ class Manifest(Record):
         return MEDIUM_OF_STEP.get(self.preprocessing[0].step) if self.preprocessing else None
 
     @property
+    def file_inputs(self) -> tuple[str, ...]:
+        """The inputs whose cells are files. A capability's row may hold several."""
+        if self.capability:
+            return tuple(field.name for field in self.capability.files)
+        return (self.inputs[0].name,) if self.takes else ()
+
+    @property
     def has_files(self) -> bool:
-        """A capability's row may hold several."""
-        return bool(self.takes or (self.capability and self.capability.files))
+        return bool(self.file_inputs)
 
     @property
     def explained_rows(self) -> int:
@@ -358,6 +364,15 @@ class Manifest(Record):
             return 0
         scores = 2 * (len(self.background) or 1) * (len(self.preprocessing) + 1)
         return max(1, min(_EXPLAINED_ROWS, _EXPLAINING_SCORES // scores))
+
+    def unexplained(self, name: str | None = None) -> str:
+        """Why a model without `explained_rows` has none. `name` is what the caller calls it."""
+        if self.capability:
+            return f"{name or 'This'} is a capability, and explains no answers."
+        if self.kind in EXPLAINED_KINDS:
+            return f"{name or 'This model'} was imported with its own preprocessing, and explains no answers."
+        kinds = " and ".join(EXPLAINED_KINDS)
+        return f"Only {kinds} explain their answers, and {name or 'this'} is for {self.kind}."
 
     @property
     def all_members(self) -> list[Member]:

@@ -19,7 +19,7 @@ from pydantic import ValidationError
 from noria_components.runtime.answers import Answer, answering
 from noria_components.runtime.ensemble import Ensemble
 from noria_components.runtime.explanation import Explainer
-from noria_components.runtime.manifest import EXPLAINED_KINDS, FORMAT_VERSION, MANIFEST_FILE, Manifest, Matrix
+from noria_components.runtime.manifest import FORMAT_VERSION, MANIFEST_FILE, Manifest, Matrix
 from noria_components.runtime.providers import CUDA
 from noria_components.runtime.routing import Router
 from noria_components.runtime.rows import RowEncoder, Rows
@@ -98,13 +98,8 @@ class Model:
 
         Together they add up to the value, or to the probability of the label.
         """
-        kind, most = self.manifest.kind, self.manifest.explained_rows
-        if not most and kind in EXPLAINED_KINDS:
-            raise InputError("An imported model that keeps its own preprocessing explains no answers.")
-        if not most:
-            raise InputError(
-                f"Only {' and '.join(EXPLAINED_KINDS)} explain their answers, and this is for {kind}."
-            )
+        if not (most := self.manifest.explained_rows):
+            raise InputError(self.manifest.unexplained())
         if len(rows) > most:
             raise InputError(f"This model explains up to {most} rows at once. Send them in several calls.")
         return [

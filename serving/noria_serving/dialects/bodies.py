@@ -9,7 +9,6 @@ from typing import Any
 import orjson
 
 from noria_components.runtime import InputError
-from noria_components.runtime.manifest import EXPLAINED_KINDS
 from noria_serving.dialects.protocol import Headers, Served
 from noria_serving.problems import HttpError
 
@@ -99,17 +98,8 @@ def check_rows(count: int, served: Served, explain: bool = False) -> None:
         raise too_large(f"{count:,} rows are over the limit of {served.max_rows:,}. {fewer_rows(served)}")
     if not explain:
         return
-    if served.manifest.capability:
-        raise unprocessable(f"{served.name} is a capability, and explains no answers.")
     if not (most := served.manifest.explained_rows):
-        if served.manifest.kind in EXPLAINED_KINDS:
-            raise unprocessable(
-                f"{served.name} was imported with its own preprocessing, and explains no answers."
-            )
-        raise unprocessable(
-            "Only table-classification and table-regression explain their answers, "
-            f"and {served.name} is for {served.manifest.kind}."
-        )
+        raise unprocessable(served.manifest.unexplained(served.name))
     if count > most:
         raise too_large(f"{served.name} explains up to {most} rows at once. Send them in several requests.")
 

@@ -113,16 +113,11 @@ def read(body: bytes, headers: Headers, served: Served) -> Asked:
             f'Input "{odd.name}" has {odd.count:,} rows and "{first.name}" has {first.count:,}.'
         )
     check_rows(first.count, served, explain)
-    columns = [inputs[name].cells(files=_is_file(name, served.manifest)) for name in needed]
+    files = served.manifest.file_inputs
+    columns = [inputs[name].cells(files=name in files) for name in needed]
     rows = [dict(zip(needed, cells, strict=True)) for cells in zip(*columns, strict=True)]
     check_files(rows, served)
     return Asked(rows, explain, wishes)
-
-
-def _is_file(name: str, manifest: Manifest) -> bool:
-    if manifest.capability:
-        return any(field.name == name for field in manifest.capability.files)
-    return bool(manifest.takes)
 
 
 def _split(body: bytes, length: str | None) -> tuple[bytes, memoryview]:

@@ -47,8 +47,7 @@ def form_of(manifest: Manifest, version: int) -> Form:
 def _logged(manifest: Manifest) -> list[str]:
     """The log holds either one file of a row, or its other cells."""
     names = [column.name for column in manifest.inputs]
-    files = {field.name for field in manifest.capability.files} if manifest.capability else ()
-    return names[:1] if manifest.takes else [name for name in names if name not in files]
+    return names[:1] if manifest.takes else [name for name in names if name not in manifest.file_inputs]
 
 
 def logged_id() -> str:
