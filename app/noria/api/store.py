@@ -17,6 +17,7 @@ from fastapi.responses import StreamingResponse
 from noria.api.access import settings_of
 from noria_core.accounts.guard import bearer_of
 from noria_core.errors import Forbidden, NotFound, Refusal, TooLarge
+from noria_core.files import staged_folder
 from noria_core.jobs import transfer
 from noria_core.jobs.access import Access
 from noria_core.jobs.grants import open_grant
@@ -169,7 +170,7 @@ async def _received(request: Request, access: Access) -> AsyncIterator[IO[bytes]
 
 
 def _put_folder(body: IO[bytes], target: Path, reopen: Callable[[], Access]) -> None:
-    with transfer.replacing(target) as draft:
+    with staged_folder(target) as draft:
         transfer.unpack(transfer.chunks(body), draft)
         transfer.flush(draft)
         reopen()

@@ -14,7 +14,7 @@ from pathlib import Path
 from noria_components.neural.ledger import Entry
 from noria_components.training.records import TrialSummary
 from noria_components.training.team import Seat, Team
-from noria_core.files import write_atomically
+from noria_core.files import staged_file, write_atomically
 from noria_core.records import Record
 
 
@@ -51,8 +51,8 @@ class Crew(Team):
 
     def hand_in(self, entry: Entry, summary: TrialSummary, weights: Path | None) -> None:
         if weights:
-            target = self.weights(entry.id)
-            shutil.copyfile(weights, target.with_name(f".{target.name}")).replace(target)
+            with staged_file(self.weights(entry.id)) as draft:
+                shutil.copyfile(weights, draft)
         ended = Ended(entry=entry, summary=summary, has_weights=bool(weights))
         write_atomically(self._file(f"ended.{entry.id}"), ended.model_dump_json())
 

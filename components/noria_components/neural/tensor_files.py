@@ -8,6 +8,8 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
+from noria_core.files import staged_file
+
 
 def write_tensors(file: Path, tensors: Mapping[str, Tensor], note: str) -> None:
     # The format takes neither tensors that share memory nor the channels_last layout.
@@ -15,9 +17,8 @@ def write_tensors(file: Path, tensors: Mapping[str, Tensor], note: str) -> None:
         name: tensor.detach().to("cpu", memory_format=torch.contiguous_format, copy=True)
         for name, tensor in tensors.items()
     }
-    draft = file.with_name(f".{file.name}")
-    save_file(plain, draft, {"note": note})
-    draft.replace(file)
+    with staged_file(file) as draft:
+        save_file(plain, draft, {"note": note})
 
 
 def read_note(file: Path) -> str:

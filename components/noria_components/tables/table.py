@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from noria_components.tables.hashing import exact_hashes
 from noria_components.tables.schema import Column, Problem
+from noria_core.files import staged_file
 from noria_core.records import Record
 
 _METADATA_KEY = b"noria"
@@ -45,12 +46,8 @@ def save_table(table: Table, file: Path) -> None:
     description = _Description(columns=table.columns, problems=table.problems, name=table.name)
     stored = pa.Table.from_pandas(table.frame, preserve_index=False)
     file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{file.name}.draft")
-    try:
+    with staged_file(file) as draft:
         pq.write_table(stored.replace_schema_metadata({_METADATA_KEY: description.model_dump_json()}), draft)
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def load_table(file: Path) -> Table:

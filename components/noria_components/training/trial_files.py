@@ -11,6 +11,7 @@ from noria_components.algorithms.protocol import Fit, Weights
 from noria_components.runtime.manifest import Format, Output
 from noria_components.training.recipes import Course
 from noria_components.training.records import Params
+from noria_core.files import staged_file
 from noria_core.records import Record
 
 
@@ -46,13 +47,8 @@ class _Shape(Record):
 
 def save_trial(file: Path, trial: Finished) -> None:
     arrays = {"facts": trial.facts.model_dump_json(), **(_arrays(trial.fit) if trial.fit else {})}
-    draft = file.with_name(f".{file.name}")
-    try:
-        with draft.open("wb") as stream:
-            np.savez(stream, allow_pickle=False, **arrays)
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
+    with staged_file(file) as draft, draft.open("wb") as stream:
+        np.savez(stream, allow_pickle=False, **arrays)
 
 
 def load_trial(file: Path) -> Finished | None:

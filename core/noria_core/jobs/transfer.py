@@ -3,16 +3,14 @@
 A job may leave links and pipes, and swap things while they are read. Only regular files are opened.
 """
 
-import ctypes
 import errno
 import io
 import os
 import shutil
 import stat
 import tarfile
-import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, BinaryIO
 
@@ -24,7 +22,6 @@ _CAREFULLY = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
 # Gone, or no longer what it was listed as.
 _SWAPPED = (errno.ENOENT, errno.ELOOP, errno.ENOTDIR, errno.ENXIO, errno.EACCES)
 _END = bytes(2 * tarfile.BLOCKSIZE)
-_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
 
 class Changed(NoriaError):
@@ -181,19 +178,3 @@ class _Stream(io.RawIOBase):
         buffer[:size], self._rest = self._rest[:size], self._rest[size:]
         self.count += size
         return size
-
-
-@contextmanager
-def replacing(target: Path) -> Iterator[Path]:
-    """Yield an empty folder that takes the place of `target` in one step, if the block succeeds."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as scratch:
-        draft = Path(scratch, "draft")
-        draft.mkdir()
-        yield draft
-        swap = ctypes.CDLL(None).renameat2
-        if swap(_AT_FDCWD, bytes(draft), _AT_FDCWD, bytes(target), _RENAME_EXCHANGE):
-            # There is nothing to swap with, or the file system cannot swap, as NFS cannot.
-            if os.path.lexists(target):
-                target.rename(Path(scratch, "replaced"))
-            draft.rename(target)

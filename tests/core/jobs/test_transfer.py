@@ -5,6 +5,7 @@ import tarfile
 import pytest
 
 from noria_core.errors import Refusal, TooLarge
+from noria_core.files import staged_folder
 from noria_core.jobs import snapshots, transfer
 
 
@@ -41,7 +42,7 @@ def test_folders_nested_without_end_are_refused(folder):
 def test_a_folder_arrives_as_it_was(folder, tmp_path):
     (folder / "large").write_bytes(bytes(range(256)) * 9001)
     (folder / "a").chmod(0o4755)
-    with snapshots.snapshot(folder) as packed, transfer.replacing(tmp_path / "secret") as draft:
+    with snapshots.snapshot(folder) as packed, staged_folder(tmp_path / "secret") as draft:
         transfer.unpack(transfer.chunks(packed), draft)
     assert contents(tmp_path / "secret") == contents(folder)
     assert (tmp_path / "secret" / "a").stat().st_mode & 0o7777 == 0o755
