@@ -18,7 +18,7 @@ from noria.api.access import settings_of
 from noria_core.accounts.guard import bearer_of
 from noria_core.errors import Forbidden, NotFound, Refusal, TooLarge
 from noria_core.files import staged_folder
-from noria_core.jobs import transfer
+from noria_core.jobs import regular, transfer
 from noria_core.jobs.access import Access
 from noria_core.jobs.grants import open_grant
 from noria_core.jobs.snapshots import snapshot
@@ -111,7 +111,7 @@ async def extend_log(
 
 @router.get("/shared")
 def list_shared(access: Granted) -> dict[str, int]:
-    return transfer.flat_sizes(access.job.shared)
+    return regular.flat_sizes(access.job.shared)
 
 
 @router.get("/shared/file")
@@ -127,7 +127,7 @@ async def write_shared(access: Granted, reopen: Opener, request: Request, name: 
 
 
 def _shared(access: Access, name: str) -> Path:
-    if not transfer.is_flat_name(name):
+    if not regular.is_flat_name(name):
         raise Refusal("A shared file's name is printable, has no slash and does not begin with a dot.")
     return access.job.shared / name
 
@@ -137,7 +137,7 @@ def _folder(folder: Path) -> Response:
 
 
 def _file(path: Path) -> Response:
-    file = transfer.open_regular(path)
+    file = regular.open_regular(path)
     return _stream(file) if file else Response(status_code=204)
 
 
@@ -172,7 +172,7 @@ async def _received(request: Request, access: Access) -> AsyncIterator[IO[bytes]
 def _put_folder(body: IO[bytes], target: Path, reopen: Callable[[], Access]) -> None:
     with staged_folder(target) as draft:
         transfer.unpack(transfer.chunks(body), draft)
-        transfer.flush(draft)
+        regular.flush(draft)
         reopen()
 
 

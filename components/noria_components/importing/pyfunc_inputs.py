@@ -18,7 +18,7 @@ from noria_components.runtime.sounds import EXAMPLE_SOUND
 from noria_components.tables import schema
 from noria_components.tables.schema import Column, ColumnType
 from noria_core.errors import Refusal
-from noria_core.jobs.transfer import read_regular
+from noria_core.jobs.regular import read_regular
 
 _TYPES = {
     **dict.fromkeys(("integer", "long", "float", "double"), ColumnType.NUMBER),

@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 
 from noria_core.bundles import installed_bundle
 from noria_core.errors import NoriaError
-from noria_core.jobs.transfer import read_regular
+from noria_core.jobs.regular import read_regular
 from noria_core.sandbox import inherited
 from noria_core.sandbox.bubblewrap import command_folders, package_folders, sandboxed
 from noria_core.sandbox.hosts import HOME, Host, temporary_folder

@@ -7,7 +7,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, BinaryIO
 
-from noria_core.jobs.transfer import Changed, link_file, pack, regular_files
+from noria_core.jobs.regular import Changed, link_file, regular_files
+from noria_core.jobs.transfer import pack
 
 _TRIES = 3
 _DRAFT = ".draft-"

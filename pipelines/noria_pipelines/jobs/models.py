@@ -14,7 +14,7 @@ from noria_core.database.tables import Job
 from noria_core.errors import Refusal
 from noria_core.jobs.folders import job_folder
 from noria_core.jobs.records import LIVE, JobState
-from noria_core.jobs.transfer import regular_files
+from noria_core.jobs.regular import regular_files
 from noria_core.names import require_code
 from noria_core.settings import Settings
 from noria_pipelines.apart import apart

@@ -15,7 +15,7 @@ from noria_core.database.tables import Cluster, Grant, Job
 from noria_core.errors import Conflict, NotFound
 from noria_core.files import staged_folder
 from noria_core.jobs.folders import job_folder
-from noria_core.jobs.transfer import regular_files
+from noria_core.jobs.regular import regular_files
 from noria_core.paging import Page
 from noria_pipelines.jobs.records import JobDetail, JobSearch, JobView, LogPiece, LogQuery, ShardRun
 from noria_pipelines.jobs.views import job_view, shard_views

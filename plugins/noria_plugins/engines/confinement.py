@@ -4,7 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from noria_core.jobs.transfer import DEEPEST, regular_files
+from noria_core.jobs.regular import DEEPEST, regular_files
 from noria_core.removal import keep_regular, open_up, remove
 from noria_core.sandbox import inherited
 from noria_core.sandbox.hosts import HOME

@@ -9,7 +9,7 @@ from noria_core import cache
 from noria_core.environments import pip
 from noria_core.environments.building import use
 from noria_core.jobs.folders import JOB_ENVIRONMENTS
-from noria_core.jobs.transfer import read_regular, regular_files
+from noria_core.jobs.regular import read_regular, regular_files
 from noria_plugins.engines import Run, confinement
 
 _REQUIREMENTS = "requirements.txt"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from noria_core.jobs.folders import ShardFolder
-from noria_core.jobs.transfer import open_regular, read_regular, regular_files
+from noria_core.jobs.regular import open_regular, read_regular, regular_files
 
 # The digest of each moved file. By it a later run, on any node, tells them from the script's own outputs.
 _MOVED = ".noria-moved.json"

@@ -9,7 +9,7 @@ from threading import Event, Thread
 
 from noria_core.errors import NoriaError, Refusal, Unauthenticated
 from noria_core.files import write_atomically
-from noria_core.jobs import transfer
+from noria_core.jobs import regular, transfer
 from noria_core.nodes.records import Outcome, ShardReport
 from noria_plugins.engines import Run
 from noria_plugins.nodes import fetching, unsent
@@ -136,7 +136,7 @@ class Courier:
                     errand()
                 except Unauthenticated:
                     self._folder.set_stop(_REVOKED, 0)
-                except (Unreachable, transfer.Changed):
+                except (Unreachable, regular.Changed):
                     continue
                 except Exception as error:
                     if errand not in told:
@@ -154,7 +154,7 @@ class Courier:
                 self._log_sent = int(self._store.put("/log", piece, offset=self._log_sent))
 
     def _send_details(self) -> None:
-        details = transfer.read_regular(self._run.files.details, _LONGEST_DETAILS + 1)
+        details = regular.read_regular(self._run.files.details, _LONGEST_DETAILS + 1)
         if details and len(details) > _LONGEST_DETAILS:
             raise Refusal(f"details.json is larger than {_LONGEST_DETAILS >> 20} MB.")
         if details is not None and details != self._details_sent:
@@ -164,9 +164,9 @@ class Courier:
     def _sync_shared(self, upwards: bool = True) -> None:
         """A file is written once, so of two copies the longer is the later."""
         job = self._run.job
-        theirs, ours = self._store.shared(), transfer.flat_sizes(job.shared)
+        theirs, ours = self._store.shared(), regular.flat_sizes(job.shared)
         for name, size in ours.items() if upwards else ():
-            if size > theirs.get(name, -1) and (file := transfer.open_regular(job.shared / name)):
+            if size > theirs.get(name, -1) and (file := regular.open_regular(job.shared / name)):
                 with file:
                     self._store.put("/shared/file", transfer.chunks(file), name=name)
         for name, size in theirs.items():

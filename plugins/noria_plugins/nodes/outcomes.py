@@ -5,7 +5,7 @@ import signal
 from dataclasses import dataclass
 
 from noria_core.jobs.folders import ShardFolder
-from noria_core.jobs.transfer import read_regular
+from noria_core.jobs.regular import read_regular
 from noria_core.nodes.records import Outcome
 
 _LONGEST_REASON = 2000

@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Event
 
 from noria_core.errors import Refusal, Unauthenticated
-from noria_core.jobs import checkpoints, transfer
+from noria_core.jobs import checkpoints, regular, transfer
 from noria_core.jobs.snapshots import snapshot
 from noria_plugins.engines import Run
 from noria_plugins.nodes.log import note
@@ -29,7 +29,7 @@ class Saves:
 
     def send_if_saved(self) -> None:
         """Outputs go first, since a run that resumes from the checkpoint does not write them again."""
-        mark = transfer.read_regular(self._run.files.saved, 256)
+        mark = regular.read_regular(self._run.files.saved, 256)
         if not self._run.owns_checkpoint or mark == self._mark:
             return
         try:
@@ -84,20 +84,20 @@ class Saves:
                 yield None, transfer.chunks(packed)
             return
         with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".snapshot.") as links:
-            transfer.link_files(folder / newest, Path(links, newest))
+            regular.link_files(folder / newest, Path(links, newest))
             # Its removal begins only once there are two after it.
             if newest not in checkpoints.names(folder)[-2:]:
-                raise transfer.Changed("The checkpoint was replaced while it was read.")
+                raise regular.Changed("The checkpoint was replaced while it was read.")
             yield newest, transfer.pack(Path(links))
 
     def _until_finished(self, pieces: Iterable[bytes], name: str | None = None) -> Iterator[bytes]:
         """A named checkpoint goes on past the end, if it is still the newest."""
         for piece in pieces:
             if self._finished.is_set() and not (name and name == self._newest()):
-                raise transfer.Changed("The last state is sent instead.")
+                raise regular.Changed("The last state is sent instead.")
             yield piece
 
 
 def _signature(folder: Path) -> int:
-    found = ((name, os.fstat(file.fileno())) for name, file in transfer.regular_files(folder))
+    found = ((name, os.fstat(file.fileno())) for name, file in regular.regular_files(folder))
     return hash(tuple((name, status.st_ino, status.st_size, status.st_ctime_ns) for name, status in found))

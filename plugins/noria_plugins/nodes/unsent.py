@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 from noria_core.home import Home
-from noria_core.jobs import transfer
+from noria_core.jobs import regular
 from noria_core.removal import remove
 from noria_plugins.engines import Run
 from noria_plugins.nodes.state import jobs_home
@@ -18,7 +18,7 @@ def keep(run: Run, folder: Path, name: str) -> Path:
     kept = _root(run.home) / f"job-{launch.job}-grant-{launch.grant}-{name}"
     remove(kept)
     kept.mkdir(parents=True)
-    transfer.link_files(folder, kept)
+    regular.link_files(folder, kept)
     return kept
 
 

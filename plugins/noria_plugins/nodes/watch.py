@@ -14,7 +14,7 @@ from noria_core.errors import NoriaError
 from noria_core.files import write_atomically
 from noria_core.jobs.folders import ShardFolder
 from noria_core.jobs.records import Progress
-from noria_core.jobs.transfer import read_regular
+from noria_core.jobs.regular import read_regular
 from noria_core.nodes.records import ShardReport
 from noria_core.sandbox.hosts import Command
 from noria_plugins.engines import Run

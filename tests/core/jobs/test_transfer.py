@@ -6,11 +6,11 @@ import pytest
 
 from noria_core.errors import Refusal, TooLarge
 from noria_core.files import staged_folder
-from noria_core.jobs import snapshots, transfer
+from noria_core.jobs import regular, snapshots, transfer
 
 
 def contents(folder):
-    return {name: file.read() for name, file in transfer.regular_files(folder)}
+    return {name: file.read() for name, file in regular.regular_files(folder)}
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def folder(tmp_path):
 
 def test_only_regular_files_are_read_even_when_they_are_swapped_meanwhile(folder):
     (folder / "link").symlink_to("../secret")
-    walk = transfer.regular_files(folder)
+    walk = regular.regular_files(folder)
     assert next(walk)[0] == "a"
     (folder / "b").unlink()
     os.mkfifo(folder / "b")
@@ -34,7 +34,7 @@ def test_only_regular_files_are_read_even_when_they_are_swapped_meanwhile(folder
 
 
 def test_folders_nested_without_end_are_refused(folder):
-    folder.joinpath(*"x" * (transfer.DEEPEST + 1)).mkdir(parents=True)
+    folder.joinpath(*"x" * (regular.DEEPEST + 1)).mkdir(parents=True)
     with pytest.raises(TooLarge, match="nested"):
         contents(folder)
 
@@ -61,7 +61,7 @@ def test_a_snapshot_keeps_what_is_removed_meanwhile_and_is_never_half_rewritten(
         transfer.unpack(transfer.chunks(packed), tmp_path / "to")
     assert contents(tmp_path / "to") == before
     packing_after(lambda: (folder / "b").write_bytes((folder / "b").read_bytes() * 2))
-    with pytest.raises(transfer.Changed):
+    with pytest.raises(regular.Changed):
         snapshots.snapshot(folder)
 
 
