@@ -10,7 +10,7 @@ from typer.main import get_command
 
 from noria import Client
 from noria.cli.main import GROUPS, build
-from noria.client.resources import Part
+from noria.client.part import Part
 from noria_core.accounts.permissions import TABLE, Role
 from noria_core.settings import Settings
 from noria_pipelines.batches.records import BatchRequest

@@ -49,7 +49,7 @@ def public_names():
 
 def python_names():
     from noria import Client
-    from noria.client.resources import Part
+    from noria.client.part import Part
 
     client = Client("http://127.0.0.1:1", "token", "default")
     tree = {name: describe(resolve_name(name)) for name in public_names()}

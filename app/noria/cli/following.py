@@ -7,7 +7,7 @@ import typer
 
 from noria.cli import summary
 from noria.cli.progress import Display
-from noria.client import Client, resources
+from noria.client import Client, trainings
 from noria.snippets import curl_line
 from noria_components.training.records import Diagnostics
 from noria_core.errors import NoriaError
@@ -24,7 +24,7 @@ def follow(
     announced = False
     try:
         with Display() as display:
-            for answer in resources.follow(client.trainings, training):
+            for answer in trainings.follow(client.trainings, training):
                 status = TrainingStatus(**answer)
                 display.once(f"Training {status.id}: {status.url or status.state}")
                 display.run(status)
@@ -40,7 +40,7 @@ def follow(
             err=True,
         )
         raise typer.Exit(_INTERRUPTED) from None
-    resources.require_trained(answer)
+    trainings.require_trained(answer)
     return status
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from noria.client import predictions, transfers
 from noria.client.batches import Batches, Timetables
 from noria.client.capabilities import Capabilities
+from noria.client.datasets import Datasets
 from noria.client.environments import Environments
 from noria.client.features import Features
 from noria.client.feeds import Feeds
@@ -18,14 +19,17 @@ from noria.client.lineage import Lineage
 from noria.client.log import Predictions
 from noria.client.loop import Loops
 from noria.client.market import Market, Subscriptions
+from noria.client.models import Models
 from noria.client.monitoring import Monitors
+from noria.client.part import Items
 from noria.client.people import Accounts, Members, Workspaces
-from noria.client.resources import Datasets, Items, Models, Scenes, Trainings
+from noria.client.scenes import Scenes
 from noria.client.scheduler import Clusters, Jobs, Nodes
 from noria.client.serving import Serving
 from noria.client.shelves import Shelves
 from noria.client.sources import Relays, Sources
 from noria.client.statistics import Ratings, Statistics
+from noria.client.trainings import Trainings
 from noria.client.transfers import Data
 from noria_core.errors import Refusal
 from noria_core.names import DEFAULT_WORKSPACE

@@ -8,7 +8,7 @@ from tqdm.auto import tqdm
 
 from noria.client import transfers
 from noria.client.http import Json
-from noria.client.resources import PATIENCE_S, Items, Part
+from noria.client.part import PATIENCE_S, Items, Part
 from noria.client.transfers import Data
 from noria_core.errors import NoriaError, Refusal
 

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from noria.client.http import Json
-from noria.client.resources import Items, Part, Trainings
+from noria.client.part import Items, Part
+from noria.client.trainings import Trainings
 
 
 class Capabilities(Part):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from noria.client.http import Json
-from noria.client.resources import Items, Part
+from noria.client.part import Items, Part
 from noria_core.environments.records import requirements_in
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from noria.client.http import Json
-from noria.client.resources import Items, Part
+from noria.client.part import Items, Part
 
 
 class Features(Part):

@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from noria.client.http import Json
-from noria.client.resources import Items, Part
+from noria.client.part import Items, Part
 from noria_core.errors import NoriaError, Refusal
 
 

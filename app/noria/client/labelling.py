@@ -6,7 +6,7 @@ from typing import Any
 
 from noria.client import transfers
 from noria.client.http import Json
-from noria.client.resources import Items, Part
+from noria.client.part import Items, Part
 from noria.client.transfers import Data
 
 

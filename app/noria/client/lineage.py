@@ -4,7 +4,7 @@ from pathlib import Path
 
 from noria.client import transfers
 from noria.client.http import Json
-from noria.client.resources import Items, Part
+from noria.client.part import Items, Part
 from noria.client.scheduler import Jobs
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from noria.calls.truths import send_truths
 from noria.client.http import Json, given
-from noria.client.resources import Items, Part
+from noria.client.part import Items, Part
 from noria_core.gateway.log.records import MOST_TRUTHS
 
 

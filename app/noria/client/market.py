@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from noria.client.http import Json
-from noria.client.resources import Items, Part
+from noria.client.part import Items, Part
 
 
 class Market(Part):

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from noria.client.http import Json
-from noria.client.resources import Items, Part
+from noria.client.part import Items, Part
 from noria_core.errors import NoriaError
 
 

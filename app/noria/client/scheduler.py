@@ -7,7 +7,7 @@ from typing import Any
 
 from noria.client import shipping, transfers
 from noria.client.http import Json, Unreachable
-from noria.client.resources import PATIENCE_S, Items, Part
+from noria.client.part import PATIENCE_S, Items, Part
 from noria_core.errors import NoriaError, Refusal
 
 _POLL_S = 0.5

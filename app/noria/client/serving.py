@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import count
 
 from noria.client.http import Json
-from noria.client.resources import Part
+from noria.client.part import Part
 
 _PAGE_SIZE = 200
 

@@ -8,7 +8,7 @@ from tqdm.auto import tqdm
 
 from noria.calls.rows import plain_row
 from noria.client.http import Json
-from noria.client.resources import Items, Part
+from noria.client.part import Items, Part
 from noria.client.transfers import Data
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from noria.client.http import Json
-from noria.client.resources import Items, Part
+from noria.client.part import Items, Part
 
 
 class Sources(Part):

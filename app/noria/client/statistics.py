@@ -1,7 +1,7 @@
 """The client's parts for ratings and statistics."""
 
 from noria.client.http import Json
-from noria.client.resources import Items, Part
+from noria.client.part import Items, Part
 
 
 class Ratings(Part):
