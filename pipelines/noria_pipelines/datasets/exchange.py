@@ -86,7 +86,7 @@ def find_items(context: Context, name: str, search: ItemSearch) -> Page[DatasetI
     version = get_version(context, name, search.version)
     require_table(version.dataset)
 
-    from noria_pipelines.datasets.label_sets import items_page
+    from noria_pipelines.datasets.items import items_page
 
     return items_page(context, version, search)
 
@@ -123,7 +123,7 @@ def _write_md5s(context: Context, name: str, number: int, index: Path) -> None:
 
 @apart
 def _import(context: Context, name: str, asked: LabelImport) -> Imported:
-    from noria_pipelines.datasets.label_sets import import_set
+    from noria_pipelines.datasets.label_import import import_set
 
     version, problems = import_set(context, name, asked)
     return Imported(dataset=version.dataset.code, version=catalogue.version_view(version), problems=problems)
@@ -131,6 +131,6 @@ def _import(context: Context, name: str, asked: LabelImport) -> Imported:
 
 @apart
 def _export(context: Context, name: str, asked: LabelExport, folder: Path) -> None:
-    from noria_pipelines.datasets.label_sets import export_set
+    from noria_pipelines.datasets.label_export import export_set
 
     export_set(context, get_version(context, name, asked.version), asked, folder)
