@@ -93,7 +93,8 @@ def predict(
     """Print a model's answers as CSV for a table, and as JSON Lines for files. Needs no server."""
     from noria_core.names import DEFAULT_WORKSPACE, unqualified
     from noria_core.settings import load_settings
-    from noria_pipelines.local.prediction import predict_file, write_lines
+    from noria_pipelines.local.lines import write_lines
+    from noria_pipelines.local.prediction import predict_file
 
     reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
     asked = (data, reading, keep or [], intervals, options.pairs("--set", values))

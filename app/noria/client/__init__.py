@@ -135,7 +135,8 @@ def answer_lines(
     values: Mapping[str, str] | None = None,
 ) -> Iterator[list[object]]:
     """The file is read here, as `noria predict` reads it, and only the model's inputs travel."""
-    from noria_pipelines.local.prediction import Layout, predict_lines
+    from noria_pipelines.local.lines import Layout
+    from noria_pipelines.local.prediction import predict_lines
     from noria_pipelines.market.interfaces import Interface
 
     interface = Interface(**client.models.interface(model))

@@ -27,7 +27,8 @@ from noria_core.jobs.protocol import Shard
 from noria_pipelines.batches.long_files import opened_rows
 from noria_pipelines.batches.parts import Parts
 from noria_pipelines.batches.records import DATA, MODEL, SHELF, STORES, JobSpec, Tally
-from noria_pipelines.local import prediction
+from noria_pipelines.local.lines import Layout, Predict, files_in, write_lines
+from noria_pipelines.local.prediction import open_model
 from noria_pipelines.local.reading import LocalData, opened_media
 
 # Parts grow until one takes this long, which is about the most work that a suspension loses.
@@ -55,12 +56,12 @@ class _Scorer:
     def __init__(self, shard: Shard, spec: JobSpec) -> None:
         self._shard, self._spec = shard, spec
         self._source = shard.inputs / DATA / spec.source
-        interface, predict = prediction.open_model(*(shard.inputs / one for one in (MODEL, STORES, SHELF)))
-        self._predict: prediction.Predict = predict
+        interface, predict = open_model(*(shard.inputs / one for one in (MODEL, STORES, SHELF)))
+        self._predict: Predict = predict
         if spec.values:
             self._predict = lambda rows: predict([row | spec.values for row in rows])
         interface = interface.in_batches(spec.values)
-        self._layout = prediction.Layout(interface, spec.keep, spec.intervals)
+        self._layout = Layout(interface, spec.keep, spec.intervals)
         self._takes, self._header = interface.takes, self._layout.header
         self._parts, self._left_out = Parts(shard.outputs), shard.outputs / "left-out"
         self._tally = Tally(scored=self._parts.rows, format="jsonl" if self._takes else "csv")
@@ -113,7 +114,7 @@ class _Scorer:
 
     def _files(self, medium: Medium) -> None:
         with _opened_files(self._source, self._spec) as read:
-            names, files, problems = prediction.files_in(read, medium)
+            names, files, problems = files_in(read, medium)
             self._begin(len(names), problems)
             self._answer(names.iloc[self._parts.rows :], files.iloc[self._parts.rows :])
 
@@ -169,7 +170,7 @@ class _Scorer:
                 self._part_rows *= 2
 
     def _text(self, lines: Iterable[Sequence[object]]) -> str:
-        prediction.write_lines(text := io.StringIO(), self._header, lines, as_json=bool(self._takes))
+        write_lines(text := io.StringIO(), self._header, lines, as_json=bool(self._takes))
         return text.getvalue()
 
     def _tell(self, **news: object) -> None:

@@ -8,7 +8,8 @@ from noria_components.tables.formats import jsonl, splitting
 from noria_components.tables.schema import ReadOptions
 from noria_core.nodes.head import enrol_head
 from noria_pipelines.batches import ledger, results, scoring, steps
-from noria_pipelines.local.prediction import predict_file, write_lines
+from noria_pipelines.local.lines import write_lines
+from noria_pipelines.local.prediction import predict_file
 from noria_pipelines.market.listings import live_folder
 from tests.listings import add_listing
 from tests.serving.models import AGE, JOINED, PLAN
