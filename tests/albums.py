@@ -8,7 +8,7 @@ from PIL import Image
 
 from noria_components.capabilities.folder import manifest_of
 from noria_components.capabilities.registry import card_named
-from noria_core.environments.records import CAPABILITY_FILE
+from noria_core.model_folders import CAPABILITY_FILE
 from noria_core.removal import remove
 from noria_pipelines.market.gateway import rebuild_snapshot
 from noria_pipelines.market.listings import live_folder

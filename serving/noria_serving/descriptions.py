@@ -3,7 +3,8 @@
 import asyncio
 from typing import Any
 
-from noria_components.runtime.manifest import MANIFEST_FILE, Manifest
+from noria_components.runtime.manifest import Manifest
+from noria_core.model_folders import MANIFEST_FILE
 from noria_serving.models import ServedModel
 from noria_serving.versions import Version
 

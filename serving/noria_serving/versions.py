@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from noria_core.environments.records import CAPABILITY_FILE, GUEST_FILE, environment_of, guest_memory_mb
+from noria_core.model_folders import CAPABILITY_FILE, GUEST_FILE, environment_of, guest_memory_mb
 
 if TYPE_CHECKING:
     from noria_serving.pool.link import Copy

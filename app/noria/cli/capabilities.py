@@ -95,7 +95,7 @@ def faces(
 def _write_folder(name: str, out: Path, weights: Path | None, as_json: bool) -> None:
     from noria_components.capabilities.folder import write_folder
     from noria_components.capabilities.registry import capability_named
-    from noria_core.environments.records import CAPABILITY_FILE
+    from noria_core.model_folders import CAPABILITY_FILE
     from noria_core.privacy import switch_off_usage_reports
 
     card = capability_named(name)

@@ -18,13 +18,14 @@ from noria_components.capabilities.records import Capability
 from noria_components.capabilities.registry import environment_for, remember
 from noria_components.capabilities.weights import find_weights
 from noria_components.runtime import load_model
-from noria_components.runtime.manifest import MANIFEST_FILE, Head, Manifest
+from noria_components.runtime.manifest import Head, Manifest
 from noria_components.signatures import CUSTOM
 from noria_components.tables.schema import Column, ColumnType
 from noria_core.environments.building import ensure, pin
-from noria_core.environments.records import CAPABILITY_FILE, Environment
+from noria_core.environments.records import Environment
 from noria_core.errors import NoriaError, Refusal
 from noria_core.files import sha256_of, staged_folder
+from noria_core.model_folders import CAPABILITY_FILE, MANIFEST_FILE
 
 # The example is small. A photo or five minutes of sound take more on their way through a network.
 _WORKING_MB = 256

@@ -18,9 +18,9 @@ from noria_components.runtime.manifest import FileName, Manifest
 from noria_components.runtime.rows import Rows
 from noria_components.runtime.values import InputError, TooManyPixels
 from noria_core import cache
-from noria_core.environments.records import CAPABILITY_FILE
 from noria_core.errors import NoriaError, Refusal, TooLarge
 from noria_core.home import current_home
+from noria_core.model_folders import CAPABILITY_FILE
 from noria_core.records import Record
 
 if TYPE_CHECKING:

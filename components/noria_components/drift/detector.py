@@ -12,9 +12,10 @@ from noria_components.drift.signals import Reader, Signals
 from noria_components.runtime import load_model
 from noria_components.runtime.answers import Answer
 from noria_components.runtime.arrays import load_arrays, save_arrays
-from noria_components.runtime.manifest import MANIFEST_FILE, Manifest
+from noria_components.runtime.manifest import Manifest
 from noria_components.runtime.rows import Rows
 from noria_components.tables.schema import ColumnType
+from noria_core.model_folders import MANIFEST_FILE
 
 _LEAST_HELD = 10
 _WITH_BARS = 8

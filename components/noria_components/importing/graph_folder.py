@@ -17,15 +17,7 @@ from noria_components.runtime.graphs.predictor import NETWORK_FILE, SIGNATURE_FI
 from noria_components.runtime.graphs.tensors import example_of
 from noria_components.runtime.guest.graph import GuestGraph
 from noria_components.runtime.images import EXAMPLE_IMAGE
-from noria_components.runtime.manifest import (
-    MANIFEST_FILE,
-    ONE_FILE,
-    Head,
-    Manifest,
-    Pretrained,
-    Row,
-    TensorType,
-)
+from noria_components.runtime.manifest import ONE_FILE, Head, Manifest, Pretrained, Row, TensorType
 from noria_components.runtime.providers import cause_of
 from noria_components.runtime.sounds import EXAMPLE_SOUND
 from noria_components.runtime.values import InputError
@@ -36,6 +28,7 @@ from noria_components.tables.schema import Column, ColumnType
 from noria_components.tables.wording import listed, quoted
 from noria_components.training.model_folder import write_folder
 from noria_core.errors import Refusal
+from noria_core.model_folders import MANIFEST_FILE
 
 _EXAMPLES = {"image": EXAMPLE_IMAGE, "audio": EXAMPLE_SOUND, "video": EXAMPLE_VIDEO}
 _MOST_CHOICES = 50

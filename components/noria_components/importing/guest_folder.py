@@ -22,12 +22,13 @@ from noria_components.runtime.guest.process import (
     Guest,
     GuestSettings,
 )
-from noria_components.runtime.manifest import MANIFEST_FILE, Head, Manifest, Row
+from noria_components.runtime.manifest import Head, Manifest, Row
 from noria_components.signatures import Signature
 from noria_components.tables.schema import Column
 from noria_components.training.model_folder import write_folder
 from noria_core.environments.building import pin
 from noria_core.environments.records import Environment
+from noria_core.model_folders import MANIFEST_FILE
 
 
 def write_guest(

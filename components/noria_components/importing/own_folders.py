@@ -9,10 +9,9 @@ from noria_components.importing.finding import only_file
 from noria_components.importing.protocol import Converted, Found, Request
 from noria_components.importing.records import ImportOptions
 from noria_components.tables.wording import printable
-from noria_core.environments.records import CAPABILITY_FILE
 from noria_core.errors import Refusal
+from noria_core.model_folders import CAPABILITY_FILE, MANIFEST_FILE
 
-_MANIFEST = "manifest.json"
 _LONGEST_MANIFEST = 50_000_000
 
 
@@ -51,7 +50,7 @@ class Noria:
             raise Refusal(
                 f"{request.name} was trained for {manifest.kind}, and not for {request.options.kind}."
             )
-        for name in (_MANIFEST, *manifest.files):
+        for name in (MANIFEST_FILE, *manifest.files):
             shutil.copyfile(request.path / name, request.out / name)
         return Converted("Noria", "guest" if manifest.environment else "native")
 
@@ -65,5 +64,5 @@ def _require_harmless(file: Path) -> None:
 
 
 def _is_manifest(file: Path) -> bool:
-    is_named = file.name == _MANIFEST and file.stat().st_size <= _LONGEST_MANIFEST
+    is_named = file.name == MANIFEST_FILE and file.stat().st_size <= _LONGEST_MANIFEST
     return is_named and b'"format_version"' in file.read_bytes()

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from noria_components.runtime import Manifest, Model
-from noria_components.runtime.manifest import MANIFEST_FILE
 from noria_components.runtime.model import read_folder
 from noria_components.training.model_folder import write_folder
 from noria_core.errors import Refusal
+from noria_core.model_folders import MANIFEST_FILE
 
 
 def manifest_in(folder: Path) -> Manifest:

@@ -15,7 +15,6 @@ from noria_core.environments.records import Environment
 from noria_core.records import Record
 
 FORMAT_VERSION = 1
-MANIFEST_FILE = "manifest.json"
 ONE_FILE = (Column(name="file", type=ColumnType.ID),)
 """The inputs of a model for images or sound."""
 

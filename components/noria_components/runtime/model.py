@@ -19,13 +19,14 @@ from pydantic import ValidationError
 from noria_components.runtime.answers import Answer, answering
 from noria_components.runtime.ensemble import Ensemble
 from noria_components.runtime.explanation import Explainer
-from noria_components.runtime.manifest import FORMAT_VERSION, MANIFEST_FILE, Manifest, Matrix
+from noria_components.runtime.manifest import FORMAT_VERSION, Manifest, Matrix
 from noria_components.runtime.providers import CUDA
 from noria_components.runtime.routing import Router
 from noria_components.runtime.rows import RowEncoder, Rows
 from noria_components.runtime.sessions import preferring
 from noria_components.runtime.values import InputError
 from noria_core.errors import Refusal
+from noria_core.model_folders import MANIFEST_FILE
 
 __all__ = ["Answer", "Model", "Predictor", "checked_manifest", "load_model", "read_folder"]
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from noria_components.capabilities.shelves import SHELF_NAME, SectionFacts
-from noria_core.environments.records import CAPABILITY_FILE
 from noria_core.errors import TooLarge
+from noria_core.model_folders import CAPABILITY_FILE
 
 MOST_AT_ONCE = 1000
 MOST_BYTES = 20 * 10**9

@@ -4,8 +4,9 @@ import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
-from noria_components.runtime.manifest import MANIFEST_FILE, Manifest
+from noria_components.runtime.manifest import Manifest
 from noria_core.files import staged_folder
+from noria_core.model_folders import MANIFEST_FILE
 
 
 def write_folder(target: Path, manifest: Manifest, files: Mapping[str, bytes]) -> None:

@@ -20,9 +20,10 @@ from packaging.utils import canonicalize_name
 from noria_core import cache
 from noria_core.environments import pip
 from noria_core.environments.hosting import hosting
-from noria_core.environments.records import OWN, Environment, environment_of, requirements_in
+from noria_core.environments.records import OWN, Environment, requirements_in
 from noria_core.errors import NoriaError, Refusal
 from noria_core.jobs.regular import read_regular
+from noria_core.model_folders import environment_of
 from noria_core.sandbox.bubblewrap import folders_of
 from noria_core.sandbox.hosts import Host
 

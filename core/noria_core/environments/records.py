@@ -1,6 +1,5 @@
 """What an environment is. A model's manifest holds one, so this stays light."""
 
-import json
 import re
 from pathlib import Path
 from typing import Annotated, Self
@@ -10,7 +9,6 @@ from pydantic import Field, model_validator
 from noria_core.errors import Refusal
 from noria_core.records import Input
 
-GUEST_FILE, CAPABILITY_FILE = "guest.json", "capability.json"
 MOST_REQUIREMENTS = 1000
 LONGEST_FILE = 1 << 20
 # A package of the operator's index. An address, a path or one of pip's options would reach further.
@@ -40,24 +38,6 @@ class Environment(Input):
 
 OWN = Environment(name="noria", pinned=True)
 """Noria's own packages and nothing else. There is nothing to build."""
-
-
-def environment_of(folder: Path) -> Environment | None:
-    """What a model folder names. If it is damaged, loading it will say how."""
-    try:
-        return Environment(**json.loads((folder / "manifest.json").read_bytes())["environment"])
-    except (OSError, ValueError, LookupError, TypeError):
-        return None
-
-
-def guest_memory_mb(folder: Path) -> int:
-    """For a model folder's guest or adapter, which was measured after one row. 0 if it has none."""
-    try:
-        if (file := folder / CAPABILITY_FILE).exists():
-            return max(0, int(json.loads(file.read_bytes())["memory_mb"]))
-        return max(0, int(json.loads((folder / GUEST_FILE).read_bytes())["memory_mb"])) * 5 // 4
-    except (OSError, ValueError, LookupError, TypeError):
-        return 0
 
 
 def requirements_in(file: Path) -> tuple[str, ...]:

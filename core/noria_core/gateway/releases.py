@@ -5,9 +5,8 @@ from typing import Annotated, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
+from noria_core.model_folders import MANIFEST_FILE
 from noria_core.records import Id, Record
-
-MANIFEST = "manifest.json"
 
 FileName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}$")]
 
@@ -34,8 +33,8 @@ class Release(_Lenient):
     @model_validator(mode="after")
     def _whole(self) -> Self:
         for number in (self.live_version, *self.canary, *self.aliases.values(), *self.versions):
-            if MANIFEST not in self.versions.get(number, ()):
-                raise ValueError(f"version {number} has no {MANIFEST}")
+            if MANIFEST_FILE not in self.versions.get(number, ()):
+                raise ValueError(f"version {number} has no {MANIFEST_FILE}")
         return self
 
     def only(self, numbers: Collection[int]) -> Self:

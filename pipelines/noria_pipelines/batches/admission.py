@@ -18,11 +18,11 @@ from noria_core.accounts.identity import as_themselves
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context
 from noria_core.database.tables import DatasetVersion, Listing, Training
-from noria_core.environments.records import guest_memory_mb
 from noria_core.errors import Forbidden, NotFound, Refusal
 from noria_core.gateway.plans import LATEST, LIVE, Traffic
 from noria_core.jobs.admission import require_fit, require_priority, usable_machines
 from noria_core.jobs.records import INFERENCE_CLUSTER, JobRequest, Needs, Priority
+from noria_core.model_folders import guest_memory_mb
 from noria_core.states import Made
 from noria_pipelines.batches.records import BatchRequest
 from noria_pipelines.datasets import inbox, uploads

@@ -13,11 +13,11 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from noria_components.embeddings.store import FOLDER_VARIABLE
-from noria_components.runtime.manifest import MANIFEST_FILE
 from noria_core.errors import Conflict, NoriaError, Refusal
 from noria_core.files import staged_folder
 from noria_core.jobs.folders import JobFolder
 from noria_core.jobs.protocol import SHARD_VARIABLE, Shard
+from noria_core.model_folders import MANIFEST_FILE
 
 REPORT_FOLDER = "report"
 

@@ -15,7 +15,7 @@ from noria_components.kinds.own import own_kind
 from noria_components.labels.answers import Shape
 from noria_components.labels.media_table import FILE
 from noria_components.labels.tools import Tool
-from noria_components.runtime.manifest import MANIFEST_FILE, Manifest
+from noria_components.runtime.manifest import Manifest
 from noria_components.tables.schema import TEXT_CLASSIFICATION, Goal, ReadOptions
 from noria_components.validation.checking import stopping_rows, validate
 from noria_core.context import Context
@@ -34,6 +34,7 @@ from noria_core.database.tables import (
 from noria_core.database.tables.loops import CycleState
 from noria_core.errors import Refusal
 from noria_core.gateway.log.records import Logged, TruthFrom
+from noria_core.model_folders import MANIFEST_FILE
 from noria_pipelines.datasets import versions
 from noria_pipelines.datasets.content import Content
 from noria_pipelines.datasets.contracts import read_contract

@@ -10,8 +10,8 @@ from pathlib import Path
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
 from noria_core.database.tables import Listing, Scene
-from noria_core.environments.records import CAPABILITY_FILE, environment_of
 from noria_core.errors import Forbidden, Refusal
+from noria_core.model_folders import CAPABILITY_FILE, environment_of
 from noria_core.names import qualified
 from noria_core.states import ListingState, ListingType
 from noria_pipelines.apart import apart

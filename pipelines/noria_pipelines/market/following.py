@@ -10,7 +10,8 @@ from noria_core.context import Context, needs
 from noria_core.database.tables import Listing
 from noria_core.errors import NoriaError, NotFound
 from noria_core.gateway.plans import Traffic
-from noria_core.gateway.releases import MANIFEST, Release, ReleasedFile
+from noria_core.gateway.releases import Release, ReleasedFile
+from noria_core.model_folders import MANIFEST_FILE
 from noria_pipelines.market.exports import takeable
 from noria_pipelines.market.listings import builds
 from noria_pipelines.market.offers import folder_of
@@ -37,7 +38,7 @@ def released_file(context: Context, name: str, number: int, file: str) -> Path:
     folder = _folders(context, listing).get(number)
     if folder is None or file not in _files_in(folder):
         raise NotFound(f'The release of "{name}" has no such file.')
-    if file == MANIFEST:
+    if file == MANIFEST_FILE:
         replace(context, workspace=listing.workspace).audit(
             "model.pulled", listing.scene.code, version=number
         )
@@ -59,8 +60,8 @@ def _folders(context: Context, listing: Listing) -> dict[int, Path]:
 def _files_in(folder: Path) -> dict[str, ReleasedFile]:
     """Empty if one is missing. The checksums are the training's, so a site refuses what has rotted here."""
     try:
-        manifest = (folder / MANIFEST).read_bytes()
-        digests = json.loads(manifest)["files"] | {MANIFEST: hashlib.sha256(manifest).hexdigest()}
+        manifest = (folder / MANIFEST_FILE).read_bytes()
+        digests = json.loads(manifest)["files"] | {MANIFEST_FILE: hashlib.sha256(manifest).hexdigest()}
         return {
             name: ReleasedFile(sha256=digest, size=(folder / name).stat().st_size)
             for name, digest in digests.items()

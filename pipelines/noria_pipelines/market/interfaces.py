@@ -12,6 +12,7 @@ from noria_components.capabilities.facts import Facts
 from noria_components.features.records import Features
 from noria_components.tables.schema import CLASSIFICATION, REGRESSION, Column, ColumnType
 from noria_core.errors import Refusal
+from noria_core.model_folders import MANIFEST_FILE
 from noria_core.records import Record
 
 
@@ -58,7 +59,7 @@ class Interface(Record):
 
 def read_manifest(folder: Path) -> dict[str, Any]:
     """As plain JSON, because the runtime would bring NumPy into the portal."""
-    return dict(json.loads((folder / "manifest.json").read_bytes()))
+    return dict(json.loads((folder / MANIFEST_FILE).read_bytes()))
 
 
 def interface_in(manifest: dict[str, Any], version: int) -> Interface:

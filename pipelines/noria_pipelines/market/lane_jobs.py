@@ -11,13 +11,13 @@ from sqlalchemy.orm import Session
 from noria_core.accounts.identity import known_secrets
 from noria_core.context import Context
 from noria_core.database.tables import Job, Listing, Node
-from noria_core.environments.records import environment_of
 from noria_core.errors import Refusal
 from noria_core.gateway.lanes import LANE_COMMAND, LaneSpec, lane_token
 from noria_core.gateway.plans import Placement
 from noria_core.gateway.status import Demand
 from noria_core.jobs.admission import require_fit
 from noria_core.jobs.records import JobRequest, Needs
+from noria_core.model_folders import environment_of
 from noria_core.nodes.clusters import HEAD, Health
 from noria_core.nodes.inventory import get_cluster, is_local, within_reach
 from noria_core.secrets import SERVICE_USER

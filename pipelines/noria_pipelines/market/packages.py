@@ -9,8 +9,8 @@ from typing import Any
 
 from noria_core.context import Context
 from noria_core.environments.building import ensure_for
-from noria_core.environments.records import CAPABILITY_FILE
 from noria_core.errors import NotFound
+from noria_core.model_folders import CAPABILITY_FILE
 from noria_core.names import qualified
 from noria_core.records import Record
 from noria_pipelines.apart import apart

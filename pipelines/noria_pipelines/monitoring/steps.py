@@ -15,12 +15,12 @@ from noria_core.context import Context
 from noria_core.database.base import now
 from noria_core.database.tables import Listing, Monitor, Scene, Window
 from noria_core.database.tables.monitoring import AlarmKind
-from noria_core.environments.records import guest_memory_mb
 from noria_core.errors import NoriaError
 from noria_core.jobs.admission import usable_machines
 from noria_core.jobs.protocol import Shard
 from noria_core.jobs.queue import lead_shard
 from noria_core.jobs.records import INFERENCE_CLUSTER, JobRequest, Needs
+from noria_core.model_folders import guest_memory_mb
 from noria_core.states import ListingState
 from noria_pipelines.market.listings import listing_of
 from noria_pipelines.models.versions import get_version

@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from packaging.requirements import Requirement
 
 from noria_components.runtime import Manifest, load_model
-from noria_components.runtime.manifest import MANIFEST_FILE
+from noria_core.model_folders import MANIFEST_FILE
 from noria_pipelines.packaging.names import package_name
 from noria_pipelines.packaging.shipping import releases_for, runtime_as, wrapper_for
 

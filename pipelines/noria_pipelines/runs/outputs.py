@@ -9,6 +9,7 @@ from noria_components.optimising.records import MIGRATION_FILE, TRAINED_ITEMS, M
 from noria_components.training.records import Diagnostics, TrainingResult, TrainingSpec
 from noria_core.context import Context
 from noria_core.database.tables import Training
+from noria_core.model_folders import MANIFEST_FILE
 from noria_core.records import Record
 from noria_core.states import Made
 from noria_pipelines.runs import ledger
@@ -30,13 +31,14 @@ class Outputs:
     @property
     def manifest(self) -> "Manifest":
         # Late, since the runtime would bring NumPy into the portal.
-        from noria_components.runtime.manifest import MANIFEST_FILE, Manifest
+        from noria_components.runtime.manifest import Manifest
+        from noria_core.model_folders import MANIFEST_FILE
 
         return Manifest.model_validate_json((self.model / MANIFEST_FILE).read_bytes())
 
     @property
     def environment(self) -> str | None:
-        file = self.model / "manifest.json"
+        file = self.model / MANIFEST_FILE
         found = json.loads(file.read_bytes()).get("environment") if file.exists() else None
         return found["name"] if found else None
 

@@ -21,7 +21,8 @@ from noria_components.runtime.manifest import Manifest
 from noria_components.runtime.values import InputError
 from noria_core.environments.guests import GuestFailed, guest_command
 from noria_core.environments.hosting import Child, hosting, printable
-from noria_core.environments.records import GUEST_FILE, Environment
+from noria_core.environments.records import Environment
+from noria_core.model_folders import GUEST_FILE
 from noria_core.records import Record
 
 SCRIPT_FILE, FILES_FILE, SETTINGS_FILE = "guest.py", "guest.zip", GUEST_FILE
