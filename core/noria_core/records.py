@@ -13,7 +13,7 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 Description = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)]
 
 # PostgreSQL stores no NUL, and UTF-8 has no lone surrogates. JSON can carry both.
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class Record(BaseModel):
@@ -54,7 +54,7 @@ def fault_sentence(field: str, message: str) -> str:
 
 def _is_storable(value: object) -> bool:
     if isinstance(value, str):
-        return not _UNSTORABLE.search(value)
+        return not UNSTORABLE.search(value)
     if isinstance(value, dict):
         return all(map(_is_storable, [*value, *value.values()]))
     if isinstance(value, list | tuple):

@@ -1,6 +1,5 @@
 """A calibrated linear head, for features that a pretrained encoder has computed."""
 
-import io
 import time
 
 import numpy as np
@@ -8,6 +7,7 @@ from optuna.trial import BaseTrial
 
 from noria_components.algorithms.logistic import PENALTY, Head, fit_head, sharpness
 from noria_components.algorithms.protocol import Alarm, Data, Fit, Rows, Weights
+from noria_components.runtime.arrays import save_array
 from noria_components.runtime.manifest import Matrix, Output
 from noria_components.training.records import Params
 
@@ -54,7 +54,6 @@ def outputs_of(columns: np.ndarray) -> Matrix:
 
 
 def head_weights(head: Head, factor: float) -> Weights:
-    weight, file = outputs_of(head.weight), io.BytesIO()
-    np.save(file, weight, allow_pickle=False)
+    weight = outputs_of(head.weight)
     output = Output(offset=tuple(outputs_of(head.bias[None])[0] * factor), scale=factor)
-    return Weights("linear", file.getvalue(), output, 1 + weight.size / 4000)
+    return Weights("linear", save_array(weight), output, 1 + weight.size / 4000)

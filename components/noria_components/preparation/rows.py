@@ -9,11 +9,10 @@ from typing import Any, Self
 from noria_components.preparation.engine import Engine, literal, literals, name
 from noria_components.preparation.plan import Plan
 from noria_components.tables import limits
-from noria_components.tables.schema import PLACEHOLDER, ColumnType
+from noria_components.tables.schema import ALWAYS_MISSING, PLACEHOLDER, ColumnType
 from noria_components.tables.wording import listed, quoted, require_columns
 from noria_core.errors import Refusal
 
-_MISSING = ("", "\\N", "NULL")
 _CASTS = {ColumnType.NUMBER: "DOUBLE", ColumnType.DATETIME: "TIMESTAMP"}
 
 
@@ -33,7 +32,7 @@ class Rows:
         files, names = _united(parts), columns_in(engine, parts)
         limits.require_shape("The table", 0, len(names))
         hidden = secrets.token_hex(8)
-        missing = literals((*_MISSING, *map(str.strip, plan.na)))
+        missing = literals((*ALWAYS_MISSING, *map(str.strip, plan.na)))
         texts = (f"if(trim({one}) IN ({missing}), NULL, trim({one})) AS {one}" for one in map(name, names))
         cells = (
             f"{cast(one, _CASTS.get(plan.types.get(one, ColumnType.TEXT), 'VARCHAR'))} AS {name(one)}"

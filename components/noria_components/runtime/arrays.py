@@ -1,4 +1,4 @@
-"""Named arrays as a model's file. None is ever a pickle."""
+"""Arrays as a model's file. None is ever a pickle."""
 
 import io
 from collections.abc import Mapping
@@ -8,6 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 Arrays = Mapping[str, NDArray[Any]]
+
+
+def save_array(array: NDArray[Any]) -> bytes:
+    np.save(file := io.BytesIO(), array, allow_pickle=False)
+    return file.getvalue()
 
 
 def save_arrays(**arrays: Any) -> bytes:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from noria_components.tables.schema import ALWAYS_MISSING
 from noria_core.errors import Refusal
 
 # In a category these can be real values, so there they only count when training never saw them.
@@ -19,7 +20,7 @@ USUAL_NA = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\
 _PLACEHOLDER = re.compile(r"n\.a\.|\(null\)|none|nil|[-–—]+|[?.]|#[a-z/0]+[!?]|0000-00-00( 00:00:00)?")
 _BOOLEANS = {"false": 0, "true": 1}
 _NO_DATE = "is not a date such as 2024-01-31 or 2024-01-31T09:30:00"
-_NO_TEXT = frozenset({"", "NULL", "\\N"})
+_NO_TEXT = frozenset(ALWAYS_MISSING)
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?(?:[ T](\d{1,2})(:.*))?")
 # `Real` covers the first two, but is slow to ask.
 _NUMBER = (int, float, Real, Decimal)

@@ -15,12 +15,10 @@ from numpy.typing import NDArray
 from noria_components.tables import limits
 from noria_components.tables.formats import Cells, format_for
 from noria_components.tables.hashing import mix
-from noria_components.tables.schema import Problem, ReadOptions
+from noria_components.tables.schema import ALWAYS_MISSING, Problem, ReadOptions
 from noria_components.tables.sources import Source
 from noria_components.tables.wording import listed, quoted
 from noria_core.errors import Refusal
-
-ALWAYS_MISSING = ("", "\\N", "NULL")
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ PLACEHOLDER = (
     r"(?i)(n/?a|n\.a\.|<na>|[-+]?nan|nat|null|\(null\)|none|nil|[-+]?inf(inity)?|[-–—]+|\?|\."
     r"|#(n/a|div/0!|value!|ref!|num!|name\?|null!)|0000-00-00( 00:00:00)?)"
 )
+ALWAYS_MISSING = ("", "\\N", "NULL")
 
 
 class ColumnType(StrEnum):

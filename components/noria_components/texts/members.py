@@ -12,7 +12,7 @@ from noria_components.algorithms.logistic import Floats, Head
 from noria_components.algorithms.protocol import Weights
 from noria_components.embeddings.encoders import NETWORK_FILE, TEXT_ENCODERS, TOKENIZER_FILE, TextEncoder
 from noria_components.embeddings.store import encoder_files, published
-from noria_components.runtime.arrays import Arrays, save_arrays
+from noria_components.runtime.arrays import Arrays, save_array, save_arrays
 from noria_components.runtime.manifest import NgramStep, Step
 from noria_components.runtime.ngrams import Vocabulary
 from noria_components.training.preprocessing import Prepared
@@ -87,7 +87,7 @@ def assemble(
             weights,
             content=save_arrays(**one, start=np.array(start))
             if weights.format == "kernel"
-            else _npy(np.vstack([own.get(name, zeros[name]) for name in steps])),
+            else save_array(np.vstack([own.get(name, zeros[name]) for name in steps])),
         )
         for weights, one, own in zip(members, stored, blocks, strict=True)
     ]
@@ -122,8 +122,3 @@ def _opened(weights: Weights) -> Arrays:
     """An array is read only when it is asked for, as a tuned encoder has large ones."""
     stored: Arrays = np.load(io.BytesIO(weights.content), allow_pickle=False)
     return stored
-
-
-def _npy(matrix: Floats) -> bytes:
-    np.save(file := io.BytesIO(), matrix, allow_pickle=False)
-    return file.getvalue()

@@ -1,12 +1,12 @@
 """Learns each column's preprocessing step, and computes the training features with the runtime's encoders."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
+from noria_components.runtime.arrays import save_array
 from noria_components.runtime.features import make_encoder
 from noria_components.runtime.manifest import CategoryStep, DateStep, Matrix, NumberStep, Step, TextStep
 from noria_components.runtime.values import read_text
@@ -81,7 +81,7 @@ def _category(cells: pd.Series, file: str, examples: Examples, na: frozenset[str
     coded = min(_MOST_CODES, int((counts >= 10).sum()))
     step = CategoryStep(column=str(cells.name), levels=levels, coded=coded, scores=file)
     table, unbiased = level_scores(counts.index.get_indexer(pd.Index(cells)) + 1, examples)
-    files = {file: _npy(table)}
+    files = {file: save_array(table)}
     return Prepared(step, np.hstack((_encode(cells, step, files, na)[:, :1], unbiased)), files=files)
 
 
@@ -93,11 +93,5 @@ def _text(cells: pd.Series, file: str, examples: Examples, na: frozenset[str], s
         TextStep(column=str(cells.name), scores=file),
         np.column_stack((lengths, unbiased)),
         _TEXT_US + _CHARACTER_US * lengths.mean(),
-        {file: _npy(table)},
+        {file: save_array(table)},
     )
-
-
-def _npy(array: Matrix) -> bytes:
-    file = io.BytesIO()
-    np.save(file, array, allow_pickle=False)
-    return file.getvalue()

@@ -16,6 +16,7 @@ from noria_core.jobs import queue
 from noria_pipelines.batches import ledger, watching
 from noria_pipelines.batches.admission import admit
 from noria_pipelines.batches.records import BatchRequest, BatchView
+from noria_pipelines.runs.records import failure_of
 
 # Airflow checks these against the choices of its form, which may be seconds old. The row holds them.
 _CHOICES = {"dataset", "dataset_version", "file"}
@@ -27,7 +28,7 @@ def create_batch(context: Context, request: BatchRequest) -> BatchView:
     try:
         start(context, batch)
     except NoriaError as error:
-        ledger.end(context, batch, BatchState.FAILED, failure=ledger.failure_of(error))
+        ledger.end(context, batch, BatchState.FAILED, failure=failure_of(error))
         raise
     return watching.view_of(context, batch)
 

@@ -15,6 +15,7 @@ from noria_core.errors import Forbidden, Refusal
 from noria_core.secrets import ADMIN_USER
 from noria_pipelines.batches import control, ledger, watching
 from noria_pipelines.batches.records import BatchRequest
+from noria_pipelines.runs.records import failure_of
 
 
 class Passed(Exception):
@@ -65,7 +66,7 @@ def _add(context: Context, timetable: Timetable, run_id: str) -> Batch:
             source=request.dataset or request.file,
             scene_id=timetable.scene_id,
             timetable_id=timetable.id,
-            failure=ledger.failure_of(refusal),
+            failure=failure_of(refusal),
             ended_at=now(),
         )
         return context.add(batch)

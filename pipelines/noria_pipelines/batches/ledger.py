@@ -7,13 +7,12 @@ from noria_core.context import Context
 from noria_core.database.base import now
 from noria_core.database.tables import Batch
 from noria_core.database.tables.batches import BatchState
-from noria_core.errors import NotFound, Refusal
+from noria_core.errors import NotFound
 from noria_core.jobs.protocol import Shard
 from noria_core.jobs.queue import lead_shard
-from noria_core.outages import reason_of
 from noria_pipelines.batches.records import DAG_ID
 from noria_pipelines.runs.airflow import DagRun
-from noria_pipelines.runs.records import Failure
+from noria_pipelines.runs.records import failure_of
 
 
 def find(context: Context, dag_run_id: str) -> Batch | None:
@@ -45,10 +44,6 @@ def shard_of(context: Context, batch: Batch) -> Shard:
 
 def results_folder(context: Context, batch: Batch) -> Path:
     return context.folder / "batches" / str(batch.id)
-
-
-def failure_of(error: Exception) -> dict[str, object]:
-    return Failure(message=reason_of(error), refused=isinstance(error, Refusal)).model_dump()
 
 
 def record_failure(context: Context, dag_run_id: str, error: Exception) -> None:

@@ -17,7 +17,6 @@ from noria_core.errors import Conflict, NoriaError, Refusal
 from noria_core.jobs import queue
 from noria_core.names import code_of
 from noria_pipelines.apart import apart
-from noria_pipelines.batches.ledger import failure_of
 from noria_pipelines.batches.roster import Times, write_roster
 from noria_pipelines.datasets.goals import goal_for, require_maskable
 from noria_pipelines.datasets.lookup import find_dataset
@@ -25,6 +24,7 @@ from noria_pipelines.feeds import ledger, watching
 from noria_pipelines.feeds.records import FeedDefinition, FeedRunView, FeedView
 from noria_pipelines.feeds.roster import ROSTER, dag_code
 from noria_pipelines.runs.airflow import delete_dag
+from noria_pipelines.runs.records import failure_of
 from noria_pipelines.sources.lookup import get_source
 
 MOST_FEEDS = 100

@@ -15,11 +15,11 @@ from noria_core.files import write_atomically
 from noria_core.jobs.protocol import Shard
 from noria_core.jobs.queue import lead_shard
 from noria_core.names import code_of
-from noria_pipelines.batches.ledger import failure_of
 from noria_pipelines.datasets.lookup import notes_folder
 from noria_pipelines.feeds.records import FeedDefinition
 from noria_pipelines.feeds.roster import dag_code
 from noria_pipelines.runs.airflow import DagRun
+from noria_pipelines.runs.records import failure_of
 
 _STATISTICS = TypeAdapter(dict[str, Statistic])
 

@@ -12,9 +12,8 @@ from noria_core.database.tables import DatasetVersion, Scene, Training
 from noria_core.errors import NotFound, Refusal
 from noria_core.jobs.protocol import Shard
 from noria_core.jobs.queue import lead_shard
-from noria_core.outages import reason_of
 from noria_core.states import Made, TrainingState
-from noria_pipelines.runs.records import Failure, RunRequest, Terms
+from noria_pipelines.runs.records import RunRequest, Terms, failure_of
 
 
 def find(context: Context, dag_run_id: str) -> Training | None:
@@ -72,8 +71,7 @@ def note_step(context: Context, dag_run_id: str) -> None:
 
 def record_failure(context: Context, dag_run_id: str, error: Exception) -> None:
     if training := find(context, dag_run_id):
-        failure = Failure(message=reason_of(error), refused=isinstance(error, Refusal))
-        context.update(training, failure=failure.model_dump())
+        context.update(training, failure=failure_of(error))
 
 
 def add_notes(context: Context, training: Training, problems: Iterable[Problem]) -> None:

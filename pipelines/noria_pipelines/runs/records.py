@@ -8,6 +8,7 @@ from pydantic import Field
 from noria_components.training.options import Options, Word
 from noria_components.training.records import Scores
 from noria_core.errors import Refusal
+from noria_core.outages import reason_of
 from noria_core.records import MAX_ID, Input, Record
 from noria_pipelines.datasets.records import Aim, Reading, titled
 
@@ -117,6 +118,11 @@ class Source(Record):
 class Failure(Record):
     message: str
     refused: bool
+
+
+def failure_of(error: Exception) -> dict[str, object]:
+    """As a row stores it."""
+    return Failure(message=reason_of(error), refused=isinstance(error, Refusal)).model_dump()
 
 
 class Comparison(Record):

@@ -1,6 +1,5 @@
 """What follows every format's reading: one item for each file, and one name for each label."""
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import chain
@@ -11,9 +10,7 @@ from noria_components.labels.formats.sidecar import identity_of
 from noria_components.labels.formats.upload import Upload
 from noria_components.tables.wording import listed, note, quoted
 from noria_core.errors import Refusal
-
-# PostgreSQL stores no NUL, and UTF-8 has no lone surrogates.
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+from noria_core.records import UNSTORABLE
 
 
 def joined(upload: Upload, found: LabelSet) -> LabelSet:
@@ -39,7 +36,7 @@ def joined(upload: Upload, found: LabelSet) -> LabelSet:
 
 def _require_text(found: LabelSet) -> None:
     typed = (mark.text for one in found.items for mark in one.answer or () if mark.text)
-    if wrong := next(filter(_NOT_TEXT.search, chain(found.labels, typed)), None):
+    if wrong := next(filter(UNSTORABLE.search, chain(found.labels, typed)), None):
         raise Refusal(f"The label {quoted(wrong)} holds a character that is not text. Remove it.")
 
 
