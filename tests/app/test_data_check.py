@@ -7,7 +7,7 @@ import typer
 from typer.testing import CliRunner
 
 from noria.cli.data import check
-from noria.cli.options import read_options
+from noria.cli.table_options import read_options
 from noria_core.errors import Refusal
 
 

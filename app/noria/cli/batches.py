@@ -7,7 +7,9 @@ import typer
 
 from noria.cli import options
 from noria.cli.connection import connect
+from noria.cli.flags import flag
 from noria.cli.output import Yes, confirm, show
+from noria.cli.table_options import Reading, reads_tables
 from noria_core.errors import Refusal
 
 if TYPE_CHECKING:
@@ -29,52 +31,39 @@ _TIMES = ("id", "model", "version", "dataset", "file", "cron", "timezone", "paus
 _INTERRUPTED = 130
 
 
-def _option(name: str, metavar: str, text: str, panel: str | None = None) -> object:
-    return typer.Option(name, metavar=metavar, help=text, rich_help_panel=panel)
-
-
 @group.command()
+@reads_tables()
 def new(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="A model that this workspace has published.")],
     data: Annotated[
         Path | None,
         typer.Argument(metavar="[DATA]", help="A table or images to upload, as for `noria predict`."),
     ] = None,
-    dataset: Annotated[str | None, _option("--dataset", "NAME", "Score a dataset instead.")] = None,
-    dataset_version: Annotated[
-        int | None, _option("--dataset-version", "N", "By default, the latest.")
-    ] = None,
-    file: Annotated[str | None, _option("--file", "NAME", "Score a file in the inbox instead.")] = None,
-    version: Annotated[str, _option("--version", "VERSION", "The model's: a number or an alias.")] = "live",
-    keep: Annotated[
-        list[str] | None, _option("--keep", "COL", "A column to carry through. Repeatable.")
-    ] = None,
+    dataset: Annotated[str | None, flag("--dataset", "NAME", "Score a dataset instead.")] = None,
+    dataset_version: Annotated[int | None, flag("--dataset-version", "N", "By default, the latest.")] = None,
+    file: Annotated[str | None, flag("--file", "NAME", "Score a file in the inbox instead.")] = None,
+    version: Annotated[str, flag("--version", "VERSION", "The model's: a number or an alias.")] = "live",
+    keep: Annotated[list[str] | None, flag("--keep", "COL", "A column to carry through. Repeatable.")] = None,
     intervals: options.Intervals = False,
     values: Annotated[
-        list[str] | None, _option("--set", "OPTION=VALUE", "A capability's, for every row. Repeatable.")
+        list[str] | None, flag("--set", "OPTION=VALUE", "A capability's, for every row. Repeatable.")
     ] = None,
     out: Result = None,
     detach: Annotated[bool, typer.Option("--detach", help="Return at once.")] = False,
     cron: Annotated[
         str | None,
-        _option("--cron", "TIMES", 'Make a timetable instead, such as "30 6 * * 1-5".', "Timetable"),
+        flag("--cron", "TIMES", 'Make a timetable instead, such as "30 6 * * 1-5".', "Timetable"),
     ] = None,
-    timezone: Annotated[str | None, _option("--timezone", "ZONE", "By default, UTC.", "Timetable")] = None,
+    timezone: Annotated[str | None, flag("--timezone", "ZONE", "By default, UTC.", "Timetable")] = None,
     retain: Annotated[
-        int | None, _option("--retain", "N", "Results to keep: 30 by default.", "Timetable")
+        int | None, flag("--retain", "N", "Results to keep: 30 by default.", "Timetable")
     ] = None,
-    cpus: Annotated[float | None, _option("--cpus", "N", "By default, one.", "Slot")] = None,
-    memory_mb: Annotated[int | None, _option("--memory-mb", "N", "By default, by the model.", "Slot")] = None,
-    cluster: Annotated[str | None, _option("--cluster", "CODE", "By default, inference.", "Slot")] = None,
-    priority: Annotated[str | None, _option("--priority", "LEVEL", "low, normal or high.", "Slot")] = None,
-    encoding: options.Encoding = None,
-    sep: options.Sep = None,
-    na: options.Na = None,
-    types: options.Type = None,
-    header: options.Header = None,
-    decimal: options.Decimal = None,
-    date_order: options.DateOrder = None,
-    sheet: options.Sheet = None,
+    cpus: Annotated[float | None, flag("--cpus", "N", "By default, one.", "Slot")] = None,
+    memory_mb: Annotated[int | None, flag("--memory-mb", "N", "By default, by the model.", "Slot")] = None,
+    cluster: Annotated[str | None, flag("--cluster", "CODE", "By default, inference.", "Slot")] = None,
+    priority: Annotated[str | None, flag("--priority", "LEVEL", "low, normal or high.", "Slot")] = None,
+    *,
+    reading: Reading,
     as_json: options.Json = False,
 ) -> None:
     """Score a file or a dataset in a slot and follow it, or do so on a timetable."""
@@ -90,7 +79,7 @@ def new(
     asked |= {"version": version, "keep": keep, "cpus": cpus, "memory_mb": memory_mb}
     asked |= {"cluster": cluster, "priority": priority, "intervals": intervals}
     asked |= {"values": options.pairs("--set", values)}
-    asked |= dict(options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet))
+    asked |= dict(reading)
     client = connect()
     if cron is not None:
         made = client.timetables.create(model, cron, timezone=timezone, retain=retain, **asked)
@@ -102,10 +91,8 @@ def new(
 @group.command("list")
 def list_batches(
     model: OfModel = None,
-    state: Annotated[
-        str | None, _option("--state", "NAME", "running, succeeded, failed or cancelled.")
-    ] = None,
-    timetable: Annotated[int | None, _option("--timetable", "ID", "Only those that it started.")] = None,
+    state: Annotated[str | None, flag("--state", "NAME", "running, succeeded, failed or cancelled.")] = None,
+    timetable: Annotated[int | None, flag("--timetable", "ID", "Only those that it started.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Show the workspace's batches, the newest first."""

@@ -1,12 +1,14 @@
 """`noria cluster`."""
 
 import re
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
 from noria.cli import simulate
 from noria.cli.connection import connect
+from noria.cli.flags import flag
 from noria.cli.hours import read_hours
 from noria.cli.options import Description, Json
 from noria.cli.output import Yes, confirm, show, with_capacity
@@ -37,8 +39,7 @@ _LISTED = (
 )
 
 
-def _scaling(name: str, metavar: str | None, text: str) -> object:
-    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Growing and shrinking")
+_scaling = partial(flag, panel="Growing and shrinking")
 
 
 @group.command("list")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from noria.cli import learning, options
+from noria.cli.table_options import Reading, reads_tables
 
 if TYPE_CHECKING:
     from noria_components.tables.schema import Goal, TableCheck
@@ -16,18 +17,13 @@ group = typer.Typer()
 
 @group.command()
 @learning.asking(learning.GOAL | learning.OPTIONS)
+@reads_tables()
 def check(
     data: options.Data,
     asked: learning.Asked,
     test: learning.Test = None,
-    encoding: options.Encoding = None,
-    sep: options.Sep = None,
-    na: options.Na = None,
-    types: options.Type = None,
-    header: options.Header = None,
-    decimal: options.Decimal = None,
-    date_order: options.DateOrder = None,
-    sheet: options.Sheet = None,
+    *,
+    reading: Reading,
     as_json: options.Json = False,
 ) -> None:
     """Show how a table, images or sounds are read and what stands in the way of training. Needs no server."""
@@ -39,7 +35,6 @@ def check(
     from noria_pipelines.local.reading import opened
     from noria_pipelines.runs.records import RunRequest
 
-    reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
     request = RunRequest.parse(asked)
     with opened(data, reading, request.goal(), test=test) as read:
         table, goal = read.table, read.goal

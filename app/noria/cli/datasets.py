@@ -9,6 +9,7 @@ from noria.cli import learning, options
 from noria.cli.connection import connect
 from noria.cli.options import Dataset, DatasetVersion, Description, Json, NewName
 from noria.cli.output import Search, Yes, confirm, show
+from noria.cli.table_options import Reading, reads_tables
 
 group = typer.Typer()
 
@@ -38,6 +39,7 @@ def list_datasets(search: Search = None, as_json: Json = False) -> None:
 
 @group.command()
 @learning.asking(learning.GOAL)
+@reads_tables()
 def push(
     name: Dataset,
     data: options.Data,
@@ -49,20 +51,13 @@ def push(
         bool, typer.Option("--files", help="Store files as they are, and not as a table.")
     ] = False,
     replace: Annotated[bool, typer.Option("--replace", help="The data is the whole new version.")] = False,
-    encoding: options.Encoding = None,
-    sep: options.Sep = None,
-    na: options.Na = None,
-    types: options.Type = None,
-    header: options.Header = None,
-    decimal: options.Decimal = None,
-    date_order: options.DateOrder = None,
-    sheet: options.Sheet = None,
+    *,
+    reading: Reading,
     as_json: Json = False,
 ) -> None:
     """Make a dataset or, if it is there, append to it. After a break, the same command resumes the upload."""
     from noria_core.errors import NotFound
 
-    reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
     asked |= {"test": test, **reading.model_dump(mode="json")}
     datasets = connect().datasets
     try:

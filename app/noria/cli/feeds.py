@@ -8,6 +8,7 @@ import typer
 from noria.cli import options
 from noria.cli.connection import connect
 from noria.cli.output import Search, Yes, confirm, show
+from noria.cli.table_options import Reading, reads_tables
 from noria_core.errors import Refusal
 
 if TYPE_CHECKING:
@@ -21,20 +22,15 @@ _RUN = ("id", "state", "version", "failure.message", "created_at")
 
 
 @group.command()
+@reads_tables()
 def preview(
     file: File,
     data: Annotated[list[str], typer.Argument(metavar="SOURCE=DATA...", help="A file for each source.")],
     out: Annotated[
         Path | None, typer.Option("--out", metavar="PATH", help="Save all rows as Parquet.")
     ] = None,
-    encoding: options.Encoding = None,
-    sep: options.Sep = None,
-    na: options.Na = None,
-    types: options.Type = None,
-    header: options.Header = None,
-    decimal: options.Decimal = None,
-    date_order: options.DateOrder = None,
-    sheet: options.Sheet = None,
+    *,
+    reading: Reading,
     as_json: options.Json = False,
 ) -> None:
     """Try the steps on local files, with no server."""
@@ -45,7 +41,6 @@ def preview(
     from noria_pipelines.feeds.preview import preview
 
     files = {name: Path(path).expanduser() for name, _, path in (one.partition("=") for one in data)}
-    reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
     trial = preview(_read(file), files, reading, out)
     if as_json:
         return show(trial.model_dump(mode="json"), as_json)

@@ -1,12 +1,14 @@
 """`noria jobs`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from noria.cli.connection import connect
+from noria.cli.flags import flag
 from noria.cli.options import Json, Out, pairs
 from noria.cli.output import Search, Yes, confirm, show
 
@@ -22,12 +24,8 @@ Follow = Annotated[
 _LISTED = ("id", "name", "state", "place", "priority", "nodes", "done", "reason", "created_by")
 
 
-def _slot(name: str, metavar: str | None, text: str) -> object:
-    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="For each shard")
-
-
-def _queue(name: str, metavar: str | None, text: str) -> object:
-    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Scheduling")
+_slot = partial(flag, panel="For each shard")
+_queue = partial(flag, panel="Scheduling")
 
 
 @group.command(context_settings={"allow_interspersed_args": False})

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from noria.cli import options
 from noria.cli.auditing import audit
 from noria.cli.connection import connect
 from noria.cli.datasets import report
 from noria.cli.options import Dataset, DatasetVersion, Json, Out
 from noria.cli.output import show
 from noria.cli.settling import settle
+from noria.cli.table_options import Reading, reads_tables
 
 group = typer.Typer()
 group.command()(settle)
@@ -23,21 +23,20 @@ _FORMAT = typer.Option(
 
 
 @group.command("import")
+@reads_tables("encoding", "sep", "na", "header", "decimal")
 def import_labels(
     name: Dataset,
     data: Annotated[Path, typer.Argument(metavar="DATA", help="A zip, a folder or one file of labels.")],
     form: Annotated[str | None, _FORMAT] = None,
     target: Annotated[str | None, typer.Option(metavar="COL", help="The labels' column.")] = None,
-    encoding: options.Encoding = None,
-    sep: options.Sep = None,
-    na: options.Na = None,
-    header: options.Header = None,
-    decimal: options.Decimal = None,
+    *,
+    reading: Reading,
     as_json: Json = False,
 ) -> None:
     """Add labels, and any media with them, as a new version. A dataset that is not there is made."""
-    reading = options.read_options(encoding, sep, na, header=header, decimal=decimal).model_dump(mode="json")
-    imported = connect().labels.load(name, data, format=form, target=target, **reading)
+    imported = connect().labels.load(
+        name, data, format=form, target=target, **reading.model_dump(mode="json")
+    )
     report(imported["problems"])
     show(imported, as_json, "dataset", "version.number", "version.items", "version.labelled")
 

@@ -1,7 +1,5 @@
 """The options that say what to learn and how, which every command that checks or trains takes alike."""
 
-import functools
-import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,15 +7,11 @@ from typing import Annotated, Any
 import typer
 
 from noria.cli import options
+from noria.cli.flags import Command, expanding, option
 
 Asked = dict[str, Any]
-Command = Callable[..., None]
 
 _ROWS, _KIND = "Test rows and series", "Options of the kind"
-
-
-def option(form: Any, name: str, metavar: str, text: str, panel: str) -> Any:
-    return Annotated[form | None, typer.Option(name, metavar=metavar, help=text, rich_help_panel=panel)]
 
 
 Test = Annotated[
@@ -56,21 +50,4 @@ OPTIONS = {
 
 def asking(flags: dict[str, Any]) -> Callable[[Command], Command]:
     """Put these options in the place of a command's parameter `asked`, which gets those that were given."""
-
-    def decorate(command: Command) -> Command:
-        @functools.wraps(command)
-        def with_flags(**given: Any) -> None:
-            values = {name: given.pop(name, None) for name in flags}
-            command(**given, asked={name: value for name, value in values.items() if value is not None})
-
-        named = inspect.Parameter.KEYWORD_ONLY
-        added = [inspect.Parameter(name, named, default=None, annotation=one) for name, one in flags.items()]
-        parameters = [
-            one.replace(kind=named)
-            for own in inspect.signature(command).parameters.values()
-            for one in (added if own.name == "asked" else [own])
-        ]
-        with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        return with_flags
-
-    return decorate
+    return expanding("asked", flags, dict)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from noria.cli import learning, options
+from noria.cli.table_options import Reading, reads_tables
 from noria_core.errors import NotFound, Refusal
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ _INTERRUPTED = 130
 
 
 @learning.asking(learning.GOAL | learning.OPTIONS)
+@reads_tables()
 def train(
     data: options.Data,
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The model folder to write.")],
@@ -33,14 +35,8 @@ def train(
             metavar="FILE", help="A contract to enforce. If it is not there, it is inferred and written."
         ),
     ] = None,
-    encoding: options.Encoding = None,
-    sep: options.Sep = None,
-    na: options.Na = None,
-    types: options.Type = None,
-    header: options.Header = None,
-    decimal: options.Decimal = None,
-    date_order: options.DateOrder = None,
-    sheet: options.Sheet = None,
+    *,
+    reading: Reading,
     as_json: options.Json = False,
 ) -> None:
     """Check a table, images or sounds, search for a model and write it to a folder. Needs no server."""
@@ -49,7 +45,6 @@ def train(
     from noria_pipelines.local.training import diagnostics_in, train_locally
     from noria_pipelines.runs.records import RunRequest
 
-    reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
     request = RunRequest.parse({**asked, "budget": budget, **dict(reading)})
     try:
         with Display() as display:
@@ -67,6 +62,7 @@ def train(
         typer.echo(f"Wrote {out}. `noria predict` takes it, and its report folder holds the plots.")
 
 
+@reads_tables()
 def predict(
     model: Annotated[
         str, typer.Argument(metavar="MODEL", help="A model folder, or a published model's name.")
@@ -81,14 +77,8 @@ def predict(
         list[str] | None,
         typer.Option("--set", metavar="OPTION=VALUE", help="A capability's, for every row. Repeatable."),
     ] = None,
-    encoding: options.Encoding = None,
-    sep: options.Sep = None,
-    na: options.Na = None,
-    types: options.Type = None,
-    header: options.Header = None,
-    decimal: options.Decimal = None,
-    date_order: options.DateOrder = None,
-    sheet: options.Sheet = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Print a model's answers as CSV for a table, and as JSON Lines for files. Needs no server."""
     from noria_core.names import DEFAULT_WORKSPACE, unqualified
@@ -96,7 +86,6 @@ def predict(
     from noria_pipelines.local.lines import write_lines
     from noria_pipelines.local.prediction import predict_file
 
-    reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
     asked = (data, reading, keep or [], intervals, options.pairs("--set", values))
     if Path(model, "manifest.json").exists() or "/" in model:
         lines = predict_file(Path(model), *asked)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from noria.cli.connection import connect
+from noria.cli.flags import flag
 from noria.cli.options import Json
 from noria.cli.output import show
 from noria.cli.scenes import Scene
@@ -15,26 +16,20 @@ _CYCLE = ("id", "trigger", "state", "version", "created_at", "reason")
 _NONE = "none"
 
 
-def _option(flag: str, metavar: str, text: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=text)
-
-
 @group.command("set")
 def set_loop(
     scene: Scene,
-    mode: Annotated[str | None, _option("--mode", "MODE", "off, ask or automatic.")] = None,
+    mode: Annotated[str | None, flag("--mode", "MODE", "off, ask or automatic.")] = None,
     on: Annotated[
-        list[str] | None, _option("--on", "CAUSE", "drift, accuracy, data or none. Repeat it.")
+        list[str] | None, flag("--on", "CAUSE", "drift, accuracy, data or none. Repeat it.")
     ] = None,
-    cron: Annotated[
-        str | None, _option("--cron", "CRON", "A timetable, such as '0 3 * * 1', or none.")
-    ] = None,
-    timezone: Annotated[str | None, _option("--timezone", "ZONE", "Of the timetable.")] = None,
-    cool_down_hours: Annotated[float | None, _option("--cool-down-hours", "HOURS", "Between cycles.")] = None,
-    labels: Annotated[int | None, _option("--labels", "N", "The most inputs to have labelled.")] = None,
-    votes: Annotated[int | None, _option("--votes", "N", "How many people vote on each.")] = None,
-    label_hours: Annotated[float | None, _option("--label-hours", "HOURS", "The wait for votes.")] = None,
-    budget: Annotated[float | None, _option("--budget", "SECONDS", "For each search.")] = None,
+    cron: Annotated[str | None, flag("--cron", "CRON", "A timetable, such as '0 3 * * 1', or none.")] = None,
+    timezone: Annotated[str | None, flag("--timezone", "ZONE", "Of the timetable.")] = None,
+    cool_down_hours: Annotated[float | None, flag("--cool-down-hours", "HOURS", "Between cycles.")] = None,
+    labels: Annotated[int | None, flag("--labels", "N", "The most inputs to have labelled.")] = None,
+    votes: Annotated[int | None, flag("--votes", "N", "How many people vote on each.")] = None,
+    label_hours: Annotated[float | None, flag("--label-hours", "HOURS", "The wait for votes.")] = None,
+    budget: Annotated[float | None, flag("--budget", "SECONDS", "For each search.")] = None,
     as_json: Json = False,
 ) -> None:
     """Switch a scene's loop on or off, or change it. What you do not name stays as it is."""

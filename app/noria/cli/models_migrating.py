@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from noria.cli import learning, options
+from noria.cli import learning, options, table_options
 from noria.cli.connection import connect
-from noria.cli.learning import Asked, option
+from noria.cli.flags import option
+from noria.cli.learning import Asked
 from noria.cli.options import Json, text_in
 from noria.cli.output import show
 from noria.cli.trainings import NoPublish, Rollout
@@ -37,17 +38,11 @@ Scene = Annotated[
     str | None, typer.Option("--name", metavar="NAME", help="Of the scene that gets the version.")
 ]
 
-_READING = {
-    "encoding": options.Encoding,
-    "sep": options.Sep,
-    "na": options.Na,
-    "types": options.Type,
-    "header": options.Header,
-    "decimal": options.Decimal,
-    "date_order": options.DateOrder,
-    "sheet": options.Sheet,
+_LOCAL = {
+    "test": learning.Test,
+    **{role: learning.GOAL[role] for role in ("time", "group")},
+    **table_options.FLAGS,
 }
-_LOCAL = {"test": learning.Test, **{role: learning.GOAL[role] for role in ("time", "group")}, **_READING}
 _SLOT = {
     "cpus": option(int, "--cpus", "N", "By default a node's, up to 8.", "Slot"),
     "gpus": option(float, "--gpus", "N", "To optimise, by default one if there is any.", "Slot"),
@@ -176,7 +171,9 @@ def _rows(asked: Asked, data: str | None, out: Path | None) -> Asked:
     given = {name: asked.pop(name) for name in _LOCAL if name in asked}
     if given and not (data and out):
         raise Refusal("The options for reading and splitting a table go with --data and --out.")
-    reading = options.read_options(**{name: given.pop(name) for name in _READING if name in given})
+    reading = table_options.read_options(
+        **{name: given.pop(name) for name in table_options.FLAGS if name in given}
+    )
     goal = given | {"target": asked.get("target")}
     test = {"test": goal.pop("test")} if "test" in goal else {}
     return {

@@ -1,10 +1,12 @@
 """`noria node`."""
 
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
 from noria.cli.connection import connect
+from noria.cli.flags import flag
 from noria.cli.options import Description, Json
 from noria.cli.output import Yes, confirm, show, with_capacity
 from noria_core.errors import Refusal
@@ -33,8 +35,7 @@ _LISTED = (
 )
 
 
-def _declared(name: str, metavar: str, text: str) -> object:
-    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Until it reports its own")
+_declared = partial(flag, panel="Until it reports its own")
 
 
 @group.command("list")

@@ -2,16 +2,11 @@
 
 import csv
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from noria_core.errors import Refusal
-
-if TYPE_CHECKING:
-    from noria_components.tables.schema import ReadOptions
-
-_PANEL = "Reading the table"
 
 Data = Annotated[
     Path,
@@ -53,73 +48,6 @@ Intervals = Annotated[
     bool, typer.Option("--intervals", help="For regression: add the columns lower and upper.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON document.")]
-
-
-def _reading(name: str, metavar: str, text: str) -> object:
-    return typer.Option(name, metavar=metavar, help=text, rich_help_panel=_PANEL)
-
-
-Encoding = Annotated[
-    str | None,
-    _reading("--encoding", "NAME", "The encoding of a CSV file that is not UTF-8, such as gb18030."),
-]
-Sep = Annotated[
-    str | None, _reading("--sep", "CHAR", "The separator: one character, or tab. By default it is detected.")
-]
-Na = Annotated[list[str] | None, _reading("--na", "TEXT", "A cell that means a missing value. Repeatable.")]
-Type = Annotated[
-    list[str] | None,
-    _reading("--type", "COL=TYPE", "A column's type: number, category, text, datetime or id. Repeatable."),
-]
-Header = Annotated[
-    str | None, _reading("--header", "A,B,C", "The column names of a file that has no header.")
-]
-Decimal = Annotated[
-    str | None,
-    _reading("--decimal", "MARK", "The decimal mark, point or comma, where 1,234 could be either."),
-]
-DateOrder = Annotated[
-    str | None, _reading("--date-order", "ORDER", "dmy or mdy, where 03/04/2024 could be either.")
-]
-Sheet = Annotated[str | None, _reading("--sheet", "NAME", "The sheet to read from an Excel workbook.")]
-
-_DECIMALS: dict[str, Literal[".", ","]] = {".": ".", "point": ".", ",": ",", "comma": ","}
-_DATE_ORDERS: dict[str, Literal["dmy", "mdy"]] = {"dmy": "dmy", "mdy": "mdy"}
-
-
-def read_options(
-    encoding: str | None = None,
-    sep: str | None = None,
-    na: list[str] | None = None,
-    types: list[str] | None = None,
-    header: str | None = None,
-    decimal: str | None = None,
-    date_order: str | None = None,
-    sheet: str | None = None,
-) -> "ReadOptions":
-    """Turn the options as typed into a record, or refuse the one that makes no sense."""
-    from noria_components.tables.schema import ColumnType, ReadOptions
-
-    if decimal is not None and decimal not in _DECIMALS:
-        raise Refusal(f'--decimal takes point or comma, not "{decimal}".')
-    if date_order is not None and date_order.lower() not in _DATE_ORDERS:
-        raise Refusal(f'--date-order takes dmy or mdy, not "{date_order}".')
-    typed = {}
-    for entry in types or ():
-        name, _, kind = (part.strip() for part in entry.rpartition("="))
-        if not name or kind.lower() not in list(ColumnType):
-            raise Refusal(f'--type takes COL=TYPE, not "{entry}". The types are {", ".join(ColumnType)}.')
-        typed[name] = ColumnType(kind.lower())
-    return ReadOptions(
-        encoding=encoding,
-        sep="\t" if sep and sep.lower() in ("tab", "\\t") else sep,
-        na=tuple(na or ()),
-        types=typed,
-        header=names(header) if header else (),
-        decimal=_DECIMALS[decimal] if decimal else None,
-        date_order=_DATE_ORDERS[date_order.lower()] if date_order else None,
-        sheet=sheet,
-    )
 
 
 def names(header: str) -> tuple[str, ...]:

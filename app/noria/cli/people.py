@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from noria.cli.connection import connect
-from noria.cli.options import Encoding, Json, NewName
+from noria.cli.options import Json, NewName
 from noria.cli.output import Search, show
+from noria.cli.table_options import Encoding
 
 workspaces = typer.Typer()
 members = typer.Typer()

@@ -8,6 +8,7 @@ import typer
 from noria.cli import options
 from noria.cli.connection import connect
 from noria.cli.output import Yes, confirm, show
+from noria.cli.table_options import Reading, reads_tables
 from noria_core.errors import Refusal
 
 group = typer.Typer()
@@ -70,23 +71,19 @@ def list_predictions(
 
 
 @group.command()
+@reads_tables("encoding", "sep", "na", "header", "decimal", "sheet")
 def truth(
     model: Model,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table: request_id, truth, and maybe row.")],
     new_classes: Annotated[
         bool, typer.Option("--new-classes", help="Take classes that the model does not know.")
     ] = False,
-    encoding: options.Encoding = None,
-    sep: options.Sep = None,
-    na: options.Na = None,
-    header: options.Header = None,
-    decimal: options.Decimal = None,
-    sheet: options.Sheet = None,
+    *,
+    reading: Reading,
     as_json: options.Json = False,
 ) -> None:
     """Send the true answers to logged calls."""
-    reading = dict(options.read_options(encoding, sep, na, header=header, decimal=decimal, sheet=sheet))
-    receipt = connect().predictions.send_truth(model, file, new_classes=new_classes, **reading)
+    receipt = connect().predictions.send_truth(model, file, new_classes=new_classes, **dict(reading))
     if as_json:
         return show(receipt, as_json)
     return typer.echo(

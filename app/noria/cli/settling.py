@@ -8,10 +8,11 @@ from typing import Annotated
 
 import typer
 
-from noria.cli import options
+from noria.cli.table_options import Reading, reads_tables
 from noria_components.labels.election.records import Rule
 
 
+@reads_tables("encoding", "sep", "header", "sheet")
 def settle(
     votes: Annotated[
         Path, typer.Argument(metavar="VOTES.csv", help="A table with the columns item, worker and label.")
@@ -19,14 +20,11 @@ def settle(
     rule: Annotated[
         Rule, typer.Option(help="majority counts heads; dawid-skene weighs each worker by estimated skill.")
     ] = Rule.DAWID_SKENE,
-    encoding: options.Encoding = None,
-    sep: options.Sep = None,
-    header: options.Header = None,
-    sheet: options.Sheet = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Settle votes, and print each item's label and confidence as CSV. Needs no server."""
     from noria_pipelines.local.settling import settle_file
 
-    reading = options.read_options(encoding, sep, header=header, sheet=sheet)
     lines = settle_file(votes, rule, reading, partial(typer.echo, err=True))
     csv.writer(sys.stdout, lineterminator="\n").writerows(lines)

@@ -8,6 +8,7 @@ import typer
 from noria.cli import options
 from noria.cli.connection import connect
 from noria.cli.output import Search, Yes, confirm, show
+from noria.cli.table_options import Encoding
 from noria_core.errors import Refusal
 
 group = typer.Typer()
@@ -43,7 +44,7 @@ def add(
         list[str] | None,
         typer.Option("--set", metavar="FIELD=VALUE", help="Of one entry, or of all in DATA. Repeatable."),
     ] = None,
-    encoding: options.Encoding = None,
+    encoding: Encoding = None,
     as_json: options.Json = False,
 ) -> None:
     """Add one entry, or many. The model's next call sees them."""

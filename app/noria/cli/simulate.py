@@ -8,11 +8,13 @@ import typer
 
 from noria.cli import options
 from noria.cli.output import show
+from noria.cli.table_options import Reading, reads_tables
 
 group = typer.Typer(help="Replay a trace through the scheduler. Needs no server.")
 
 
 @group.command()
+@reads_tables("encoding", "sep", "decimal")
 def pack(
     nodes: Annotated[
         Path, typer.Argument(metavar="NODES.csv", help="A table with cpu_milli, memory_mib and gpu.")
@@ -25,20 +27,19 @@ def pack(
     placement: Annotated[
         str, typer.Option(metavar="NAME", help="least-waste, which is Noria's, first-fit or best-fit.")
     ] = "least-waste",
-    encoding: options.Encoding = None,
-    sep: options.Sep = None,
-    decimal: options.Decimal = None,
+    *,
+    reading: Reading,
     as_json: options.Json = False,
 ) -> None:
     """Offer pods that ask for 130% of the GPUs, and print how much is allocated."""
     from noria_plugins.simulator import packing, traces
 
-    reading = options.read_options(encoding, sep, decimal=decimal)
     machines, asks = traces.read_nodes(nodes, reading), traces.read_pods(pods, reading)
     _show(asdict(packing.pack(machines, asks, seed, placement)), as_json)
 
 
 @group.command()
+@reads_tables("encoding", "sep", "header", "decimal", "sheet")
 def queue(
     jobs: Annotated[
         Path, typer.Argument(metavar="JOBS.csv", help="A table with submission_time, duration and num_gpu.")
@@ -48,11 +49,8 @@ def queue(
         str,
         typer.Option(metavar="P", help="response-time, throughput, utilisation, strict-fifo or greedy-fifo."),
     ] = "response-time",
-    encoding: options.Encoding = None,
-    sep: options.Sep = None,
-    header: options.Header = None,
-    decimal: options.Decimal = None,
-    sheet: options.Sheet = None,
+    *,
+    reading: Reading,
     as_json: options.Json = False,
 ) -> None:
     """Replay jobs through a policy, and print how long they took and waited."""
@@ -60,7 +58,6 @@ def queue(
     from noria_plugins.simulator import queueing, traces
 
     chosen = load_extension("policies", policy)()
-    reading = options.read_options(encoding, sep, header=header, decimal=decimal, sheet=sheet)
     _show(asdict(queueing.replay(traces.read_jobs(jobs, reading, nodes), nodes, chosen)), as_json)
 
 

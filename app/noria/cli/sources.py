@@ -9,7 +9,9 @@ import typer
 
 from noria.cli import options
 from noria.cli.connection import connect
+from noria.cli.flags import flag
 from noria.cli.output import Yes, confirm, show
+from noria.cli.table_options import Reading, reads_tables
 from noria_core.errors import NotFound, Refusal
 
 group, relays = typer.Typer(), typer.Typer()
@@ -21,47 +23,33 @@ _CONSTANTS = {"NaN": None, "Infinity": "inf", "-Infinity": "-inf"}
 _RELAYS = ("id", "source", "model", "dataset", "sink", "rows", "problem")
 
 
-def _option(name: str, metavar: str, text: str, panel: str | None = None) -> object:
-    return typer.Option(name, metavar=metavar, help=text, rich_help_panel=panel)
-
-
 @group.command("set")
+@reads_tables()
 def set_source(
     name: Name,
     address: Annotated[
         str | None,
         typer.Argument(metavar="[ADDRESS]", help="A folder, or an S3, Redis or SQL URL. None for pushes."),
     ] = None,
-    out: Annotated[
-        str | None, _option("--out", "PLACE", "A folder, URL, table or stream to write to.")
-    ] = None,
-    every: Annotated[int | None, _option("--every", "SECONDS", "Between pulls: 10. 0 for never.")] = None,
+    out: Annotated[str | None, flag("--out", "PLACE", "A folder, URL, table or stream to write to.")] = None,
+    every: Annotated[int | None, flag("--every", "SECONDS", "Between pulls: 10. 0 for never.")] = None,
     secret: Annotated[bool, typer.Option("--secret", help="Ask for a password or S3's secret key.")] = False,
-    settle: Annotated[
-        int | None, _option("--settle", "SECONDS", "A file's quiet time: 10.", "Folder")
-    ] = None,
-    endpoint: Annotated[str | None, _option("--endpoint", "URL", "If it is not Amazon's.", "S3")] = None,
-    region: Annotated[str | None, _option("--region", "NAME", "The bucket's region.", "S3")] = None,
-    access_key: Annotated[str | None, _option("--access-key", "ID", "Goes with --secret.", "S3")] = None,
-    query: Annotated[str | None, _option("--query", "SELECT", "The rows to read.", "SQL")] = None,
-    cursor: Annotated[str | None, _option("--cursor", "COL", "The column that grows.", "SQL")] = None,
-    key: Annotated[list[str] | None, _option("--key", "COL", "Identifies a row. Repeatable.", "SQL")] = None,
+    settle: Annotated[int | None, flag("--settle", "SECONDS", "A file's quiet time: 10.", "Folder")] = None,
+    endpoint: Annotated[str | None, flag("--endpoint", "URL", "If it is not Amazon's.", "S3")] = None,
+    region: Annotated[str | None, flag("--region", "NAME", "The bucket's region.", "S3")] = None,
+    access_key: Annotated[str | None, flag("--access-key", "ID", "Goes with --secret.", "S3")] = None,
+    query: Annotated[str | None, flag("--query", "SELECT", "The rows to read.", "SQL")] = None,
+    cursor: Annotated[str | None, flag("--cursor", "COL", "The column that grows.", "SQL")] = None,
+    key: Annotated[list[str] | None, flag("--key", "COL", "Identifies a row. Repeatable.", "SQL")] = None,
     overlap: Annotated[
-        int | None, _option("--overlap", "N", "Seconds, or numbers, that a row may be late: 1000.", "SQL")
+        int | None, flag("--overlap", "N", "Seconds, or numbers, that a row may be late: 1000.", "SQL")
     ] = None,
-    stream: Annotated[str | None, _option("--stream", "KEY", "The stream to read.", "Redis")] = None,
-    encoding: options.Encoding = None,
-    sep: options.Sep = None,
-    na: options.Na = None,
-    types: options.Type = None,
-    header: options.Header = None,
-    decimal: options.Decimal = None,
-    date_order: options.DateOrder = None,
-    sheet: options.Sheet = None,
+    stream: Annotated[str | None, flag("--stream", "KEY", "The stream to read.", "Redis")] = None,
+    *,
+    reading: Reading,
     as_json: options.Json = False,
 ) -> None:
     """Add a source, or change what is given of one that is there."""
-    reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
     asked: dict[str, Any] = {"address": address, "out": out, "every_s": every, "settle_s": settle}
     asked |= {"endpoint": endpoint, "region": region, "access_key": access_key, "stream": stream}
     asked |= {"query": query, "cursor": cursor, "key": key, "overlap": overlap}
@@ -100,7 +88,7 @@ def push(
     records: Annotated[
         typer.FileBinaryRead, typer.Argument(metavar="FILE", help="JSON Lines, or - for standard input.")
     ],
-    key: Annotated[str, _option("--key", "TEXT", "The same key again lands nothing.")],
+    key: Annotated[str, flag("--key", "TEXT", "The same key again lands nothing.")],
     as_json: options.Json = False,
 ) -> None:
     """Send records to a push source."""
@@ -110,7 +98,7 @@ def push(
 
 @group.command()
 def results(
-    name: Name, after: Annotated[int, _option("--after", "N", "Where the last call ended.")] = 0
+    name: Name, after: Annotated[int, flag("--after", "N", "Where the last call ended.")] = 0
 ) -> None:
     """Print what has been written back to a push source, as JSON Lines."""
     sources = connect().sources
@@ -130,11 +118,11 @@ def delete(name: Name, yes: Yes = False) -> None:
 
 @relays.command("add")
 def add_relay(
-    source: Annotated[str | None, _option("--source", "NAME", "Score its records.")] = None,
-    model: Annotated[str | None, _option("--model", "NAME", "With this published model.")] = None,
-    dataset: Annotated[str | None, _option("--dataset", "NAME", "Or write its labels.")] = None,
-    sink: Annotated[str | None, _option("--sink", "NAME", "By default, the source that is read.")] = None,
-    keep: Annotated[list[str] | None, _option("--keep", "COL", "Carry only these. Repeatable.")] = None,
+    source: Annotated[str | None, flag("--source", "NAME", "Score its records.")] = None,
+    model: Annotated[str | None, flag("--model", "NAME", "With this published model.")] = None,
+    dataset: Annotated[str | None, flag("--dataset", "NAME", "Or write its labels.")] = None,
+    sink: Annotated[str | None, flag("--sink", "NAME", "By default, the source that is read.")] = None,
+    keep: Annotated[list[str] | None, flag("--keep", "COL", "Carry only these. Repeatable.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Write a model's answers, or a dataset's labels, to a source from now on."""

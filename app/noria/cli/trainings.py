@@ -6,7 +6,9 @@ import typer
 
 from noria.cli import learning, options
 from noria.cli.connection import connect
+from noria.cli.flags import flag
 from noria.cli.output import Yes, confirm, show
+from noria.cli.table_options import Reading, reads_tables
 
 if TYPE_CHECKING:
     from noria.cli.progress import Display
@@ -19,10 +21,6 @@ Training = Annotated[
 _SHOWN = ("id", "state", "scene", "data.dataset", "version", "created_by", "created_at")
 
 
-def _option(name: str, metavar: str | None, text: str, panel: str) -> object:
-    return typer.Option(name, metavar=metavar, help=text, rich_help_panel=panel)
-
-
 Features = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME", help="A feature set to join as of each row's time. Repeatable."),
@@ -33,13 +31,12 @@ NoPublish = Annotated[
 Rollout = Annotated[
     bool, typer.Option("--rollout", help="Publish in stages, and roll back on errors or worse accuracy.")
 ]
-Label = Annotated[
-    bool, _option("--label", None, "Have people vote on the rows without a target.", "Labelling")
-]
-Votes = Annotated[int, _option("--votes", "N", "How many people vote on each row.", "Labelling")]
+Label = Annotated[bool, flag("--label", None, "Have people vote on the rows without a target.", "Labelling")]
+Votes = Annotated[int, flag("--votes", "N", "How many people vote on each row.", "Labelling")]
 
 
 @learning.asking(learning.GOAL | learning.OPTIONS)
+@reads_tables()
 def run(
     data: options.Data,
     asked: learning.Asked,
@@ -53,25 +50,19 @@ def run(
     label: Label = False,
     votes: Votes = 3,
     classes: Annotated[
-        list[str] | None, _option("--class", "LABEL", "A class that the file lacks. Repeatable.", "Labelling")
+        list[str] | None, flag("--class", "LABEL", "A class that the file lacks. Repeatable.", "Labelling")
     ] = None,
-    cpus: Annotated[int | None, _option("--cpus", "N", "By default a node's, up to 8.", "Slot")] = None,
-    gpus: Annotated[float | None, _option("--gpus", "N", "By default one, if there is any.", "Slot")] = None,
-    gpu_model: Annotated[str | None, _option("--gpu-model", "NAME", "Part of its name.", "Slot")] = None,
-    cluster: Annotated[str | None, _option("--cluster", "CODE", "By default, training.", "Slot")] = None,
-    priority: Annotated[str | None, _option("--priority", "LEVEL", "low, normal or high.", "Slot")] = None,
-    shards: Annotated[int | None, _option("--shards", "N", "The most slots to spread over.", "Slot")] = None,
+    cpus: Annotated[int | None, flag("--cpus", "N", "By default a node's, up to 8.", "Slot")] = None,
+    gpus: Annotated[float | None, flag("--gpus", "N", "By default one, if there is any.", "Slot")] = None,
+    gpu_model: Annotated[str | None, flag("--gpu-model", "NAME", "Part of its name.", "Slot")] = None,
+    cluster: Annotated[str | None, flag("--cluster", "CODE", "By default, training.", "Slot")] = None,
+    priority: Annotated[str | None, flag("--priority", "LEVEL", "low, normal or high.", "Slot")] = None,
+    shards: Annotated[int | None, flag("--shards", "N", "The most slots to spread over.", "Slot")] = None,
     memory_mb: Annotated[
-        int | None, _option("--memory-mb", "N", "By default it follows from the data.", "Slot")
+        int | None, flag("--memory-mb", "N", "By default it follows from the data.", "Slot")
     ] = None,
-    encoding: options.Encoding = None,
-    sep: options.Sep = None,
-    na: options.Na = None,
-    types: options.Type = None,
-    header: options.Header = None,
-    decimal: options.Decimal = None,
-    date_order: options.DateOrder = None,
-    sheet: options.Sheet = None,
+    *,
+    reading: Reading,
     as_json: options.Json = False,
 ) -> None:
     """Take data all the way to a served model, through Airflow. Starts the services if need be."""
@@ -82,7 +73,6 @@ def run(
     from noria_core.settings import load_settings
     from noria_pipelines.runs.records import RunRequest
 
-    reading = options.read_options(encoding, sep, na, types, header, decimal, date_order, sheet)
     goal = asked | {"name": name, "sensitive": sensitive, "features": features, "budget": budget}
     labelling = {"label": label, "votes": votes, "classes": classes}
     slot: dict[str, object] = {"cpus": cpus, "gpus": gpus, "gpu_model": gpu_model, "memory_mb": memory_mb}
