@@ -44,6 +44,18 @@ def follow(
     return status
 
 
+def invite(status: TrainingStatus, display: Display) -> None:
+    if status.assignment:
+        # With those that a model has yet to pick, so that each round does not say it again.
+        items = sum(status.assignment.counts.values())
+        display.once(
+            f"  {items:,} rows wait for {status.assignment.copies} votes each: "
+            f"{status.assignment.url}\n"
+            f"  To invite an annotator: noria members invite NAME annotator\n"
+            f"  To go on with the votes so far: noria trainings close-labelling {status.id}"
+        )
+
+
 def conclude(client: Client, status: TrainingStatus, as_json: bool) -> None:
     """Print a finished training's result, with a new key for the model."""
     if not (status.verdict and status.scene):

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from noria.cli import options
-from noria.cli.flags import Command, expanding, option
+from noria.cli.flags import Command, expanding, flag, option
 
 Asked = dict[str, Any]
 
@@ -18,6 +18,18 @@ Test = Annotated[
     Path | None,
     typer.Option("--test", metavar="FILE", help="Your own test rows or files.", rich_help_panel=_ROWS),
 ]
+Features = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="A feature set to join as of each row's time. Repeatable."),
+]
+NoPublish = Annotated[
+    bool, typer.Option("--no-publish", help="Register and judge the version, but keep it off the market.")
+]
+Rollout = Annotated[
+    bool, typer.Option("--rollout", help="Publish in stages, and roll back on errors or worse accuracy.")
+]
+Label = Annotated[bool, flag("--label", None, "Have people vote on the rows without a target.", "Labelling")]
+Votes = Annotated[int, flag("--votes", "N", "How many people vote on each row.", "Labelling")]
 GOAL = {
     "target": options.Target,
     "kind": options.Kind,

@@ -9,7 +9,19 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from noria.cli import backups, bundle, demo, doctor, gc, lineage, local, move, services, trainings, verify
+from noria.cli import (
+    backups,
+    bundle,
+    demo,
+    doctor,
+    gc,
+    lineage,
+    local,
+    move,
+    running,
+    services,
+    verify,
+)
 from noria_core.collector import collect_rarely
 from noria_core.errors import NoriaError, Refusal
 from noria_core.outages import outage_in
@@ -17,7 +29,7 @@ from noria_core.outages import outage_in
 _FLOW, _LABELLING, _PEOPLE, _LOCAL = "From data to an endpoint", "Labelling", "People", "With no server"
 _MARKET, _MACHINES, _SERVICES = "The market and serving", "Jobs and machines", "Services"
 _COMMANDS: dict[str, tuple[Callable[..., None], ...]] = {
-    _FLOW: (demo.demo, trainings.run, lineage.reproduce),
+    _FLOW: (demo.demo, running.run, lineage.reproduce),
     _LOCAL: (local.train, local.predict),
     _SERVICES: (
         services.up,

@@ -11,10 +11,9 @@ import typer
 from noria.cli import learning, options, table_options
 from noria.cli.connection import connect
 from noria.cli.flags import option
-from noria.cli.learning import Asked
+from noria.cli.learning import Asked, NoPublish, Rollout
 from noria.cli.options import Json, text_in
 from noria.cli.output import show
-from noria.cli.trainings import NoPublish, Rollout
 from noria_core.errors import NotFound, Refusal
 
 if TYPE_CHECKING:

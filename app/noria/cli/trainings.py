@@ -1,101 +1,19 @@
-"""`noria run`, and `noria trainings` for the life of each training."""
+"""`noria trainings`, for the life of each training."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from noria.cli import learning, options
 from noria.cli.connection import connect
-from noria.cli.flags import flag
+from noria.cli.learning import Features, Label, NoPublish, Rollout, Votes
 from noria.cli.output import Yes, confirm, show
-from noria.cli.table_options import Reading, reads_tables
-
-if TYPE_CHECKING:
-    from noria.cli.progress import Display
-    from noria_pipelines.runs.status import TrainingStatus
 
 group = typer.Typer()
 Training = Annotated[
     str, typer.Argument(metavar="ID", help="The training's id, or that of its run in Airflow.")
 ]
 _SHOWN = ("id", "state", "scene", "data.dataset", "version", "created_by", "created_at")
-
-
-Features = Annotated[
-    list[str] | None,
-    typer.Option(metavar="NAME", help="A feature set to join as of each row's time. Repeatable."),
-]
-NoPublish = Annotated[
-    bool, typer.Option("--no-publish", help="Register and judge the version, but keep it off the market.")
-]
-Rollout = Annotated[
-    bool, typer.Option("--rollout", help="Publish in stages, and roll back on errors or worse accuracy.")
-]
-Label = Annotated[bool, flag("--label", None, "Have people vote on the rows without a target.", "Labelling")]
-Votes = Annotated[int, flag("--votes", "N", "How many people vote on each row.", "Labelling")]
-
-
-@learning.asking(learning.GOAL | learning.OPTIONS)
-@reads_tables()
-def run(
-    data: options.Data,
-    asked: learning.Asked,
-    test: learning.Test = None,
-    name: options.Name = None,
-    sensitive: options.Sensitive = None,
-    features: Features = None,
-    budget: options.Budget = 60,
-    no_publish: NoPublish = False,
-    rollout: Rollout = False,
-    label: Label = False,
-    votes: Votes = 3,
-    classes: Annotated[
-        list[str] | None, flag("--class", "LABEL", "A class that the file lacks. Repeatable.", "Labelling")
-    ] = None,
-    cpus: Annotated[int | None, flag("--cpus", "N", "By default a node's, up to 8.", "Slot")] = None,
-    gpus: Annotated[float | None, flag("--gpus", "N", "By default one, if there is any.", "Slot")] = None,
-    gpu_model: Annotated[str | None, flag("--gpu-model", "NAME", "Part of its name.", "Slot")] = None,
-    cluster: Annotated[str | None, flag("--cluster", "CODE", "By default, training.", "Slot")] = None,
-    priority: Annotated[str | None, flag("--priority", "LEVEL", "low, normal or high.", "Slot")] = None,
-    shards: Annotated[int | None, flag("--shards", "N", "The most slots to spread over.", "Slot")] = None,
-    memory_mb: Annotated[
-        int | None, flag("--memory-mb", "N", "By default it follows from the data.", "Slot")
-    ] = None,
-    *,
-    reading: Reading,
-    as_json: options.Json = False,
-) -> None:
-    """Take data all the way to a served model, through Airflow. Starts the services if need be."""
-    from noria.cli.following import conclude, follow
-    from noria.cli.services import start_services
-    from noria_components.labels.media import holds_media
-    from noria_components.tables.sources import find_sources
-    from noria_core.settings import load_settings
-    from noria_pipelines.runs.records import RunRequest
-
-    goal = asked | {"name": name, "sensitive": sensitive, "features": features, "budget": budget}
-    labelling = {"label": label, "votes": votes, "classes": classes}
-    slot: dict[str, object] = {"cpus": cpus, "gpus": gpus, "gpu_model": gpu_model, "memory_mb": memory_mb}
-    slot |= {"cluster": cluster, "priority": priority, "shards": shards}
-    release = {"publish": not no_publish, "rollout": rollout}
-    request = RunRequest.parse({**goal, **labelling, **slot, **release, **dict(reading)})
-    settings = load_settings()
-    # A first start takes minutes, so what can be refused without the services is refused before it.
-    for path in filter(None, (data, test)):
-        if not holds_media(path):
-            find_sources(path, path.name)
-    if not (settings.url or settings.paths.secrets_file.exists()):
-        from noria_pipelines.local.reading import opened
-        from noria_pipelines.runs.admission import admit_table
-
-        with opened(data, reading, request.goal(), test=test) as read:
-            admit_table(read.table, read.goal, read.items, options=request.options(), label=label)
-    if settings.url is None:
-        start_services(settings)
-    client = connect()
-    given = request.model_dump(mode="json", exclude_defaults=True)
-    training = client.trainings.create(data, test=test, **given)
-    conclude(client, follow(client, training["id"], _invite), as_json)
 
 
 @group.command("list")
@@ -144,10 +62,10 @@ def show_training(training: Training, as_json: options.Json = False) -> None:
 @group.command()
 def watch(training: Training, as_json: options.Json = False) -> None:
     """Follow a training until it ends, and print its result."""
-    from noria.cli.following import conclude, follow
+    from noria.cli.following import conclude, follow, invite
 
     client = connect()
-    conclude(client, follow(client, training, _invite), as_json)
+    conclude(client, follow(client, training, invite), as_json)
 
 
 @group.command()
@@ -188,15 +106,3 @@ def delete(training: Training, yes: Yes = False) -> None:
     confirm(f"Delete training {training}, and any model version that it made?", yes)
     connect().trainings.delete(training)
     typer.echo(f"Deleted training {training}.")
-
-
-def _invite(status: "TrainingStatus", display: "Display") -> None:
-    if status.assignment:
-        # With those that a model has yet to pick, so that each round does not say it again.
-        items = sum(status.assignment.counts.values())
-        display.once(
-            f"  {items:,} rows wait for {status.assignment.copies} votes each: "
-            f"{status.assignment.url}\n"
-            f"  To invite an annotator: noria members invite NAME annotator\n"
-            f"  To go on with the votes so far: noria trainings close-labelling {status.id}"
-        )
