@@ -47,7 +47,6 @@ class _Signature(BaseModel):
 class MLmodel(BaseModel):
     flavors: dict[str, dict[str, Any]] = Field(min_length=1)
     signature: _Signature | None = None
-    saved_input_example_info: dict[str, Any] | None = None
 
     @property
     def pyfunc(self) -> dict[str, Any] | None:
