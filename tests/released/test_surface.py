@@ -7,7 +7,8 @@ from typing import Literal, Protocol
 import pytest
 import typer
 import yaml
-from fastapi import FastAPI
+from fastapi import APIRouter
+from fastapi.openapi.utils import get_openapi
 from pydantic import Field, create_model
 from typer.main import get_command
 
@@ -48,8 +49,8 @@ def route(body=None, answer=None, path="/scenes"):
 
     def create(scene: asked) -> list[given]: ...
 
-    (app := FastAPI()).post(path)(create)
-    return routes_in(app.openapi())
+    (router := APIRouter()).post(path)(create)
+    return routes_in(get_openapi(title="Scenes", version="1", routes=router.routes))
 
 
 class Decides(Protocol):
