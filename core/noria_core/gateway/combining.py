@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from noria_core.gateway.status import Demand, GatewayStatus, ModelStatus, ShadowStatus, Tier, VersionStatus
 
-_K, _V = TypeVar("_K"), TypeVar("_V")
+_K = TypeVar("_K")
+_V = TypeVar("_V")
 
 
 def combined(statuses: Sequence[GatewayStatus]) -> GatewayStatus:

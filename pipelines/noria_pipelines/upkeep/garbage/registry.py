@@ -30,7 +30,7 @@ def _runs(client: MlflowClient) -> Iterator[Run]:
 
 def _size(client: MlflowClient, run_id: str, folder: str | None = None) -> int:
     found = client.list_artifacts(run_id, folder)
-    return sum(_size(client, run_id, one.path) if one.is_dir else one.file_size for one in found)
+    return sum(_size(client, run_id, one.path) if one.is_dir else one.file_size or 0 for one in found)
 
 
 def _delete(client: MlflowClient, run_id: str) -> None:

@@ -143,6 +143,8 @@ noria backup:
 noria restore:
   argument 1: {takes: [Path], required: true}
   --json: {takes: [bool], default: false}
+noria move:
+  argument 1: {takes: [Path], required: true}
 noria bundle:
   argument 1: {takes: [Path], required: true}
   --weights: {takes: ['list[str]']}

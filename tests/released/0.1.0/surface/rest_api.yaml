@@ -577,7 +577,7 @@ GET /api/v1/workspaces/{workspace}/dashboard:
             is: [object]
             .id: {is: [integer]}
             .dag_run_id: {is: [string]}
-            .made: {is: [string], gives: [trained, imported, optimised, installed, ready]}
+            .made: {is: [string], gives: [trained, imported, optimised, installed]}
             .source:
               is: ['null', object]
               .model: {is: ['null', string]}
@@ -2356,7 +2356,7 @@ POST /api/v1/workspaces/{workspace}/trainings:
       is: [object]
       .id: {is: [integer]}
       .dag_run_id: {is: [string]}
-      .made: {is: [string], gives: [trained, imported, optimised, installed, ready]}
+      .made: {is: [string], gives: [trained, imported, optimised, installed]}
       .source:
         is: ['null', object]
         .model: {is: ['null', string]}
@@ -2956,7 +2956,7 @@ GET /api/v1/workspaces/{workspace}/models/{name}/versions/{version}:
       is: [object]
       .id: {is: [integer]}
       .dag_run_id: {is: [string]}
-      .made: {is: [string], gives: [trained, imported, optimised, installed, ready]}
+      .made: {is: [string], gives: [trained, imported, optimised, installed]}
       .source:
         is: ['null', object]
         .model: {is: ['null', string]}
@@ -3997,7 +3997,7 @@ GET /api/v1/workspaces/{workspace}/listings/{name}/card:
           .row: {is: [object]}
           .answer: {is: [object]}
           .example: {is: [object]}
-      .made: {is: ['null', string], gives: [trained, imported, optimised, installed, ready]}
+      .made: {is: ['null', string], gives: [trained, imported, optimised, installed]}
       .trained_at: {is: ['null', string]}
       .origin:
         is: ['null', object]
