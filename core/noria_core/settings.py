@@ -101,6 +101,9 @@ class Settings(BaseSettings):
         # PostgreSQL cuts names at 63 bytes, and the tools' databases add up to 13 to this one.
         if url and not re.fullmatch(r"postgresql://[^/?#]*/[\w-]{1,50}(\?.*)?", url, re.ASCII):
             raise ValueError("give a URL such as postgresql://user:password@host/noria")
+        # Or the password would reach error messages as part of the host, or command lines as an option.
+        if url and re.search(r"^[^?]*@[^?]*@|[?&]password=", url):
+            raise ValueError("put the password before the host, with %40 for each @ in it")
         return url
 
     @field_validator("gateways")

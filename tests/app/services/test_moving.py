@@ -2,6 +2,7 @@
 
 import pytest
 
+from noria.cli.local import _live_folder
 from noria.services import mlflow, stack
 from noria.services.moving import move
 from noria_core.errors import NoriaError, Refusal
@@ -79,9 +80,20 @@ def test_a_moved_home_does_not_start_empty_without_its_setting():
     home = load_settings().paths
     (home.root / "airflow").mkdir(parents=True)
     (home.root / "airflow/migrated-0a").touch()
+    load_secrets(home)
+    with pytest.raises(Refusal, match="Set database_url again"):
+        _live_folder(load_settings(), None, "churn")
     with pytest.raises(Refusal, match="Set database_url again"):
         stack.up(load_settings(), print)
     assert not home.database_file.exists()
+
+
+@pytest.mark.parametrize("url", ["noria:se@cret@db/noria", "noria@db/noria?sslmode=require&password=cret"])
+def test_a_password_that_could_not_be_kept_apart_is_refused_unspoken(url, monkeypatch):
+    monkeypatch.setenv("NORIA_DATABASE_URL", f"postgresql://{url}")
+    with pytest.raises(Refusal, match="put the password before the host") as refusal:
+        load_settings()
+    assert "cret" not in str(refusal.value)
 
 
 def test_the_password_is_on_no_command_line(context):
