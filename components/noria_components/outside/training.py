@@ -1,9 +1,11 @@
 """Searches the settings of another package's learner, and fits the best ones on all training rows."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
 from optuna.trial import BaseTrial, FixedTrial
+from pydantic import TypeAdapter, ValidationError
 
 from noria_components.kinds.outside import OutsideKind
 from noria_components.kinds.own import Target
@@ -17,7 +19,7 @@ from noria_components.outside.evaluation import (
 )
 from noria_components.points.cells import columns_of, manifest_for
 from noria_components.runtime import Manifest
-from noria_components.runtime.manifest import Head
+from noria_components.runtime.manifest import FileName, Head
 from noria_components.runtime.outside import Predictor, learner_of, plain_rows, registration_of
 from noria_components.tables.splits import some_groups
 from noria_components.tables.table import Table
@@ -26,9 +28,11 @@ from noria_components.training.records import Diagnostics, MemberSummary, Traini
 from noria_components.training.study import Contender, Study
 from noria_components.training.surroundings import Surroundings
 from noria_core.errors import Refusal
+from noria_core.model_folders import MANIFEST_FILE
 
 # Of the budget, for the last fit and the test.
 _RESERVE = 0.25
+_FILES = TypeAdapter(dict[FileName, bytes])
 
 
 def train(
@@ -43,7 +47,7 @@ def train(
     manifest = _manifest(kind, frame, table, spec)
 
     def learn(part: pd.DataFrame, trial: BaseTrial) -> dict[str, bytes]:
-        return dict(learner.learn(plain_rows(manifest, rows_of(part)), truths_of(part, spec), trial))
+        return _storable(learner.learn(plain_rows(manifest, rows_of(part)), truths_of(part, spec), trial))
 
     def loss(trial: BaseTrial, _: int) -> float:
         predicted = predictions(Predictor(manifest, learn(frame[~held], trial)), frame[held])
@@ -61,6 +65,14 @@ def train(
         diagnostics=Diagnostics(importance={}),
         trained=items["item"].iloc[places],
     )
+
+
+def _storable(files: object) -> dict[str, bytes]:
+    """Checked at the first trial, since the folder is written only when the budget is spent."""
+    with suppress(ValidationError):
+        if MANIFEST_FILE not in (checked := _FILES.validate_python(files, strict=True)):
+            return checked
+    raise Refusal(f"learn() must give a dict of bytes by plain file names, other than {MANIFEST_FILE}.")
 
 
 def _manifest(kind: OutsideKind, frame: pd.DataFrame, table: Table, spec: TrainingSpec) -> Manifest:
