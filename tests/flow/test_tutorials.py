@@ -1,4 +1,4 @@
-"""The tutorials' commands, as they are printed. The operator's is in tests/flow/test_backups.py."""
+"""The tutorials' commands, as they are printed. The operator's is in tests/released/test_home.py."""
 
 import csv
 import json
