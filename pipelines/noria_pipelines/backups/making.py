@@ -4,7 +4,9 @@ While Noria's database takes no write, the tools' databases are pinned and the f
 archive holds what a power cut at that moment would have left, and every step can run twice.
 """
 
+import errno
 import fcntl
+import io
 import os
 import time
 from collections.abc import Iterator
@@ -12,7 +14,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from noria_core.context import Context
 from noria_core.database.base import now
@@ -30,6 +32,7 @@ from noria_pipelines.backups.mirror import CHANGING_DATABASES, Mirror
 from noria_pipelines.backups.objects import stored_objects
 
 TIME_IN_NAMES = "%Y%m%dT%H%M%SZ"
+_SMALL_BYTES, _SPARED_BYTES = 64 << 20, 1 << 30
 
 
 class Backup(Record):
@@ -80,7 +83,7 @@ def write_backup(settings: Settings, file: Path) -> Backup:
             "An upgrade was interrupted, so the databases are half migrated. Run `noria up` first."
         )
     try:
-        with lock(home.run / "gc.lock", fcntl.LOCK_SH), _drafted(file) as (draft, stream):
+        with lock(home.run / "gc.lock", fcntl.LOCK_SH), _drafted(home, file) as (draft, stream):
             remove(scratch)
             (scratch / archive.DATABASES).mkdir(0o700, parents=True)
             mirror = Mirror(home.root, scratch / archive.HOME, but=[backups_folder(settings), draft, file])
@@ -158,8 +161,18 @@ def _copy_changing_databases(home: Home, mirrored: Path) -> None:
             sqlite.save(file, link)
 
 
+class _Sparing(io.FileIO):
+    """An archive that does not fit must not fill the disk that the services write to, at every try."""
+
+    def write(self, content: Any, /) -> int:
+        disk = os.fstatvfs(self.fileno())
+        if self.tell() > _SMALL_BYTES and disk.f_bavail * disk.f_frsize < _SPARED_BYTES:
+            raise OSError(errno.ENOSPC, "It would fill the home folder's disk. Choose a folder on another")
+        return super().write(content)
+
+
 @contextmanager
-def _drafted(file: Path) -> Iterator[tuple[Path, IO[bytes]]]:
+def _drafted(home: Home, file: Path) -> Iterator[tuple[Path, IO[bytes]]]:
     """For its owner alone, since it holds the secrets. A draft that a killed backup left goes first."""
     file.parent.mkdir(0o700, parents=True, exist_ok=True)
     for left in file.parent.glob(".*.noria-draft"):
@@ -167,8 +180,10 @@ def _drafted(file: Path) -> Iterator[tuple[Path, IO[bytes]]]:
             fcntl.flock(abandoned, fcntl.LOCK_EX | fcntl.LOCK_NB)
             left.unlink()
     draft = file.with_name(f".{os.urandom(8).hex()}.noria-draft")
+    raw = _Sparing if file.parent.stat().st_dev == home.root.stat().st_dev else io.FileIO
     try:
-        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
+        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        with io.BufferedWriter(raw(descriptor, "wb"), 1 << 20) as stream:
             fcntl.flock(stream, fcntl.LOCK_EX)
             yield draft, stream
             stream.flush()

@@ -16,7 +16,8 @@ _LEFT_OUT = re.compile(
       run | logs | environments | node | backups | before-move | lost\+found
     | upgrade | \.upgrade\.[^/]+ | \.restoring
     | noria-[^/]+\.tar\.gz | label-studio/(venv|installed|cache|config) | airflow/(parsing-logs|bundles)
-    | bentoml/\.[^/]+ | dags/(.+/)?__pycache__ | workspaces/\.[^/]+ | workspaces/[^/]+/embeddings
+    | bentoml/\.[^/]+ | dags/(.+/)?__pycache__ | workspaces/\.[^/]+
+    | workspaces/[^/]+/(embeddings|job-environments)
     | workspaces/[^/]+/datasets/(\.dvc/tmp|\.git/.+\.lock)
     | (airflow|mlflow|bentoml|label-studio|label-studio/data)/[^/]+\.lock
     # The databases are saved by other means, each with its stamp.

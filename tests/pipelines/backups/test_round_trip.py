@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 from noria_core.errors import Conflict, NoriaError, NotFound
+from noria_core.jobs.folders import JOB_ENVIRONMENTS
 from noria_core.settings import Service, Settings
 from noria_core.stores import database_of
 from noria_pipelines.backups import archive, carried, making
@@ -87,7 +88,9 @@ def test_what_is_made_again_or_names_the_old_gateway_is_left_out(settings):
     names = ["logs/portal.log", "environments/a/b", "label-studio/venv/a", "label-studio/installed"]
     names += ["backups/old.tar.gz", "workspaces/default/datasets/.git/index.lock", "airflow/migrated"]
     names += ["workspaces/default/datasets/.dvc/tmp/filled", "workspaces/default/jobs/lane-1-g1-a0/spec.json"]
+    names += [f"workspaces/default/{JOB_ENVIRONMENTS}/{name}" for name in ("a/pyvenv.cfg", ".cache/a.ready")]
     put(settings, dict.fromkeys([*names, f"{JOB}/spec.json"], ""))
+    (settings.paths.workspace("default") / JOB_ENVIRONMENTS / "a/python").symlink_to("nowhere")
     with tarfile.open(back_up(settings).file) as packed:
         assert {one.name for one in packed if one.isfile()} == {
             "noria-backup.json",
@@ -194,6 +197,18 @@ def test_a_backup_that_fails_leaves_nothing_and_the_next_clears_up_after_a_kille
         back_up(settings)
     assert list(making.backups_folder(settings).iterdir()) == []
     assert not (settings.paths.run / "backup").exists()
+
+
+def test_a_large_archive_leaves_the_services_room_on_their_disk(settings, monkeypatch):
+    monkeypatch.setattr(making, "_SPARED_BYTES", 1 << 60)
+    small = back_up(settings).file
+    (settings.paths.root / "large").write_bytes(os.urandom(3 << 20))
+    monkeypatch.setattr(making, "_SMALL_BYTES", 1 << 19)
+    with pytest.raises(NoriaError, match="would fill the home folder's disk"):
+        back_up(settings, small.with_name("large"))
+    assert list(small.parent.iterdir()) == [small]
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as other_disk:
+        assert back_up(settings, Path(other_disk)).size > 3 << 20
 
 
 def test_a_damaged_database_fails_the_backup(settings):
