@@ -31,47 +31,35 @@ def stored_objects(settings: Settings) -> dict[str, Outside]:
 
 def require_no_artifacts(settings: Settings) -> None:
     if isinstance(bucket := artifacts(settings), Bucket):
-        name, _, prefix = bucket.url.removeprefix("s3://").partition("/")
-        with reaching(bucket):
-            found = open_bucket(bucket).call_s3(
-                "list_objects_v2", Bucket=name, Prefix=f"{prefix}/", MaxKeys=1
-            )
-        if found.get("Contents"):
-            raise Conflict(
-                f"{bucket.url} holds files, and two installations in one place would delete each other's. "
-                "Give the setting storage a url that nothing uses."
-            )
-
-
-def send_versions(settings: Settings) -> None:
-    """Copy DVC's caches to S3, if the settings ask for it. The files are named by their content."""
-    if not (bucket := settings.storage):
-        return
-    with reaching(bucket):
-        s3 = open_bucket(bucket)
-        for folder, url in _remotes(settings).items():
-            cache = settings.paths.root / folder
-            for file in filter(Path.is_file, cache.glob("files/**/*")):
-                s3.put_file(str(file), f"{url}/{file.relative_to(cache)}")
+        _require_unused(bucket, bucket.url)
 
 
 @contextmanager
-def artifacts_sent(settings: Settings, home: Path) -> Iterator[None]:
-    """Move those of an unpacked home to S3, if the settings ask for it. An error takes them out again."""
-    files = [file for file in (home / _ARTIFACTS).rglob("*") if file.is_file()]
-    if not (files and isinstance(bucket := artifacts(settings), Bucket)):
+def objects_sent(settings: Settings) -> Iterator[None]:
+    """Move an unpacked home's artifacts to S3 and copy its DVC caches there, if the settings ask for it.
+
+    An error takes them out again.
+    """
+    if not isinstance(bucket := artifacts(settings), Bucket):
         yield
         return
-    s3 = open_bucket(bucket)
+    root, s3 = settings.paths.root, open_bucket(bucket)
+    places = {_ARTIFACTS: bucket.url} | {
+        f"{cache}/files": f"{url}/files" for cache, url in _remotes(settings).items()
+    }
+    for url in places.values():
+        _require_unused(bucket, url)
     try:
         with reaching(bucket):
-            for file in files:
-                s3.put_file(str(file), f"{bucket.url}/{file.relative_to(home / _ARTIFACTS)}")
-        remove(home / _ARTIFACTS)
+            for folder, url in places.items():
+                for file in filter(Path.is_file, (root / folder).rglob("*")):
+                    s3.put_file(str(file), f"{url}/{file.relative_to(root / folder)}")
+        remove(root / _ARTIFACTS)
         yield
     except BaseException:
-        with suppress(NoriaError), reaching(bucket):
-            s3.rm(f"{bucket.url}/", recursive=True)
+        for url in places.values():
+            with suppress(NoriaError), reaching(bucket):
+                s3.rm(f"{url}/", recursive=True)
         raise
 
 
@@ -83,6 +71,17 @@ def reaching(bucket: Bucket) -> Iterator[None]:
         raise
     except Exception as error:
         raise NoriaError(f"{bucket.url} failed: {error}. Check the setting storage.") from error
+
+
+def _require_unused(bucket: Bucket, url: str) -> None:
+    name, _, prefix = url.removeprefix("s3://").partition("/")
+    with reaching(bucket):
+        found = open_bucket(bucket).call_s3("list_objects_v2", Bucket=name, Prefix=f"{prefix}/", MaxKeys=1)
+    if found.get("Contents"):
+        raise Conflict(
+            f"{url} holds files, and two installations in one place would delete each other's. "
+            "Give the setting storage a url that nothing uses."
+        )
 
 
 def _remotes(settings: Settings) -> dict[str, str]:

@@ -21,7 +21,7 @@ from noria_core.stores import Database, database_of, databases
 from noria_pipelines.backups import archive, postgresql
 from noria_pipelines.backups.carried import carry_over
 from noria_pipelines.backups.engines import copy_in, engine_of
-from noria_pipelines.backups.objects import artifacts_sent, require_no_artifacts, send_versions
+from noria_pipelines.backups.objects import objects_sent, require_no_artifacts
 
 _SCRATCH = ".restoring"
 _MAY_BE_THERE = {"settings.toml", "backups", "run", "lost+found", _SCRATCH}
@@ -110,8 +110,7 @@ def _put_in_place(settings: Settings, manifest: archive.Manifest, scratch: Path)
     unpacked.check_format()
     left_out = carry_over(unpacked.settings_file, home.settings_file)
     staged = settings.model_copy(update={"home": unpacked.root})
-    with artifacts_sent(settings, unpacked.root), _loaded(staged, manifest, scratch / archive.DATABASES):
-        send_versions(staged)
+    with objects_sent(staged), _loaded(staged, manifest, scratch / archive.DATABASES):
         # Or a power cut could leave the names without the content.
         os.sync()
         entries = list(unpacked.root.iterdir())

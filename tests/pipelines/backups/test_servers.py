@@ -7,13 +7,15 @@ from threading import Event
 
 import pytest
 
+from noria.services.environment import service_environment
+from noria.services.program import Program, save_programs
 from noria_core.context import Context
 from noria_core.database.creation import connect, create_missing
 from noria_core.database.migration import is_current, upgrade
 from noria_core.errors import Conflict, NoriaError
 from noria_core.removal import remove
 from noria_core.secrets import load_secrets
-from noria_core.settings import Service, load_settings
+from noria_core.settings import Bucket, Service, load_settings
 from noria_core.stores import database_of, databases
 from noria_pipelines.backups import postgresql as engine
 from noria_pipelines.backups.making import back_up
@@ -78,8 +80,16 @@ def test_postgresql_is_copied_at_one_moment_and_restored_only_into_empty_databas
     assert database_of(new, Service.MLFLOW).migrated_for() == "3.18"
 
 
+def test_a_shell_that_lacks_the_services_storage_makes_no_backup(settings, noria):
+    theirs = service_environment(settings.model_copy(update={"storage": Bucket(url="s3://models")}))
+    save_programs(settings.paths, [Program("portal", "portal", [], theirs, "")])
+    result = noria("backup")
+    assert (result.returncode, "NORIA_STORAGE" in result.stderr) == (2, True)
+    assert not (settings.paths.root / "backups").exists()
+
+
 def test_what_lies_in_s3_is_restored_to_files_or_to_a_place_that_is_free(
-    settings, elsewhere, s3_server, tmp_path
+    settings, elsewhere, s3_server, tmp_path, monkeypatch
 ):
     def storing(settings, **other):
         bucket = s3_server.model_copy(update={"url": f"{s3_server.url}/{secrets.token_hex(4)}"})
@@ -100,7 +110,18 @@ def test_what_lies_in_s3_is_restored_to_files_or_to_a_place_that_is_free(
 
     with pytest.raises(Conflict, match="holds files"):
         restore(settings.model_copy(update={"home": tmp_path / "same"}), file)
-    restore(new := storing(settings, home=tmp_path / "other"), file)
+    # An original that has only labels so far.
+    s3.rm_file(f"{settings.storage.url}/mlflow/1/model/weights")
+    with pytest.raises(Conflict, match=r"default-\w+/files holds files"):
+        restore(settings.model_copy(update={"home": tmp_path / "same"}), file)
+
+    new = storing(settings, home=tmp_path / "other")
+    with monkeypatch.context() as patch:
+        patch.setattr("os.sync", lambda: (tmp_path / "missing").stat())
+        with pytest.raises(NoriaError, match="failed"):
+            restore(new, file)
+    assert s3.du(new.storage.url) == 0
+    restore(new, file)
     assert s3.cat_file(f"{new.storage.url}/mlflow/1/model/weights") == b"weights"
     old_copy, new_copy = (DatasetStore(Context(one, "admin")).remote.url for one in (settings, new))
     assert list(map(s3.cat_file, s3.find(new_copy))) == list(map(s3.cat_file, s3.find(old_copy))) != []
