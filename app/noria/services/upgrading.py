@@ -2,6 +2,7 @@
 
 import subprocess
 from collections.abc import Callable
+from importlib.metadata import version
 from pathlib import Path
 
 from noria.services import logs, processes
@@ -21,7 +22,8 @@ from noria_pipelines.moving import claims
 from noria_pipelines.moving.embedded import require_own_stores
 
 NAME = "upgrade"
-ARCHIVE = f"noria-before-upgrade{SUFFIX}"
+ARCHIVE = f"noria-before-{version('noria')}{SUFFIX}"
+"""Named for this release, or starting the earlier one again would replace the only way back to it."""
 
 
 def open_stores(settings: Settings, on_event: Callable[[str], None]) -> None:
@@ -66,7 +68,13 @@ def _all_or_none(
             upgrade(settings)
     except BaseException as error:
         processes.end(lambda: processes.of_program(settings.paths, NAME), patience=2)
-        undoing.undo(settings)
+        try:
+            undoing.undo(settings)
+        except (NoriaError, OSError) as second:
+            raise NoriaError(
+                f"The upgrade failed. {error}\nPutting the databases back failed too. {second}\n"
+                f"Their copies are in {settings.paths.upgrade}. Keep it, mend the cause and run `noria up`."
+            ) from error
         if not isinstance(error, Exception):
             raise
         raise NoriaError(

@@ -134,6 +134,19 @@ def test_a_failure_anywhere_undoes_every_migration_and_the_next_try_works(
     assert start(settings, release(settings, "2")) == []
 
 
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_a_failure_to_undo_names_both_causes_and_the_next_start_undoes_it(settings, monkeypatch):
+    def full(*_):
+        raise NoriaError("The disk is full.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("noria_pipelines.backups.sqlite.load", full)
+        with pytest.raises(NoriaError, match=r"(?s)no such column.*back failed too\. The disk is full"):
+            start(settings, release(settings, "2", then="sys.exit('no such column')"))
+    start(settings, release(settings, "1"))
+    assert state(settings) == OLD
+
+
 def test_after_a_killed_upgrade_the_earlier_release_finds_its_databases(settings):
     stuck = release(settings, "2", then="open('stuck', 'w'); __import__('time').sleep(600)")
     (upgrade := get_context("fork").Process(target=start, args=(settings, stuck))).start()
