@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection
+from threading import Lock
 
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
@@ -14,47 +15,46 @@ from noria_core.settings import Service, Settings
 from noria_pipelines.messages import addressed, send_message
 
 log = logging.getLogger(__name__)
+# The portal's chores share the alerts, and one must not send what another is sending.
+_telling = Lock()
 
 
 def raise_alert(settings: Settings, name: str, message: str, subjects: Collection[str] = ()) -> None:
     """People are told once, and again for a new subject. Other calls only renew what is shown."""
-    with changing_alerts(settings.paths) as alerts:
-        standing = alerts.get(name)
-        if standing is None or not set(subjects) <= set(standing.subjects):
-            log.warning("%s", message)
-            standing = StandingAlert(message=message, since=standing.since if standing else now())
-        alerts[name] = standing.model_copy(update={"message": message, "subjects": tuple(subjects)})
-    if not standing.sent:
-        _send_once(settings, name)
+    with _telling:
+        with changing_alerts(settings.paths) as alerts:
+            standing = alerts.get(name)
+            if standing is None or not set(subjects) <= set(standing.subjects):
+                log.warning("%s", message)
+                standing = StandingAlert(message=message, since=standing.since if standing else now())
+            alerts[name] = standing.model_copy(update={"message": message, "subjects": tuple(subjects)})
+        if not standing.sent:
+            _send(settings, name, message)
 
 
 def clear_alert(settings: Settings, name: str, message: str) -> None:
     """If `name` stands, end it, and tell those who were told of it."""
-    with changing_alerts(settings.paths) as alerts:
-        ended = alerts.pop(name, None)
-    if ended and ended.sent:
-        _tell(settings, "Noria: an alert is over", message)
+    with _telling:
+        with changing_alerts(settings.paths) as alerts:
+            ended = alerts.pop(name, None)
+        if ended and ended.sent:
+            _tell(settings, "Noria: an alert is over", message)
 
 
 def send_unsent(settings: Settings) -> None:
     """Try again where no address took the message."""
-    for name, alert in standing_alerts(settings.paths).items():
-        if not alert.sent:
-            _send_once(settings, name)
+    with _telling:
+        for name, alert in standing_alerts(settings.paths).items():
+            if not alert.sent:
+                _send(settings, name, alert.message)
 
 
-def _send_once(settings: Settings, name: str) -> None:
-    if (alert := _mark(settings, name, sent=True)) and not _tell(settings, "Noria: alert", alert.message):
-        _mark(settings, name, sent=False)
-
-
-def _mark(settings: Settings, name: str, *, sent: bool) -> StandingAlert | None:
-    """None if it has been cleared or marked so meanwhile."""
-    with changing_alerts(settings.paths) as alerts:
-        if name not in alerts or alerts[name].sent == sent:
-            return None
-        alerts[name] = alerts[name].model_copy(update={"sent": sent})
-        return alerts[name]
+def _send(settings: Settings, name: str, message: str) -> None:
+    """It is marked afterwards: a portal that is killed meanwhile had better tell twice than never."""
+    if _tell(settings, "Noria: alert", message):
+        with changing_alerts(settings.paths) as alerts:
+            if name in alerts:
+                alerts[name] = alerts[name].model_copy(update={"sent": True})
 
 
 def _tell(settings: Settings, title: str, message: str) -> bool:

@@ -45,6 +45,18 @@ def test_an_alert_is_sent_until_it_is_taken_and_then_only_its_end(settings, hook
     assert standing(settings) == {}
 
 
+def test_an_alert_whose_sending_was_cut_off_is_sent_later(settings, hook, monkeypatch):
+    def killed(*_):
+        raise SystemExit
+
+    with monkeypatch.context() as patch:
+        patch.setattr("noria_pipelines.upkeep.alerts.send_message", killed)
+        with pytest.raises(SystemExit):
+            raise_alert(settings, "backup", "It failed.")
+    send_unsent(settings)
+    assert [one["title"] for one in hook.took] == ["Noria: alert"]
+
+
 def test_it_is_shown_as_text_to_platform_admins_alone_and_by_status(context, portal, noria):
     raise_alert(context.settings, "backup", "<b>No</b> backup.")
     admin, member = person(context, "developer"), person(context, "workspace-admin")
