@@ -40,7 +40,7 @@ def migrate(settings: Settings, programs: list[Program], on_event: Callable[[str
     """Nothing of this home may be running. A tool's first migration is left to its own start."""
     home, stores = settings.paths, {str(one.stamp): one for one in databases(settings) if exists(one)}
     pending = {setup.stamp: (setup, one) for one in programs for setup in one.setups if not setup.is_done()}
-    due = {stamp: step for stamp, step in pending.items() if stamp in stores and Path(stamp).exists()}
+    due = {stamp: step for stamp, step in pending.items() if stamp in stores and _is_upgrade(step[0])}
     own = [one for one in stores.values() if one.service is Service.PORTAL and is_outdated(settings)]
     if not (due or own):
         return upgrade(settings)
@@ -52,6 +52,13 @@ def migrate(settings: Settings, programs: list[Program], on_event: Callable[[str
         upgraded = {program.service for _, program in due.values()}
         steps = [step for step in pending.values() if step[1].service in upgraded]
         return _all_or_none(settings, [*own, *(stores[stamp] for stamp in due)], steps, on_event)
+
+
+def _is_upgrade(setup: Setup) -> bool:
+    """A database has no stamp under a server's new name. Those of its earlier names then speak for it."""
+    stamp = Path(setup.stamp)
+    earlier = {one.read_text(encoding="utf-8") for one in stamp.parent.glob("migrated-*")}
+    return stamp.exists() or (bool(earlier) and setup.version not in earlier)
 
 
 def _all_or_none(

@@ -110,6 +110,17 @@ def start(settings, programs):
     return events
 
 
+@pytest.mark.parametrize("settings", ["postgresql"], indirect=True)
+def test_a_server_that_is_renamed_along_with_the_upgrade_is_backed_up_and_put_back(settings):
+    for tool in TOOLS:
+        stamp = database_of(settings, tool).stamp
+        stamp.rename(stamp.with_name("migrated-under-another-name"))
+    with pytest.raises(NoriaError, match="Every database is as it was"):
+        start(settings, release(settings, "2", then="sys.exit(1)"))
+    assert state(settings) == ({False}, {("old", None)})
+    assert (settings.paths.root / "backups" / upgrading.ARCHIVE).exists()
+
+
 def test_a_failure_anywhere_undoes_every_migration_and_the_next_try_works(
     settings, monkeypatch, tmp_path_factory
 ):
