@@ -28,6 +28,7 @@ _SOURCES = {
         "feeds/[clsw]*.py",
         "feeds/records.py",
         "local/prediction.py",
+        "upkeep/watching.py",
         *(
             f"{part}/*.py"
             for part in ("environments", "features", "gating", "lineage", "loop", "predictions")
@@ -203,6 +204,7 @@ def _texts(node: ast.AST) -> Iterator[str]:
         "titled",
         "print",
         "log.exception",
+        "log.info",
         "log.warning",
         "N_",
         "HTTPBearer",

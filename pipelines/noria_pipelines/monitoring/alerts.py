@@ -19,4 +19,6 @@ def _addresses(context: Context, scene: Scene) -> list[str]:
     monitor = context.first(context.select(Monitor).filter_by(scene_id=scene.id))
     with context.reading() as session:
         email = session.scalar(select(User.email).filter_by(username=scene.created_by, active=True))
-    return addressed([*(context.settings.notify_urls or ()), *(monitor.addresses if monitor else ())], [email])
+    return addressed(
+        [*(context.settings.notify_urls or ()), *(monitor.addresses if monitor else ())], [email]
+    )

@@ -112,7 +112,9 @@ class KnownVisit(Visit):
     def _frame(self) -> dict[str, Any]:
         workspaces = workspace_names(self.identity)
         frame = {"identity": self.identity, "workspaces": workspaces, "workspace": None, "may": (), "w": ""}
-        frame["platform_alerts"] = standing_alerts(self.settings.paths) if self.identity.platform_admin else {}
+        frame["platform_alerts"] = (
+            standing_alerts(self.settings.paths) if self.identity.platform_admin else {}
+        )
         if (code := self.workspace(workspaces)) is None:
             return frame
         context = Context(self.settings, self.identity.username, code)
