@@ -150,7 +150,7 @@ def test_a_batch_gives_what_predict_prints_for_a_file_and_for_its_dataset(
     model = live_folder(context, add_listing(context, kind=f"{kind}-classification"))
     shutil.copytree(request.getfixturevalue(f"{kind}s"), model, dirs_exist_ok=True)
     capsys.readouterr()
-    predict(str(model), folder / file)
+    predict(model=str(model), data=folder / file)
     printed = capsys.readouterr().out
     add_dataset(context, folder / file, "rows", target=None)
     for source in ({"upload": uploaded(context, folder / file)}, {"dataset": "rows"}):
@@ -249,6 +249,6 @@ def test_the_audit_names_the_row_whose_label_is_wrong(tmp_path, capsys):
     frame = messages()
     frame.loc[4, "topic"] = "food"
     frame.to_csv(tmp_path / "a.csv", index=False)
-    audit(tmp_path / "a.csv", target="topic", kind="text-classification")
+    audit(data=tmp_path / "a.csv", target="topic", kind="text-classification")
     lines = [line[:3] for line in csv.reader(capsys.readouterr().out.splitlines())]
     assert lines == [["row", "given", "likely"], ["5", "food", "007"]]

@@ -84,7 +84,7 @@ def test_served_answers_equal_noria_predict(offered, name, tmp_path, capsys):
     model, files, rows = offered[name], files_for(name), rows_for(name)
     for file, content in files.items():
         (tmp_path / file).write_bytes(content)
-    predict(str(model.folder), tmp_path)
+    predict(model=str(model.folder), data=tmp_path)
     printed = [json.loads(text) for text in capsys.readouterr().out.splitlines()]
     assert [answer.pop("file") for answer in printed] == list(files)
     fields, classes = list(printed[0]), printed[0].get("probabilities", ())

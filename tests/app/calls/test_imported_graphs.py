@@ -33,9 +33,9 @@ def test_videos_are_predicted_batched_and_tried(gateway, portal, context, tmp_pa
     folder = listed(context, "clips", graph(CLIP_COLOURS), {"video": {"divisor": 1}}, classes="rgb")
     (clips := tmp_path / "clips").mkdir()
     with pytest.raises(Refusal):
-        predict(str(folder), clips)
+        predict(model=str(folder), data=clips)
     (clips / "a.MP4").write_bytes(green := video([(0, 250, 0)] * 3))
-    predict(str(folder), clips)
+    predict(model=str(folder), data=clips)
     answer = json.loads(capsys.readouterr().out)
     assert (answer["file"], answer["label"]) == ("a.MP4", "g")
     enrol_head(context.settings)
@@ -53,7 +53,7 @@ def test_tensors_are_predicted_batched_and_tried(gateway, portal, context, tmp_p
     (tmp_path / "a.csv").write_text('x\n"[[1, 2]]"\n')
     (tmp_path / "a.jsonl").write_text(json.dumps({"x": cell}))
     for name in ("a.csv", "a.jsonl"):
-        predict(str(folder), tmp_path / name)
+        predict(model=str(folder), data=tmp_path / name)
         (line,) = csv.DictReader(io.StringIO(capsys.readouterr().out))
         assert json.loads(line["prediction"]) == {"y": [cell]}
     enrol_head(context.settings)

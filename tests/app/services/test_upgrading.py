@@ -20,6 +20,7 @@ from noria_core.settings import Service
 from noria_core.stores import database_of
 from noria_pipelines.backups.archive import read_manifest
 from noria_pipelines.backups.making import back_up
+from noria_pipelines.backups.undoing import undo
 from tests.waiting import eventually
 
 TOOLS = (Service.AIRFLOW, Service.MLFLOW)
@@ -169,8 +170,10 @@ def test_after_a_killed_upgrade_the_earlier_release_finds_its_databases(settings
     assert len(processes.of_services(settings.paths)) == 1
     assert stack.down(settings)
     if settings.database_url:
-        with pytest.raises(Conflict, match="Set database_url as it was"):
+        with pytest.raises(Refusal, match="Set database_url again"):
             start(settings.model_copy(update={"database_url": None}), [])
+        with pytest.raises(Conflict, match="Set database_url as it was"):
+            undo(settings.model_copy(update={"database_url": f"{settings.database_url}_other"}))
     (event,) = start(settings, release(settings, "1"))
     assert "interrupted" in event
     assert state(settings) == OLD
