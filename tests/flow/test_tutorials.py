@@ -30,9 +30,10 @@ def test_a_data_scientist_publishes_and_a_consumer_calls(stack, team, tmp_path):
 
     token = person(team.context, "consumer").token
     page = Page("tutorials/consumer.md", tmp_path, NORIA_URL=stack.url_of(Service.PORTAL), NORIA_TOKEN=token)
-    assert "proline" in page.run("Find the model")
+    card = page.run("Find the model")
+    assert "proline" in card
     issued = page.run("Take a key")
-    page.variables["ENDPOINT"] = re.search(r"http\S+/predict", issued)[0]
+    page.variables["ENDPOINT"] = re.search(r"http\S+/predict", card)[0]
     page.variables["NORIA_API_KEY"] = re.search(r"nk_[\w-]+", issued)[0]
     assert json.loads(page.run("Call it"))["predictions"][0]["label"] == "A"
     assert sum(json.loads(page.run("Call it from Python")).values()) == 178
