@@ -30,6 +30,7 @@ from noria_core.home import Home
 from noria_core.settings import load_settings
 from noria_core.stores import databases
 from noria_pipelines.backups.archive import read_manifest
+from noria_pipelines.predictions.reading import flush_log
 from noria_pipelines.registry import client as registry
 from tests.flow.desks import Worker, voter
 from tests.people import new_workspace
@@ -249,6 +250,7 @@ def subscribed(site, quota):
 
 def test_a_quota_the_meter_and_the_log_count_over_both(site):
     (key, used), predictions = subscribed(site, 100), site.team.client.predictions
+    flush_log(load_settings())
     logged = predictions.status("churn")["rows"]
     with ExitStack() as held, ThreadPoolExecutor(8) as threads:
         callers = [held.enter_context(site.caller(url, key)) for url in load_settings().gateway_urls]
