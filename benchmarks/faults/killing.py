@@ -24,7 +24,8 @@ def processes_of(where: Installation, fault: Fault, chance: random.Random) -> li
         if fault.victim == ALL:
             return processes.of_home(where.settings.paths)
         if fault.victim == WORKER:
-            workers = _children(_program(where, "airflow-scheduler"))
+            children = _children(_program(where, "airflow-scheduler"))
+            workers = [one for one in children if " ".join(one.cmdline()).startswith("airflow worker")]
             return chance.sample(workers, min(1, len(workers)))
         return _at_work(where, fault.step) if fault.victim == WORK else _program(where, fault.victim)
     return []

@@ -41,9 +41,8 @@ def test_a_flow_outlasts_three_kills_with_nothing_lost_doubled_or_leaked(team, s
         drill.run_flow(len(plan))
     assert (len(results.faults), results.breaches, results.failures, results.mended) == (3, [], [], [])
 
-    assert (
-        "has died, so the scheduler starts afresh" in (stack.paths.logs / "airflow-scheduler.log").read_text()
-    )
+    logged = b"".join(file.read_bytes() for file in stack.paths.logs.glob("airflow-scheduler.log*"))
+    assert b"has died, so the scheduler starts afresh" in logged
     with database(stack, Service.AIRFLOW) as airflow:
         alive = airflow.execute("SELECT job_type FROM job WHERE state = 'running'").fetchall()
     assert alive.count(("SchedulerJob",)) == 1
