@@ -57,6 +57,15 @@ def staged_file(target: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def flush_to_disk(path: Path) -> None:
+    """A file's content, or a folder's list of names."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

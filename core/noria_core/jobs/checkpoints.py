@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from noria_core.errors import Refusal
+from noria_core.files import flush_to_disk
 
 _NAME = re.compile(r"\d{9}-[0-9a-f]{8}")
 _DRAFT = ".draft-"
@@ -78,7 +79,7 @@ def writing(folder: Path, notes: Any) -> Iterator[Path]:
         draft.root.rename(folder / name)
     finally:
         shutil.rmtree(draft.root, ignore_errors=True)
-    _flush(folder)
+    flush_to_disk(folder)
     # The one before stays, since it may be on its way to another machine.
     for old in earlier:
         if old != kept:
@@ -98,12 +99,4 @@ def _seal(draft: Checkpoint, notes: Any) -> None:
         raise Refusal("The checkpoint is empty. Write its files into the folder, inside the `with` block.")
     draft.manifest.write_text(json.dumps({"sizes": sizes, "notes": notes}), encoding="utf-8")
     for path in (*paths, draft.files, draft.manifest, draft.root):
-        _flush(path)
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+        flush_to_disk(path)

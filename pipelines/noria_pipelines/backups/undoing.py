@@ -3,15 +3,13 @@
 A release may find the folder that a later one left, so its layout never changes.
 """
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from pydantic import TypeAdapter
 
 from noria_core.errors import Conflict
-from noria_core.files import staged_folder, write_atomically
+from noria_core.files import flush_to_disk, staged_folder, write_atomically
 from noria_core.home import Home
 from noria_core.records import Record
 from noria_core.removal import remove
@@ -41,7 +39,7 @@ def until_done(settings: Settings, changing: list[Database]) -> Iterator[None]:
                 save(copy_in(draft, database))
         kept = {one.service: _Kept(name=one.name, stamp=one.migrated_for()) for one in changing}
         write_atomically(draft / _LIST, _ALL_KEPT.dump_json(kept).decode())
-    _flush(home.root)
+    flush_to_disk(home.root)
     yield
     _forget(home)
 
@@ -70,13 +68,5 @@ def _forget(home: Home) -> None:
     """In one step that lasts: were the folder to come back, it would undo all that was done since."""
     remove(gone := home.run / "upgraded")
     home.upgrade.rename(gone)
-    _flush(home.root)
+    flush_to_disk(home.root)
     remove(gone)
-
-
-def _flush(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_DIRECTORY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
