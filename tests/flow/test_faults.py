@@ -1,6 +1,7 @@
 """A few faults of the drill, on the shared stack. `make bench NAME=faults` runs a hundred."""
 
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 
 import pytest
@@ -81,3 +82,24 @@ def test_a_request_that_mlflow_gets_twice_leaves_one_run_and_one_version(team, m
         experiment = client.get_run(run).info.experiment_id
         assert [one.info.run_id for one in client.search_runs([experiment])] == [run]
         assert len(client.search_model_versions("name = 'twice'")) == 1
+
+
+def test_votes_are_counted_while_and_after_other_projects_are_deleted(stack):
+    with (
+        studio.connect(stack) as client,
+        database(stack, Service.LABEL_STUDIO) as store,
+        ThreadPoolExecutor(12) as callers,
+    ):
+        kept, *others = (client.projects.create(title=f"Overlap {number}").id for number in range(7))
+        last, *tasks = (client.tasks.create(project=kept, data={"text": "a"}).id for _ in range(7))
+        # All twelve requests queue behind this lock, so that they overlap.
+        store.execute("BEGIN IMMEDIATE")
+        calls = [callers.submit(client.projects.delete, one) for one in others]
+        calls += [callers.submit(client.annotations.create, one, result=[]) for one in tasks]
+        wait(calls, timeout=1)
+        store.execute("COMMIT")
+        for call in calls:
+            call.result()
+        client.annotations.create(last, result=[])
+        assert studio.counts_of(client, [kept, *others]) == {kept: (7, 7)}
+        client.projects.delete(kept)

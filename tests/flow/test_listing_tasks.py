@@ -14,7 +14,7 @@ def facts(task):
         (one["result"], one["was_cancelled"], one["lead_time"], datetime.fromisoformat(one["updated_at"]))
         for one in task.annotations or ()
     ]
-    return task.id, task.data, task.updated_at, sorted(votes, key=lambda vote: vote[-1])
+    return task.id, task.data, task.updated_at, task.is_labeled, sorted(votes, key=lambda vote: vote[-1])
 
 
 def test_both_give_the_same_tasks_and_votes(stack, monkeypatch):

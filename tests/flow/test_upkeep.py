@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
@@ -11,6 +13,8 @@ from sqlalchemy import update
 from noria.services.upkeep import verify
 from noria_core.database.base import now
 from noria_core.database.tables import Desk, Handout, ListedVersion, Training
+from noria_core.settings import Service
+from noria_core.stores import database_of
 from noria_pipelines.labelling import rounds, studio, watching
 from noria_pipelines.market.offers import folder_of, is_whole
 from noria_pipelines.registry import client as registry
@@ -112,6 +116,15 @@ def test_a_desk_gets_its_items_back_and_no_vote_goes_unnoticed(team, assignment)
         worker.submit({"id": voted.id}, vote).raise_for_status()
         watching.look(context, number)
         assert findings(team) == []
+
+        with (
+            closing(sqlite3.connect(database_of(context.settings, Service.LABEL_STUDIO).file, 60)) as store,
+            store,
+        ):
+            store.execute("UPDATE task SET is_labeled = 0, total_annotations = 0 WHERE id = ?", [voted.id])
+        assert mended() == [("Votes that Label Studio has not counted, so that the round cannot end", True)]
+        assert studio.counts_of(client, [project]) == {project: (3, 1)}
+        assert [one["result"] for one in tasks()[1][0].annotations] == [vote]
 
         client.tasks.delete(deleted.id)
         client.projects.import_tasks(project, request=[{"data": one.data} for one in (voted, doubled)])

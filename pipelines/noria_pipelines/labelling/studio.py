@@ -59,7 +59,7 @@ def tasks_of(
 ) -> Iterator[Any]:
     """Every task, or those changed after a time. The SDK's own paging ends in an error past the last page."""
     # The one list names the fields of tasks and of their annotations.
-    include = ["id", "data", "updated_at", *(_ANNOTATION if annotations else ())]
+    include = ["id", "data", "updated_at", "is_labeled", *(_ANNOTATION if annotations else ())]
     query: dict[str, Any] = {"ordering": ["tasks:id"]}
     if since:
         query["filters"] = where(("updated_at", "greater", "Datetime", f"{since:%Y-%m-%dT%H:%M:%S.%fZ}"))

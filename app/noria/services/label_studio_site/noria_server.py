@@ -26,6 +26,9 @@ def migrate() -> None:
 
 def serve(host: str, port: int) -> None:
     application = get_wsgi_application()
+    from noria_signals import silence_only_the_deleting_thread
+
+    silence_only_the_deleting_thread()
     with transaction.atomic():
         _ensure_admin()
     connection.close()

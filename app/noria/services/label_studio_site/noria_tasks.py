@@ -14,6 +14,7 @@ from projects.models import Project
 from tasks.models import Annotation, Task
 
 Handler = Callable[[HttpRequest], HttpResponse]
+_TASK = ("id", "data", "updated_at", "is_labeled")
 _ANNOTATION = ("id", "result", "was_cancelled", "lead_time", "updated_at")
 
 
@@ -33,9 +34,7 @@ def list_plainly(get_response: Handler) -> Handler:
 def _page(query: QueryDict) -> list[dict[str, Any]]:
     found = Task.objects.filter(project_id=query["project"], updated_at__gt=query["noria_since"])
     end = int(query["page"]) * (size := int(query["page_size"]))
-    tasks = {
-        one["id"]: one for one in found.order_by("id").values("id", "data", "updated_at")[end - size : end]
-    }
+    tasks = {one["id"]: one for one in found.order_by("id").values(*_TASK)[end - size : end]}
     if query["fields"] == "all":
         for task in tasks.values():
             task["annotations"] = []

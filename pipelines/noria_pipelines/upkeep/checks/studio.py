@@ -53,6 +53,14 @@ def _of_open(work: Work, desk: Desk, client: LabelStudio) -> Iterator[Fault]:
         problem = f"Items that its project has twice: {len(extra):,}."
         drop = partial(desks.delete_unanswered, client, int(desk.studio_id or 0), extra)
         yield Fault(_subject(desk), problem, "Delete the copies that have no vote.", drop)
+    # The second look tells these from a vote that came while the list was read.
+    uncounted = (
+        task for copies in tasks.values() for task in copies if task.annotations and not task.is_labeled
+    )
+    if stuck := [task for task in uncounted if not client.tasks.get(task.id).is_labeled]:
+        problem = f"Votes that Label Studio has not counted, so that the round cannot end: {len(stuck):,}."
+        remedy = "Save them again. If this finding stays, restart Label Studio first."
+        yield Fault(_subject(desk), problem, remedy, partial(_save_again, client, stuck))
     # Taking a vote back changes its task, so a task that is older than its vote has lost it.
     changed = {number: max(task.updated_at for task in copies) for number, copies in tasks.items()}
     voted = (one for one in handouts if one.answered_at and one.id in tasks)
@@ -105,6 +113,13 @@ def _spare(copies: Sequence[Any]) -> list[Any]:
 def _refill(work: Work, desk: Desk, client: LabelStudio, **more: object) -> None:
     work.context.update(desk, filled=False, **more)
     desks.fill(work, desk.round, client)
+
+
+def _save_again(client: LabelStudio, tasks: Sequence[Any]) -> None:
+    for task in tasks:
+        # The latest, so that the same answer counts as before.
+        last = max(task.annotations, key=lambda one: one["updated_at"])
+        client.annotations.update(last["id"], was_cancelled=last["was_cancelled"])
 
 
 def _record(work: Work, desk: Desk, tasks: dict[int, Any]) -> None:
