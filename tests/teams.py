@@ -9,6 +9,7 @@ from noria import Client
 from noria_core.database.tables import Job
 from noria_core.jobs import queue
 from noria_core.names import unqualified
+from noria_core.settings import Service
 from noria_pipelines.runs.airflow import DagRun, unfinished_runs
 from noria_pipelines.runs.status import TrainingStatus
 from tests.people import person
@@ -48,11 +49,18 @@ class Team:
         context = self.context
         for dag, run in unfinished_runs(context):
             if (found := unqualified(dag))[0] == self.code:
+                self._print_last_words(dag, run)
                 DagRun(context, run, found[1]).fail()
         for job in context.all(context.select(Job)):
             queue.cancel(context, job.id)
         # Airflow builds and stores the DAGs of every folder that it sees, twice a minute.
         context.folder.rename(context.folder.with_name(f".{self.code}"))
+
+    def _print_last_words(self, dag, run):
+        """pytest shows them if the test has failed. The logs themselves go with the stack."""
+        logs = self.context.settings.paths.service(Service.AIRFLOW) / "logs"
+        for file in sorted(logs.glob(f"dag_id={dag}/run_id={run}/*/*.log")):
+            print(file.relative_to(logs), file.read_bytes()[-600:].decode(errors="replace"))
 
 
 def ask(endpoint, key, *rows):
