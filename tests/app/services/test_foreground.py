@@ -12,8 +12,8 @@ from noria_core.settings import load_settings
 
 # Only the start is replaced.
 FOREGROUND = """
-import os, sys
-from noria.services import foreground, stack, supervisor
+import os, sys, time
+from noria.services import foreground, processes, stack, supervisor
 from noria.services.program import Program
 from noria_core import errors
 from noria_core.settings import load_settings
@@ -23,6 +23,9 @@ def up(settings, on_event):
     supervisor.start(settings, [Program("portal", "portal", ["/bin/sleep", "600"], {}, "/", stop_seconds=1)])
     if sys.argv[1:]:
         raise getattr(errors, sys.argv[1])("It did not start.")
+    # Until it has become the program, a launcher carries supervisor's mark.
+    while not processes.of_program(settings.paths, "portal"):
+        time.sleep(0.1)
     return True
 
 stack.up = up
