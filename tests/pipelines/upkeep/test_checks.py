@@ -5,6 +5,7 @@ import signal
 import subprocess
 from functools import partial
 
+import psutil
 import pytest
 from sqlalchemy import update
 
@@ -24,6 +25,7 @@ from noria_pipelines.upkeep.records import Store
 from noria_plugins.scheduler import slot_check
 from tests.gateways import gateway_of
 from tests.listings import add_listing
+from tests.waiting import eventually
 
 
 def test_only_what_a_second_look_no_longer_finds_is_mended():
@@ -149,7 +151,11 @@ def test_slots_are_compared_with_jobs_and_processes(farm, monkeypatch):
 
     shard = str(queue.lead_shard(context, "work").files.root)
     process = subprocess.Popen(["sleep", "600"], env=os.environ | {SHARD_VARIABLE: shard})
+    # The check has no patience here, and a process takes a moment to show its variables, and to die.
+    send = slot_check.family.send
+    monkeypatch.setattr(slot_check.family, "send", lambda *which: (send(*which), process.wait(60)))
     try:
+        eventually(lambda: SHARD_VARIABLE in psutil.Process(process.pid).environ(), every=0.01)
         assert (look(mend=True), process.poll()) == ([], None)
         change(Job, state="failed")
         assert look(mend=True) == [
