@@ -60,12 +60,18 @@ def pytest_configure(config):
         os.environ[name] = str(Path(scratch.name, name.lower()))
     # The environments that tests install are then compiled once, and not at each start.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    os.environ["NORIA_PORT"] = str(ports.find_free())
+    os.environ["NORIA_PORT"] = str(_own_ports())
     # There are more workers than cores, so a second thread, or one that spins, only holds up the others.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     os.environ.update(OMP_WAIT_POLICY="PASSIVE", OPENBLAS_THREAD_TIMEOUT="4")
     # Huge pages spare the hundreds of processes that the tests start a third of their page faults.
     os.environ["GLIBC_TUNABLES"] = "glibc.malloc.hugetlb=1"
+
+
+def _own_ports():
+    """The first of ten. They look free between tests, so they lie below those that `find_free` draws."""
+    firsts = (11_000 + 10 * ((os.getpid() + 101 * turn) % 900) for turn in range(900))
+    return next(first for first in firsts if all(map(ports.is_free, range(first, first + 10))))
 
 
 @pytest.hookimpl(wrapper=True)
