@@ -1,5 +1,6 @@
 """Stopping, publishing, renaming and deleting, through the Python client."""
 
+import os
 import zipfile
 
 import pytest
@@ -89,10 +90,11 @@ def test_a_service_is_published_renamed_closed_and_deleted(stack, team, tmp_path
     team.client.scenes.delete("spend")
     with registry.connect(team.context) as client:
         assert (client.search_registered_models(), client.get_experiment_by_name("outlay")) == ([], None)
+    # Other tests' folders come and go here, which `rglob` would trip over.
     assert [
-        file
+        folder
         for tool in ("mlflow", "bentoml")
-        for file in stack.paths.service(tool).rglob("manifest.json")
-        if team.code in str(file)
+        for folder, _, names in os.walk(stack.paths.service(tool))
+        if "manifest.json" in names and team.code in folder
     ] == []
     lender.datasets.delete("spend")
