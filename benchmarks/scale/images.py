@@ -27,4 +27,7 @@ def write_images(folder: Path, count: int) -> Path:
 def steps(trial: Trial) -> Steps:
     folder = write_images(trial.scratch / trial.name, trial.size)
     yield "upload, check and store", lambda: trial.store(folder)
-    yield "run", lambda: trial.run(dataset=trial.name, budget=BUDGET_S, algorithms=["resnet"])
+    yield (
+        "run",
+        lambda: trial.run(dataset=trial.name, budget=BUDGET_S, algorithms=["resnet"], must_pass=False),
+    )

@@ -24,11 +24,11 @@ class Trial:
         stored = self.client.datasets.create(self.name, data, **options)
         self.require("items stored", stored["latest"]["items"], self.size)
 
-    def run(self, data: Path | None = None, **options: Any) -> None:
-        """From the data to a model, which is published if it passes the gate."""
+    def run(self, data: Path | None = None, *, must_pass: bool = True, **options: Any) -> None:
+        """From the data to a published model. Without `must_pass`, the gate may hold it back."""
         trainings = self.client.trainings
         status = trainings.wait(trainings.create(data, **options)["id"])
-        self.require("published", status["live"], status["verdict"]["promoted"])
+        self.require("published", status["live"], must_pass or status["verdict"]["promoted"])
 
     def require(self, what: str, found: object, wanted: object) -> None:
         if found != wanted:

@@ -31,6 +31,8 @@ class Load:
     asked_per_s: float
     connections: int = 8
     requests_each: int = 1
+    statuses: tuple[int, ...] = (200, 201)
+    """Those of success. A page that redirects has failed, and so has a sign-in that does not."""
 
 
 def pages(settings: Settings, people: Sequence[Person]) -> Load:
@@ -52,7 +54,7 @@ def sign_ins(people: Sequence[Person]) -> Load:
     """Everyone signs in within ten minutes. More come at once than the portal has threads."""
     forms = (urlencode({"username": one.username, "password": one.password}).encode() for one in people)
     requests = [_with(post("/sign-in", form, content_type=_FORM), f"Origin: http://{HOST}") for form in forms]
-    return Load("sign-ins", Service.PORTAL, requests, len(people) / 600, connections=48)
+    return Load("sign-ins", Service.PORTAL, requests, len(people) / 600, connections=48, statuses=(303,))
 
 
 def votes(context: Context, people: Sequence[Person], assignment: int, code: str) -> Load:
@@ -91,7 +93,7 @@ def measure(settings: Settings, load: Load, bystander: Person) -> list[Figure]:
         sum(map(cpu_seconds, servers)) - used,
         calls.result(),
     )
-    answered = sum(count for status, count in statuses.items() if 200 <= status < 400)
+    answered = sum(statuses[status] for status in load.statuses)
     done = answered / load.requests_each
     print(f"{load.name}: {dict(statuses)}", flush=True)
     return [
