@@ -7,24 +7,30 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from noria.client import shipping
+from noria.portal.hardening import MAX_BODY_BYTES
 from noria_components.importing import identifying
 from noria_components.recommendation import checking as recommendation
 from noria_components.tables.checking import MAX_CLASSES, check_table
+from noria_components.tables.limits import MAX_BYTES
 from noria_components.tables.reading import read_table
 from noria_components.tables.schema import Goal
 from noria_components.validation.parsing import MAX_RULES, parse_contract
 from noria_core.database.tables import Assignment
+from noria_core.environments.records import Environment
 from noria_core.errors import Refusal, TooLarge
 from noria_core.jobs.resources import SlotRequest
 from noria_core.nodes.head import enrol_head
+from noria_core.settings import Settings
 from noria_pipelines.accounts.roster import MAX_PEOPLE, read_roster
 from noria_pipelines.accounts.users import ensure_admin
+from noria_pipelines.features.records import NewFeatureSet
 from noria_pipelines.feeds import control
 from noria_pipelines.feeds.records import FeedDefinition
 from noria_pipelines.labelling import assignments, catalogue, enrolment
 from noria_pipelines.labelling.plans import NewAssignment
 from noria_pipelines.labelling.projects import ensure_project
-from noria_pipelines.runs.records import RunRequest
+from noria_pipelines.runs.records import MAX_BUDGET_S, RunRequest
 from noria_pipelines.sources.catalogue import add_source
 from noria_pipelines.sources.records import NewSource
 from tests.furniture import add_dataset
@@ -35,6 +41,7 @@ from tests.unsupervised import checked
 PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
 # By module, each constant with the words that follow its value on the page.
 STATED = {
+    "noria.client.shipping": {"MOST_FILES": "files"},
     "noria_components.tables.limits": {"MAX_ROWS": "rows", "MAX_COLUMNS": "columns", "MAX_CELLS": "cells"},
     "noria_components.tables.checking": {"MAX_CLASSES": "classes"},
     "noria_components.archives": {"MAX_ENTRIES": "files", "MAX_RATIO": "times"},
@@ -44,9 +51,11 @@ STATED = {
     "noria_components.validation.parsing": {"MAX_RULES": "rules"},
     "noria_components.forecasting.layout": {"MOST_HORIZON": "steps"},
     "noria_components.recommendation.sections": {"MOST_ITEMS": "items to recommend"},
+    "noria_core.environments.records": {"MOST_REQUIREMENTS": "packages"},
     "noria_core.gateway.limits": {"MOST_EMBEDDED_ROWS": "texts", "MOST_SEARCHED_IMAGES": "images"},
     "noria_core.jobs.records": {"MOST_SHARDS": "shards"},
     "noria_pipelines.accounts.roster": {"MAX_PEOPLE": "people"},
+    "noria_pipelines.features.records": {"MOST_COLUMNS": "features"},
     "noria_pipelines.feeds.control": {"MOST_FEEDS": "feeds"},
     "noria_pipelines.labelling.catalogue": {"MAX_LABELS": "labels"},
     "noria_pipelines.labelling.plans": {"MAX_ITEMS": "items", "MAX_COPIES": "copies", "MAX_VOTES": "votes"},
@@ -61,6 +70,16 @@ def test_the_page_gives_the_limits_that_are_enforced():
         f" {getattr(import_module(module), name):,} {words}"
         for module, limits in STATED.items()
         for name, words in limits.items()
+    ]
+    default = {name: field.default for name, field in Settings.model_fields.items()}
+    phrases += [
+        f"which is {default['max_upload_gb']} GB",
+        f"| {default['gateway_max_body_mb']} MiB and {default['gateway_max_rows']:,} rows",
+        f"cells and {MAX_BYTES / 1e6:g} MB",
+        f"| {shipping.MOST_BYTES / 2**30:g} GiB",
+        f"| {identifying.MAX_BYTES / 1e9:g} GB",
+        f"portal | {MAX_BODY_BYTES / 2**20:g} MiB",
+        f"budget of {MAX_BUDGET_S / 86_400:g} days",
     ]
     assert [phrase for phrase in phrases if phrase not in page] == []
 
@@ -121,6 +140,36 @@ def test_too_large_a_model_is_refused_unread(tmp_path):
         file.truncate(identifying.MAX_BYTES + 1)
     with pytest.raises(TooLarge, match="8 GB"), identifying.opened(tmp_path / "a.onnx"):
         pass
+
+
+def test_too_large_a_folder_is_not_packed_for_a_job(tmp_path, monkeypatch):
+    monkeypatch.setattr(shipping, "MOST_FILES", 2)
+    for name in "ab":
+        (tmp_path / name).touch()
+    with shipping.packed(tmp_path) as archive:
+        assert archive.exists()
+    (tmp_path / "c").touch()
+    with pytest.raises(TooLarge, match="2 files"), shipping.packed(tmp_path):
+        pass
+    (tmp_path / "c").unlink()
+    with (tmp_path / "a").open("wb") as file:
+        file.truncate(shipping.MOST_BYTES + 1)
+    with pytest.raises(TooLarge, match="1 GiB"), shipping.packed(tmp_path):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("record", "fields", "name", "most"),
+    [
+        (Environment, {"name": "n"}, "requirements", 1000),
+        (NewFeatureSet, {"name": "n", "dataset": "d", "key": "k", "time": "t"}, "columns", 500),
+    ],
+)
+def test_a_list_is_taken_at_its_limit_and_refused_past_it(record, fields, name, most):
+    names = [f"a{number}" for number in range(most + 1)]
+    assert len(getattr(record.parse(fields | {name: names[1:]}), name)) == most
+    with pytest.raises(Refusal, match=name):
+        record.parse(fields | {name: names})
 
 
 def test_too_many_items_to_recommend_are_refused(monkeypatch):
