@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from more_itertools import constrained_batches
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_before_delay
 
 from noria_core.errors import Refusal, TooLarge
@@ -65,17 +66,8 @@ def _pause(state: RetryCallState) -> float:
 
 
 def _batches(rows: Iterable[Json]) -> Iterator[list[Json]]:
-    batch: list[Json] = []
-    size = 0
-    for row in rows:
-        more = len(json.dumps(row))
-        if batch and (len(batch) == _MOST_ROWS or size + more > _MOST_BYTES):
-            yield batch
-            batch, size = [], 0
-        batch.append(row)
-        size += more
-    if batch:
-        yield batch
+    cut = constrained_batches(rows, _MOST_BYTES, _MOST_ROWS, lambda row: len(json.dumps(row)), strict=False)
+    return (list(batch) for batch in cut)
 
 
 def _renumber(error: Refusal, before: int) -> None:

@@ -12,6 +12,7 @@ from email.message import Message
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from more_itertools import constrained_batches
 from platformdirs import user_cache_path
 from tqdm.auto import tqdm
 
@@ -120,7 +121,7 @@ def _send(api: Api, files: dict[str, Path], bar: "tqdm[Any]") -> None:
     bar.update(sum(file["received"] for file in there.values()) - bar.n)
     fresh = {name: path for name, path in files.items() if name not in there} if len(files) > 1 else {}
     small = {name: size for name, path in fresh.items() if (size := path.stat().st_size) < PIECE_BYTES / 8}
-    for names in _packs(small):
+    for names in constrained_batches(small, PIECE_BYTES, _PACKED_FILES, get_len=small.__getitem__):
         _put(api, (), _packed({name: files[name] for name in names}))
         bar.update(sum(small[name] for name in names))
     for name, path in ((name, path) for name, path in files.items() if name not in small):
@@ -140,20 +141,6 @@ def _put(api: Api, path: Sequence[str], content: bytes, **query: int) -> None:
     body = {"content": iter([content]), "headers": {"Content-Length": str(len(content))}}
     with api.stream("PUT", "files", *path, params=query, **body):
         pass
-
-
-def _packs(sizes: dict[str, int]) -> Iterator[list[str]]:
-    """The names in runs that each fill about one piece."""
-    names: list[str] = []
-    filled = 0
-    for name, size in sizes.items():
-        if filled + size > PIECE_BYTES or len(names) == _PACKED_FILES:
-            yield names
-            names, filled = [], 0
-        names.append(name)
-        filled += size
-    if names:
-        yield names
 
 
 def _packed(files: dict[str, Path]) -> bytes:
