@@ -125,6 +125,14 @@ def test_a_learner_gets_one_form_of_each_cell_and_no_copy_of_a_test_row(voting):
         voting.model.predict([row | {"colour": "none at all"}])
 
 
+def test_a_learner_may_change_the_rows_that_it_gets(installed, request):
+    sizes = []
+    import_module("acme_noria.voting").learn = lambda rows, truths, trial: (
+        sizes.extend(row.pop("size") for row in rows) or {}
+    )
+    assert len(request.getfixturevalue("voting").items) < len(sizes)
+
+
 @pytest.mark.parametrize("files", [{"../trees": b""}, {"manifest.json": b""}, {"trees": "text"}, None])
 def test_files_that_no_model_folder_holds_are_refused_at_the_first_trial(installed, request, files):
     import_module("acme_noria.voting").learn = lambda rows, truths, trial: files

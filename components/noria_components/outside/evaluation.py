@@ -11,7 +11,7 @@ from noria_components.gating.sheets import Sheet
 from noria_components.kinds.own import Target
 from noria_components.kinds.traits import traits_of
 from noria_components.runtime import Model
-from noria_components.runtime.model import Predictor
+from noria_components.runtime.answers import Answer
 from noria_components.runtime.outside import learner_of
 from noria_components.tables.table import Table
 from noria_components.training.evaluation import class_names, numbers_of, row_batches
@@ -22,7 +22,8 @@ from noria_core.errors import Refusal
 def evaluate(model: Model, table: Table, items: pd.DataFrame, spec: TrainingSpec) -> Sheet:
     tested = labelled(table, items, spec, "test")
     frame = table.frame.iloc[tested]
-    losses = losses_of(spec, predictions(model, frame), truths_of(frame, spec))
+    answers = (one for rows in row_batches(frame) for one in model.predict(rows))
+    losses = losses_of(spec, values_of(answers), truths_of(frame, spec))
     return Sheet(scores_of(spec, losses), tested, lambda kept: losses[kept].mean() if kept.any() else np.nan)
 
 
@@ -38,8 +39,8 @@ def truths_of(frame: pd.DataFrame, spec: TrainingSpec) -> list[Any]:
     return class_names(target) if traits_of(spec.kind).target is Target.CLASS else numbers_of(target).tolist()
 
 
-def predictions(model: Predictor, frame: pd.DataFrame) -> list[Any]:
-    return [value for rows in row_batches(frame) for one in model.predict(rows) for value in one.values()]
+def values_of(answers: Iterable[Answer]) -> list[Any]:
+    return [value for one in answers for value in one.values()]
 
 
 def losses_of(spec: TrainingSpec, predicted: Iterable[Any], truths: Sequence[Any]) -> NDArray[np.float64]:

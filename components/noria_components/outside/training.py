@@ -1,6 +1,7 @@
 """Searches the settings of another package's learner, and fits the best ones on all training rows."""
 
 from contextlib import suppress
+from itertools import compress
 from pathlib import Path
 
 import pandas as pd
@@ -9,19 +10,12 @@ from pydantic import TypeAdapter, ValidationError
 
 from noria_components.kinds.outside import OutsideKind
 from noria_components.kinds.own import Target
-from noria_components.outside.evaluation import (
-    evaluate,
-    labelled,
-    losses_of,
-    predictions,
-    scores_of,
-    truths_of,
-)
+from noria_components.outside.evaluation import evaluate, labelled, losses_of, scores_of, truths_of, values_of
 from noria_components.points.cells import columns_of, manifest_for
 from noria_components.runtime import Manifest
 from noria_components.runtime.manifest import FileName, Head
-from noria_components.runtime.outside import Predictor, learner_of, plain_rows, registration_of
-from noria_components.tables.splits import some_groups
+from noria_components.runtime.outside import Cell, Predictor, learner_of, plain_rows, registration_of
+from noria_components.tables.splits import Mask, some_groups
 from noria_components.tables.table import Table
 from noria_components.training.evaluation import rows_of
 from noria_components.training.records import Diagnostics, MemberSummary, TrainingResult, TrainingSpec
@@ -45,17 +39,17 @@ def train(
     if held.all():
         raise Refusal("The training rows are all copies of one row. Add rows whose inputs differ.")
     manifest = _manifest(kind, frame, table, spec)
-
-    def learn(part: pd.DataFrame, trial: BaseTrial) -> dict[str, bytes]:
-        return _storable(learner.learn(plain_rows(manifest, rows_of(part)), truths_of(part, spec), trial))
+    rows, truths = plain_rows(manifest, rows_of(frame)), truths_of(frame, spec)
 
     def loss(trial: BaseTrial, _: int) -> float:
-        predicted = predictions(Predictor(manifest, learn(frame[~held], trial)), frame[held])
-        return float(losses_of(spec, predicted, truths_of(frame[held], spec)).mean())
+        files = _storable(learner.learn(_copies(rows, ~held), list(compress(truths, ~held)), trial))
+        predicted = values_of(Predictor(manifest, files).predict_plain(_copies(rows, held)))
+        return float(losses_of(spec, predicted, list(compress(truths, held))).mean())
 
     best = study.search([Contender(kind.name, loss, most_trials=kind.trials)], _RESERVE * spec.budget_s)[0]
-    model = study.save_model(outputs, manifest, learn(frame, FixedTrial(best.params, best.number)))
-    constant = [learner.baseline(truths_of(frame, spec))] * len(tested)
+    files = _storable(learner.learn(rows, list(truths), FixedTrial(best.params, best.number)))
+    model = study.save_model(outputs, manifest, files)
+    constant = [learner.baseline(truths)] * len(tested)
     return study.finish(
         outputs,
         validation_loss=best.score or 0,
@@ -65,6 +59,11 @@ def train(
         diagnostics=Diagnostics(importance={}),
         trained=items["item"].iloc[places],
     )
+
+
+def _copies(rows: list[dict[str, Cell]], chosen: Mask) -> list[dict[str, Cell]]:
+    """A learner may change the rows that it gets, and the next trial must not see that."""
+    return [row.copy() for row in compress(rows, chosen)]
 
 
 def _storable(files: object) -> dict[str, bytes]:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Mapping
 from datetime import datetime
+from functools import cache
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from numbers import Real
@@ -25,7 +26,10 @@ class Predictor:
         self._theirs = learner_of(manifest.kind).Predictor(dict(files))
 
     def predict(self, rows: Rows, unseen: Counter[str] | None = None) -> list[Answer]:
-        found = list(self._theirs.predict(plain_rows(self._manifest, rows)))
+        return self.predict_plain(plain_rows(self._manifest, rows))
+
+    def predict_plain(self, rows: list[dict[str, Cell]]) -> list[Answer]:
+        found = list(self._theirs.predict(rows))
         if len(found) != len(rows):
             raise NoriaError(f"{self._manifest.kind} gave {len(found)} answers for {len(rows)} rows.")
         return [self._answer(one) for one in found]
@@ -39,7 +43,9 @@ class Predictor:
         raise NoriaError(f"{self._manifest.kind} answered {given!r}, which is not {wanted}.")
 
 
+@cache
 def registration_of(kind: str) -> EntryPoint:
+    """Looking reads a file of every package. A refusal is not kept, so one installed later is found."""
     for found in entry_points(group="noria.kinds", name=kind):
         return found
     raise Refusal(f'The kind "{kind}" comes from a package that is not installed here. Install it.')
