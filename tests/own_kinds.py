@@ -8,6 +8,7 @@ import pytest
 
 from noria_components.kinds.own import own_kind
 from noria_components.runtime import Model, load_model
+from noria_components.tables.checking import check_table
 from noria_components.tables.table import Table
 from noria_components.training.evaluation import rows_of
 from noria_components.training.records import Diagnostics, TrainingResult, TrainingSpec
@@ -33,7 +34,7 @@ class Trained:
 
 def train_own(outputs, table, goal, items, options, *, plots=False, around=None, budget_s=600, sensitive=()):
     kind = own_kind(goal.kind)
-    found = kind.check(table, goal, options)
+    found = (kind.check or check_table)(table, goal, options)
     assert [problem.message for problem in found.problems if problem.severity == "error"] == []
     named = goal.model_dump(include={"kind", "target", "time", "series"})
     spec = TrainingSpec(**named, inputs=found.inputs, budget_s=budget_s, sensitive=sensitive, options=options)

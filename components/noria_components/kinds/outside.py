@@ -32,7 +32,7 @@ def table_kind(
         options=("metric",),
         metrics=(metric,),
         algorithms=(name,),
-        check=late("noria_components.tables.checking:check_supervised"),
+        check=None,
         train=late("noria_components.outside.training:train"),
         evaluate=late("noria_components.outside.evaluation:evaluate"),
         module=module,

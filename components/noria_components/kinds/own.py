@@ -59,8 +59,9 @@ class OwnKind:
     options: tuple[str, ...]  # The fields of `Options` that it takes.
     metrics: tuple[str, ...]  # What --metric may name.
     algorithms: tuple[str, ...]  # What --algorithm may name.
-    # The table has rows. Bad content is an error among the problems, and is not raised.
-    check: "Callable[[Table, Goal, Options], Checked]"
+    # The table has rows. Bad content is an error among the problems, and is not raised. With None, the
+    # table is checked as for any kind that predicts one column from the others.
+    check: "Callable[[Table, Goal, Options], Checked] | None"
     # Writes under the path, and ends with `Study.finish`.
     train: "Callable[[Table, pd.DataFrame, TrainingSpec, Path, Surroundings], TrainingResult]"
     # The gate calls it for the new model and for its rival, both times with the new one's spec. Rows that

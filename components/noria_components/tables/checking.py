@@ -1,6 +1,7 @@
 """What stands between a table and a model worth having, found before any training."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
@@ -45,16 +46,17 @@ def check_table(table: Table, goal: Goal, options: Options = _NO_OPTIONS) -> Tab
     kind, own = traits_of(goal.kind) if goal.kind else None, own_kind(goal.kind)
     if kind:
         require_options(kind, options)
-    target = None if goal.target is None else frame[goal.target]
+    target, classes = None if goal.target is None else frame[goal.target], _classes(table, goal)
     if frame.empty:
         inputs, found = [], [error(f"{table.name} has no rows. Add rows under its header.")]
     else:
-        checked = (own.check if own else check_supervised)(table, goal, options)
+        check = own.check if own and own.check else partial(_supervised, classes=classes)
+        checked = check(table, goal, options)
         inputs, found = list(checked.inputs), list(checked.problems)
     return TableCheck(
         rows=len(frame),
         columns=table.columns,
-        classes=_classes(table, goal),
+        classes=classes,
         problems=tuple(sorted((*table.problems, *found), key=lambda one: list(Severity).index(one.severity))),
         kind=goal.kind,
         inputs=tuple(inputs),
@@ -62,11 +64,10 @@ def check_table(table: Table, goal: Goal, options: Options = _NO_OPTIONS) -> Tab
     )
 
 
-def check_supervised(table: Table, goal: Goal, options: Options) -> Checked:
+def _supervised(table: Table, goal: Goal, options: Options, classes: dict[str, int]) -> Checked:
     """For a kind that predicts one column from others."""
     inputs, found = _inputs(table, goal)
     if goal.target is not None:
-        classes = _classes(table, goal)
         found[:0] = [
             *_target_problems(table.frame[goal.target], goal, classes),
             *class_options(goal, classes, options),
