@@ -34,6 +34,15 @@ def require_no_artifacts(settings: Settings) -> None:
         _require_unused(bucket, bucket.url)
 
 
+def unused_places(settings: Settings, bucket: Bucket) -> dict[str, str]:
+    """By each folder of the home, where it goes in S3. A place that holds anything is refused."""
+    caches = {f"{cache}/files": f"{url}/files" for cache, url in _remotes(settings).items()}
+    places = {_ARTIFACTS: bucket.url} | caches
+    for url in places.values():
+        _require_unused(bucket, url)
+    return places
+
+
 @contextmanager
 def objects_sent(settings: Settings) -> Iterator[None]:
     """Move an unpacked home's artifacts to S3 and copy its DVC caches there, if the settings ask for it.
@@ -43,12 +52,7 @@ def objects_sent(settings: Settings) -> Iterator[None]:
     if not isinstance(bucket := artifacts(settings), Bucket):
         yield
         return
-    root, s3 = settings.paths.root, open_bucket(bucket)
-    places = {_ARTIFACTS: bucket.url} | {
-        f"{cache}/files": f"{url}/files" for cache, url in _remotes(settings).items()
-    }
-    for url in places.values():
-        _require_unused(bucket, url)
+    root, s3, places = settings.paths.root, open_bucket(bucket), unused_places(settings, bucket)
     try:
         with reaching(bucket):
             for folder, url in places.items():

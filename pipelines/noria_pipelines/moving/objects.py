@@ -1,20 +1,22 @@
 """Sends MLflow's artifacts and DVC's caches to S3."""
 
+import hashlib
 from pathlib import Path
 
 from noria_core.context import Context
 from noria_core.errors import Conflict
+from noria_core.files import write_atomically
 from noria_core.secrets import SERVICE_USER
 from noria_core.settings import Bucket, Settings
 from noria_core.stores import artifacts
-from noria_pipelines.backups.objects import reaching
+from noria_pipelines.backups.objects import reaching, unused_places
 from noria_pipelines.buckets import open_bucket
 from noria_pipelines.datasets.store import DatasetStore
 from noria_pipelines.moving.embedded import artifact_files
 
 
 def require_room(settings: Settings) -> None:
-    """The place takes files, and holds no other installation's artifacts."""
+    """The place takes files, and holds none but those of this home's earlier tries."""
     if not isinstance(bucket := artifacts(settings), Bucket):
         return
     with reaching(bucket):
@@ -27,6 +29,11 @@ def require_room(settings: Settings) -> None:
             f"{bucket.url} holds files of another installation, such as {min(foreign)}. "
             "Give the setting storage a url that nothing uses."
         )
+    # A restored copy has the files of its original. It lacks this note, since no backup holds `run`.
+    note = settings.paths.run / "moves" / hashlib.sha256(bucket.url.encode()).hexdigest()
+    if not note.exists():
+        unused_places(settings, bucket)
+        write_atomically(note, bucket.url)
 
 
 def send_objects(settings: Settings) -> int:

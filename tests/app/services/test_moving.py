@@ -1,5 +1,7 @@
 """Moves of a home whose services do not run. tests/installations/test_team.py moves a running one."""
 
+import shutil
+
 import pytest
 
 from noria.cli.local import _live_folder
@@ -8,6 +10,8 @@ from noria.services.moving import move
 from noria_core.errors import NoriaError, Refusal
 from noria_core.secrets import load_secrets
 from noria_core.settings import load_settings
+from noria_pipelines.backups.making import back_up
+from noria_pipelines.backups.restoring import restore
 from noria_pipelines.buckets import open_bucket
 from tests.servers import free_port
 
@@ -67,6 +71,15 @@ def test_artifacts_move_to_a_place_of_their_own_and_stay_there(home, s3_server):
     assert moved(home, storage(s3_server, "moved")).files == 0
     with pytest.raises(Refusal, match="is in s3://noria/moved"):
         moved(home, storage(s3_server, "elsewhere"))
+
+
+def test_a_copy_cannot_move_in_with_its_original_which_may_try_again(home, s3_server, tmp_path):
+    settings, text = load_settings(), storage(s3_server, "original")
+    restore(copy := settings.model_copy(update={"home": tmp_path / "copy"}), back_up(settings).file)
+    shutil.copytree(moved(home, text).kept_in.rename(tmp_path / "kept"), home.root, dirs_exist_ok=True)
+    assert moved(home, text).files == 1
+    with pytest.raises(Refusal, match="would delete each other's"):
+        move(copy, home.settings_file, print)
 
 
 @pytest.mark.parametrize("text", [f'database_url = "{SERVER.format(1024)}"', '[storage]\nurl = "s3://aa"'])
