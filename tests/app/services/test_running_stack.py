@@ -1,7 +1,9 @@
 import json
 import sqlite3
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -49,7 +51,10 @@ def test_secrets_are_only_in_owner_only_files_and_on_no_command_line(stack):
     secrets = load_secrets(stack.paths).model_dump().values()
     root = stack.paths.root
     files = [file for pattern in ("*", "*/*", "*/data/*") for file in root.glob(pattern) if file.is_file()]
-    holders = [file for file in files if any(secret.encode() in file.read_bytes() for secret in secrets)]
+    # SQLite's logs come and go, and closing a database's file here would drop this process's locks on it.
+    search = ["grep", "--files-with-matches", "--fixed-strings", "--no-messages", "--file=-", *files]
+    found = subprocess.run(search, input="\n".join(secrets), capture_output=True, encoding="utf-8")
+    holders = list(map(Path, found.stdout.splitlines()))
     assert stack.paths.secrets_file in holders
     assert [file for file in [root, *holders] if file.stat().st_mode & 0o077] == []
     assert [file for file in holders if file.parent == stack.paths.logs] == []
