@@ -1,12 +1,16 @@
 """Each release's installation is restored, upgraded and used. The operator's tutorial runs on it."""
 
 import json
+import sqlite3
 import tarfile
 import tomllib
+from contextlib import closing
 
 import pytest
 
 from noria.services import ports, upgrading
+from noria_core.database.base import now
+from noria_core.gateway.log.store import logs_folder
 from noria_core.secrets import load_secrets
 from noria_core.settings import Settings
 from noria_core.stores import databases
@@ -18,6 +22,18 @@ from tests.released.home import ARCHIVE, CONTENTS, MOST_BYTES
 from tests.released.surface import RELEASED, ROOT, THIS_RELEASE
 
 RELEASES = sorted(file.parent for file in RELEASED.glob(f"*/{ARCHIVE}"))
+
+
+def stop_ageing(home, made_at):
+    """Its tokens and logged calls get the time that they had left. Or they would end after 90 and 30 days."""
+    age_s = round((now() - made_at).total_seconds())
+    (log,) = logs_folder(home).glob("*/log.db")
+    for file, statement in (
+        (home.database_file, "UPDATE tokens SET expires_at = datetime(expires_at, ? || ' seconds')"),
+        (log, "UPDATE blocks SET at = at + ?"),
+    ):
+        with closing(sqlite3.connect(file, isolation_level=None)) as database:
+            assert database.execute(statement, (age_s,)).rowcount
 
 
 def test_this_release_has_left_a_small_home_that_names_no_checkout():
@@ -32,7 +48,7 @@ def test_a_released_home_is_restored_upgraded_and_backed_up_again(release, stack
     held = json.loads((release / CONTENTS).read_bytes())
     page = Page("tutorials/operator.md", tmp_path)
     with installation(tmp_path / "home", ports.find_free()) as settings:
-        restore(settings, release / ARCHIVE)
+        stop_ageing(settings.paths, restore(settings, release / ARCHIVE).made_at)
         lend_label_studio(stack, settings.paths.root)
         # So the real migrations run even while the tools are still the ones that made it.
         for database in databases(settings)[1:]:
