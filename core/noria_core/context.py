@@ -50,15 +50,12 @@ class Context:
 
     def audit(self, action: str, subject: str, **details: object) -> None:
         with self.writing() as session:
-            session.add(
-                AuditEntry(
-                    workspace=self.workspace,
-                    actor=self.actor,
-                    action=action,
-                    subject=subject,
-                    details=details,
-                )
-            )
+            session.add(self.audit_entry(action, subject, **details))
+
+    def audit_entry(self, action: str, subject: str, **details: object) -> AuditEntry:
+        return AuditEntry(
+            workspace=self.workspace, actor=self.actor, action=action, subject=subject, details=details
+        )
 
     @property
     def folder(self) -> Path:

@@ -41,7 +41,8 @@ def delete_dataset(context: Context, name: str) -> None:
             for table in (DatasetShare, DatasetVersion):
                 session.execute(delete(table).filter_by(dataset_id=dataset.id))
             session.execute(delete(Dataset).filter_by(id=dataset.id))
-        context.audit("dataset.deleted", dataset.code)
+            # In the same transaction, since `noria gc` tells a deleted dataset from a forgotten one by it.
+            session.add(context.audit_entry("dataset.deleted", dataset.code))
         # A training that never finished still has its copy of the rows.
         for folder in (
             notes_folder(context, dataset),

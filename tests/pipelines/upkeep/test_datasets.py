@@ -59,6 +59,7 @@ def test_versions_that_were_never_recorded_are_freed(context, add_version, conte
     first, store = add_version(context, "a", "x", "y"), DatasetStore(context)
     store.commit("a", 2, content("y", "unrecorded"))
     store.commit("b", 1, content("x", "deleted"))
+    context.audit("dataset.deleted", "b")
     content("half").rename(context.folder / "datasets" / "c")
     before = store.cached_hashes()
 

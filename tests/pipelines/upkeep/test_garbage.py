@@ -55,7 +55,7 @@ def test_it_frees_what_nothing_refers_to_and_nothing_else(context, home, noria):
         session.execute(update(ListedVersion).values(folder="bentoml/bentos/churn/1-a/src/model"))
     known = {"created_by": "admin", "scene_id": scene}
     trained = context.add(Training(dag_run_id="a", request={}, model_version=1, **known)).id
-    context.add(Training(dag_run_id="b", request={"upload": "unread"}, **known))
+    context.add(Training(id=100, dag_run_id="b", request={"upload": "unread"}, **known))
     for key in ("script-a", "training-98"):
         queue.submit(context, SlotRequest(cpus=0.1).job(key=key, command=["work"]))
     needed = plant(

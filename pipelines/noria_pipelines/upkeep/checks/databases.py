@@ -13,6 +13,7 @@ from noria_core.settings import Settings
 from noria_core.states import HandoutState
 from noria_core.stores import databases
 from noria_pipelines.upkeep.checks.faults import Fault
+from noria_pipelines.upkeep.forgotten import forgotten
 from noria_pipelines.upkeep.workspaces import predates_database, unknown_workspaces
 
 _ANOTHER_DATABASE = "Check the setting database_url, or restore a backup."
@@ -34,6 +35,9 @@ def check_age(context: Context) -> Iterator[Fault]:
         yield Fault(
             "files", "The workspace's files are older than the database, which lacks them.", _ANOTHER_DATABASE
         )
+    else:
+        for name in forgotten(context):
+            yield Fault(name, "It is newer than the database, which lacks it.", _ANOTHER_DATABASE)
 
 
 def counts(contexts: Sequence[Context]) -> dict[str, int]:

@@ -12,6 +12,7 @@ from noria_core.database.migration import is_current
 from noria_core.errors import Conflict, NoriaError, Refusal
 from noria_core.locks import try_lock
 from noria_core.settings import Settings
+from noria_pipelines.upkeep.forgotten import forgotten
 from noria_pipelines.upkeep.garbage import orphans
 from noria_pipelines.upkeep.garbage.bentos import unlisted_bentos
 from noria_pipelines.upkeep.garbage.datasets import unrecorded_versions
@@ -86,6 +87,8 @@ class _Sweep:
             older = [one.workspace for one in found if predates_database(one)]
             if older := older + unknown_workspaces(self._settings):
                 raise NoriaError(f"the files of {older[0]} are older than the database. Run `noria verify`.")
+            if newer := [one.workspace for one in found if forgotten(one)]:
+                raise NoriaError(f"the files of {newer[0]} are newer than the database. Run `noria verify`.")
         except Refusal:
             raise
         except _ERRORS as error:
