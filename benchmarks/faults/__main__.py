@@ -66,6 +66,7 @@ def _drill(
         start(where)
         results.say(f"{where.name} is up")
         drill = Drill(where, plan, options.seed, scratch, results)
+        drill.run_flow(0)
         while (
             left := count - drill.struck.total()
         ) and time.monotonic() - results.began < options.minutes * 60:

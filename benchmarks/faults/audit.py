@@ -3,19 +3,22 @@
 import csv
 import json
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sized
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
-from benchmarks.faults.flow import PATIENCE_S, ROWS, TARGET, VOTES, Flow, size_of
+from benchmarks.faults.flow import ANNOTATORS, PATIENCE_S, TARGET, VOTES, Flow, size_of
 from benchmarks.faults.installation import Installation
 from benchmarks.faults.killing import job_processes
 from benchmarks.faults.results import Breach, Results, Stuck
 from noria.services import processes, stack, supervisor
-from noria_core.database.tables import Grant
+from noria_core.database.tables import Desk, Grant, Job, Round
+from noria_core.jobs.records import JobState
 from noria_core.settings import Service
+from noria_pipelines.labelling import studio
 
 _LINGERING_S = 30
 
@@ -23,11 +26,12 @@ Breaches = Iterator[tuple[Breach, str]]
 
 
 def audit(flows: list[Flow], scratch: Path, results: Results) -> None:
-    """The last flow is new. The earlier ones must still answer, and `noria verify` covers their data."""
+    """The last flow is new. The earlier ones are counted again, and must still answer."""
     flow, where = flows[-1], flows[-1].where
     if problems := _lasting(lambda: _unhealthy(where), PATIENCE_S):
         raise Stuck(f"The services did not come back: {problems}")
-    found = [*miscounts(flow), *_labels(flow, scratch), *_answers(flows), *_leaks(where)]
+    found = [one for each in flows for one in miscounts(each)]
+    found += [*_labels(flow, scratch), *_answers(flows), *_leaks(where)]
     for kind, what in (*found, *_findings(where, results)):
         results.breach(kind, f"{flow.name}: {what}")
 
@@ -43,10 +47,12 @@ def miscounts(flow: Flow) -> Breaches:
         "dataset versions": (owner.datasets.versions(name), 2),
         "assignments": (assignments, 1),
         "rounds": (assignment["rounds"], 1),
+        "projects in Label Studio": (_projects(flow, assignment["id"]), ANNOTATORS),
         "tasks in Label Studio": (tasks, VOTES),
         "votes in Label Studio": (stored, VOTES),
         "acknowledged votes in Label Studio": (flow.votes & set(stored), len(flow.votes)),
         "votes in Noria": (assignment["answers"], VOTES),
+        "jobs that succeeded": (_jobs(flow), 1),
         "model versions": (owner.models.versions(name), 1),
         "model versions in MLflow": (versions, 1),
         "runs in MLflow": (runs, 1),
@@ -54,7 +60,26 @@ def miscounts(flow: Flow) -> Breaches:
     }
     for what, (things, wanted) in expected.items():
         if (count := things if isinstance(things, int) else len(things)) != wanted:
-            yield Breach.LOST if count < wanted else Breach.DOUBLED, f"{count} {what}, and not {wanted}"
+            yield (
+                Breach.LOST if count < wanted else Breach.DOUBLED,
+                f"{name} has {count} {what}, and not {wanted}",
+            )
+
+
+def _projects(flow: Flow, assignment: int) -> int:
+    """A project whose id Noria never recorded has its twin's title."""
+    context = flow.where.context
+    desks = context.all(context.select(Desk).join(Round).where(Round.assignment_id == assignment))
+    with studio.connect(context.settings) as client:
+        titles = {client.projects.get(desk.studio_id).title for desk in desks}
+        return sum(one.title == title for title in titles for one in client.projects.list(title=title).items)
+
+
+def _jobs(flow: Flow) -> list[Job]:
+    context = flow.where.context
+    return context.all(
+        context.select(Job).filter_by(key=f"training-{flow.training}", state=JobState.SUCCEEDED)
+    )
 
 
 def _in_mlflow(flow: Flow) -> tuple[int, int]:
@@ -75,8 +100,12 @@ def _in_mlflow(flow: Flow) -> tuple[int, int]:
 def _labels(flow: Flow, scratch: Path) -> Breaches:
     file = flow.where.owner.datasets.download(flow.name, scratch / f"{flow.name}-back.csv", format="csv")
     rows = csv.DictReader(file.read_text(encoding="utf-8-sig").splitlines())
-    if (right := sum(row[TARGET] == size_of(row["weight"]) for row in rows)) != ROWS:
-        yield Breach.LOST, f"{right} rows of the dataset have their label, and not {ROWS}"
+    found = Counter((round(float(row["weight"]), 3), row[TARGET]) for row in rows)
+    wanted = Counter((weight, size_of(weight)) for weight in flow.weights)
+    if lacking := wanted - found:
+        yield Breach.LOST, f"{lacking.total()} rows of the dataset are missing, or lack their label"
+    if (extra := found.total() - wanted.total()) > 0:
+        yield Breach.DOUBLED, f"the dataset has {extra} rows too many"
 
 
 def _answers(flows: list[Flow]) -> Breaches:

@@ -45,5 +45,6 @@ class Caller:
                 flow, began = self._flows[turn % len(self._flows)], time.monotonic()
                 if flow.is_answered(gateway):
                     self._answered_at = began
+                    self._results.answers.append(flow.name)
                 elif self._answered_at >= self._killed_at and not stop.is_set():
                     self._results.breach(Breach.UNANSWERED, flow.name)

@@ -56,11 +56,11 @@ class Flow:
         self.votes: set[int] = set()
         """The ids that Label Studio gave them."""
         self.key = ""
+        chance = random.Random(name)
+        self.weights = [round(chance.uniform(0, 40) + 60 * (row % 2), 3) for row in range(ROWS)]
 
     def start(self, scratch: Path) -> None:
-        chance = random.Random(self.name)
-        weights = [round(chance.uniform(0, 40) + 60 * (row % 2), 3) for row in range(ROWS)]
-        rows = [(one, size_of(one) if row >= UNLABELLED else "") for row, one in enumerate(weights)]
+        rows = [(one, size_of(one) if row >= UNLABELLED else "") for row, one in enumerate(self.weights)]
         with (file := scratch / f"{self.name}.csv").open("w", newline="") as table:
             csv.writer(table).writerows([("weight", TARGET), *rows])
         request = {"target": TARGET, "label": True, "votes": ANNOTATORS, "budget": 1, "cpus": 1}
@@ -100,10 +100,11 @@ class Flow:
             found += [(annotator, task) for task in answer.raise_for_status().json()["tasks"]]
         return found
 
+    def make_key(self) -> None:
+        self.key = self.persist(lambda: self._owner.models.new_key(self.name))["api_key"]
+
     def close(self) -> None:
-        """The key is made first, so that it has to outlast what follows."""
         models = self._owner.models
-        self.key = self.persist(lambda: models.new_key(self.name))["api_key"]
         self.persist(lambda: self.status()["listing"]["state"] != "published" or models.close(self.name))
 
     def publish(self) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.faults.installation import Installation
-from benchmarks.faults.plan import ALL, WORK, WORKER, Fault, Step
+from benchmarks.faults.plan import ALL, EVERY_TRY, WORK, WORKER, Fault, Step
 from noria.services import processes, supervisor
 from noria_core.jobs.protocol import SHARD_VARIABLE
 from noria_core.settings import HOST, Service
@@ -27,7 +27,9 @@ def processes_of(where: Installation, fault: Fault, chance: random.Random) -> li
             children = _children(_program(where, "airflow-scheduler"))
             workers = [one for one in children if " ".join(one.cmdline()).startswith("airflow worker")]
             return chance.sample(workers, min(1, len(workers)))
-        return _at_work(where, fault.step) if fault.victim == WORK else _program(where, fault.victim)
+        if fault.victim in (WORK, EVERY_TRY):
+            return _at_work(where, fault.step)
+        return _program(where, fault.victim)
     return []
 
 

@@ -24,10 +24,11 @@ class Step(StrEnum):
 
 
 ALL, DISK, DATABASE = "all", "disk", "database"
-WORKER, WORK = "airflow-worker", "work"
+WORKER, WORK, EVERY_TRY = "airflow-worker", "work", "every-try"
 AIRFLOW = ("airflow-api", "airflow-scheduler", "airflow-dag-processor", "airflow-triggerer")
 _OTHERS = ("portal", "gateway", "mlflow", "label-studio", ALL)
 MAIN_VICTIMS = (*_OTHERS, "airflow", DISK, DATABASE)
+_MAIN_EACH = len(MAIN_VICTIMS) // 2
 
 Plan = dict[Step, list[str]]
 """For each step its victims, in the order in which they are tried."""
@@ -47,13 +48,21 @@ def plans(seed: int, length: int) -> dict[str, Plan]:
     """For the installation whose disk fills and the one whose database is cut, `length` victims a step.
 
     The first four of the two together are each service, all at once, the disk and the database.
+    After those, each installation has one step that is killed until its run fails.
     """
     found: dict[str, Plan] = {DISK: {}, DATABASE: {}}
     for step in Step:
         hands = list(islice(_deals(random.Random(f"{seed} {step}")), length))
         for side, outage in enumerate(found):
             found[outage][step] = [victim for hand in hands for victim in hand[side]][:length]
+    found[DISK][Step.REGISTER].insert(_MAIN_EACH, EVERY_TRY)
+    found[DATABASE][Step.PUBLISH].insert(_MAIN_EACH, EVERY_TRY)
     return found
+
+
+def owed(victims: list[str]) -> list[str]:
+    """Those of a step's victims that a whole drill must not go without."""
+    return [one for place, one in enumerate(victims) if place < _MAIN_EACH or one == EVERY_TRY]
 
 
 def _deals(chance: random.Random) -> Iterator[tuple[list[str], list[str]]]:

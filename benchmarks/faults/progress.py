@@ -51,11 +51,31 @@ class Progress:
             self._flow.vote()
         elif step is Step.PUBLISH_BY_HAND:
             self._wait(lambda: self._states()[_RUN] == "success", "the run's end")
+            self._flow.make_key()
+            with self._flow.where.http(Service.GATEWAY) as gateway:
+                self._wait(lambda: self._flow.is_answered(gateway), "an answer of the run's model")
             self._flow.close()
             self._by_hand = _meanwhile(self._flow.publish)
 
     def reach(self, step: Step, phase: Phase) -> None:
         self._wait(lambda: self.phase(step) >= phase, step)
+
+    def watch(self, step: Step, seconds: float) -> float:
+        """How long the step went on from now, or `seconds` if it still does."""
+        began = time.monotonic()
+        while (passed := time.monotonic() - began) < seconds and self.phase(step) is Phase.DURING:
+            time.sleep(min(_LOOK_S, seconds - passed))
+        return min(passed, seconds)
+
+    def exhaust(self, step: Step, kill: Callable[[], None]) -> None:
+        """Kill each try of a task, until it has none left."""
+
+        def has_ended() -> bool:
+            if (state := self._states().get(step)) == "running":
+                kill()
+            return state in ("failed", "success")
+
+        self._wait(has_ended, f"the last try of {step}")
 
     def phase(self, step: Step) -> Phase:
         if step in (Step.VOTE, Step.PUBLISH_BY_HAND):

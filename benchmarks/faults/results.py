@@ -34,6 +34,8 @@ class Results:
     failures: list[str] = field(default_factory=list)
     """The reasons of the runs that failed, and were started again."""
     mended: list[str] = field(default_factory=list)
+    answers: list[str] = field(default_factory=list)
+    """The model of each call that was answered."""
     began: float = field(default_factory=time.monotonic)
 
     def say(self, line: str) -> None:
@@ -54,6 +56,7 @@ class Results:
             Figure("flows finished and checked", len(self.flows)),
             Figure("runs that failed, and were started again", len(self.failures)),
             Figure("findings that `noria verify --mend` mended", len(self.mended)),
+            Figure("calls answered", len(self.answers)),
             *(at_most(str(kind), breaches[kind], 0) for kind in Breach),
             Figure("from a fault to the end of its step, median, s", statistics.median(delays)),
             Figure("from a fault to the end of its step, longest, s", max(delays)),
