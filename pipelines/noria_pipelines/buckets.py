@@ -1,8 +1,10 @@
 """Reaching S3, or a server that speaks its protocol."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from noria_core.errors import Refusal
+from noria_core.errors import NoriaError, Refusal
 from noria_core.settings import Bucket
 
 
@@ -21,3 +23,31 @@ def open_bucket(bucket: Bucket) -> Any:
         config_kwargs={"retries": {"total_max_attempts": 1}},
         use_listings_cache=False,
     )
+
+
+@contextmanager
+def reaching(place: str) -> Iterator[None]:
+    """Names a failure of the setting storage, whichever library met it."""
+    try:
+        yield
+    except NoriaError:
+        raise
+    except Exception as error:
+        raise NoriaError(f"{place} failed: {error}. Check the setting storage.") from error
+
+
+def holds_any(bucket: Bucket, url: str) -> bool:
+    """With one request, however much there is."""
+    name, _, prefix = url.removeprefix("s3://").partition("/")
+    found = open_bucket(bucket).call_s3("list_objects_v2", Bucket=name, Prefix=f"{prefix}/", MaxKeys=1)
+    return bool(found.get("Contents"))
+
+
+def sizes_below(bucket: Bucket, url: str) -> dict[str, int]:
+    """Of the files, by their paths from there."""
+    root = f"{url.removeprefix('s3://')}/"
+    return {
+        key.removeprefix(root): facts["size"]
+        for key, facts in open_bucket(bucket).find(root, detail=True).items()
+        if key.startswith(root) and not key.endswith("/")
+    }

@@ -13,7 +13,7 @@ from noria_core.secrets import SERVICE_USER
 from noria_core.settings import Bucket, Settings
 from noria_core.stores import artifacts
 from noria_pipelines.backups.archive import HOME, Outside
-from noria_pipelines.buckets import open_bucket
+from noria_pipelines.buckets import holds_any, open_bucket, reaching, sizes_below
 from noria_pipelines.datasets.store import DatasetStore
 
 _ARTIFACTS = "mlflow/artifacts"
@@ -24,9 +24,14 @@ def stored_objects(settings: Settings) -> dict[str, Outside]:
     if not isinstance(bucket := artifacts(settings), Bucket):
         return {}
     places = {_ARTIFACTS: bucket.url} | _remotes(settings)
-    with reaching(bucket):
+    with reaching(bucket.url):
         s3 = open_bucket(bucket)
-        return {one.name: one for folder, url in places.items() for one in _below(s3, url, folder)}
+        found = [
+            Outside(f"{HOME}/{folder}/{path}", size, partial(_opened, s3, f"{url}/{path}"))
+            for folder, url in places.items()
+            for path, size in sizes_below(bucket, url).items()
+        ]
+    return {one.name: one for one in found}
 
 
 def require_no_artifacts(settings: Settings) -> None:
@@ -54,7 +59,7 @@ def objects_sent(settings: Settings) -> Iterator[None]:
         return
     root, s3, places = settings.paths.root, open_bucket(bucket), unused_places(settings, bucket)
     try:
-        with reaching(bucket):
+        with reaching(bucket.url):
             for folder, url in places.items():
                 for file in filter(Path.is_file, (root / folder).rglob("*")):
                     s3.put_file(str(file), f"{url}/{file.relative_to(root / folder)}")
@@ -62,26 +67,15 @@ def objects_sent(settings: Settings) -> Iterator[None]:
         yield
     except BaseException:
         for url in places.values():
-            with suppress(NoriaError), reaching(bucket):
+            with suppress(NoriaError), reaching(bucket.url):
                 s3.rm(f"{url}/", recursive=True)
         raise
 
 
-@contextmanager
-def reaching(bucket: Bucket) -> Iterator[None]:
-    try:
-        yield
-    except NoriaError:
-        raise
-    except Exception as error:
-        raise NoriaError(f"{bucket.url} failed: {error}. Check the setting storage.") from error
-
-
 def _require_unused(bucket: Bucket, url: str) -> None:
-    name, _, prefix = url.removeprefix("s3://").partition("/")
-    with reaching(bucket):
-        found = open_bucket(bucket).call_s3("list_objects_v2", Bucket=name, Prefix=f"{prefix}/", MaxKeys=1)
-    if found.get("Contents"):
+    with reaching(bucket.url):
+        found = holds_any(bucket, url)
+    if found:
         raise Conflict(
             f"{url} holds files, and two installations in one place would delete each other's. "
             "Give the setting storage a url that nothing uses."
@@ -98,19 +92,10 @@ def _remotes(settings: Settings) -> dict[str, str]:
     }
 
 
-def _below(s3: Any, url: str, folder: str) -> Iterator[Outside]:
-    root = f"{url.removeprefix('s3://')}/"
-    for key, facts in s3.find(root, detail=True).items():
-        if key.startswith(root) and not key.endswith("/"):
-            yield Outside(
-                f"{HOME}/{folder}/{key.removeprefix(root)}", facts["size"], partial(_opened, s3, key)
-            )
-
-
 @contextmanager
-def _opened(s3: Any, key: str) -> Iterator[IO[bytes]]:
+def _opened(s3: Any, url: str) -> Iterator[IO[bytes]]:
     try:
-        with s3.open(key, "rb", block_size=16 << 20) as content:
+        with s3.open(url, "rb", block_size=16 << 20) as content:
             yield content
     except Exception as error:
-        raise NoriaError(f"s3://{key} could not be copied into the backup: {error!r}.") from error
+        raise NoriaError(f"{url} could not be copied into the backup: {error!r}.") from error

@@ -2,12 +2,11 @@
 
 import tempfile
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from noria_core.errors import NoriaError
 from noria_core.settings import Bucket
-from noria_pipelines.buckets import open_bucket
+from noria_pipelines.buckets import holds_any, open_bucket, reaching
 
 
 class Remote:
@@ -26,9 +25,8 @@ class Remote:
     @contextmanager
     def reached(self) -> Iterator[None]:
         """DVC takes minutes to give up on a server that is down, so one question comes first."""
-        bucket, _, prefix = self.url.removeprefix("s3://").partition("/")
         with self._named_errors():
-            open_bucket(self._bucket).call_s3("list_objects_v2", Bucket=bucket, Prefix=prefix, MaxKeys=1)
+            holds_any(self._bucket, self.url)
             yield
 
     def restore(self, cache: Path, blob: Path) -> None:
@@ -59,13 +57,5 @@ class Remote:
     def _url_of(self, md5: str) -> str:
         return f"{self.url}/files/md5/{md5[:2]}/{md5[2:]}"
 
-    @contextmanager
-    def _named_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except NoriaError:
-            raise
-        except Exception as error:
-            raise NoriaError(
-                f"DVC's remote {self.url} failed: {error}. Check the setting storage."
-            ) from error
+    def _named_errors(self) -> AbstractContextManager[None]:
+        return reaching(f"DVC's remote {self.url}")

@@ -9,8 +9,8 @@ from noria_core.files import write_atomically
 from noria_core.secrets import SERVICE_USER
 from noria_core.settings import Bucket, Settings
 from noria_core.stores import artifacts
-from noria_pipelines.backups.objects import reaching, unused_places
-from noria_pipelines.buckets import open_bucket
+from noria_pipelines.backups.objects import unused_places
+from noria_pipelines.buckets import open_bucket, reaching, sizes_below
 from noria_pipelines.datasets.store import DatasetStore
 from noria_pipelines.moving.embedded import artifact_files
 
@@ -19,11 +19,11 @@ def require_room(settings: Settings) -> None:
     """The place takes files, and holds none but those of this home's earlier tries."""
     if not isinstance(bucket := artifacts(settings), Bucket):
         return
-    with reaching(bucket):
+    with reaching(bucket.url):
         s3 = open_bucket(bucket)
         s3.pipe_file(probe := f"{bucket.url}.probe", b"noria")
         s3.rm_file(probe)
-        foreign = _stored(bucket).keys() - artifact_files(settings).keys()
+        foreign = sizes_below(bucket, bucket.url).keys() - artifact_files(settings).keys()
     if foreign:
         raise Conflict(
             f"{bucket.url} holds files of another installation, such as {min(foreign)}. "
@@ -46,11 +46,11 @@ def send_objects(settings: Settings) -> int:
 
 def _send_artifacts(bucket: Bucket, files: dict[str, Path]) -> int:
     """All of them: a step that ran again since an earlier try may have replaced one."""
-    with reaching(bucket):
+    with reaching(bucket.url):
         s3 = open_bucket(bucket)
         for name, file in files.items():
             s3.put_file(str(file), f"{bucket.url}/{name}")
-        stored = _stored(bucket)
+        stored = sizes_below(bucket, bucket.url)
         if lacking := [name for name, file in files.items() if stored.get(name) != file.stat().st_size]:
             raise OSError(f"{lacking[0]} did not arrive whole")
     return len(files)
@@ -63,13 +63,3 @@ def _send_cache(context: Context) -> int:
     missing = sorted(store.cached_hashes() - remote.hashes(), key=lambda md5: md5.endswith(".dir"))
     remote.put({md5: store.cached(md5) for md5 in missing})
     return len(missing)
-
-
-def _stored(bucket: Bucket) -> dict[str, int]:
-    root = f"{bucket.url.removeprefix('s3://')}/"
-    found = open_bucket(bucket).find(root, detail=True)
-    return {
-        key.removeprefix(root): facts["size"]
-        for key, facts in found.items()
-        if key.startswith(root) and not key.endswith("/")
-    }
