@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from noria.services import ports, upgrading
+from noria.services import ports
 from noria_core.database.base import now
 from noria_core.gateway.log.store import logs_folder
 from noria_core.secrets import load_secrets
@@ -54,7 +54,7 @@ def test_a_released_home_is_restored_upgraded_and_backed_up_again(release, stack
         for database in databases(settings)[1:]:
             database.stamp.write_text("an earlier release")
         assert page.run("Start and check").count("healthy") == 5
-        before = read_manifest(settings.paths.root / "backups" / upgrading.ARCHIVE)
+        before = read_manifest(*settings.paths.root.glob("backups/noria-before-*"))
         assert list(before.databases.values()) == [None, *["an earlier release"] * 3]
         assert contents(settings, held["keys"]) == alike(held["contents"])
         # The address of an item from a time with `public_url` still reaches the portal's check.

@@ -1,7 +1,8 @@
 """Migrating the four databases to this release, after a backup: all of them, or none."""
 
+import hashlib
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from pathlib import Path
 
@@ -22,8 +23,6 @@ from noria_pipelines.moving import claims
 from noria_pipelines.moving.embedded import require_own_stores
 
 NAME = "upgrade"
-ARCHIVE = f"noria-before-{version('noria')}{SUFFIX}"
-"""Named for this release, or starting the earlier one again would replace the only way back to it."""
 
 
 def open_stores(settings: Settings, on_event: Callable[[str], None]) -> None:
@@ -47,11 +46,18 @@ def migrate(settings: Settings, programs: list[Program], on_event: Callable[[str
     # `noria status` reads them as soon as any process of this home runs.
     save_programs(home, programs)
     with one_at_a_time(home):
-        on_event(f"Backing up to {backups_folder(settings) / ARCHIVE} before the upgrade")
-        write_backup(settings, backups_folder(settings) / ARCHIVE)
+        archive = backups_folder(settings) / _archive_before(setup for setup, _ in due.values())
+        on_event(f"Backing up to {archive} before the upgrade")
+        write_backup(settings, archive)
         upgraded = {program.service for _, program in due.values()}
         steps = [step for step in pending.values() if step[1].service in upgraded]
         return _all_or_none(settings, [*own, *(stores[stamp] for stamp in due)], steps, on_event)
+
+
+def _archive_before(migrations: Iterable[Setup]) -> str:
+    """Only another try of the same upgrade may replace it, since it is the one way back."""
+    tools = hashlib.sha256(" ".join(one.version for one in migrations).encode()).hexdigest()
+    return f"noria-before-{version('noria')}-{tools[:8]}{SUFFIX}"
 
 
 def _is_upgrade(setup: Setup) -> bool:

@@ -103,6 +103,10 @@ def with_another_schema(monkeypatch, folder, then=""):
     monkeypatch.setattr(migration, "alembic_config", lambda: config)
 
 
+def archives(settings):
+    return list(settings.paths.root.glob("backups/noria-before-*"))
+
+
 def start(settings, programs):
     """What `noria up` does before it starts anything."""
     events = []
@@ -119,7 +123,7 @@ def test_a_server_that_is_renamed_along_with_the_upgrade_is_backed_up_and_put_ba
     with pytest.raises(NoriaError, match="Every database is as it was"):
         start(settings, release(settings, "2", then="sys.exit(1)"))
     assert state(settings) == ({False}, {("old", None)})
-    assert (settings.paths.root / "backups" / upgrading.ARCHIVE).exists()
+    assert len(archives(settings)) == 1
 
 
 def test_a_failure_anywhere_undoes_every_migration_and_the_next_try_works(
@@ -141,7 +145,7 @@ def test_a_failure_anywhere_undoes_every_migration_and_the_next_try_works(
     with_another_schema(monkeypatch, tmp_path_factory.mktemp("schema"))
     assert start(settings, release(settings, "2"))[1:] == ["Preparing airflow", "Preparing mlflow"]
     assert state(settings) == NEW
-    kept = read_manifest(settings.paths.root / "backups" / upgrading.ARCHIVE)
+    kept = read_manifest(*archives(settings))
     assert [kept.databases[tool] for tool in TOOLS] == ["1", "1"]
     assert start(settings, release(settings, "2")) == []
 
@@ -177,3 +181,13 @@ def test_after_a_killed_upgrade_the_earlier_release_finds_its_databases(settings
     (event,) = start(settings, release(settings, "1"))
     assert "interrupted" in event
     assert state(settings) == OLD
+
+
+def test_a_tools_upgrade_under_the_same_release_keeps_the_earlier_way_back(settings):
+    start(settings, release(settings, "2"))
+    (first,) = archives(settings)
+    kept = first.read_bytes()
+    for tool in TOOLS:
+        ask(settings, tool, "DROP TABLE added")
+    start(settings, release(settings, "3"))
+    assert (len(archives(settings)), first.read_bytes()) == (2, kept)
