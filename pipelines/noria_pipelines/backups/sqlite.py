@@ -32,6 +32,7 @@ def pinned(database: Database) -> Iterator[Callable[[Path], None]]:
 
 def load(database: Database, copy: Path) -> None:
     database.file.parent.mkdir(parents=True, exist_ok=True)
+    database.file.touch(0o600)
     save(copy, database.file)
 
 

@@ -77,8 +77,8 @@ def test_the_commands_keep_files_with_their_modes_times_and_odd_names(settings, 
 
     assert {name: (root / name).read_text() for name in files} == files
     assert (root / "secrets.json").read_bytes() == settings.paths.secrets_file.read_bytes()
-    modes = [stat.S_IMODE(one.stat().st_mode) for one in (root, root / "secrets.json", root / JOB / "same")]
-    assert modes == [0o700, 0o600, 0o700]
+    private = (root, root / "secrets.json", elsewhere.paths.database_file, root / JOB / "same")
+    assert [stat.S_IMODE(one.stat().st_mode) for one in private] == [0o700, 0o600, 0o600, 0o700]
     assert (root / JOB / "same").samefile(root / JOB / "数据/run.sh")
     assert ((root / JOB / "same").stat().st_mtime, (root / JOB / "empty").is_dir()) == (1e9, True)
     assert not (settings.paths.run / "backup").exists()
