@@ -14,6 +14,7 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+from hypothesis.internal.conjecture import providers
 from pwdlib import PasswordHash
 from pwdlib.hashers.argon2 import Argon2Hasher
 
@@ -43,6 +44,8 @@ hypothesis_settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 hypothesis_settings.load_profile("quick")
+# It would also draw the constants of whichever of Noria's modules a worker had imported, whatever the seed.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 def pytest_configure(config):
