@@ -144,7 +144,14 @@ def _catch_up(context: Context, training: Training) -> tuple[Training, dict[str,
         state, tasks = run.state(), run.task_states()
     except NotFound:
         state, tasks = "failed", {}
-    training = context.get(Training, training.id)
+    return note_run(context, training.id, state, tasks)
+
+
+def note_run(
+    context: Context, training_id: int, state: str, tasks: dict[str, str | None]
+) -> tuple[Training, dict[str, str | None]]:
+    """What the states of its run and of its tasks in Airflow make of a training that runs."""
+    training = context.get(Training, training_id)
     if state not in ("success", "failed"):
         return training, tasks
     ended: dict[str, object] = {"state": TrainingState.TRAINED, "failure": None}
