@@ -1,7 +1,8 @@
 """Putting a model version on the market, rolling back, and taking it off."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Any
 
 from sqlalchemy import delete
@@ -50,14 +51,13 @@ def publish_version(
         scene = context.get(Scene, scene_id)
         listing, number = _listed(context, scene, publication.version)
         _require_live(listing, while_live)
-        history = [*listing.earlier, listing.live_version][-_REMEMBERED:]
         _go_live(
             context,
             listing,
             number,
             Traffic(**listing.traffic),
             type=publication.type or listing.type,
-            earlier=listing.earlier if listing.live_version == number else history,
+            earlier=_in_turn([*_lived(listing), number])[:-1][-_REMEMBERED:],
         )
     view = describe_listing(context, scene.code)
     context.audit("model.published", scene.code, version=view.version, type=view.type, address=view.endpoint)
@@ -112,14 +112,11 @@ def unlist_version(context: Context, scene: Scene, number: int) -> None:
         return None
     if len(listing.versions) == 1:
         return remove_listing(context, scene)
-    live = listing.live_version
-    if live == number:
-        live = max(listed.version for listed in listing.versions if listed.version != number)
-    earlier = [version for version in listing.earlier if version != number]
-    while earlier and earlier[-1] == live:
-        earlier.pop()
+    lived = _in_turn(version for version in _lived(listing) if version != number)
+    live = lived[-1] if lived else max(one.version for one in listing.versions if one.version != number)
     traffic = _traffic_for(Traffic(**listing.traffic), live, gone=number)
-    context.update(listing, live_version=live, earlier=earlier, traffic=traffic)
+    closed_at = listing.closed_at if lived else None
+    context.update(listing, live_version=live, earlier=lived[:-1], traffic=traffic, closed_at=closed_at)
     with context.writing() as session:
         lock_listing(session, listing)
         forget_version(session, listing, number)
@@ -137,6 +134,17 @@ def remove_listing(context: Context, scene: Scene) -> None:
         shelves = shelves_of(context, listing)
         _drop_files(context, scene, listing.versions)
         drop_shelves(context, shelves)
+
+
+def _lived(listing: Listing) -> list[int]:
+    """Its versions that have been live, oldest first."""
+    was_open = listing.state is ListingState.PUBLISHED or listing.closed_at
+    return [*listing.earlier, listing.live_version] if was_open else []
+
+
+def _in_turn(versions: Iterable[int]) -> list[int]:
+    """No version follows itself, or rolling back would change nothing."""
+    return [version for version, _ in groupby(versions)]
 
 
 def _drop_files(context: Context, scene: Scene, gone: Sequence[ListedVersion]) -> None:

@@ -22,6 +22,7 @@ class Listing(Owned):
     # The versions that were live before, oldest first. Rolling back takes the last.
     earlier: Mapped[list[Any]] = mapped_column(default=list)
     published_at: Mapped[datetime]
+    # Null while it is open. In a closed one, null says that `live_version` has never been live.
     closed_at: Mapped[datetime | None]
     verification: Mapped[dict[str, Any] | None]
     traffic: Mapped[dict[str, Any]] = mapped_column(default=dict)
