@@ -121,22 +121,30 @@ def _settle(context: Context, rollout: Rollout) -> None:
     """Traffic first, which needs no MLflow. The version then has the alias if, and only if, it is live."""
     scene, number = context.get(Scene, rollout.scene_id), rollout.version
     if rollout.state is not RolloutState.DONE:
-        if rollout.earlier_state is RolloutState.FULL and rollout.state is not RolloutState.ENDED:
-            with suppress(Refusal):
-                publishing.roll_back(context, scene.code, while_live=number)
-        _end_trial(context, rollout)
+        if rollout.earlier_state:
+            _take_back_calls(context, rollout, scene.code)
+            # While the rest waits for MLflow, a person may give the version calls again.
+            context.update(rollout, earlier_state=None)
         listing = listing_of(context, scene.id)
         if listing and listing.live_version == number:
             _crown(context, rollout)
         else:
             _depose(context, rollout)
-        if rollout.state is not RolloutState.ENDED:
-            # Otherwise the alias `latest` would lead to it. It stays if a person has a use for it.
-            with suppress(Refusal):
-                traffic.withdraw_version(context, scene.code, number)
     context.update(rollout, ended_at=now())
     if rollout.state is RolloutState.ROLLED_BACK:
         alert(context, scene, f"Version {number} of {scene.code} was rolled back", rollout.reason, "gate")
+
+
+def _take_back_calls(context: Context, rollout: Rollout, name: str) -> None:
+    is_unwanted = rollout.state is not RolloutState.ENDED
+    if is_unwanted and rollout.earlier_state is RolloutState.FULL:
+        with suppress(Refusal):
+            publishing.roll_back(context, name, while_live=rollout.version)
+    _end_trial(context, rollout)
+    if is_unwanted:
+        # Otherwise the alias `latest` would lead to it. It stays if a person has a use for it.
+        with suppress(Refusal):
+            traffic.withdraw_version(context, name, rollout.version)
 
 
 def _end_trial(context: Context, rollout: Rollout) -> None:

@@ -66,6 +66,7 @@ class Rollout(Owned):
     # If not, it only waits for approval.
     staged: Mapped[bool]
     state: Mapped[RolloutState]
+    # Null again once an ending has taken the version's calls back.
     earlier_state: Mapped[RolloutState | None]
     reason: Mapped[str]
     # Null until the stage has been carried out.
