@@ -53,11 +53,7 @@ def _of_open(work: Work, desk: Desk, client: LabelStudio) -> Iterator[Fault]:
         problem = f"Items that its project has twice: {len(extra):,}."
         drop = partial(desks.delete_unanswered, client, int(desk.studio_id or 0), extra)
         yield Fault(_subject(desk), problem, "Delete the copies that have no vote.", drop)
-    # The second look tells these from a vote that came while the list was read.
-    uncounted = (
-        task for copies in tasks.values() for task in copies if task.annotations and not task.is_labeled
-    )
-    if stuck := [task for task in uncounted if not client.tasks.get(task.id).is_labeled]:
+    if stuck := [task for copies in tasks.values() for task in copies if _is_uncounted(task, client)]:
         problem = f"Votes that Label Studio has not counted, so that the round cannot end: {len(stuck):,}."
         remedy = "Save them again. If this finding stays, restart Label Studio first."
         yield Fault(_subject(desk), problem, remedy, partial(_save_again, client, stuck))
@@ -103,6 +99,14 @@ def _tasks_by_handout(desk: Desk, client: LabelStudio) -> dict[int, list[Any]]:
 def _voted_at(copies: Sequence[Any]) -> datetime | None:
     times = (datetime.fromisoformat(one["updated_at"]) for task in copies for one in task.annotations or ())
     return min(times, default=None)
+
+
+def _is_uncounted(task: Any, client: LabelStudio) -> bool:
+    if task.is_labeled or not task.annotations:
+        return False
+    # The vote may have come while the list was read.
+    again: Any = client.tasks.get(task.id)
+    return not again.is_labeled
 
 
 def _spare(copies: Sequence[Any]) -> list[Any]:
