@@ -1,6 +1,7 @@
 """A user's own DAG. A test copies it, with its workspace's code in place of WORKSPACE."""
 
 import os
+import signal
 from datetime import timedelta
 
 from airflow.sdk import dag, task
@@ -13,6 +14,11 @@ FACTOR = 10
 
 def scaled(number):
     return number * FACTOR
+
+
+def die_once(context, result):
+    if context["ti"].try_number == 1:
+        os.kill(os.getpid(), signal.SIGKILL)
 
 
 @dag(dag_id="WORKSPACE.own", schedule=None, params={"word": "hello"})
@@ -32,6 +38,8 @@ def own():
         task_id="endless", command=["sleep", "9999"], cpus=0.1, memory="50MiB", execution_timeout=limit
     )
     SlotOperator(task_id="command", command=["echo", "{{ params.word }} $HOME"], cpus=0.2, memory="50MiB")
+    again = {"post_execute": die_once, "retries": 1, "retry_delay": timedelta(seconds=1)}
+    SlotOperator(task_id="killed", command=["true"], cpus=0.1, memory="50MiB", **again)
 
 
 own()

@@ -48,10 +48,17 @@ def test_a_dag_of_ones_own_runs_functions_and_commands_in_slots(team):
         tasks = airflow.get("dagRuns/first/taskInstances").json()["task_instances"]
         total = airflow.get("dagRuns/first/taskInstances/total/xcomEntries/return_value").json()
         refusal = airflow.get("dagRuns/first/taskInstances/needs_a_gpu/logs/1").text
+        jobs_after_the_retry = len(team.client.jobs.list("killed"))
+        clearing = {"dry_run": False, "only_failed": False, "dag_run_id": "first", "task_ids": ["killed"]}
+        airflow.post("clearTaskInstances", json=clearing).raise_for_status()
+        cleared = "dagRuns/first/taskInstances/killed"
+        eventually(lambda: airflow.get(cleared).json()["state"] == "success", every=2)
     file.unlink()
+    assert (jobs_after_the_retry, len(team.client.jobs.list("killed"))) == (1, 2)
     assert {task["task_id"]: (task["state"], task["try_number"]) for task in tasks} == {
         "total": ("success", 1),
         "command": ("success", 1),
+        "killed": ("success", 2),
         "endless": ("failed", 1),
         "needs_a_gpu": ("failed", 1),
     }

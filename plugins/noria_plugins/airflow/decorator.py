@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from airflow.sdk import Context as TaskContext
 from airflow.sdk.bases.decorator import DecoratedOperator, TaskDecorator, task_decorator_factory
 
-from noria_core.errors import NoriaError, Refusal
+from noria_core.errors import Refusal
 from noria_plugins import calling
 from noria_plugins.airflow.slots import SlotOperator
 
@@ -47,7 +47,7 @@ class SlotFunctionOperator(DecoratedOperator, SlotOperator):
         """The function's own, or a list of them if several shards ran apart."""
         files = [shard.outputs / calling.RESULT for shard in (shards if is_apart else shards[:1])]
         if not all(file.exists() for file in files):
-            raise NoriaError(f"The function of job {job_id} ended its process without returning.")
+            raise Refusal(f"The function of job {job_id} ended its process without returning.")
         results = [json.loads(file.read_bytes()) for file in files]
         return results if len(results) > 1 else results[0]
 

@@ -130,7 +130,7 @@ class SlotOperator(BaseOperator):
         engine = "sandbox" if environment else "subprocess"
         require_fit(noria, slot.job(key="check", command=["check"], engine=engine))
         shard = queue.lead_shard(noria, key := self._key(noria, context))
-        shard.create({})
+        shard.create(self._series(context))
         if self.folder:
             shutil.copytree(self.folder, shard.inputs, dirs_exist_ok=True)
         index = self._address(context)[-1]
@@ -148,12 +148,22 @@ class SlotOperator(BaseOperator):
         index = context["ti"].map_index
         return self.dag_id, context["run_id"], self.task_id, -1 if index is None else index
 
+    def _series(self, context: TaskContext) -> dict[str, Any]:
+        """Stays over retries. It changes when the task is cleared, or its run is deleted and made again."""
+        return {
+            "run_began": str(context["dag_run"].start_date),
+            "earlier_tries": context["ti"].max_tries - (self.retries or 0),
+        }
+
     def _key(self, noria: "Context", context: TaskContext) -> str:
-        """Tries share a key until one succeeds. A task that is cleared after that starts afresh."""
+        """Tries share a key, so a retry finds its work done. A task cleared after a success starts afresh."""
         from noria_core.jobs import queue
+
+        def is_spent(key: str) -> bool:
+            job, shard = queue.latest_status(noria, key), queue.lead_shard(noria, key)
+            is_ours = shard.job.spec.exists() and shard.spec() == self._series(context)
+            return job is not None and job.state is JobState.SUCCEEDED and not is_ours
 
         whose = self._address(context)
         keys = (f"task-{hashlib.sha256(repr((*whose, n)).encode()).hexdigest()[:20]}" for n in count())
-        return next(
-            k for k in keys if getattr(queue.latest_status(noria, k), "state", None) is not JobState.SUCCEEDED
-        )
+        return next(key for key in keys if not is_spent(key))
