@@ -7,6 +7,7 @@ they succeed, and deleting a training that has run gets only as far as the first
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
+from noria_core.database.base import now
 from noria_core.database.tables import Training
 from noria_core.errors import Refusal
 from noria_core.nodes.head import enrol_head
@@ -72,7 +73,7 @@ class Trainings(RuleBasedStateMachine):
     @rule(run=st.sampled_from(["by-hand", "by-timetable"]))
     def ingest(self, run):
         """The first step of a run that began in Airflow, or that was cleared there."""
-        ledger.note_step(self.context, run)
+        ledger.note_step(self.context, run, now())
         ingest(self.context, run, {"dataset": "churn"})
         self.states[run], self.errors[run] = "training", None
 
@@ -138,7 +139,7 @@ class Trainings(RuleBasedStateMachine):
 
     def _reach(self, row, step, cut):
         run, left = row.dag_run_id, {"stopped": True} if cut == "stopped" else {}
-        ledger.note_step(self.context, run)
+        ledger.note_step(self.context, run, now())
         self.errors[run] = "Too few rows." if cut == "refused" else None
         if cut == "refused":
             ledger.record_failure(self.context, run, Refusal(self.errors[run]))

@@ -7,6 +7,7 @@ import pytest
 
 from noria.portal import background
 from noria_core.context import Context
+from noria_core.database.base import now
 from noria_core.database.tables import Assignment, Listing, Scene
 from noria_core.errors import NoriaError
 from noria_core.gateway.snapshot import read_snapshot, snapshot_file
@@ -91,14 +92,28 @@ def test_an_import_that_mlflow_does_not_take_leaves_the_scenes_as_they_were(cont
 
 def test_a_killed_step_is_named_and_not_blamed_on_an_earlier_error(context, monkeypatch):
     ledger.add(context, "run", RunRequest())
-    ledger.note_step(context, "run")
+    ledger.note_step(context, "run", now())
     ledger.record_failure(context, "run", NoriaError("The first try of ingest."))
-    ledger.note_step(context, "run")
+    ledger.note_step(context, "run", now())
     monkeypatch.setattr(airflow.DagRun, "state", lambda run: "failed")
     monkeypatch.setattr(
         airflow.DagRun, "task_states", lambda run: {"ingest": "success", "validate": "failed"}
     )
     assert watching.training_status(context, "run").failure.message.startswith('The step "validate" failed')
+
+
+@pytest.mark.parametrize(
+    ("is_cleared", "ending"), [(True, ("failed", "Too few rows.")), (False, ("pending", None))]
+)
+def test_a_stop_holds_against_a_step_under_way_but_not_against_one_cleared_later(context, is_cleared, ending):
+    training, before = ledger.add(context, "run", RunRequest()), now()
+    ledger.mark_running(context, training, stopped=True)
+    watching.note_run(context, training.id, "failed", {})
+    ledger.note_step(context, "run", now() if is_cleared else before)
+    ledger.record_failure(context, "run", NoriaError("Too few rows."))
+    watching.note_run(context, training.id, "failed", {"validate": "failed"})
+    status = watching.training_status(context, "run")
+    assert (status.state, status.failure and status.failure.message) == ending
 
 
 def test_a_version_that_the_gateway_cannot_be_told_of_is_not_live(context, monkeypatch):

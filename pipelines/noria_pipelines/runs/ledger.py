@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterable
+from datetime import datetime
 
 from noria_components.signatures import CUSTOM
 from noria_components.tables.masking import redact
@@ -62,11 +63,13 @@ def mark_running(context: Context, training: Training, **more: object) -> None:
     context.update(training, state=TrainingState.TRAINING, started_at=started_at, ended_at=None, **more)
 
 
-def note_step(context: Context, dag_run_id: str) -> None:
+def note_step(context: Context, dag_run_id: str, began: datetime) -> None:
     """A step has begun, perhaps because someone cleared it in Airflow. What failed before is over."""
     training = find(context, dag_run_id)
     if training and (training.failure or training.state is not TrainingState.TRAINING):
-        mark_running(context, training, failure=None)
+        # A step that was already under way when the training was stopped does not take the stop back.
+        is_cleared = training.ended_at is not None and began > training.ended_at
+        mark_running(context, training, failure=None, **({"stopped": False} if is_cleared else {}))
 
 
 def record_failure(context: Context, dag_run_id: str, error: Exception) -> None:

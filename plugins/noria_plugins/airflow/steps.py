@@ -25,14 +25,15 @@ def step() -> Iterator["Context"]:
     from noria_core.context import Context
     from noria_pipelines.runs import ledger
 
-    run = get_current_context()["dag_run"]
+    task = get_current_context()
+    run = task["dag_run"]
     workspace, _ = unqualified(run.dag_id)
     context = Context(load_settings(), run.triggering_user_name or "airflow", workspace)
     if workspace not in context.settings.paths.workspaces():
         raise AirflowFailException(
             f'What comes before the last dot of a DAG\'s id is its workspace, and there is no "{workspace}".'
         )
-    ledger.note_step(context, run.run_id)
+    ledger.note_step(context, run.run_id, task["ti"].start_date)
     try:
         yield context
     except Exception as error:
