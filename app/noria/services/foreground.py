@@ -1,6 +1,5 @@
 """Keeps one process alive for as long as the services run, which is what systemd and containers watch."""
 
-import math
 import os
 import signal
 import socket
@@ -13,6 +12,7 @@ from noria_core.settings import Settings
 
 _SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 _ENDING_S = 30
+_LOOK_S = 10
 
 
 def run_until_stopped(
@@ -46,7 +46,9 @@ def _tell_ready(address: str) -> None:
 
 
 def _wait_for_supervisor(home: Home) -> None:
-    processes.wait_for(processes.of_program(home, supervisor.NAME), math.inf)
+    # A program that supervisor is launching carries its mark for a moment, and outlives it.
+    while processes.wait_for(processes.of_program(home, supervisor.NAME), _LOOK_S):
+        pass
     # It removes this file when it is asked to stop.
     if (home.run / "supervisor.pid").exists():
         raise NoriaError("Supervisor was killed, so the services were stopped. Start them again.")

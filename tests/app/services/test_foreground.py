@@ -4,10 +4,12 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 
 import pytest
 
-from noria.services import ports, processes, stack, supervisor
+from noria.services import foreground, ports, processes, stack, supervisor
+from noria_core.errors import NoriaError
 from noria_core.settings import load_settings
 
 # Only the start is replaced.
@@ -75,6 +77,20 @@ def test_a_killed_supervisor_is_a_failure_that_leaves_no_process(ready, settings
     supervisord.kill()
     assert "Supervisor was killed" in ready.communicate(timeout=120)[1]
     assert (ready.returncode, processes.of_home(settings.paths)) == (1, [])
+
+
+def test_a_program_that_was_being_launched_does_not_hide_a_killed_supervisor(settings, monkeypatch):
+    (settings.paths.run / "supervisor.pid").touch()
+    marks = processes.marks(settings.paths, supervisor.NAME)
+    command = ["/bin/sh", "-c", f"echo; read go; {processes.PROGRAM_MARK}=portal exec sleep 600"]
+    with subprocess.Popen(command, env=marks, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as launcher:
+        launcher.stdout.readline()
+        monkeypatch.setattr(foreground, "_LOOK_S", 0.1)
+        threading.Timer(0.5, launcher.stdin.close).start()
+        with pytest.raises(NoriaError, match="Supervisor was killed"):
+            foreground._wait_for_supervisor(settings.paths)
+        assert launcher.poll() is None
+        launcher.kill()
 
 
 @pytest.mark.parametrize(("error", "is_left"), [("NoriaError", False), ("Refusal", True)])
