@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import closing
 from operator import attrgetter
 from pathlib import Path
@@ -98,6 +99,13 @@ def pytest_runtest_setup():
 
 # Again after the fixtures, of which only the first test of a module builds all.
 pytest_runtest_call = pytest_runtest_setup
+
+
+@pytest.fixture(autouse=True)
+def _one_day():
+    """Quotas and statistics turn over at midnight UTC, so no test begins just before it."""
+    if (left_s := -time.time() % 86_400) < 45:
+        time.sleep(left_s)
 
 
 @pytest.fixture(autouse=True)
