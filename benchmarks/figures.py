@@ -4,6 +4,9 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+PUBLIC_DATA = Path("build/data")
+"""Where the public data are looked for, unless a benchmark is given a folder."""
+
 
 @dataclass(frozen=True)
 class Figure:

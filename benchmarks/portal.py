@@ -14,7 +14,7 @@ import httpx
 import psutil
 from sqlalchemy import func, select
 
-from benchmarks.figures import Figure, at_least, at_most, report
+from benchmarks.figures import PUBLIC_DATA, Figure, at_least, at_most, report
 from benchmarks.portal_data import CALLS, SCENES, VERSIONS, fill
 from benchmarks.stack import proportional_memory, timed
 from noria import Client
@@ -116,4 +116,4 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1] if len(sys.argv) > 1 else "../shared/data"))
+    main(Path(sys.argv[1] if len(sys.argv) > 1 else PUBLIC_DATA))

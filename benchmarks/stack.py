@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.figures import Figure, at_most, report
+from benchmarks.figures import PUBLIC_DATA, Figure, at_most, report
 from noria.services import ports, processes
 from noria_core.home import Home
 from noria_core.settings import Service, load_settings
@@ -94,4 +94,4 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1] if len(sys.argv) > 1 else "../shared/data"))
+    main(Path(sys.argv[1] if len(sys.argv) > 1 else PUBLIC_DATA))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from benchmarks.figures import Figure, report
+from benchmarks.figures import PUBLIC_DATA, Figure, report
 from benchmarks.serving import endurance, models, speed, tiers
 from benchmarks.serving.callers import post, post_file
 from benchmarks.serving.servers import key_of
@@ -38,7 +38,7 @@ def parts(data: Path, minutes: float, scratch: Path) -> dict[str, Callable[[], l
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", type=Path, default=Path("../shared/data"))
+    parser.add_argument("data", nargs="?", type=Path, default=PUBLIC_DATA)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--minutes", type=float, default=30, help="of the soak")
     options = parser.parse_args()
