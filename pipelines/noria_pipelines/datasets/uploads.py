@@ -16,13 +16,14 @@ from pydantic import Field
 from noria_components.tables.wording import printable
 from noria_core.accounts.permissions import Permission
 from noria_core.context import Context, needs
+from noria_core.database.tables import Training
 from noria_core.errors import Conflict, NotFound, Refusal
 from noria_core.outages import outage_in
 from noria_core.records import Record
 from noria_pipelines.datasets.inbox import inbox_entry
 from noria_pipelines.datasets.upload_room import Amount, Room, require_within
 
-LIFE_S = 7 * 24 * 3600
+_LIFE_S = 7 * 24 * 3600
 _WHOLE, _PARTIAL = "files", "partial"
 
 
@@ -43,14 +44,23 @@ def most_bytes(context: Context) -> int:
 
 @needs(Permission.EDIT)
 def begin(context: Context, size: int = 0, files: int = 0) -> Upload:
-    """Make room for a new upload of so much, and drop those that nobody has touched for a week."""
+    """Make room for a new upload of so much, and drop the abandoned ones."""
     require_within(Amount(size, files), most_bytes(context))
-    for old in (context.folder / "uploads").glob("*"):
-        if time.time() - old.stat().st_mtime > LIFE_S:
-            shutil.rmtree(old, ignore_errors=True)
+    for old in abandoned(context):
+        shutil.rmtree(old, ignore_errors=True)
     upload = secrets.token_hex(16)
     (context.folder / "uploads" / upload / _WHOLE).mkdir(parents=True)
     return Upload(id=upload)
+
+
+def abandoned(context: Context) -> list[Path]:
+    """Untouched for a week. One that a run has yet to read stays, since that run can still be started."""
+    folders = context.folder.glob("uploads/[!.]*")
+    if not (old := [one for one in folders if time.time() - one.stat().st_mtime > _LIFE_S]):
+        return []
+    unread = context.all(context.select(Training).filter_by(ingested_id=None, model_version=None))
+    named = {one.request.get(field) for one in unread for field in ("upload", "test_upload")}
+    return [folder for folder in old if folder.name not in named]
 
 
 def from_inbox(context: Context, name: str) -> str:

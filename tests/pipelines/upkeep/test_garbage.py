@@ -18,6 +18,7 @@ from noria_core.jobs.resources import SlotRequest
 from noria_core.locks import lock
 from noria_core.nodes.head import enrol_head
 from noria_core.settings import load_settings
+from noria_pipelines.datasets import uploads
 from noria_pipelines.upkeep.checks import databases
 from noria_pipelines.upkeep.logs import rotate_logs
 from tests.listings import add_listing
@@ -46,6 +47,14 @@ def plant(home, *names, days=40):
 
 def present(home, names):
     return {name for name in names if (home / name).exists()}
+
+
+def test_a_new_upload_drops_only_the_uploads_that_gc_would(context, home):
+    context.add(Training(dag_run_id="a", request={"upload": "unread"}, created_by="admin"))
+    needed = plant(home, f"{W}/uploads/unread") | plant(home, f"{W}/uploads/resumable", days=6)
+    garbage = plant(home, f"{W}/uploads/forgotten", days=8)
+    uploads.begin(context)
+    assert present(home, needed | garbage) == needed
 
 
 def test_it_frees_what_nothing_refers_to_and_nothing_else(context, home, noria):

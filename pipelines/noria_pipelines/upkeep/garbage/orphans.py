@@ -1,7 +1,6 @@
 """Folders that have outlived their rows, because a deletion or a submission was cut off."""
 
 import re
-import time
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
@@ -85,12 +84,7 @@ def packages(context: Context, since: float) -> Iterator[Waste]:
 
 
 def stale_uploads(context: Context, since: float) -> Iterator[Waste]:
-    """A run that has not read its upload can still be started."""
-    folders = list(context.folder.glob("uploads/[!.]*"))
-    unread = context.all(context.select(Training).filter_by(ingested_id=None, model_version=None))
-    named = {one.request.get(field) for one in unread for field in ("upload", "test_upload")}
-    unnamed = (folder for folder in folders if folder.name not in named)
-    return idle("uploads", unnamed, min(since, time.time() - uploads.LIFE_S))
+    return idle("uploads", uploads.abandoned(context), since)
 
 
 def _numbered(parent: Path) -> list[Path]:
