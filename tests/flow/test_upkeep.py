@@ -19,7 +19,7 @@ from noria_pipelines.labelling import rounds, studio, watching
 from noria_pipelines.market.offers import folder_of, is_whole
 from noria_pipelines.registry import client as registry
 from noria_pipelines.runs.outputs import outputs_of
-from noria_pipelines.upkeep.garbage.collecting import collect
+from noria_pipelines.upkeep.garbage.registry import unclaimed_runs
 from tests.flow.desks import Worker, voter
 from tests.samples import TARGET, customers
 
@@ -66,19 +66,15 @@ def test_a_models_copies_mend_each_other(busy_team):
 
 
 def test_a_run_whose_training_is_gone_is_freed_with_its_version(busy_team):
-    def freed(dry_run):
-        options = {"dry_run": dry_run, "has_mlflow": True, "workspace": busy_team.code}
-        found = collect(context.settings, 0, **options)
-        assert found.skipped == []
-        return [(one.kind, one.bytes) for one in found.items]
-
     context = busy_team.context
     with registry.connect(context) as client:
         run = registry.run_with_tag(client, "stray", (registry.TRAINING_TAG, "0"), {}, now())
         client.log_text(run, "0123456789", "model/weights.txt")
         registry.version_of_run(client, "stray", run, "", {})
-    assert freed(True) == freed(False) == [("mlflow", 10)]
-    assert freed(True) == []
+    assert [(one.kind, one.bytes) for one in unclaimed_runs(context)] == [("mlflow", 10)]
+    for waste in unclaimed_runs(context):
+        waste.free()
+    assert list(unclaimed_runs(context)) == []
     with registry.connect(context) as client:
         assert (client.search_model_versions("name = 'stray'"), client.list_artifacts(run)) == ([], [])
         assert registry.champion_number(client, "churn") == 1

@@ -35,9 +35,7 @@ _IN_A_WORKSPACE: dict[str, Callable[[Context, float], Iterator[Waste]]] = {
 }
 
 
-def collect(
-    settings: Settings, since: float, *, dry_run: bool, has_mlflow: bool, workspace: str | None = None
-) -> Collection:
+def collect(settings: Settings, since: float, *, dry_run: bool, has_mlflow: bool) -> Collection:
     """What has been written to since `since` may be in use, even if no row says so yet."""
     held = nullcontext() if dry_run else try_lock(settings.paths.run / "gc.lock")
     if held is None:
@@ -45,12 +43,11 @@ def collect(
     sweep = _Sweep(settings, since, dry_run)
     with held:
         # These need no database, which a full disk may keep from opening.
-        if workspace is None:
-            sweep.run("temporary files", partial(drafts, settings.paths, since))
-            sweep.run("logs", partial(old_logs, settings.paths))
-            sweep.run("environments", partial(unused_environments, settings.paths))
-            sweep.run("embeddings", partial(old_embeddings, settings.paths))
-        sweep.by_the_database(workspace, has_mlflow)
+        sweep.run("temporary files", partial(drafts, settings.paths, since))
+        sweep.run("logs", partial(old_logs, settings.paths))
+        sweep.run("environments", partial(unused_environments, settings.paths))
+        sweep.run("embeddings", partial(old_embeddings, settings.paths))
+        sweep.by_the_database(has_mlflow)
     return Collection(dry_run=dry_run, items=sweep.items, skipped=sweep.skipped)
 
 
@@ -60,15 +57,14 @@ class _Sweep:
         self.items: list[Garbage] = []
         self.skipped: list[str] = []
 
-    def by_the_database(self, workspace: str | None, has_mlflow: bool) -> None:
-        if not (trusted := self._trusted(workspace)):
+    def by_the_database(self, has_mlflow: bool) -> None:
+        if not (trusted := self._trusted()):
             return
         for context in trusted:
             for title, find in _IN_A_WORKSPACE.items():
                 self.run(f"{title} of {context.workspace}", partial(find, context, self._since))
-        if workspace is None:
-            self.run("Bentos", partial(unlisted_bentos, self._settings, self._since))
-            self.run("prediction logs", partial(orphans.prediction_logs, self._settings, self._since))
+        self.run("Bentos", partial(unlisted_bentos, self._settings, self._since))
+        self.run("prediction logs", partial(orphans.prediction_logs, self._settings, self._since))
         self.run("MLflow's runs", partial(_in_mlflow, trusted, has_mlflow))
 
     def run(self, title: str, find: Callable[[], Iterator[Waste]]) -> None:
@@ -78,12 +74,12 @@ class _Sweep:
         except _ERRORS as error:
             self._skip(title, error)
 
-    def _trusted(self, workspace: str | None) -> list[Context]:
+    def _trusted(self) -> list[Context]:
         """None at all if the database could make what is in use look like garbage."""
         try:
             if not is_current(self._settings):
                 raise NoriaError("the database is not of this release. Run `noria up`.")
-            found = contexts(self._settings, workspace)
+            found = contexts(self._settings, None)
             older = [one.workspace for one in found if predates_database(one)]
             if older := older + unknown_workspaces(self._settings):
                 raise NoriaError(f"the files of {older[0]} are older than the database. Run `noria verify`.")
