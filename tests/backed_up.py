@@ -1,12 +1,15 @@
 """A little of everything that a backup must keep, and a way to read it all back."""
 
-from contextlib import contextmanager
+import sqlite3
+from contextlib import closing, contextmanager
 
 import pytest
 
 from noria import Client
 from noria.services import stack
 from noria_core.accounts.identity import owner
+from noria_core.database.base import now
+from noria_core.gateway.log.store import logs_folder
 from noria_core.secrets import load_secrets
 from noria_core.settings import Service, load_settings
 from noria_pipelines.accounts import workspaces
@@ -32,6 +35,18 @@ def installation(home, port, **settings):
             yield own
         finally:
             stack.down(own)
+
+
+def stop_ageing(home, made_at):
+    """Its tokens and logged calls get the time that they had left. Or they would end after 90 and 30 days."""
+    age_s = round((now() - made_at).total_seconds())
+    (log,) = logs_folder(home).glob("*/log.db")
+    for file, statement in (
+        (home.database_file, "UPDATE tokens SET expires_at = datetime(expires_at, ? || ' seconds')"),
+        (log, "UPDATE blocks SET at = at + ?"),
+    ):
+        with closing(sqlite3.connect(file, isolation_level=None)) as database:
+            assert database.execute(statement, (age_s,)).rowcount
 
 
 def lend_label_studio(settings, home):

@@ -20,6 +20,7 @@ from tests.backed_up import (
     installation,
     lend_label_studio,
     returning,
+    stop_ageing,
     vote,
 )
 from tests.flow.desks import reached
@@ -41,7 +42,7 @@ def test_a_copy_finishes_the_training_and_the_round_that_its_original_was_in(tmp
     keys = json.loads((THIS_RELEASE / CONTENTS).read_bytes())["keys"]
     page = Page("tutorials/operator.md", tmp_path)
     with installation(tmp_path / "home", ports.find_free(), backup_timetable="@yearly") as original:
-        restore(original, THIS_RELEASE / ARCHIVE)
+        stop_ageing(original.paths, restore(original, THIS_RELEASE / ARCHIVE).made_at)
         page.run("Start and check")
         held, team = contents(original, keys), team_of(original)
         run = team.start(customers(200), name="later", target=TARGET, budget=15, algorithms=["lightgbm"])

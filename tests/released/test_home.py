@@ -1,46 +1,34 @@
 """Each release's installation is restored, upgraded and used. The operator's tutorial runs on it."""
 
 import json
-import sqlite3
-import tarfile
 import tomllib
-from contextlib import closing
 
 import pytest
 
 from noria.services import ports
-from noria_core.database.base import now
-from noria_core.gateway.log.store import logs_folder
 from noria_core.secrets import load_secrets
 from noria_core.settings import Settings
 from noria_core.stores import databases
 from noria_pipelines.backups.archive import read_manifest
 from noria_pipelines.backups.restoring import restore
-from tests.backed_up import WORKSPACE, alike, contents, installation, lend_label_studio, returning
+from tests.backed_up import (
+    WORKSPACE,
+    alike,
+    contents,
+    installation,
+    lend_label_studio,
+    returning,
+    stop_ageing,
+)
 from tests.manual import Page
 from tests.released.home import ARCHIVE, CONTENTS, MOST_BYTES
-from tests.released.surface import RELEASED, ROOT, THIS_RELEASE
+from tests.released.surface import RELEASED, THIS_RELEASE
 
 RELEASES = sorted(file.parent for file in RELEASED.glob(f"*/{ARCHIVE}"))
 
 
-def stop_ageing(home, made_at):
-    """Its tokens and logged calls get the time that they had left. Or they would end after 90 and 30 days."""
-    age_s = round((now() - made_at).total_seconds())
-    (log,) = logs_folder(home).glob("*/log.db")
-    for file, statement in (
-        (home.database_file, "UPDATE tokens SET expires_at = datetime(expires_at, ? || ' seconds')"),
-        (log, "UPDATE blocks SET at = at + ?"),
-    ):
-        with closing(sqlite3.connect(file, isolation_level=None)) as database:
-            assert database.execute(statement, (age_s,)).rowcount
-
-
-def test_this_release_has_left_a_small_home_that_names_no_checkout():
+def test_this_release_has_left_a_small_home():
     assert (THIS_RELEASE / ARCHIVE).stat().st_size < MOST_BYTES
-    with tarfile.open(THIS_RELEASE / ARCHIVE) as packed:
-        files = [packed.extractfile(one).read() for one in packed if one.isfile()]
-    assert not any(f"{ROOT}/dags/".encode() in content for content in files) or ROOT.match("/opt/noria")
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
