@@ -90,13 +90,17 @@ def test_install_join_and_upgrade_with_no_network(cut_off, bundle, folder):
         assert services.returncode == 0
         assert head.json("down") == {"stopped": False}
 
-        # A later bundle lies elsewhere, and its Label Studio has other pins.
+        # A later bundle lies elsewhere, its Label Studio has other pins, and every tool is migrated.
         later = bundle.rename(folder / "bundle 2")
         next(head.folder.rglob("label-studio/installed")).write_text("earlier pins")
+        home = next(head.folder.rglob("noria.db")).parent
+        for tool in ("airflow", "mlflow", "label-studio/data"):
+            (home / tool / "migrated").write_text("an earlier release")
         head.run(python, later / "install.py", target)
         try:
             assert all(one["healthy"] for one in head.json("up")["services"].values())
             assert json.loads(head.run(*call))["predictions"] == answers
+            assert len(list(home.glob("backups/noria-before-*"))) == 1
         finally:
             head.run("noria", "down")
     _use_the_weights(head)
