@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from noria_core.settings import Bucket, Service, Settings
 
+ARTIFACTS = "mlflow/artifacts"
 _FILES = {
     Service.PORTAL: "noria.db",
     Service.AIRFLOW: "airflow/airflow.db",
@@ -73,4 +74,4 @@ def artifacts(settings: Settings) -> Path | Bucket:
     """The root of MLflow's artifacts. Its database names them from here, so they can be moved."""
     if storage := settings.storage:
         return storage.model_copy(update={"url": f"{storage.url.rstrip('/')}/mlflow"})
-    return settings.paths.service(Service.MLFLOW) / "artifacts"
+    return settings.paths.root / ARTIFACTS

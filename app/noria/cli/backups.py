@@ -17,13 +17,11 @@ def backup(
     as_json: Json = False,
 ) -> None:
     """Write this installation, running or not, to one archive."""
-    from noria.services.upkeep import require_storage
     from noria_components.tables.wording import printable
     from noria_core.settings import load_settings
     from noria_pipelines.backups.making import back_up
 
-    require_storage(settings := load_settings())
-    made = back_up(settings, file)
+    made = back_up(load_settings(), file)
     if as_json:
         return typer.echo(made.model_dump_json())
     if made.left_out:

@@ -112,12 +112,12 @@ def _live_folder(settings: "Settings", workspace: str | None, name: str) -> tupl
     from noria_core.names import DEFAULT_WORKSPACE
     from noria_pipelines.market.interfaces import read_manifest
     from noria_pipelines.market.listings import get_published, live_folder
-    from noria_pipelines.moving.embedded import require_own_stores
+    from noria_pipelines.own_stores import require_own_database
     from noria_pipelines.shelves.confinement import shelf_of
 
     if not settings.paths.secrets_file.exists():
         raise NotFound(f'"{name}" is neither a model folder nor a published model.')
-    require_own_stores(settings)
+    require_own_database(settings)
     if is_outdated(settings):
         raise Refusal("An earlier release wrote this installation. Run `noria up`, which upgrades it.")
     upgrade(settings)

@@ -20,6 +20,7 @@ from noria_core.settings import Service, Settings, read_settings
 from noria_core.stores import database_of, databases
 from noria_pipelines.backups.making import TIME_IN_NAMES, one_at_a_time
 from noria_pipelines.moving import claims, embedded, objects
+from noria_pipelines.own_stores import note_storage
 
 Say = Callable[[str], None]
 _PLACES = {"database_url", "storage"}
@@ -102,6 +103,7 @@ class _Move:
                 files = objects.send_objects(self._target)
                 kept = self._replace_settings(text)
             embedded.set_aside(self._target, kept)
+            note_storage(self._target)
             claims.settle(self._target)
         return Moved(
             rows=self._rows,

@@ -20,7 +20,7 @@ from noria_pipelines.backups.archive import SUFFIX
 from noria_pipelines.backups.engines import exists
 from noria_pipelines.backups.making import backups_folder, one_at_a_time, write_backup
 from noria_pipelines.moving import claims
-from noria_pipelines.moving.embedded import require_own_stores
+from noria_pipelines.own_stores import note_storage, require_own_stores
 
 NAME = "upgrade"
 
@@ -33,6 +33,7 @@ def open_stores(settings: Settings, on_event: Callable[[str], None]) -> None:
     if undoing.undo(settings):
         on_event("An upgrade was interrupted. The databases are again as they were before it.")
     is_outdated(settings)
+    note_storage(settings)
 
 
 def migrate(settings: Settings, programs: list[Program], on_event: Callable[[str], None]) -> None:

@@ -8,11 +8,10 @@ from functools import partial
 import psutil
 
 from noria.services import processes, stack
-from noria.services.program import load_programs
 from noria_core.context import Context
 from noria_core.errors import Refusal
 from noria_core.settings import Service, Settings
-from noria_pipelines.moving.embedded import has_artifacts
+from noria_pipelines.own_stores import require_own_storage
 from noria_pipelines.upkeep.checks.faults import Fault, examine
 from noria_pipelines.upkeep.garbage.collecting import collect
 from noria_pipelines.upkeep.records import Collection, Finding, Store, Verification
@@ -27,7 +26,7 @@ def verify(settings: Settings, *, mend: bool = False, workspace: str | None = No
     _require_installation(settings)
     if processes.running_port(settings.paths) is None:
         raise Refusal("Noria is not running, so its stores cannot be compared. Start it with `noria up`.")
-    require_storage(settings)
+    require_own_storage(settings)
     settings = stack.as_running(settings)
     findings = examine(Store.DATABASE, None, partial(databases.check_files, settings), mend=False)
     if any(one.subject == settings.paths.database_file.name for one in findings):
@@ -52,18 +51,6 @@ def collect_garbage(settings: Settings, *, dry_run: bool = False) -> Collection:
     return collect(
         stack.as_running(settings), _in_use_since(settings), dry_run=dry_run, has_mlflow=has_mlflow
     )
-
-
-def require_storage(settings: Settings) -> None:
-    """A shell lacks the variables of a service manager, and its backup would quietly lack what is in S3."""
-    if settings.storage or has_artifacts(settings):
-        return
-    with suppress(FileNotFoundError):
-        if any("NORIA_STORAGE" in one.environment for one in load_programs(settings.paths)):
-            raise Refusal(
-                "The services were last started with the setting storage, and this command lacks it. "
-                f"Set NORIA_STORAGE here too, or put the setting in {settings.paths.settings_file}."
-            )
 
 
 def _checks() -> dict[Store, Callable[[Context], Iterator[Fault]]]:

@@ -36,6 +36,25 @@ def create_missing(settings: Settings) -> None:
             if database.name_on_server not in present:
                 database.stamp.unlink(missing_ok=True)
                 _create(server, database.name_on_server)
+            _require_public_schema(database)
+
+
+def is_on_the_server(own: Database) -> bool:
+    with _to_the_server(own) as server:
+        found = server.execute("SELECT FROM pg_database WHERE datname = %s", (own.name_on_server,))
+        return found.fetchone() is not None
+
+
+def _require_public_schema(database: Database) -> None:
+    """A copy names the schema of its tables, and must be found again under any other account."""
+    with connect(database) as connection:
+        ((schema,),) = connection.execute("SELECT current_schema()")
+        if schema != "public":
+            raise Refusal(
+                f'Noria keeps its tables in the schema "public", and in {database.name} its account does not '
+                f'begin there. Run: ALTER ROLE "{connection.info.user}" IN DATABASE '
+                f'"{database.name_on_server}" SET search_path = public;'
+            )
 
 
 def _to_the_server(own: Database) -> "Connection[Any]":

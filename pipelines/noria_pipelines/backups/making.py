@@ -30,6 +30,7 @@ from noria_pipelines.backups import archive, sqlite
 from noria_pipelines.backups.engines import copy_in, engine_of, exists
 from noria_pipelines.backups.mirror import CHANGING_DATABASES, Mirror
 from noria_pipelines.backups.objects import stored_objects
+from noria_pipelines.own_stores import require_own_stores
 
 TIME_IN_NAMES = "%Y%m%dT%H%M%SZ"
 _SMALL_BYTES, _SPARED_BYTES = 64 << 20, 1 << 30
@@ -82,6 +83,7 @@ def write_backup(settings: Settings, file: Path) -> Backup:
         raise Conflict(
             "An upgrade was interrupted, so the databases are half migrated. Run `noria up` first."
         )
+    _require_every_store(settings)
     try:
         with lock(home.run / "gc.lock", fcntl.LOCK_SH), _drafted(home, file) as (draft, stream):
             remove(scratch)
@@ -109,6 +111,17 @@ def _require_installation(settings: Settings) -> None:
         raise Refusal(f"A backup is made on the machine that runs Noria, and NORIA_URL names {settings.url}.")
     if not (home.secrets_file.exists() and exists(database_of(settings, Service.PORTAL))):
         raise NotFound(f"{home.root} holds no installation to back up. Set NORIA_HOME to the folder of one.")
+
+
+def _require_every_store(settings: Settings) -> None:
+    """An archive that quietly lacks one would in time push out those that have it."""
+    require_own_stores(settings)
+    for database in databases(settings):
+        if database.stamp.exists() and not exists(database):
+            raise NoriaError(
+                f"{database.file} is missing, and the backup would lack it. Put it back. "
+                f"To begin again with an empty one, delete {database.stamp}."
+            )
 
 
 def _write(

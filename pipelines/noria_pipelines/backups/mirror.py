@@ -14,7 +14,7 @@ _LEFT_OUT = re.compile(
     r"""
     # Made again when they are needed, or no part of the installation's state.
       run | logs | environments | node | backups | before-move | lost\+found
-    | upgrade | \.upgrade\.[^/]+ | \.restoring
+    | upgrade | \.upgrade\.[^/]+ | \.restoring | stored-in
     | noria-[^/]+\.tar\.gz | label-studio/(venv|installed|cache|config) | airflow/(parsing-logs|bundles)
     | bentoml/\.[^/]+ | dags/(.+/)?__pycache__ | workspaces/\.[^/]+
     | workspaces/[^/]+/(embeddings|job-environments)
@@ -41,7 +41,8 @@ _NO_LINK = (errno.EXDEV, errno.EPERM, errno.EMLINK, errno.EOPNOTSUPP, errno.ENOE
 class Mirror:
     def __init__(self, root: Path, target: Path, but: list[Path]) -> None:
         self._root, self._target = root, target
-        self._but = {os.path.relpath(path, root) for path in but}
+        self._but = [path.stat() for path in but if path.exists()]
+        """Not by name, since a link may lead to the home, or to one of these."""
         self.left_out: list[str] = []
         """What could not be read, among the files of jobs, inboxes and DAGs."""
 
@@ -65,7 +66,7 @@ class Mirror:
             os.close(folder)
 
     def _take(self, folder: int, entry: os.DirEntry[str], path: str, held: os.DirEntry[str] | None) -> bool:
-        if path in self._but or _LEFT_OUT.fullmatch(path):
+        if _LEFT_OUT.fullmatch(path):
             return False
         follow = not _USERS_OWN.fullmatch(path)
         try:
@@ -84,6 +85,8 @@ class Mirror:
         if path.count("/") > _DEEPEST or len(os.fsencode(path)) > _LONGEST:
             raise OSError(errno.ENAMETOOLONG, "it lies too deep")
         found, target = entry.stat(follow_symlinks=follow), self._target / path
+        if any(os.path.samestat(found, one) for one in self._but):
+            return False
         if held and _is_copy_of(held.stat(follow_symlinks=False), found):
             return True
         is_folder, flags = stat.S_ISDIR(found.st_mode), 0 if follow else os.O_NOFOLLOW

@@ -11,19 +11,17 @@ from noria_core.errors import Conflict, NoriaError
 from noria_core.removal import remove
 from noria_core.secrets import SERVICE_USER
 from noria_core.settings import Bucket, Settings
-from noria_core.stores import artifacts
+from noria_core.stores import ARTIFACTS, artifacts
 from noria_pipelines.backups.archive import HOME, Outside
 from noria_pipelines.buckets import holds_any, open_bucket, reaching, sizes_below
 from noria_pipelines.datasets.store import DatasetStore
-
-_ARTIFACTS = "mlflow/artifacts"
 
 
 def stored_objects(settings: Settings) -> dict[str, Outside]:
     """MLflow's artifacts and DVC's copies, by their names in the archive."""
     if not isinstance(bucket := artifacts(settings), Bucket):
         return {}
-    places = {_ARTIFACTS: bucket.url} | _remotes(settings)
+    places = {ARTIFACTS: bucket.url} | _remotes(settings)
     with reaching(bucket.url):
         s3 = open_bucket(bucket)
         found = [
@@ -42,7 +40,7 @@ def require_no_artifacts(settings: Settings) -> None:
 def unused_places(settings: Settings, bucket: Bucket) -> dict[str, str]:
     """By each folder of the home, where it goes in S3. A place that holds anything is refused."""
     caches = {f"{cache}/files": f"{url}/files" for cache, url in _remotes(settings).items()}
-    places = {_ARTIFACTS: bucket.url} | caches
+    places = {ARTIFACTS: bucket.url} | caches
     for url in places.values():
         _require_unused(bucket, url)
     return places
@@ -63,7 +61,7 @@ def objects_sent(settings: Settings) -> Iterator[None]:
             for folder, url in places.items():
                 for file in filter(Path.is_file, (root / folder).rglob("*")):
                     s3.put_file(str(file), f"{url}/{file.relative_to(root / folder)}")
-        remove(root / _ARTIFACTS)
+        remove(root / ARTIFACTS)
         yield
     except BaseException:
         for url in places.values():

@@ -15,7 +15,23 @@ from noria_core.stores import Database
 
 NAME = "postgresql"
 _WAIT_S = 120
-_TABLES = "SELECT format('%I.%I', schemaname, tablename) FROM pg_tables WHERE schemaname = current_schema()"
+_TABLES = "SELECT format('%I.%I', schemaname, tablename) FROM pg_tables WHERE schemaname = 'public'"
+# What an administrator has added, such as for monitoring, is no part of Noria. Its account could not load it.
+_ONLY_OURS = """
+    SELECT '--extension=' || quote_ident(extname) FROM pg_extension
+    JOIN pg_available_extension_versions ON (name, version) = (extname, extversion) WHERE trusted
+    UNION ALL
+    SELECT '--exclude-schema=' || quote_ident(nspname) FROM pg_namespace WHERE nspname <> 'public'
+"""
+_DROPS = """
+    SELECT format('DROP %s IF EXISTS %s CASCADE', type, identity)
+    FROM pg_depend, pg_identify_object(classid, objid, 0)
+    WHERE refclassid = 'pg_namespace'::regclass AND refobjid = 'public'::regnamespace
+    AND classid IN ('pg_class'::regclass, 'pg_type'::regclass, 'pg_proc'::regclass)
+    AND (classid, objid) NOT IN (
+        SELECT classid, objid FROM pg_depend WHERE deptype IN ('e', 'i') AND objsubid = 0
+    )
+"""
 
 
 @contextmanager
@@ -38,6 +54,7 @@ def pinned(database: Database) -> Iterator[Callable[[Path], None]]:
         connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
         ((snapshot,),) = connection.execute("SELECT pg_export_snapshot()")
         options = ["--format=custom", "--compress=1", f"--snapshot={snapshot}"]
+        options += [option for (option,) in connection.execute(_ONLY_OURS)]
         yield lambda copy: _run("pg_dump", database, *options, f"--file={copy}")
 
 
@@ -55,10 +72,10 @@ def is_empty(database: Database) -> bool:
 
 
 def empty(database: Database) -> None:
-    """`pg_restore --clean` would leave whatever a migration has added since the copy."""
-    with _connected(database) as connection:
-        if connection.execute(_TABLES).fetchone():
-            connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    """But for extensions. `pg_restore --clean` would leave whatever a migration has added since the copy."""
+    with _connected(database) as connection, connection.transaction():
+        for (statement,) in connection.execute(_DROPS).fetchall():
+            connection.execute(statement)
 
 
 def _try_to_lock(connection: Any, tables: str) -> bool:

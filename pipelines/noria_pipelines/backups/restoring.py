@@ -22,6 +22,7 @@ from noria_pipelines.backups import archive, postgresql
 from noria_pipelines.backups.carried import carry_over
 from noria_pipelines.backups.engines import copy_in, engine_of
 from noria_pipelines.backups.objects import objects_sent, require_no_artifacts
+from noria_pipelines.own_stores import note_storage
 
 _SCRATCH = ".restoring"
 _MAY_BE_THERE = {"settings.toml", "backups", "run", "lost+found", _SCRATCH}
@@ -111,6 +112,7 @@ def _put_in_place(settings: Settings, manifest: archive.Manifest, scratch: Path)
     left_out = carry_over(unpacked.settings_file, home.settings_file)
     staged = settings.model_copy(update={"home": unpacked.root})
     with objects_sent(staged), _loaded(staged, manifest, scratch / archive.DATABASES):
+        note_storage(staged)
         # Or a power cut could leave the names without the content.
         os.sync()
         entries = list(unpacked.root.iterdir())

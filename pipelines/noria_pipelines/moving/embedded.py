@@ -1,15 +1,16 @@
 """The stores that a home holds itself: finding them, and setting them aside once they are copied."""
 
+import os
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from noria_core.errors import Refusal
-from noria_core.settings import Service, Settings
-from noria_core.stores import databases
+from noria_core.settings import Settings
+from noria_core.stores import ARTIFACTS, databases
 
 
 def artifacts_folder(settings: Settings) -> Path:
-    return settings.paths.service(Service.MLFLOW) / "artifacts"
+    return settings.paths.root / ARTIFACTS
 
 
 def artifact_files(settings: Settings) -> dict[str, Path]:
@@ -19,18 +20,6 @@ def artifact_files(settings: Settings) -> dict[str, Path]:
 
 def has_artifacts(settings: Settings) -> bool:
     return any(_files_in(artifacts_folder(settings)))
-
-
-def require_own_stores(settings: Settings) -> None:
-    """Empty stores beside the files of full ones would hand out their ids and versions a second time."""
-    home, how = settings.paths, f"To move them, run `noria move {settings.paths.settings_file}`."
-    if settings.database_url and home.database_file.exists():
-        raise Refusal(f"The setting database_url names PostgreSQL, and this home's data are in SQLite. {how}")
-    if settings.storage and has_artifacts(settings):
-        raise Refusal(f"The setting storage names S3, and this home holds MLflow's artifacts itself. {how}")
-    was_on_a_server = any(home.service(Service.AIRFLOW).glob("migrated-*"))
-    if was_on_a_server and not (settings.database_url or home.database_file.exists()):
-        raise Refusal(f"This home's data are in PostgreSQL. Set database_url again in {home.settings_file}.")
 
 
 def set_aside(settings: Settings, folder: Path) -> None:
@@ -44,8 +33,9 @@ def set_aside(settings: Settings, folder: Path) -> None:
     for path in filter(Path.exists, paths):
         kept = folder / path.relative_to(settings.paths.root)
         kept.parent.mkdir(parents=True, exist_ok=True)
-        path.rename(kept)
+        # A tool's folder may be a link to another disk.
+        shutil.move(path, kept)
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
-    return filter(Path.is_file, folder.rglob("*"))
+    return (Path(parent, name) for parent, _, names in os.walk(folder, followlinks=True) for name in names)

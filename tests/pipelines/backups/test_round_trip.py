@@ -15,6 +15,7 @@ from pathlib import Path
 
 import pytest
 
+from noria.services.upgrading import open_stores
 from noria_core.errors import Conflict, NoriaError, NotFound
 from noria_core.jobs.folders import JOB_ENVIRONMENTS
 from noria_core.settings import Service, Settings
@@ -86,7 +87,7 @@ def test_the_commands_keep_files_with_their_modes_times_and_odd_names(settings, 
 
 def test_what_is_made_again_or_names_the_old_gateway_is_left_out(settings):
     names = ["logs/portal.log", "environments/a/b", "label-studio/venv/a", "label-studio/installed"]
-    names += ["backups/old.tar.gz", "workspaces/default/datasets/.git/index.lock", "airflow/migrated"]
+    names += ["backups/old.tar.gz", "workspaces/default/datasets/.git/index.lock", "airflow/migrated-a"]
     names += ["workspaces/default/datasets/.dvc/tmp/filled", "workspaces/default/jobs/lane-1-g1-a0/spec.json"]
     names += [f"workspaces/default/{JOB_ENVIRONMENTS}/{name}" for name in ("a/pyvenv.cfg", ".cache/a.ready")]
     put(settings, dict.fromkeys([*names, f"{JOB}/spec.json"], ""))
@@ -209,6 +210,22 @@ def test_a_large_archive_leaves_the_services_room_on_their_disk(settings, monkey
     assert list(small.parent.iterdir()) == [small]
     with tempfile.TemporaryDirectory(dir="/dev/shm") as other_disk:
         assert back_up(settings, Path(other_disk)).size > 3 << 20
+
+
+def test_a_lost_database_fails_the_backup_and_is_not_made_again(settings):
+    put(settings, {"airflow/migrated": "3"})
+    with pytest.raises(NoriaError, match=r"airflow\.db is missing"):
+        back_up(settings)
+    settings.paths.database_file.unlink()
+    with pytest.raises(NoriaError, match=r"noria\.db is missing or empty"):
+        open_stores(settings, print)
+
+
+def test_no_archive_holds_earlier_ones_whatever_link_leads_to_them(settings, tmp_path):
+    (link := tmp_path / "link").symlink_to(settings.paths.root)
+    linked = settings.model_copy(update={"home": link, "backup_folder": link / "archives"})
+    first = back_up(linked)
+    assert back_up(linked, tmp_path / "second.tgz").files == first.files
 
 
 def test_a_damaged_database_fails_the_backup(settings):
