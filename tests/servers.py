@@ -24,14 +24,19 @@ def free_port():
 
 
 class RedisServer:
-    """It keeps nothing on disk, so a restart empties it."""
+    """It keeps nothing on disk, so a restart empties it. With an authority, it speaks only TLS."""
 
-    def __init__(self, folder):
-        self._folder, self._port, self._password = folder, free_port(), secrets.token_hex(8)
-        self.url = f"redis://:{self._password}@127.0.0.1:{self._port}/0"
+    def __init__(self, folder, authority=None):
+        self._folder, port, password = folder, free_port(), secrets.token_hex(8)
+        self.url = self._own_url = f"redis{'s' * bool(authority)}://:{password}@127.0.0.1:{port}/0"
+        self._options = {"bind": "127.0.0.1", "port": port, "requirepass": password}
+        if authority:
+            self._own_url += f"?ssl_ca_certs={authority.file}"
+            self._options |= {"port": 0, "tls-port": port, "tls-auth-clients": "no"}
+            self._options |= {"tls-cert-file": authority.certificate, "tls-key-file": authority.key}
 
     def start(self):
-        options = ["--bind", "127.0.0.1", "--port", str(self._port), "--requirepass", self._password]
+        options = [word for name, value in self._options.items() for word in (f"--{name}", str(value))]
         self._process = subprocess.Popen(
             ["redis-server", *options, "--save", "", "--logfile", "redis.log"], cwd=self._folder
         )
@@ -43,7 +48,7 @@ class RedisServer:
 
     def _answers(self):
         assert self._process.poll() is None, (self._folder / "redis.log").read_text()
-        with suppress(RedisError), Redis.from_url(self.url) as client:
+        with suppress(RedisError), Redis.from_url(self._own_url) as client:
             return client.ping()
 
 
@@ -67,7 +72,7 @@ def postgresql():
 
 
 @contextmanager
-def running_postgresql():
+def running_postgresql(authority=None):
     """Makes databases on a real server, which will not run as root."""
     initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
     programs = Path(initdb).resolve().parent
@@ -85,7 +90,12 @@ def running_postgresql():
         if user:
             shutil.chown(folder, user)
         run("initdb", "-D", "data", "-U", "noria", "-A", "trust", "-E", "UTF8", "--no-sync")
-        run("pg_ctl", "start", "-D", "data", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k ''")
+        options = f"-h 127.0.0.1 -p {port} -k ''"
+        if authority:
+            options += " -c ssl=on"
+            for name, file in {"server.crt": authority.certificate, "server.key": authority.key}.items():
+                shutil.chown(shutil.copy(file, Path(folder, "data", name)), user or os.geteuid())
+        run("pg_ctl", "start", "-D", "data", "-l", "log", "-o", options)
         try:
             yield create
         finally:

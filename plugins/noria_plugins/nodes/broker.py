@@ -1,6 +1,7 @@
 """What the scheduler and the workers agree on in Redis. Installations differ by database number."""
 
 import socket
+import ssl
 from collections.abc import Callable
 from typing import Any
 
@@ -49,6 +50,8 @@ def application(url: str, *, patient: bool) -> Any:
     app.conf.update(
         broker_read_url=url,
         broker_write_url=url,
+        # Left alone, kombu takes any certificate. The address's own `ssl_` options replace this.
+        broker_use_ssl=url.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
         broker_transport_options=_KEEPALIVE | ({} if patient else _TIMEOUTS | {"max_retries": 0}),
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
