@@ -33,7 +33,8 @@ def reaching(place: str) -> Iterator[None]:
     except NoriaError:
         raise
     except Exception as error:
-        raise NoriaError(f"{place} failed: {error}. Check the setting storage.") from error
+        cause = str(error).rstrip(".")
+        raise NoriaError(f"{place} failed: {cause}. Check the setting storage.") from error
 
 
 def holds_any(bucket: Bucket, url: str) -> bool:

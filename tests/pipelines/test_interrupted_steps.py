@@ -1,9 +1,11 @@
 """What a step leaves when it is killed or meets a full disk, and the next try."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from mlflow.exceptions import MlflowException
 
 from noria.portal import background
 from noria_core.context import Context
@@ -21,6 +23,7 @@ from noria_pipelines.market import keys, publishing
 from noria_pipelines.market.gateway import rebuild_snapshot
 from noria_pipelines.market.offers import folder_of
 from noria_pipelines.market.records import Publication
+from noria_pipelines.registry import client as registry
 from noria_pipelines.runs import airflow, label, ledger, watching
 from noria_pipelines.runs.outputs import outputs_of
 from noria_pipelines.runs.records import RunRequest, Terms
@@ -88,6 +91,16 @@ def test_an_import_that_mlflow_does_not_take_leaves_the_scenes_as_they_were(cont
     with pytest.raises(NoriaError, match="MLflow does not answer"):
         register(context, ledger.job_key(training))
     assert [scene.code for scene in context.all(context.select(Scene))] == ["churn"]
+
+
+@pytest.mark.parametrize(
+    ("secret", "reason"), [("wrong", "s3://noria/mlflow failed"), (None, "MLflow failed")]
+)
+def test_a_failure_in_mlflow_names_s3_if_that_is_what_fails(context, s3_server, secret, reason):
+    bucket = s3_server.model_copy(update={"secret_key": secret or s3_server.secret_key})
+    context = replace(context, settings=context.settings.model_copy(update={"storage": bucket}))
+    with pytest.raises(NoriaError, match=reason), registry.connect(context):
+        raise MlflowException("Failed to download artifacts from path 'model'")
 
 
 def test_a_killed_step_is_named_and_not_blamed_on_an_earlier_error(context, monkeypatch):

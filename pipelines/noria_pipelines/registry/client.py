@@ -18,7 +18,9 @@ from noria_core.accounts.identity import service_token
 from noria_core.context import Context
 from noria_core.errors import NoriaError, NotFound
 from noria_core.names import DEFAULT_WORKSPACE
-from noria_core.settings import Service
+from noria_core.settings import Bucket, Service
+from noria_core.stores import artifacts
+from noria_pipelines.buckets import holds_any, reaching
 
 CHAMPION = "champion"
 MODEL_ARTIFACT = "model"
@@ -49,6 +51,10 @@ def connect(context: Context) -> Iterator[MlflowClient]:
         # The client keeps only the words of the error that it met.
         if "NewConnectionError" in error.message:
             raise NoriaError("MLflow does not answer. See `noria logs mlflow`.") from error
+        # The server hides why it failed, and the client then blames the artifact's path.
+        if isinstance(bucket := artifacts(context.settings), Bucket):
+            with reaching(bucket.url):
+                holds_any(bucket, bucket.url)
         raise NoriaError(f"MLflow failed ({error.message[:300]}). See `noria logs mlflow`.") from error
 
 
