@@ -5,8 +5,12 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from threading import Event, Thread
 from typing import Any
+
+from celery.worker.consumer import Consumer
+from celery.worker.state import maybe_shutdown
 
 from noria_core.errors import Conflict, NoriaError
 from noria_core.locks import try_lock
@@ -30,6 +34,20 @@ def serve(settings: Settings, name: str, redis_url: str, portal_url: str) -> Non
         raise Conflict(f"A worker already runs in {home}. Stop it, or set NORIA_HOME to another folder.")
     with held:
         _Worker(settings, name, redis_url, portal_url).serve()
+
+
+class _PromptConsumer(Consumer):  # type: ignore[misc]
+    """Celery's pauses grow to 32 s, so once Redis is back the scheduler would take the node for silent."""
+
+    def ensure_connected(self, connection: Any) -> Any:
+        warn_once = cache(_log.warning)
+        connection.ensure_connection(
+            lambda error, _: warn_once("Redis cannot be reached, and is tried every second: %s", str(error)),
+            interval_start=1,
+            interval_step=0,
+            callback=maybe_shutdown,
+        )
+        return super().ensure_connected(connection)
 
 
 class _Worker:
@@ -56,6 +74,7 @@ class _Worker:
             hostname=f"noria@{self._name}",
             queues=[broker.queue_of(self._name)],
             pool_cls="solo",
+            consumer_cls=_PromptConsumer,
             concurrency=1,
             without_gossip=True,
             without_mingle=True,
