@@ -1,32 +1,22 @@
 """An embedded installation moves onto deploy/team, and works there. Each test goes on from the one before."""
 
 import json
-import os
 import re
 import shutil
 import socket
-import ssl
 import subprocess
-import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from pathlib import Path
 from threading import Event
-from urllib.parse import urlsplit
 
-import httpx
-import psutil
-import psycopg
 import pytest
-import tomlkit
 
 from noria import Client
-from noria.services import ports, processes
+from noria.services import processes
 from noria.services import stack as services
-from noria_core.accounts.identity import owner
 from noria_core.database.creation import connect
-from noria_core.home import Home
 from noria_core.settings import load_settings
 from noria_core.stores import databases
 from noria_pipelines.backups.archive import read_manifest
@@ -34,104 +24,11 @@ from noria_pipelines.predictions.reading import flush_log
 from noria_pipelines.registry import client as registry
 from tests.flow.desks import Worker, voter
 from tests.people import new_workspace
-from tests.proxies import TEAM, nginx_before
-from tests.samples import AGE, PLAN, TARGET, class_at, customers
-from tests.servers import RedisServer, running_postgresql, running_s3
-from tests.teams import Team
+from tests.samples import AGE, TARGET, class_at, customers
+from tests.team_sites import NORIA, ROW, running_site
 from tests.waiting import eventually
 
 pytestmark = pytest.mark.installations
-
-NORIA = Path(sys.executable).with_name("noria")
-ROW = {AGE: 80, PLAN: "basic"}
-
-
-class Site:
-    """The servers, the settings file that names them, and what one test leaves for the next."""
-
-    def __init__(self, folder, noria, started):
-        self.folder, self.noria, self.started = folder, noria, started
-        self.port, self.home, self.file = ports.find_free(7), Home(folder / "home"), folder / "team.toml"
-        self.public = f"https://127.0.0.1:{self.port + 6}"
-        for name in ("redis", "s3", "nginx"):
-            (folder / name).mkdir()
-        (redis := RedisServer(folder / "redis")).start()
-        started.callback(redis.stop)
-        server = plain_account(started.enter_context(running_postgresql())())
-        bucket = started.enter_context(running_s3(folder / "s3"))
-        portal, *_, first, second, public = (f"127.0.0.1:{self.port + at}" for at in range(7))
-        self.certificate = started.enter_context(
-            nginx_before(folder / "nginx", public, portal, [first, second])
-        )
-        settings = tomlkit.parse((TEAM / "settings.toml").read_text(encoding="utf-8"))
-        settings.update(public_url=self.public, database_url=f"{server}/noria", redis_url=redis.url)
-        settings["storage"].update(bucket.model_dump(exclude={"url"}))
-        self.file.write_text(settings.as_string())
-
-    def enter(self, code):
-        self.team = Team(owner(load_settings()).enter(code), self.noria)
-
-    def run(self, *args):
-        result = self.noria(*args)
-        assert result.returncode == 0, result.stdout + result.stderr
-        return result.stdout
-
-    def caller(self, url, key=None):
-        return httpx.Client(
-            base_url=f"{url}/v1/models/{self.team.code}.churn",
-            headers={"Authorization": f"Bearer {key or self.key}"},
-            verify=ssl.create_default_context(cafile=self.certificate),
-            trust_env=False,
-            timeout=120,
-        )
-
-    def ask(self, url, key=None):
-        with self.caller(url, key) as caller:
-            return caller.post("predict", json={"rows": [ROW]})
-
-    def holdings(self):
-        client = self.team.client
-        return {
-            "versions": client.datasets.versions("votes"),
-            "rows": client.datasets.read("churn", labelled=True).to_dict(),
-            "labels": client.labels.find("votes"),
-            "trainings": [(one["id"], one["state"]) for one in client.trainings.list()],
-            "steps": client.trainings.get(self.first_run)["steps"],
-            "result": client.trainings.get(self.first_run)["result"],
-            "votes": {
-                task["id"]: [(one["id"], one["result"], one["created_at"]) for one in task["annotations"]]
-                for task in self.worker.tasks(self.assignment, 1)
-            },
-            "answer": self.ask(load_settings().gateway_urls[-1]).json()["predictions"],
-        }
-
-    def join(self, name):
-        command = self.team.client.nodes.add(name)["command"].split()[1:]
-        assert self.public in command
-        home = Home(self.folder / name)
-        environment = {key: value for key, value in os.environ.items() if not key.startswith("NORIA_")}
-        own = {"NORIA_HOME": str(home.root), "NORIA_CPUS": "1", "SSL_CERT_FILE": str(self.certificate)}
-        worker = subprocess.Popen([NORIA, *command], env=environment | own)
-        self.started.callback(lambda: (worker.kill(), worker.wait(), kill(processes.of_home(home))))
-        return worker
-
-
-def plain_account(url):
-    """No superuser, and the server asks for its password, which is an awkward one."""
-    with psycopg.connect(url, autocommit=True) as connection:
-        connection.execute("CREATE ROLE team LOGIN CREATEDB PASSWORD 'p@ss/%$HOME'")
-        ((rules,),) = connection.execute("SHOW hba_file")
-        Path(rules).write_text(
-            "host all team 127.0.0.1/32 scram-sha-256\nhost all noria 127.0.0.1/32 trust\n"
-        )
-        connection.execute("SELECT pg_reload_conf()")
-    return f"postgresql://team:p%40ss%2F%25$HOME@{urlsplit(url).netloc.partition('@')[2]}"
-
-
-def kill(found):
-    for process in found:
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
 
 
 @pytest.fixture
@@ -141,12 +38,7 @@ def _own_home():
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory, noria):
-    with ExitStack() as started:
-        site = Site(tmp_path_factory.mktemp("team"), noria, started)
-        patch = started.enter_context(pytest.MonkeyPatch.context())
-        patch.setenv("NORIA_HOME", str(site.home.root))
-        patch.setenv("NORIA_PORT", str(site.port))
-        started.callback(services.down, load_settings())
+    with running_site(tmp_path_factory.mktemp("team"), noria) as site:
         yield site
 
 
@@ -182,6 +74,18 @@ def test_a_move_that_is_killed_or_fails_leaves_it_working(site):
     assert (failed.returncode, f"port {site.port + 5} " in failed.stderr) == (2, True), failed.stderr
     assert ("Stopping the services" in failed.stderr, site.home.settings_file.exists()) == (True, False)
     assert site.holdings() == site.before
+
+
+def test_it_can_go_back_before_new_work_is_done(site):
+    (trial := site.folder / "trial.toml").write_text(site.settings_for("trial"))
+    site.run("move", trial)
+    site.run("down")
+    (kept,) = site.home.root.glob("before-move/*")
+    subprocess.run(["cp", "-R", *kept.iterdir(), site.home.root], check=True)
+    site.run("up")
+    assert (load_settings().database_url, load_settings().storage) == (None, None)
+    assert site.holdings() == site.before
+    assert json.loads(site.run("verify", "--json"))["findings"] == []
 
 
 def test_it_moves_with_one_command_and_loses_nothing(site):
