@@ -2,10 +2,12 @@
 
 import json
 import secrets
+import shutil
 import subprocess
 
 import pytest
 
+from noria import Client
 from noria.services import ports, stack
 from noria_core.accounts.identity import owner
 from noria_core.errors import NoriaError
@@ -23,12 +25,14 @@ from tests.backed_up import (
     stop_ageing,
     vote,
 )
+from tests.components.importing.test_mlflow_models import save_code
 from tests.flow.desks import reached
+from tests.indexes import add_wheel, local_index
 from tests.manual import Page
 from tests.released.home import ARCHIVE, CONTENTS
 from tests.released.surface import THIS_RELEASE
 from tests.samples import TARGET, customers
-from tests.teams import Team
+from tests.teams import Team, ask
 from tests.waiting import eventually
 
 pytestmark = pytest.mark.installations
@@ -65,6 +69,31 @@ def test_a_copy_finishes_the_training_and_the_round_that_its_original_was_in(tmp
         assert [one["origin"] for one in team.client.labels.find(OPEN)[:4]] == ["votes"] * 4
         assert "The stores agree" in page.run("Start the copy", COPY_PORT=copy.port)
     assert not original.home.exists()
+
+
+def test_a_restored_model_answers_from_its_pinned_environment(tmp_path, noria, monkeypatch):
+    wheels = local_index(tmp_path, monkeypatch)
+    add_wheel(wheels, "pine", 1, "HEIGHT = 1")
+    (needs := tmp_path / "needs.txt").write_text("pine")
+    save_code(source := tmp_path / "trees", "x['age'] + __import__('pine').HEIGHT / 2")
+    with installation(tmp_path / "home", ports.find_free()) as original:
+        stack.up(original, print)
+        client = Client(progress=False)
+        client.environments.create("wood", needs)
+        client.trainings.wait(client.models.import_(source, name="trees", environment="wood")["id"])
+        key = client.models.new_key("trees")["api_key"]
+        assert noria("backup", file := tmp_path / "trees.tar.gz").returncode == 0
+    moved = original.model_copy(update={"home": original.home.rename(tmp_path / "moved")})
+    add_wheel(wheels, "pine", 3, "HEIGHT = 3")
+
+    with installation(tmp_path / "copy", ports.find_free()) as copy:
+        assert ((done := noria("restore", file)).returncode, done.stderr) == (0, "")
+        shutil.rmtree(wheels)
+        lend_label_studio(moved, copy.paths.root)
+        stack.up(copy, print)
+        answer = ask(Client().market.get("trees")["endpoint"], key, {"age": 7, "spent €": 0})
+        assert answer.raise_for_status().json()["predictions"] == [{"value": 7.5}]
+        assert (checked := noria("verify")).returncode == 0, checked.stdout
 
 
 def test_postgresql_and_s3_are_restored_under_other_names_and_upgraded(
