@@ -18,6 +18,7 @@ from noria_components.checkup import machine, tools
 from noria_components.checkup.examiner import Examiner
 from noria_components.runtime import providers
 from noria_core.errors import NoriaError
+from noria_core.files import write_atomically
 from noria_core.locks import try_lock
 from noria_core.secrets import load_secrets
 from noria_core.settings import load_settings
@@ -102,6 +103,13 @@ def test_a_newer_and_a_damaged_database(context):
     assert "Upgrade Noria" in failures()["database"].mend
     file.write_bytes(b"no database" * 1000)
     assert "from a backup" in failures()["database"].mend
+
+
+def test_a_database_that_postgresql_lacks_is_a_fault_only_in_a_used_home(postgresql, monkeypatch):
+    monkeypatch.setenv("NORIA_DATABASE_URL", f"{postgresql()}x")
+    assert failures() == {}
+    write_atomically(load_settings().paths.root / "airflow/migrated-a", "3")
+    assert "put the database back" in failures()["database"].mend
 
 
 def test_a_database_and_a_redis_that_are_down_keep_their_passwords(monkeypatch):

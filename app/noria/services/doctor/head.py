@@ -12,11 +12,14 @@ from noria.services.doctor.basics import broker
 from noria_components.checkup.findings import Check, Finding, cause_of
 from noria_core.context import transaction
 from noria_core.database.connection import engine_for
+from noria_core.database.creation import is_on_the_server
 from noria_core.database.migration import is_current
 from noria_core.database.tables import Node
 from noria_core.errors import NoriaError, Refusal
 from noria_core.nodes.clusters import Health
 from noria_core.settings import Service, Settings
+from noria_core.stores import database_of
+from noria_pipelines.own_stores import require_own_database
 
 _DOWN = "Noria is not running. `noria up` starts it"
 
@@ -57,14 +60,16 @@ def _named(pid: int | None) -> str:
 
 def database(check: Check, settings: Settings) -> Finding:
     file = settings.paths.database_file
-    if not (settings.database_url or file.exists()):
-        return check.absent("`noria up` will make it")
     mend = (
         'Start its server, and check the setting "database_url".'
         if settings.database_url
         else f"Run `noria down`, and restore {file} from a backup."
     )
     try:
+        require_own_database(settings)
+        own = database_of(settings, Service.PORTAL)
+        if not (is_on_the_server(own) if own.url else file.exists()):
+            return check.absent("`noria up` will make it")
         schema = "its schema is current" if is_current(settings) else "`noria up` will migrate it"
         with engine_for(settings, writing=False).connect() as connection:
             name = connection.dialect.name
