@@ -103,9 +103,7 @@ def test_what_an_administrator_added_survives_an_undoing_and_stays_out_of_a_back
     ask(settings, Service.PORTAL, "CREATE EXTENSION pg_trgm")
     ask(settings, Service.PORTAL, "CREATE INDEX names ON scenes USING gin (name gin_trgm_ops)")
     with suppress(KeyError), undoing.until_done(settings, databases(settings)[:1]):
-        ask(
-            settings, Service.PORTAL, "CREATE TYPE later AS ENUM ('a'); CREATE TABLE new (n serial, a later)"
-        )
+        ask(settings, Service.PORTAL, "CREATE TYPE later AS ENUM ('a'); CREATE TABLE new (n serial, a later)")
         ask(settings, Service.PORTAL, "DROP TABLE alembic_version")
         raise KeyError
     assert undoing.undo(settings)
