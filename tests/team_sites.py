@@ -1,31 +1,27 @@
 """The files of deploy/team, with real servers on loopback."""
 
-import os
 import ssl
-import subprocess
-import sys
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
-import psutil
 import psycopg
 import pytest
 import tomlkit
 
-from noria.services import ports, processes
+from noria.services import ports
 from noria.services import stack as services
 from noria_core.accounts.identity import owner
 from noria_core.home import Home
 from noria_core.settings import load_settings
 from tests.authorities import Authority
+from tests.joined_nodes import JoinedNode
 from tests.proxies import TEAM, S3Proxy, nginx_before
 from tests.samples import AGE, PLAN
 from tests.servers import RedisServer, running_postgresql, running_s3
 from tests.teams import Team
 
-NORIA = Path(sys.executable).with_name("noria")
 ROW = {AGE: 80, PLAN: "basic"}
 
 
@@ -82,34 +78,15 @@ class Site:
         with self.caller(url, key) as caller:
             return caller.post("predict", json={"rows": [ROW]})
 
-    def holdings(self):
-        client = self.team.client
-        return {
-            "versions": client.datasets.versions("votes"),
-            "rows": client.datasets.read("churn", labelled=True).to_dict(),
-            "labels": client.labels.find("votes"),
-            "trainings": [(one["id"], one["state"]) for one in client.trainings.list()],
-            "steps": client.trainings.get(self.first_run)["steps"],
-            "result": client.trainings.get(self.first_run)["result"],
-            "votes": {
-                task["id"]: [(one["id"], one["result"], one["created_at"]) for one in task["annotations"]]
-                for task in self.worker.tasks(self.assignment, 1)
-            },
-            "answer": self.ask(load_settings().gateway_urls[-1]).json()["predictions"],
-        }
-
     def join(self, name):
         command = self.team.client.nodes.add(name)["command"].split()[1:]
         assert self.public in command
         return self.start_node(name, command)
 
     def start_node(self, name, command=("node", "join")):
-        home = Home(self.folder / name)
-        environment = {key: value for key, value in os.environ.items() if not key.startswith("NORIA_")}
-        own = {"NORIA_HOME": str(home.root), "NORIA_CPUS": "1", "SSL_CERT_FILE": str(self.certificate)}
-        worker = subprocess.Popen([NORIA, *command], env=environment | own)
-        self.started.callback(lambda: (worker.kill(), worker.wait(), kill(processes.of_home(home))))
-        return worker
+        node = JoinedNode(self.folder / name, command, SSL_CERT_FILE=str(self.certificate))
+        self.started.callback(node.unplug)
+        return node
 
 
 def plain_account(url):
@@ -122,12 +99,6 @@ def plain_account(url):
         )
         connection.execute("SELECT pg_reload_conf()")
     return f"postgresql://team:p%40ss%2F%25$HOME@{urlsplit(url).netloc.partition('@')[2]}"
-
-
-def kill(found):
-    for process in found:
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
 
 
 @contextmanager

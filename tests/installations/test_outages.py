@@ -16,7 +16,7 @@ from noria_pipelines.registry import client as registry
 from tests.backed_up import lend_label_studio
 from tests.people import new_workspace
 from tests.samples import TARGET, customers
-from tests.team_sites import kill, running_site
+from tests.team_sites import running_site
 from tests.waiting import eventually
 
 pytestmark = pytest.mark.installations
@@ -75,12 +75,6 @@ def findings(site):
 
 def health(site, node):
     return site.team.client.nodes.get(node)["health"]
-
-
-def kill_node(site):
-    site.node.kill()
-    site.node.wait()
-    kill(processes.of_home(Home(site.folder / "a")))
 
 
 def test_an_upload_without_s3_makes_no_version_and_can_be_sent_again(site):
@@ -142,7 +136,7 @@ def test_a_training_goes_on_when_its_killed_node_is_back(site):
     team = site.team
     run = team.client.trainings.create(dataset="rows", name="later", budget=15, algorithms=["lightgbm"])["id"]
     first = team.wait(run, lambda it: it.job and it.job.state == "running" and it.progress).job
-    kill_node(site)
+    site.node.unplug()
     site.node = site.start_node("a")
     assert team.wait(run).version == 1
     assert team.client.jobs.get(first.id)["runs"][-1]["outcome"] in ("failed", "lost")
@@ -150,7 +144,7 @@ def test_a_training_goes_on_when_its_killed_node_is_back(site):
 
 def test_a_job_resumes_elsewhere_when_its_killed_node_stays_away(site):
     client, job = site.team.client, Waiting(site)
-    kill_node(site)
+    site.node.unplug()
     client.nodes.activate("head")
     job.let_go()
     client.jobs.wait(job.id)

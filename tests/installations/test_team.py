@@ -23,9 +23,10 @@ from noria_pipelines.backups.archive import read_manifest
 from noria_pipelines.predictions.reading import flush_log
 from noria_pipelines.registry import client as registry
 from tests.flow.desks import Worker, voter
+from tests.joined_nodes import NORIA
 from tests.people import new_workspace
 from tests.samples import AGE, TARGET, class_at, customers
-from tests.team_sites import NORIA, ROW, running_site
+from tests.team_sites import ROW, running_site
 from tests.waiting import eventually
 
 pytestmark = pytest.mark.installations
@@ -40,6 +41,23 @@ def _own_home():
 def site(tmp_path_factory, noria):
     with running_site(tmp_path_factory.mktemp("team"), noria) as site:
         yield site
+
+
+def holdings(site):
+    client = site.team.client
+    return {
+        "versions": client.datasets.versions("votes"),
+        "rows": client.datasets.read("churn", labelled=True).to_dict(),
+        "labels": client.labels.find("votes"),
+        "trainings": [(one["id"], one["state"]) for one in client.trainings.list()],
+        "steps": client.trainings.get(site.first_run)["steps"],
+        "result": client.trainings.get(site.first_run)["result"],
+        "votes": {
+            task["id"]: [(one["id"], one["result"], one["created_at"]) for one in task["annotations"]]
+            for task in site.worker.tasks(site.assignment, 1)
+        },
+        "answer": site.ask(load_settings().gateway_urls[-1]).json()["predictions"],
+    }
 
 
 def test_an_embedded_installation_has_a_model_and_is_in_the_middle_of_a_round(site):
@@ -60,12 +78,12 @@ def test_an_embedded_installation_has_a_model_and_is_in_the_middle_of_a_round(si
 
 
 def test_a_move_that_is_killed_or_fails_leaves_it_working(site):
-    site.before = site.holdings()
+    site.before = holdings(site)
     with subprocess.Popen([NORIA, "move", site.file], stderr=subprocess.PIPE, text=True) as moving:
         assert moving.stderr.readline().startswith("Preparing")
         eventually(lambda: processes.of_program(site.home, "upgrade"))
         moving.kill()
-    assert site.holdings() == site.before
+    assert holdings(site) == site.before
 
     only_s3 = site.folder / "only-s3.toml"
     only_s3.write_text(re.sub("database_url = .*", "", site.file.read_text()))
@@ -73,7 +91,7 @@ def test_a_move_that_is_killed_or_fails_leaves_it_working(site):
         failed = site.noria("move", only_s3)
     assert (failed.returncode, f"port {site.port + 5} " in failed.stderr) == (2, True), failed.stderr
     assert ("Stopping the services" in failed.stderr, site.home.settings_file.exists()) == (True, False)
-    assert site.holdings() == site.before
+    assert holdings(site) == site.before
 
 
 def test_it_can_go_back_before_new_work_is_done(site):
@@ -84,7 +102,7 @@ def test_it_can_go_back_before_new_work_is_done(site):
     subprocess.run(["cp", "-R", *kept.iterdir(), site.home.root], check=True)
     site.run("up")
     assert (load_settings().database_url, load_settings().storage) == (None, None)
-    assert site.holdings() == site.before
+    assert holdings(site) == site.before
     assert json.loads(site.run("verify", "--json"))["findings"] == []
 
 
@@ -96,7 +114,7 @@ def test_it_moves_with_one_command_and_loses_nothing(site):
 
 def test_all_that_it_held_is_now_read_from_postgresql_and_s3(site):
     shutil.rmtree(site.team.context.folder / "datasets/.dvc/cache")
-    assert site.holdings() == site.before
+    assert holdings(site) == site.before
     for database in databases(load_settings()):
         with closing(connect(database)) as connection:
             assert connection.execute("SELECT FROM pg_tables WHERE schemaname = 'public'").rowcount > 40
@@ -108,7 +126,7 @@ def test_all_that_it_held_is_now_read_from_postgresql_and_s3(site):
 
 
 def test_two_nodes_join_through_the_proxy(site):
-    nodes, workers = site.team.client.nodes, [site.join(name) for name in "ab"]
+    nodes, workers = site.team.client.nodes, [site.join(name).worker for name in "ab"]
 
     def healthy():
         assert [worker.poll() for worker in workers] == [None, None]

@@ -1,12 +1,13 @@
 """A real lane, the real gateway, and a second node with its Celery worker, on loopback."""
 
-from contextlib import suppress
+import signal
 
 import psutil
 import pytest
 
 from noria.services import processes
 from noria_pipelines.market.lanes import tend_lanes
+from noria_plugins.nodes import family
 from tests.gateways import gateway_of
 from tests.listings import add_listing
 from tests.plugins.scheduler import test_two_nodes
@@ -19,9 +20,7 @@ client = test_two_nodes.client
 def gateway(client, context):
     with gateway_of(context) as running:
         yield running
-    for lane in processes.of_home(context.settings.paths):
-        with suppress(psutil.NoSuchProcess):
-            lane.kill()
+    family.send(processes.of_home(context.settings.paths), signal.SIGKILL)
 
 
 def test_a_pinned_lane_joins_the_gateway_and_moves_when_its_node_is_suspended(

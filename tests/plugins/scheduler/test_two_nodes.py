@@ -1,22 +1,17 @@
 """Real PostgreSQL, Redis, Celery workers, sandboxes and torchrun, on loopback."""
 
-import os
 import re
-import subprocess
-import sys
 import zipfile
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Event, Thread
 
-import psutil
 import pytest
 
 from noria import Client
-from noria.services import processes
-from noria_core.home import Home
 from noria_core.secrets import load_secrets
 from noria_plugins.scheduler.loop import Scheduler
+from tests.joined_nodes import JoinedNode
 from tests.waiting import eventually
 
 EXAMPLE = Path(__file__).parents[3] / "examples/pytorch"
@@ -38,22 +33,11 @@ def client(postgresql, redis_url, monkeypatch, request):
 @contextmanager
 def machine(client, name, folder):
     """Joins with a home of its own, and yields a way to pull its plug."""
-    home, command = Home(folder / name), client.nodes.add(name)["command"].split()[1:]
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("NORIA_")}
-    environment |= {"NORIA_HOME": str(home.root), "NORIA_CPUS": "1"}
-    worker = subprocess.Popen([Path(sys.executable).with_name("noria"), *command], env=environment)
-
-    def unplug():
-        worker.kill()
-        worker.wait()
-        for process in processes.of_home(home):
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-
+    node = JoinedNode(folder / name, client.nodes.add(name)["command"].split()[1:])
     try:
-        yield unplug
+        yield node.unplug
     finally:
-        unplug()
+        node.unplug()
 
 
 def test_one_model_trains_across_two_nodes_loses_one_and_finishes_from_its_checkpoint(client, tmp_path):
