@@ -59,16 +59,15 @@ def _named(pid: int | None) -> str:
 
 
 def database(check: Check, settings: Settings) -> Finding:
-    file = settings.paths.database_file
+    own = database_of(settings, Service.PORTAL)
     mend = (
         'Start its server, and check the setting "database_url".'
-        if settings.database_url
-        else f"Run `noria down`, and restore {file} from a backup."
+        if own.url
+        else f"Run `noria down`, and restore {own.file} from a backup."
     )
     try:
         require_own_database(settings)
-        own = database_of(settings, Service.PORTAL)
-        if not (is_on_the_server(own) if own.url else file.exists()):
+        if not (is_on_the_server(own) if own.url else own.file.exists()):
             return check.absent("`noria up` will make it")
         schema = "its schema is current" if is_current(settings) else "`noria up` will migrate it"
         with engine_for(settings, writing=False).connect() as connection:
